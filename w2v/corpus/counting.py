@@ -1,0 +1,124 @@
+"""Numbering and counting the distinct tokens of blocks of text, on threads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.corpus.idfile import Ids
+from w2v.kernels import interning
+from w2v.kernels.interning import Bytes, Table
+from w2v.tokens import ASCII_SPACES, SEQUENCE_END, TOKEN_END
+
+_OWN_COUNTS = 1 << 16  # ids that each thread counts for itself
+_SPELLINGS_PER_BLOCK = 1 << 16
+
+
+def _roles(token_ends: str, line_end: str) -> Bytes:
+    roles = np.full(256, interning.IN_TOKEN, np.uint8)
+    roles[list(token_ends.encode())] = interning.ENDS_TOKEN
+    roles[ord(line_end)] = interning.ENDS_LINE
+    return roles
+
+
+SPACED = _roles(ASCII_SPACES, "\n")  # running text
+DELIMITED = _roles(TOKEN_END, SEQUENCE_END)  # tokens that may hold spaces
+
+
+def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
+    if len(array) >= needed:
+        return array
+    larger = np.zeros(2 * needed, array.dtype)  # pages cost nothing until they are written
+    larger[: len(array)] = array
+    return larger
+
+
+class TokenCounter:
+    """Gives ids to tokens in the order that they first appear."""
+
+    def __init__(self, threads: int, longest: int) -> None:
+        self.threads, self.longest = threads, longest
+        self._empty()
+
+    def _empty(self) -> None:
+        self.size = 0
+        self._own_counts = np.zeros((self.threads, _OWN_COUNTS), np.int64)
+        slots, starts, counts = np.zeros((3, 2), np.int64)
+        self._table = Table(slots, np.zeros(1, np.uint8), starts, counts)
+
+    @property
+    def spelling_bytes(self) -> int:
+        return int(self._table.starts[self.size])
+
+    def encode(self, blocks: Iterable[bytes], roles: Bytes) -> Iterator[list[Ids]]:
+        """The ids of the blocks, each of which ends with a separator, a few blocks at a time."""
+
+        def look_up(text: Bytes, own_counts: NDArray[np.int64]) -> tuple[Bytes, Ids, Ids]:
+            ids, misses = np.empty(len(text) + 1, np.int32), np.empty(len(text), np.int32)
+            count, missed = interning.look_up(
+                self._table, text, roles, self.longest, ids, misses, own_counts
+            )
+            return text, ids[:count], misses[:missed]
+
+        texts = (np.frombuffer(block, np.uint8) for block in blocks)
+        wave = list(islice(texts, 1))  # one block teaches the table the common words
+        with ThreadPoolExecutor(self.threads) as pool:
+            while wave:
+                looking = pool.map(look_up, wave, self._own_counts)
+                wave = list(islice(texts, self.threads))  # read on while the threads work
+                found = list(looking)
+                for text, ids, misses in found:
+                    self._make_room(len(misses), len(text))
+                    self.size = interning.insert(self._table, self.size, text, roles, ids, misses)
+                yield [ids for _, ids, _ in found]
+
+    def _make_room(self, tokens: int, text_bytes: int) -> None:
+        table, needed = self._table, self.size + tokens + 1
+        slots = table.slots
+        if len(slots) < 2 * needed:
+            slots = np.zeros(2 << needed.bit_length(), np.int64)
+            interning.rehash(table.slots, slots)
+        spellings = _grown(table.spellings, self.spelling_bytes + text_bytes)
+        self._table = Table(slots, spellings, _grown(table.starts, needed), _grown(table.counts, needed))
+
+    def counts(self) -> NDArray[np.int64]:
+        counts = self._table.counts[: self.size].copy()
+        counts[:_OWN_COUNTS] += self._own_counts.sum(axis=0)[: self.size]
+        return counts
+
+    def spelling_blocks(self, chosen: NDArray[np.bool_] | None = None) -> Iterator[bytes]:
+        """Every token, or those `chosen` by id, in order and each followed by SEQUENCE_END."""
+        table, size = self._table, self.size
+
+        def block(first: int) -> bytes:
+            last = min(size, first + _SPELLINGS_PER_BLOCK)
+            starts = table.starts[first : last + 1]
+            text = table.spellings[starts[0] : starts[-1]]
+            if chosen is not None:
+                text = text[np.repeat(chosen[first:last], np.diff(starts))]
+            return text.tobytes()
+
+        return map(block, range(0, size, _SPELLINGS_PER_BLOCK))
+
+    def spell(self, chosen: NDArray[np.bool_]) -> list[str]:
+        return b"".join(self.spelling_blocks(chosen)).decode().split(SEQUENCE_END)[:-1]
+
+    def ids_of(self, words: Sequence[str]) -> Ids:
+        """Each word's id; negative for one that was never seen."""
+        lines = (word.replace(TOKEN_END, "\0").replace(SEQUENCE_END, "\0") or "\0" for word in words)
+        text = np.frombuffer("".join(line + TOKEN_END for line in lines).encode(), np.uint8)
+        ids, misses = np.empty((2, len(words) + 1), np.int32)
+        uncounted = np.zeros(self.size, np.int64)
+        interning.look_up(self._table, text, DELIMITED, self.longest, ids, misses, uncounted)
+        return ids[:-1]
+
+    def keep_only(self, chosen: NDArray[np.bool_]) -> None:
+        """Forget all other tokens. Those left keep their counts and order, and are renumbered."""
+        counts, blocks = self.counts()[chosen], self.spelling_blocks(chosen)
+        self._empty()
+        for _ in self.encode(blocks, DELIMITED):
+            pass
+        self._table.counts[: self.size] = counts

@@ -1,0 +1,178 @@
+"""Reading a corpus once.
+
+    text -> raw tokens, counted and written as provisional ids        (once a token, compiled)
+         -> NFC, lower case, word splitting                           (once a distinct token)
+         -> the vocabulary -> the ids rewritten as the vocabulary's   (once a token, compiled)
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.config import Config
+from w2v.corpus import sources, tables
+from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
+from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Vocabulary
+from w2v.errors import warn
+from w2v.files import StrPath
+from w2v.kernels.interning import LINE_END, TOO_LONG
+from w2v.parallel import usable_cores
+from w2v.progress import Progress
+from w2v.tokens import MAX_TOKEN_BYTES
+
+# Past either limit the rarest tokens are forgotten, which bounds memory.
+MAX_DISTINCT_TOKENS = 12_000_000
+MAX_SPELLING_BYTES = 1 << 29
+
+
+@dataclass
+class Tally:
+    """What reading found."""
+
+    lines: int = 0
+    tokens: int = 0
+    distinct: int = 0
+    too_long: int = 0
+    pruned: int = 0  # tokens lost to MAX_DISTINCT_TOKENS
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """A corpus ready to train on: only words of the vocabulary, and no empty lines."""
+
+    ids: IdFile
+    vocabulary: Vocabulary
+    tally: Tally
+
+    @cached_property
+    def _lines(self) -> tuple[int, int]:
+        count, longest, last_end, place = 0, 0, -1, 0
+        for ids in self.ids.blocks():
+            ends = place + np.flatnonzero(ids == LINE_END)
+            if len(ends):
+                longest = max(longest, int(np.diff(ends, prepend=last_end).max()) - 1)
+                count, last_end = count + len(ends), int(ends[-1])
+            place += len(ids)
+        return count, max(longest, place - last_end - 1)
+
+    @property
+    def lines(self) -> int:
+        return self._lines[0]
+
+    @property
+    def longest_line(self) -> int:
+        return self._lines[1]
+
+    @property
+    def tokens(self) -> int:
+        return self.ids.length - self.lines
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(str(self.tally.tokens).encode())
+        for ids in self.ids.blocks():
+            digest.update(ids.data)
+        return digest.hexdigest()
+
+
+class CountedText:
+    """A corpus that is read and counted, and waits for a vocabulary to be chosen."""
+
+    def __init__(
+        self,
+        source: Source,
+        config: Config,
+        temp_dir: StrPath | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.tally = Tally()
+        self._threads = min(config.threads or usable_cores(), usable_cores())
+        self._ids = IdFile(temp_dir)
+        raw = self._count_raw_tokens(source, config, progress or Progress())
+        self._refine(raw, config)
+
+    def _count_raw_tokens(self, source: Source, config: Config, progress: Progress) -> TokenCounter:
+        paths, sequences = sources.sort_out(source)
+        if paths and config.group_by:
+            paths, sequences = [], tables.read_sequences(paths, config, progress)
+        pieces = sources.text_blocks(paths, config) if paths else sources.sequence_blocks(sequences)
+        raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
+        progress.start("reading", sources.plain_size(paths), "B")
+        blocks = _reported(sources.as_utf8(pieces), progress)
+        for wave in raw.encode(blocks, SPACED if paths else DELIMITED):
+            for ids in wave:
+                self._ids.append(ids)
+                self.tally.lines += int(np.count_nonzero(ids == LINE_END))
+                self.tally.too_long += int(np.count_nonzero(ids == TOO_LONG))
+            if raw.size > MAX_DISTINCT_TOKENS or raw.spelling_bytes > MAX_SPELLING_BYTES:
+                self._prune(raw)
+        progress.finish()
+        if self.tally.pruned:
+            warn(
+                f"too many distinct tokens to hold (over {MAX_DISTINCT_TOKENS:,}): the rarest were "
+                f"pruned while reading, which dropped {self.tally.pruned:,} tokens"
+            )
+        return raw
+
+    def _prune(self, raw: TokenCounter) -> None:
+        counts = raw.counts()
+        chosen = counts > np.median(counts)
+        self.tally.pruned += int(counts[~chosen].sum())
+        raw.keep_only(chosen)
+        self._ids = self._ids.translate(
+            _starts(chosen), np.arange(raw.size, dtype=np.int32), self._threads
+        )
+
+    def _refine(self, raw: TokenCounter, config: Config) -> None:
+        """Count the final tokens. `_pieces` gets one line of them for each raw token."""
+        refine = sources.tokenizer_of(config).refine
+        self._tokens = TokenCounter(self._threads, MAX_TOKEN_BYTES)
+        refined = (refine(block.decode()).encode() for block in raw.spelling_blocks())
+        waves = self._tokens.encode(refined, DELIMITED)
+        pieces = np.concatenate([np.empty(0, np.int32), *(ids for wave in waves for ids in wave)])
+        is_end = pieces == LINE_END
+        weights = raw.counts()[np.cumsum(is_end, dtype=np.int32) - is_end]
+        self._pieces, is_token = pieces, pieces >= 0
+        self._counts = np.zeros(self._tokens.size, np.int64)
+        np.add.at(self._counts, pieces[is_token], weights[is_token])
+        self.tally.too_long += int(weights[pieces == TOO_LONG].sum())
+        self.tally.tokens = int(self._counts.sum()) + self.tally.pruned
+        self.tally.distinct = self._tokens.size
+
+    def vocabulary(self, min_count: int, limit: int | None = None) -> Vocabulary:
+        if limit and limit < len(self._counts):
+            min_count = max(min_count, int(np.partition(self._counts, -limit)[-limit]))
+        chosen = self._counts >= min_count
+        return Vocabulary.ranked(self._tokens.spell(chosen), self._counts[chosen], 0, limit)  # type: ignore[arg-type]
+
+    def counts_of(self, words: Sequence[str]) -> NDArray[np.int64]:
+        return np.append(self._counts, 0)[np.maximum(self._tokens.ids_of(words), -1)]
+
+    def encode(self, vocabulary: Vocabulary) -> Corpus:
+        """The corpus in this vocabulary's ids, less all other words. It can be called once."""
+        token_ids = self._tokens.ids_of(vocabulary.words)
+        word_of_token = np.full(self._tokens.size + 1, -1, np.int32)
+        word_of_token[token_ids[token_ids >= 0]] = np.flatnonzero(token_ids >= 0)
+        words = word_of_token[np.maximum(self._pieces, -1)]
+        starts = _starts(words >= 0)[np.append(0, 1 + np.flatnonzero(self._pieces == LINE_END))]
+        ids = self._ids.translate(starts, words[words >= 0], self._threads)
+        del self._ids
+        return Corpus(ids, vocabulary, self.tally)
+
+
+def _starts(present: NDArray[np.bool_]) -> Ids:
+    return np.concatenate([np.zeros(1, np.int32), np.cumsum(present, dtype=np.int32)])
+
+
+def _reported(blocks: Iterable[bytes], progress: Progress) -> Iterator[bytes]:
+    done = 0
+    for block in blocks:
+        done += len(block)
+        progress.update(done)
+        yield block

@@ -1,0 +1,75 @@
+"""A thread's own copies of the rows that every thread keeps writing, such as a tree's top.
+
+Shared, their cache lines would bounce between the cores on every window. So a thread trains its
+copy, and adds the change to the shared row once the copy has had some hundreds of updates.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.kernels import simd
+from w2v.kernels.jit import inlined, routine
+from w2v.kernels.rows import Rows, Scratch, copy_scaled, row, vectors
+
+import os
+HOT_ROWS = int(os.environ.get("HOT", 512))
+PUBLISH_AFTER = int(os.environ.get("PUB", 64))  # expected updates
+
+
+class HotRows(NamedTuple):
+    shared: Rows  # the busiest first
+    copies: Rows
+    originals: Rows  # the copies as they were taken
+    visits: NDArray[np.float64]  # expected updates of each hot row in a window
+    pending: NDArray[np.float64]  # and since it was last published
+    threads: int
+    after: int
+
+    @classmethod
+    def allocate(
+        cls, scratch: Scratch, shared: Rows, visits: NDArray[np.float64], threads: int
+    ) -> "HotRows":
+        count = min(HOT_ROWS, shared.height) if threads > 1 else 0
+        copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
+        return cls(shared, copies, originals, visits[:count].copy(), np.zeros(count), threads, PUBLISH_AFTER)
+
+
+@inlined
+def overlap_factor(progress: float, copies: int) -> float:
+    """How much of their summed change to apply, when several copies of a row were trained apart.
+
+    If each closed 1 - e^-progress of the gap to the optimum, one after another they would have
+    closed 1 - e^(-copies * progress). The factor runs from 1 (add) down to 1 / copies (average).
+    """
+    progress = max(progress, 1e-9)
+    return math.expm1(-copies * progress) / (copies * math.expm1(-progress))
+
+
+@inlined
+def hot_or_shared(hot: HotRows, index: int) -> int:
+    base = hot.copies.address if index < hot.copies.height else hot.shared.address
+    return base + index * hot.shared.stride
+
+
+@routine
+def refresh(hot: HotRows) -> None:
+    for index in range(hot.copies.height):
+        copy_scaled(row(hot.copies, index), 1.0, row(hot.shared, index), hot.shared.size)
+        copy_scaled(row(hot.originals, index), 1.0, row(hot.copies, index), hot.shared.size)
+
+
+@routine
+def publish(hot: HotRows, windows: int, everything: bool, rate: float) -> None:
+    """After `windows` more windows, exchange the rows that are due with the other threads."""
+    for index in range(hot.copies.height if rate > 0 else 0):
+        hot.pending[index] += windows * hot.visits[index]
+        if everything or hot.pending[index] >= hot.after:
+            factor = simd.splat(overlap_factor(0.1 * rate * hot.pending[index], hot.threads))
+            shared, copy, original = row(hot.shared, index), row(hot.copies, index), row(hot.originals, index)
+            for at in vectors(hot.shared.size):
+                change = simd.subtract(simd.load(copy, at), simd.load(original, at))
+                simd.store((shared, copy, original), at, simd.fma(factor, change, simd.load(shared, at)))
+            hot.pending[index] = 0

@@ -1,0 +1,109 @@
+"""Matrices laid out for SIMD, and arithmetic on their rows by address.
+
+A row is padded with zeros to whole cache lines. Kernels read and write the padding, and every
+update keeps it zero.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.kernels import simd
+from w2v.kernels.jit import inlined
+from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
+
+Matrix = NDArray[np.float32]
+Weights = dict[str, Matrix]
+
+LINE_BYTES = 64
+
+
+def row_stride(width: int) -> int:
+    return -(-width * FLOAT_BYTES // LINE_BYTES) * LINE_BYTES
+
+
+def new_matrix(count: int, width: int) -> Matrix:
+    """Zeros, as a count x width view of padded and aligned rows."""
+    stride = row_stride(width)
+    memory = np.zeros(count * stride + LINE_BYTES, np.uint8)
+    start = -memory.ctypes.data % LINE_BYTES
+    return np.ndarray((count, width), np.float32, memory, start, (stride, FLOAT_BYTES))
+
+
+def copy_matrix(values: Matrix) -> Matrix:
+    matrix = new_matrix(*values.shape)
+    matrix[:] = values
+    return matrix
+
+
+class Rows(NamedTuple):
+    """A matrix as kernels see it. Whoever holds this must also keep the matrix alive."""
+
+    address: int
+    stride: int  # bytes from one row to the next
+    size: int  # bytes of a row to compute on: whole registers
+    height: int
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Rows":
+        height, width = matrix.shape
+        if matrix.dtype != np.float32 or matrix.strides != (row_stride(width), FLOAT_BYTES):
+            raise ValueError("kernels take only matrices made by new_matrix")
+        size = -(-width * FLOAT_BYTES // VECTOR_BYTES) * VECTOR_BYTES
+        return cls(matrix.ctypes.data, matrix.strides[0], size, height, width)
+
+
+class Scratch:
+    """Owns one thread's working matrices, for as long as it lives."""
+
+    def __init__(self) -> None:
+        self._matrices: list[Matrix] = []
+
+    def rows(self, count: int, width: int) -> Rows:
+        self._matrices.append(new_matrix(count, width))
+        return Rows.of(self._matrices[-1])
+
+
+@inlined
+def row(rows: Rows, index: int) -> int:
+    return rows.address + index * rows.stride
+
+
+@inlined
+def vectors(size: int) -> range:
+    """The byte offset of each register's worth of a row."""
+    return range(0, size, VECTOR_BYTES)
+
+
+@inlined
+def clear(target: int, size: int) -> None:
+    for at in vectors(size):
+        simd.store(target, at, simd.zeros(0))
+
+
+@inlined
+def copy_scaled(target: int, scale: float, source: int, size: int) -> None:
+    for at in vectors(size):
+        simd.store(target, at, simd.multiply(simd.splat(scale), simd.load(source, at)))
+
+
+@inlined
+def add_scaled(target: int, scale: float, source: int, size: int) -> None:
+    for at in vectors(size):
+        simd.store(target, at, simd.fma(simd.splat(scale), simd.load(source, at), simd.load(target, at)))
+
+
+@inlined
+def dot(x: int, y: int, size: int) -> float:
+    products = simd.zeros(0)
+    for at in vectors(size):
+        products = simd.fma(simd.load(x, at), simd.load(y, at), products)
+    return simd.total(products)  # type: ignore[no-any-return]
+
+
+@inlined
+def prefetch_row(address: int, size: int) -> None:
+    for at in range(0, size, LINE_BYTES):
+        simd.prefetch(address, at)
