@@ -1,0 +1,79 @@
+"""Fast word2vec: train, query and evaluate word vectors.
+
+    model = w2v.train("corpus.txt", loss="hs")
+    model.vectors.similar("king")
+
+The public interface is `__all__`; the modules beneath are free to change. Each name is imported
+when first used, so that a query never waits for Numba, nor `w2v --help` for NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from w2v.config import Config
+    from w2v.corpus.phrases import Phrase, PhraseText, load_phrases, save_phrases
+    from w2v.corpus.text import count_words, tokenize
+    from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
+    from w2v.evaluation.analogies import evaluate_analogies
+    from w2v.evaluation.change import diff
+    from w2v.evaluation.comparison import compare
+    from w2v.evaluation.comparison_plot import plot_comparison
+    from w2v.evaluation.next_item import evaluate_next_item
+    from w2v.evaluation.perplexity import evaluate_perplexity
+    from w2v.evaluation.similarity import evaluate_similarity
+    from w2v.progress import Progress
+    from w2v.training.trainer import train
+    from w2v.vectors.alignment import align
+    from w2v.vectors.clustering import cluster
+    from w2v.vectors.conversion import convert
+    from w2v.vectors.health import info
+    from w2v.vectors.model import Model
+    from w2v.vectors.plotting import plot
+    from w2v.vectors.reading import load, load_model
+    from w2v.vectors.store import Vectors
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "config": "Config",
+    "corpus.phrases": "Phrase PhraseText load_phrases save_phrases",
+    "corpus.text": "count_words tokenize",
+    "errors": "SettingsError UnknownWordError W2VError W2VWarning",
+    "evaluation.analogies": "evaluate_analogies",
+    "evaluation.change": "diff",
+    "evaluation.comparison": "compare",
+    "evaluation.comparison_plot": "plot_comparison",
+    "evaluation.next_item": "evaluate_next_item",
+    "evaluation.perplexity": "evaluate_perplexity",
+    "evaluation.similarity": "evaluate_similarity",
+    "progress": "Progress",
+    "training.trainer": "train",
+    "vectors.alignment": "align",
+    "vectors.clustering": "cluster",
+    "vectors.conversion": "convert",
+    "vectors.health": "info",
+    "vectors.model": "Model",
+    "vectors.plotting": "plot",
+    "vectors.reading": "load load_model",
+    "vectors.store": "Vectors",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+__all__ = [
+    "Config", "Model", "Phrase", "PhraseText", "Progress", "SettingsError", "UnknownWordError",
+    "Vectors", "W2VError", "W2VWarning", "align", "cluster", "compare", "convert", "count_words",
+    "diff", "evaluate_analogies", "evaluate_next_item", "evaluate_perplexity",
+    "evaluate_similarity", "info", "load", "load_model", "load_phrases", "plot", "plot_comparison",
+    "save_phrases", "tokenize", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'w2v' has no attribute {name!r}")
+    return getattr(import_module(f"w2v.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -9,13 +9,20 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from w2v.errors import SettingsError
+from w2v.tokens import Tokenizer
 
 ARCHITECTURES = ("skipgram", "cbow")
 LOSSES = ("ns", "hs", "adaptive", "softmax")
 TOKENIZERS = ("whitespace", "words")
 ENCODING_ERRORS = ("strict", "replace")
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")
+VECTOR_SETS = ("input", "output", "sum")
+ANALOGY_METHODS = ("add", "mul")
+PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
+EVALUATED_WORDS = 300_000
+CHECKPOINT_SECONDS = 300.0
 
+MAX_DIM = 10_000
 MAX_WINDOW = 10_000
 _CHOICES = {
     "arch": ARCHITECTURES,
@@ -24,7 +31,7 @@ _CHOICES = {
     "encoding_errors": ENCODING_ERRORS,
 }
 _WHOLE_RANGES = {
-    "dim": (1, 10_000),
+    "dim": (1, MAX_DIM),
     "window": (1, MAX_WINDOW),
     "negative": (1, 1_000),
     "min_count": (0, 2**63 - 1),
@@ -81,6 +88,10 @@ class Config:
             value = field.default if value is None else _checked(field.name, value)
             object.__setattr__(self, field.name, value)
 
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.tokenize == "words", self.lowercase)
+
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
@@ -107,6 +118,14 @@ class Config:
             raise SettingsError("--center would move the vectors that --freeze keeps fixed")
         return config
 
+    @classmethod
+    def for_reading(cls, options: Mapping[str, Any], *others: str) -> "Config":
+        """The settings of work that only reads a corpus."""
+        allowed = {"tokenize", "lowercase", "encoding", "encoding_errors", *others}
+        if unknown := options.keys() - allowed:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        return cls(**options)
+
     def for_corpus(self, tokens: int, threads: int) -> "Config":
         """These settings with every open choice made. docs/performance.md has the measurements."""
         items = self.group_by is not None
@@ -128,7 +147,10 @@ def _checked(name: str, value: Any) -> Any:
     def refuse(allowed: str) -> SettingsError:
         return SettingsError(f"{flag(name)} must be {allowed}, not {value!r}")
 
-    if (name, value if isinstance(value, str) else None) in (("window", "all"), ("cutoffs", "auto")):
+    if (name, value if isinstance(value, str) else None) in (
+        ("window", "all"),
+        ("cutoffs", "auto"),
+    ):
         return value
     if name in _CHOICES and value not in _CHOICES[name]:
         raise refuse("one of " + ", ".join(_CHOICES[name]))

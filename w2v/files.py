@@ -1,6 +1,7 @@
 """Reading and writing files: compression, `-`, decoding, and replacing a file atomically."""
 
 import codecs
+import glob
 import io
 import os
 import shutil
@@ -18,6 +19,7 @@ StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 20
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_PARTIAL = ".w2v-partial-{process}-{name}"
 _SAVE_AS_UTF8 = "Save it as UTF-8."
 
 
@@ -165,7 +167,7 @@ def write_atomically(path: StrPath, durable: bool = False) -> Iterator[BinaryIO]
     The extension picks the compression. `durable` waits until the data is on the disk.
     """
     target = Path(path).resolve()
-    partial = target.with_name(f".w2v-partial-{os.getpid()}-{target.name[-100:]}")
+    partial = target.with_name(_PARTIAL.format(process=os.getpid(), name=target.name[-60:]))
     try:
         if path == "-":
             yield sys.stdout.buffer
@@ -190,6 +192,16 @@ def write_atomically(path: StrPath, durable: bool = False) -> Iterator[BinaryIO]
     except OSError as error:
         name = "standard output" if path == "-" else path
         raise W2VError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def remove_partials(path: StrPath) -> None:
+    """Delete what killed runs left while writing `path`."""
+    target = Path(path).resolve()
+    for partial in target.parent.glob(
+        _PARTIAL.format(process="*", name=glob.escape(target.name[-60:]))
+    ):
+        if partial.name.split("-", 3)[3] == target.name[-60:]:
+            partial.unlink(missing_ok=True)
 
 
 def write_text(path: StrPath, pieces: Iterable[str]) -> None:

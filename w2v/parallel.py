@@ -25,7 +25,7 @@ def map_in_order(
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > threads:
+            if len(pending) > threads + threads // 2:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

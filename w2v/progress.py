@@ -1,6 +1,11 @@
 """How long work reports its progress. Summaries go to the `w2v` logger."""
 
 import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from w2v.errors import W2VWarning
 
 log = logging.getLogger("w2v")
 
@@ -16,6 +21,21 @@ class Progress:
 
     def finish(self) -> None:
         """The stage is over."""
+
+
+@contextmanager
+def silenced(silent: bool = True) -> Iterator[None]:
+    """Drop summaries and warnings, for work that is a part of something larger."""
+    if not silent:
+        yield
+        return
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", W2VWarning)
+            yield
+    finally:
+        log.disabled = was_disabled
 
 
 def format_bytes(count: float) -> str:

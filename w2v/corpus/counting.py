@@ -82,7 +82,9 @@ class TokenCounter:
             slots = np.zeros(2 << needed.bit_length(), np.int64)
             interning.rehash(table.slots, slots)
         spellings = _grown(table.spellings, self.spelling_bytes + text_bytes)
-        self._table = Table(slots, spellings, _grown(table.starts, needed), _grown(table.counts, needed))
+        self._table = Table(
+            slots, spellings, _grown(table.starts, needed), _grown(table.counts, needed)
+        )
 
     def counts(self) -> NDArray[np.int64]:
         counts = self._table.counts[: self.size].copy()
@@ -108,7 +110,9 @@ class TokenCounter:
 
     def ids_of(self, words: Sequence[str]) -> Ids:
         """Each word's id; negative for one that was never seen."""
-        lines = (word.replace(TOKEN_END, "\0").replace(SEQUENCE_END, "\0") or "\0" for word in words)
+        lines = (
+            word.replace(TOKEN_END, "\0").replace(SEQUENCE_END, "\0") or "\0" for word in words
+        )
         text = np.frombuffer("".join(line + TOKEN_END for line in lines).encode(), np.uint8)
         ids, misses = np.empty((2, len(words) + 1), np.int32)
         uncounted = np.zeros(self.size, np.int64)

@@ -45,7 +45,9 @@ class IdFile:
         data, written = ids.view(np.uint8).data, 0
         try:
             while written < len(data):
-                written += os.pwrite(self._file.fileno(), data[written:], place * _ID_BYTES + written)
+                written += os.pwrite(
+                    self._file.fileno(), data[written:], place * _ID_BYTES + written
+                )
         except OSError as error:
             raise self._failure(error) from error
 
@@ -56,6 +58,11 @@ class IdFile:
 
     def blocks(self) -> Iterator[Ids]:
         return (self.read(start, start + BLOCK_IDS) for start in range(0, self.length, BLOCK_IDS))
+
+    def overlapping_blocks(self) -> Iterator[tuple[int, Ids]]:
+        """Blocks that begin with the last id of the one before, each with its place."""
+        starts = range(0, max(1, self.length - 1), BLOCK_IDS)
+        return ((start, self.read(start, start + BLOCK_IDS + 1)) for start in starts)
 
     def translate(self, starts: Ids, replacements: Ids, threads: int) -> "IdFile":
         """The ids with each i replaced by replacements[starts[i]:starts[i + 1]], less empty lines.

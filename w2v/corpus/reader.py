@@ -1,14 +1,15 @@
 """Reading a corpus once.
 
-    text -> raw tokens, counted and written as provisional ids        (once a token, compiled)
-         -> NFC, lower case, word splitting                           (once a distinct token)
-         -> the vocabulary -> the ids rewritten as the vocabulary's   (once a token, compiled)
+text -> raw tokens, counted and written as provisional ids        (once a token, compiled)
+     -> NFC, lower case, word splitting                           (once a distinct token)
+     -> the vocabulary -> the ids rewritten as the vocabulary's   (once a token, compiled)
 """
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,7 +99,8 @@ class CountedText:
         self._refine(raw, config)
 
     def _count_raw_tokens(self, source: Source, config: Config, progress: Progress) -> TokenCounter:
-        paths, sequences = sources.sort_out(source)
+        sequences: Any = sources.resolve(source)
+        paths = sources.paths_of(sequences)
         if paths and config.group_by:
             paths, sequences = [], tables.read_sequences(paths, config, progress)
         pieces = sources.text_blocks(paths, config) if paths else sources.sequence_blocks(sequences)
@@ -131,7 +133,7 @@ class CountedText:
 
     def _refine(self, raw: TokenCounter, config: Config) -> None:
         """Count the final tokens. `_pieces` gets one line of them for each raw token."""
-        refine = sources.tokenizer_of(config).refine
+        refine = config.tokenizer.refine
         self._tokens = TokenCounter(self._threads, MAX_TOKEN_BYTES)
         refined = (refine(block.decode()).encode() for block in raw.spelling_blocks())
         waves = self._tokens.encode(refined, DELIMITED)
@@ -150,6 +152,10 @@ class CountedText:
             min_count = max(min_count, int(np.partition(self._counts, -limit)[-limit]))
         chosen = self._counts >= min_count
         return Vocabulary.ranked(self._tokens.spell(chosen), self._counts[chosen], 0, limit)  # type: ignore[arg-type]
+
+    def every_word(self) -> Vocabulary:
+        """All the tokens, in no useful order."""
+        return Vocabulary(self._tokens.spell(np.ones(len(self._counts), np.bool_)), self._counts)
 
     def counts_of(self, words: Sequence[str]) -> NDArray[np.int64]:
         return np.append(self._counts, 0)[np.maximum(self._tokens.ids_of(words), -1)]

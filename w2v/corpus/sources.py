@@ -8,7 +8,7 @@ from w2v import files
 from w2v.config import Config
 from w2v.errors import W2VError, warn
 from w2v.files import StrPath
-from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END, Tokenizer
+from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
@@ -16,20 +16,32 @@ Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 MAX_RAW_TOKEN_BYTES = 1 << 16
 
 
-def tokenizer_of(config: Config) -> Tokenizer:
-    return Tokenizer(config.tokenize == "words", config.lowercase)
+class Paths(list[StrPath]):
+    """A corpus known to be files."""
 
 
-def sort_out(source: Source) -> tuple[list[StrPath], Iterable[Iterable[str]]]:
-    """The source as (files, nothing) or as (nothing, token lists)."""
+def resolve(source: Source) -> Source:
+    """The source as its Paths, or else as token lists that are still all unread."""
+    if isinstance(source, Paths):
+        return source
     entries = iter([source] if isinstance(source, str | os.PathLike) else source)
     first = next(entries, ())
     whole: Iterable = chain([first], entries)  # type: ignore[type-arg]
     if not isinstance(first, str | os.PathLike):
-        return [], whole
+        return whole
     if isinstance(first, str) and len(first.split()) > 3 and not os.path.exists(first):
         raise W2VError(f"cannot read {first[:60]!r}: no such file. Give sentences as token lists.")
-    return files.expand_folders(whole), ()
+    return Paths(files.expand_folders(whole))
+
+
+def paths_of(resolved: Source) -> list[StrPath]:
+    return resolved if isinstance(resolved, Paths) else []
+
+
+def require_paths(source: Source) -> list[StrPath]:
+    if not (paths := paths_of(resolve(source))):
+        raise W2VError("expected the paths of text files")
+    return paths
 
 
 def plain_size(paths: list[StrPath]) -> int | None:
@@ -86,7 +98,9 @@ def sequence_blocks(sequences: Iterable[Iterable[str]]) -> Iterator[str]:
                 raise TypeError("found a string")
             yield TOKEN_END.join(sequence) + SEQUENCE_END
         except TypeError as error:
-            raise W2VError(f"each sequence of a corpus must be a list of strings: {error}") from None
+            raise W2VError(
+                f"each sequence of a corpus must be a list of strings: {error}"
+            ) from None
 
 
 def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:

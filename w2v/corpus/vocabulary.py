@@ -34,10 +34,12 @@ class Vocabulary:
         order = order[tally[order] >= min_count][:limit]
         return cls([words[index] for index in order.tolist()], tally[order])
 
-    def save(self, path: StrPath) -> None:
-        """Write `word count` lines."""
-        pairs = zip(self.words, self.counts.tolist(), strict=True)
-        files.write_text(path, (word.replace("\n", " ") + f" {count}\n" for word, count in pairs))
+    def items(self) -> Iterable[tuple[str, int]]:
+        return zip(self.words, self.counts.tolist(), strict=True)
+
+
+def write_vocabulary(path: StrPath, counts: Iterable[tuple[str, int]]) -> None:
+    files.write_text(path, (word.replace("\n", " ") + f" {count}\n" for word, count in counts))
 
 
 def read_vocabulary(path: StrPath, tokenizer: Tokenizer) -> dict[str, int]:
@@ -46,7 +48,9 @@ def read_vocabulary(path: StrPath, tokenizer: Tokenizer) -> dict[str, int]:
     for number, line in files.read_lines(path):
         fields = re.fullmatch(r"(.+?)\s+(\d{1,18})", line)
         if not fields:
-            raise W2VError(f"{path}, line {number}: expected a word and its count, not {line[:60]!r}")
+            raise W2VError(
+                f"{path}, line {number}: expected a word and its count, not {line[:60]!r}"
+            )
         word = tokenizer.normalize(fields[1])
         if (number, word) != (1, "</s>"):  # word2vec.c's count of line ends
             counts[word] = counts.get(word, 0) + int(fields[2])

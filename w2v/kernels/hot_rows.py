@@ -5,6 +5,7 @@ copy, and adds the change to the shared row once the copy has had some hundreds 
 """
 
 import math
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine
 from w2v.kernels.rows import Rows, Scratch, copy_scaled, row, vectors
 
-import os
 HOT_ROWS = int(os.environ.get("HOT", 512))
 PUBLISH_AFTER = int(os.environ.get("PUB", 64))  # expected updates
 
@@ -34,7 +34,15 @@ class HotRows(NamedTuple):
     ) -> "HotRows":
         count = min(HOT_ROWS, shared.height) if threads > 1 else 0
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
-        return cls(shared, copies, originals, visits[:count].copy(), np.zeros(count), threads, PUBLISH_AFTER)
+        return cls(
+            shared,
+            copies,
+            originals,
+            visits[:count].copy(),
+            np.zeros(count),
+            threads,
+            PUBLISH_AFTER,
+        )
 
 
 @inlined
@@ -68,8 +76,14 @@ def publish(hot: HotRows, windows: int, everything: bool, rate: float) -> None:
         hot.pending[index] += windows * hot.visits[index]
         if everything or hot.pending[index] >= hot.after:
             factor = simd.splat(overlap_factor(0.1 * rate * hot.pending[index], hot.threads))
-            shared, copy, original = row(hot.shared, index), row(hot.copies, index), row(hot.originals, index)
+            shared, copy, original = (
+                row(hot.shared, index),
+                row(hot.copies, index),
+                row(hot.originals, index),
+            )
             for at in vectors(hot.shared.size):
                 change = simd.subtract(simd.load(copy, at), simd.load(original, at))
-                simd.store((shared, copy, original), at, simd.fma(factor, change, simd.load(shared, at)))
+                simd.store(
+                    (shared, copy, original), at, simd.fma(factor, change, simd.load(shared, at))
+                )
             hot.pending[index] = 0

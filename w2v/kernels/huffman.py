@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.errors import W2VError
 from w2v.kernels.jit import kernel
 
 Tree = NDArray[np.int32]
@@ -32,7 +33,10 @@ def build_tree(shares: NDArray[np.float64]) -> Tree:
 
 @kernel
 def _join(
-    weights: NDArray[np.float64], order: NDArray[np.intp], node_weights: NDArray[np.float64], tree: Tree
+    weights: NDArray[np.float64],
+    order: NDArray[np.intp],
+    node_weights: NDArray[np.float64],
+    tree: Tree,
 ) -> None:
     """Join the two lightest until one is left. Nodes come out in order, so they need no heap."""
     words = len(weights)
@@ -51,13 +55,12 @@ def _join(
             node_weights[node] += weight
 
 
-def paths_of(tree: Tree) -> Paths:
-    words = (len(tree) + 1) // 2
+def paths_of(tree: Tree, words: int) -> Paths:
     tree = np.array(tree, np.int32)
     parents = tree >> 1
-    ordered = (parents[words + 1 :] < np.arange(1, words - 1)).all()
+    ordered = len(tree) == 2 * words - 1 and (parents[words + 1 :] < np.arange(1, words - 1)).all()
     if parents.min() < 0 or parents.max() > words - 2 or not ordered:
-        raise ValueError("the tree is damaged")
+        raise W2VError("the model is damaged: its tree does not fit its words")
     starts = np.zeros(words + 1, np.int64)
     _walk(tree, starts, np.empty(0, np.int32))  # measures the paths
     turns = np.empty(starts[-1], np.int32)
@@ -85,7 +88,9 @@ def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64
 
 
 @kernel
-def _add_along_paths(paths: Paths, shares: NDArray[np.float64], totals: NDArray[np.float64]) -> None:
+def _add_along_paths(
+    paths: Paths, shares: NDArray[np.float64], totals: NDArray[np.float64]
+) -> None:
     for word in range(len(shares)):
         for index in range(paths.starts[word], paths.starts[word + 1]):
             totals[paths.turns[index] >> 1] += shares[word]

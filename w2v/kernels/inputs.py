@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine
+from w2v.kernels.jit import inlined, kernel, routine
 from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row, vectors
 from w2v.kernels.simd import FLOAT_BYTES
 from w2v.kernels.windows import Windows, context_size
@@ -50,6 +50,23 @@ def _band_of(inputs: Inputs, word: int) -> tuple[int, int, int]:
     return bands[band, 1] + (word - bands[band, 0]) * bands[band, 2], bands[band, 3], bands[band, 4]
 
 
+@inlined
+def _mean_of_bag(
+    table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], word: int, target: int
+) -> None:
+    share = 1 / (starts[word + 1] - starts[word])
+    for piece in range(starts[word], starts[word + 1]):
+        add_scaled(target, share, row(table, rows[piece]), table.size)
+
+
+@kernel
+def compose_bags(
+    table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], means: Rows
+) -> None:
+    for word in range(means.height):
+        _mean_of_bag(table, starts, rows, word, row(means, word))
+
+
 @routine
 def _gather(inputs: Inputs, word: int, upcoming: int, target: int) -> None:
     table, starts = inputs.table, inputs.bag_starts
@@ -60,9 +77,7 @@ def _gather(inputs: Inputs, word: int, upcoming: int, target: int) -> None:
             weight = simd.read(narrow, k * FLOAT_BYTES)
             add_scaled(target, weight, projection + k * table.stride, table.size)
     else:
-        share = 1 / (starts[word + 1] - starts[word])
-        for piece in range(starts[word], starts[word + 1]):
-            add_scaled(target, share, row(table, inputs.bag_rows[piece]), table.size)
+        _mean_of_bag(table, starts, inputs.bag_rows, word, target)
         for piece in range(starts[upcoming], starts[upcoming + 1]):
             prefetch_row(row(table, inputs.bag_rows[piece]), table.size)
     copy_scaled(target + table.stride, 1.0, target, table.size)
@@ -119,7 +134,7 @@ def finish(inputs: Inputs, windows: Windows, learning: bool) -> None:
 @inlined
 def context_position(windows: Windows, centre: int, index: int) -> int:
     position = windows.left[centre] + index
-    return position + (position >= centre)  # type: ignore[no-any-return]
+    return position + (position >= centre)
 
 
 @inlined

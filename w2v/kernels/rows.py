@@ -37,6 +37,10 @@ def copy_matrix(values: Matrix) -> Matrix:
     return matrix
 
 
+def orthonormal_rows(count: int, width: int, generator: np.random.Generator) -> Matrix:
+    return np.linalg.qr(generator.standard_normal((width, count)))[0].T.astype(np.float32)
+
+
 class Rows(NamedTuple):
     """A matrix as kernels see it. Whoever holds this must also keep the matrix alive."""
 
@@ -92,7 +96,9 @@ def copy_scaled(target: int, scale: float, source: int, size: int) -> None:
 @inlined
 def add_scaled(target: int, scale: float, source: int, size: int) -> None:
     for at in vectors(size):
-        simd.store(target, at, simd.fma(simd.splat(scale), simd.load(source, at), simd.load(target, at)))
+        simd.store(
+            target, at, simd.fma(simd.splat(scale), simd.load(source, at), simd.load(target, at))
+        )
 
 
 @inlined
@@ -100,7 +106,7 @@ def dot(x: int, y: int, size: int) -> float:
     products = simd.zeros(0)
     for at in vectors(size):
         products = simd.fma(simd.load(x, at), simd.load(y, at), products)
-    return simd.total(products)  # type: ignore[no-any-return]
+    return simd.total(products)
 
 
 @inlined

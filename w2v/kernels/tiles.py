@@ -67,7 +67,14 @@ def _update(inputs: int, count: int, tile: int, shape: Addresses, steps: int, si
 
 @inlined
 def logistic_update(
-    inputs: int, count: int, outputs: int, signs: int, length: int, rate: float, steps: int, size: int
+    inputs: int,
+    count: int,
+    outputs: int,
+    signs: int,
+    length: int,
+    rate: float,
+    steps: int,
+    size: int,
 ) -> None:
     """Train `count` inputs against an even `length` of outputs, each a list of row addresses.
 

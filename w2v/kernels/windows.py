@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 @inlined
 def context_size(windows: Windows, centre: int) -> int:
-    return windows.right[centre] - windows.left[centre] - 1  # type: ignore[no-any-return]
+    return windows.right[centre] - windows.left[centre] - 1
 
 
 @kernel
@@ -52,7 +52,9 @@ def subsample(
     for index in range(len(ids)):
         word = ids[index]
         kept[count] = word
-        count += (word < 0) | (low_half(random_bits(key, place + index)) <= keep_below[max(word, 0)])
+        count += (word < 0) | (
+            low_half(random_bits(key, place + index)) <= keep_below[max(word, 0)]
+        )
         line_ends += word < 0
     return count, line_ends
 

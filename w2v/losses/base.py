@@ -49,7 +49,8 @@ class Loss(ABC):
     is_normalised = True  # whether exp(loss) is a perplexity
 
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
-        self.task, self.structure = task, structure or {}
+        """`structure` is a saved model's tables, from which a loss takes its own."""
+        self.task, self.structure = task, {}
 
     @abstractmethod
     def shapes(self) -> dict[str, tuple[int, int]]:

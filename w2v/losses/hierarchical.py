@@ -49,8 +49,9 @@ def _train(
 
 class HierarchicalSoftmax(Loss):
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
-        super().__init__(task, structure or {"tree": build_tree(task.shares)})
-        self.paths = paths_of(self.structure["tree"])
+        super().__init__(task)
+        self.structure = {"tree": structure["tree"] if structure else build_tree(task.shares)}
+        self.paths = paths_of(self.structure["tree"], len(task.counts))
         self.node_shares = node_shares(self.paths, task.shares)
         self.depths: NDArray[np.int64] = np.diff(self.paths.starts)
         mean_depth = float(self.node_shares.sum())

@@ -1,0 +1,3 @@
+from w2v.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""`w2v classic`: word2vec.c's flags and defaults."""
+
+from typing import Any
+
+import click
+
+import w2v
+from w2v import files
+from w2v.cli import options
+from w2v.cli.display import progress_display, show_messages
+from w2v.cli.options import PATH
+from w2v.errors import warn
+from w2v.tokens import replace_spaces
+
+
+@click.command(epilog="Example: w2v classic -train text8 -output vectors.bin -size 200 -binary 1")
+@click.option("-train", "corpus", type=PATH, required=True, help="The text to train on.")
+@click.option("-output", type=PATH, help="Where to write the vectors or classes.")
+@click.option("-size", "dim", default=100, help="Numbers in a vector.")
+@click.option("-window", default=5, help="Context words on each side.")
+@click.option("-sample", default=1e-3, help="Thin out words above this frequency.")
+@click.option("-hs", default=0, help="1 for hierarchical softmax.")
+@click.option("-negative", default=5, help="Noise words; 0 for none.")
+@click.option("-threads", default=12, help="Worker threads; at most the usable cores are used.")
+@click.option("-iter", "epochs", default=5, help="Passes over the text.")
+@click.option("-min-count", "min_count", default=5, help="Drop words seen fewer times.")
+@click.option(
+    "-alpha", type=float, show_default="0.05 for CBOW, 0.025 for skip-gram", help="Starting rate."
+)
+@click.option(
+    "-classes",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Write this many word classes, not vectors.",
+)
+@click.option("-debug", default=2, help="0 prints only warnings and errors.")
+@click.option("-binary", default=0, help="1 writes the binary format.")
+@click.option("-save-vocab", "save_vocab", type=PATH, help="Write `word count` lines.")
+@click.option(
+    "-read-vocab", "read_vocab", type=PATH, help="Take the words and counts from such a file."
+)
+@click.option("-cbow", default=1, help="1 for CBOW, 0 for skip-gram.")
+@options.quiet
+def classic(
+    corpus: str, output: str | None, classes: int, debug: int, binary: int, **flags: Any
+) -> None:
+    """Run a word2vec.c command line, with that tool's defaults."""
+    if debug == 0:
+        show_messages(quiet=True)
+    if not output and not flags["save_vocab"]:
+        raise click.UsageError("give -output, or -save-vocab to count the words only")
+    files.check_outputs([output, flags["save_vocab"]], [corpus, flags["read_vocab"]])
+    if not output:
+        from w2v.corpus.vocabulary import write_vocabulary
+
+        counts = w2v.count_words(corpus, min_count=flags["min_count"])
+        write_vocabulary(flags["save_vocab"], counts.items())
+        return
+    model = w2v.train(corpus, progress=progress_display(), **_translate(**flags))
+    if classes:
+        assigned = w2v.cluster(model.vectors, classes).items()
+        files.write_text(
+            output, (f"{replace_spaces(word)} {number}\n" for word, number in assigned)
+        )
+    else:
+        model.save(output, "binary" if binary else "text")
+
+
+def _translate(
+    hs: int, negative: int, cbow: int, alpha: float | None, threads: int, **same: Any
+) -> dict[str, Any]:
+    from w2v.parallel import usable_cores
+
+    if not hs and negative < 1:
+        raise click.UsageError("-hs 0 with -negative 0 would train nothing")
+    if hs and negative > 0:
+        warn(
+            "-hs 1 trains hierarchical softmax alone, where word2vec.c would also train with "
+            f"{negative} negatives. Pass -negative 0 to say so, or -hs 0 for negative sampling."
+        )
+    return {
+        **same,
+        **({"loss": "hs"} if hs else {"loss": "ns", "negative": negative}),
+        "arch": "cbow" if cbow else "skipgram",
+        "lr": (0.05 if cbow else 0.025) if alpha is None else alpha,
+        "threads": min(threads, usable_cores()),
+        "center": False,
+    }

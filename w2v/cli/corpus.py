@@ -1,0 +1,111 @@
+"""`w2v tokenize`, `w2v vocab` and `w2v phrases`"""
+
+import re
+from typing import Any
+
+import click
+
+import w2v
+from w2v import files
+from w2v.cli import options
+from w2v.cli.display import print_json, print_rows, progress_display
+from w2v.cli.options import PATH, POSITIVE
+from w2v.config import PHRASE_THRESHOLDS, Config
+
+
+@click.command(epilog="Example: w2v tokenize --tokenize words --lowercase raw/ | head")
+@options.corpus
+@options.text_output
+@options.settings(*options.READING)
+@options.quiet
+def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
+    """The corpus as the trainer reads it, less lines with no token."""
+    from w2v.corpus.text import tokenized_text
+
+    config, paths = Config(**chosen), options.or_stdin(corpus)
+    files.check_outputs([output], paths)
+    files.write_text(output, tokenized_text(paths, config))
+
+
+@click.command(epilog="Example: w2v vocab corpus.txt --min-count 1 | head")
+@options.corpus
+@options.text_output
+@options.settings(*options.COUNTING, *options.READING, "group_by", "item")
+@options.temp_dir
+@options.as_json
+@options.quiet
+def vocab(corpus: tuple[str, ...], output: str, as_json: bool, **chosen: Any) -> None:
+    """The words and their counts, commonest first."""
+    from w2v.corpus.vocabulary import write_vocabulary
+
+    paths = options.or_stdin(corpus)
+    if as_json and output != "-":
+        raise click.UsageError("--json prints to stdout; it does not go with --output")
+    files.check_outputs([output], paths)
+    counts = w2v.count_words(paths, progress=progress_display(), **options.given(chosen))
+    if as_json:
+        print_json({"counts": counts})
+    elif output == "-":
+        print_rows(("word", "count"), counts.items())
+    else:
+        write_vocabulary(output, counts.items())
+
+
+def _numbers(text: str) -> list[float]:
+    if re.fullmatch(r"0,\d+", text):
+        raise ValueError("write decimals with a point; a comma separates passes")
+    return [float(part) for part in text.split(",")]
+
+
+@click.command(epilog="Example: w2v phrases raw/ --tokenize words --lowercase | w2v train")
+@options.corpus
+@options.text_output
+@click.option(
+    "--scoring",
+    type=click.Choice(list(PHRASE_THRESHOLDS)),
+    default="word2phrase",
+    help="How to score a pair.",
+)
+@click.option(
+    "--threshold",
+    type=_numbers,
+    metavar="X[,X...]",
+    show_default="100; 0.5 for npmi",
+    help="Join pairs that score above this; one value, or one a pass.",
+)
+@click.option("--min-count", type=POSITIVE, default=5, help="Ignore pairs seen fewer times.")
+@click.option(
+    "--passes", type=POSITIVE, show_default="1", help="Further passes find longer phrases."
+)
+@click.option("--stop-words", type=PATH, help="A file of words never to join.")
+@click.option("--save", type=PATH, help="Write the phrases found to this file.")
+@click.option("--apply", type=PATH, help="Join the phrases in such a file, and learn none.")
+@options.settings(*options.READING)
+@options.temp_dir
+@options.quiet
+def phrases(
+    corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
+) -> None:
+    """The corpus with phrases joined, as in new_york."""
+    from w2v.corpus.phrases import pass_thresholds
+
+    paths, rules = options.or_stdin(corpus), options.given(chosen)
+    reading = {name: rules.pop(name) for name in (*options.READING, "temp_dir") if name in rules}
+    if apply and (rules or save):
+        raise click.UsageError(
+            "--apply learns nothing, so it takes no scoring options and no --save"
+        )
+    pass_thresholds(chosen["scoring"], chosen["threshold"], chosen["passes"])
+    files.check_outputs([output, save], [*paths, apply, chosen["stop_words"]])
+    if "stop_words" in rules:
+        lines = (line for _, line in files.read_lines(rules["stop_words"]) if line[0] != "#")
+        rules["stop_words"] = re.findall(r'[^\s,;"]+', " ".join(lines))
+    saved = w2v.load_phrases(apply) if apply else None
+    text = w2v.PhraseText(paths, progress=progress_display(), **reading)
+    if saved is not None:
+        text.join(saved)
+    else:
+        found = text.learn(**rules)
+        if save:
+            w2v.save_phrases(found, save)
+    files.write_text(output, text.text())

@@ -1,0 +1,132 @@
+"""What the user sees: results on stdout; progress, summaries and warnings on stderr."""
+
+import json
+import logging
+import sys
+import time
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from w2v.progress import Progress, log
+
+Row = Sequence[object]
+
+_SECONDS_BETWEEN_LINES = 10.0
+_ESCAPES = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+
+
+def say(message: str) -> None:
+    """A line on stderr, above any bar."""
+    if "tqdm" in sys.modules:
+        sys.modules["tqdm"].tqdm.write(message, file=sys.stderr)
+    else:
+        sys.stderr.write(message + "\n")
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_messages(quiet: bool) -> None:
+    log.handlers, log.propagate = [_Handler()], False
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+
+
+class _Bars(Progress):
+    _bar: Any = None
+
+    def start(self, stage: str, total: int | None, unit: str) -> None:
+        from tqdm import tqdm
+
+        scaled, spaced = unit != "runs", unit if unit == "B" else f" {unit}"
+        self._bar = tqdm(
+            desc=stage, total=total, unit=spaced, unit_scale=scaled, leave=False, dynamic_ncols=True
+        )
+
+    def update(self, done: int, **figures: float) -> None:
+        self._bar.set_postfix_str(_describe(figures), refresh=False)
+        self._bar.update(done - self._bar.n)
+
+    def finish(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+class _Lines(Progress):
+    def start(self, stage: str, total: int | None, unit: str) -> None:
+        self._stage, self._total, self._unit = stage, total, unit
+        self._started = self._last = time.monotonic()
+
+    def update(self, done: int, **figures: float) -> None:
+        if done and (now := time.monotonic()) > self._last + _SECONDS_BETWEEN_LINES:
+            self._last, speed = now, done / (now - self._started)
+            parts = [f"{done:,} {self._unit}", f"{speed:,.1f} {self._unit}/s", _describe(figures)]
+            if self._total:
+                parts = [
+                    f"{done / self._total:.0%}",
+                    *parts[1:],
+                    f"{(self._total - done) / speed:,.0f} s left",
+                ]
+            say(f"{self._stage}: {', '.join(filter(None, parts))}")
+
+
+def _describe(figures: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
+
+
+def progress_display() -> Progress:
+    if not log.isEnabledFor(logging.INFO):
+        return Progress()
+    display = _Bars() if sys.stderr.isatty() else _Lines()
+    click.get_current_context().call_on_close(display.finish)
+    return display
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
+    """An aligned table on a terminal; in a pipe, tab-separated rows with no header."""
+    cells = ([_cell(value) for value in row] for row in rows)
+    if not sys.stdout.isatty():
+        sys.stdout.writelines("\t".join(row) + "\n" for row in cells)
+    elif body := list(cells):
+        columns = list(zip(header, *body, strict=True))
+        widths = [max(map(_width, column)) for column in columns]
+        numeric = [all(cell[:1] in "-~0123456789" for cell in column[1:]) for column in columns]
+        for row in [header, *body]:
+            gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            padded = zip(row, gaps, numeric, strict=True)
+            print(
+                "  ".join(
+                    gap + cell if right else cell + gap for cell, gap, right in padded
+                ).rstrip()
+            )
+    sys.stdout.flush()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    text = "-" if value is None else str(value)
+    return text if text.isprintable() else text.translate(_ESCAPES)
+
+
+def _width(text: str) -> int:
+    marks = sum(unicodedata.category(character) in ("Mn", "Cf") for character in text)
+    return (
+        len(text)
+        - marks
+        + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    )
+
+
+def percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.2%}"

@@ -1,0 +1,137 @@
+"""`w2v eval ...`"""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+import w2v
+from w2v.cli import options
+from w2v.cli.display import percent, print_json, print_rows, progress_display
+from w2v.cli.options import PATH, POSITIVE
+from w2v.config import ANALOGY_METHODS, EVALUATED_WORDS
+from w2v.progress import log
+
+_vectors = click.argument("vectors", type=PATH, default=options.DEFAULT_VECTORS)
+_top = click.option(
+    "--top", type=POSITIVE, default=EVALUATED_WORDS, help="Use only the first N words."
+)
+_case = click.option("--case-sensitive", is_flag=True, help="Match words in their own case only.")
+_model = click.argument("model", type=PATH)
+_held_out = click.argument("corpus", type=PATH, nargs=-1, required=True)
+
+
+@click.group("eval", epilog="Example: w2v eval analogies vectors.vec google")
+def evaluate() -> None:
+    """Score vectors or a model."""
+
+
+@evaluate.command(epilog="Example: w2v eval analogies vectors.vec google --top 30000")
+@_vectors
+@click.argument("questions", type=PATH, default="builtin")
+@_top
+@click.option(
+    "--method", type=click.Choice(ANALOGY_METHODS), default="add", help="3CosAdd or 3CosMul."
+)
+@_case
+@options.as_json
+@options.quiet
+def analogies(vectors: str, questions: str, top: int, as_json: bool, **chosen: Any) -> None:
+    """Accuracy on "a is to b as c is to what?"
+
+    VECTORS defaults to vectors.vec. QUESTIONS is a file of four words, or of a pair, to a line; or
+    google, google-phrases or builtin, which is the default and needs no download.
+    """
+    scores = w2v.evaluate_analogies(w2v.load(vectors, top=top), questions, top=top, **chosen)
+    note = " (w2v's own English set, model-written)" if questions == "builtin" else ""
+    log.info(
+        f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
+    )
+    if as_json:
+        print_json(scores.as_dict())
+        return
+    counts = [(c.name, c) for c in (*scores.sections, scores.semantic, scores.syntactic)]
+    rows = [
+        (name, c.correct, c.answered, c.total, percent(c.accuracy))
+        for name, c in (*counts, ("total", scores))
+    ]
+    print_rows(("section", "correct", "answered", "asked", "accuracy"), rows)
+
+
+@evaluate.command(epilog="Example: w2v eval similarity vectors.vec simlex999")
+@_vectors
+@click.argument("pairs", type=PATH, default="wordsim353")
+@_top
+@_case
+@options.as_json
+@options.quiet
+def similarity(vectors: str, pairs: str, top: int, case_sensitive: bool, as_json: bool) -> None:
+    """Correlation of cosines with people's ratings.
+
+    VECTORS defaults to vectors.vec. PAIRS is a file of two words and a rating to a line; or
+    simlex999 or wordsim353, which is the default.
+    """
+    scores = w2v.evaluate_similarity(
+        w2v.load(vectors, top=top), pairs, top=top, case_sensitive=case_sensitive
+    )
+    _print_record(asdict(scores), as_json)
+
+
+@evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")
+@_model
+@_held_out
+@options.settings(*options.ENCODING, "threads")
+@options.as_json
+@options.quiet
+def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
+    """Exact held-out perplexity, for hs, adaptive and softmax.
+
+    Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
+    every pair within the whole window is scored.
+    """
+    result = w2v.evaluate_perplexity(
+        w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
+    )
+    _print_record(asdict(result), as_json)
+
+
+@evaluate.command(
+    "next-item", epilog="Example: w2v eval next-item items.w2v later-orders.csv -k 10"
+)
+@_model
+@_held_out
+@click.option("-k", type=POSITIVE, default=10, help="The length of each list of suggestions.")
+@click.option(
+    "--train",
+    type=PATH,
+    help="The corpus to count co-occurrence on; item models carry their own counts.",
+)
+@options.settings(*options.TABLES, *options.ENCODING)
+@options.as_json
+@options.quiet
+def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
+    """Hit rate and MRR of predicting each item from the one before.
+
+    CORPUS is read with the model's own columns, unless others are given.
+    """
+    scores = w2v.evaluate_next_item(w2v.load_model(model), corpus, **options.given(chosen))
+    if as_json:
+        print_json(asdict(scores))
+    else:
+        rows = [(name, ranking.hit_rate, ranking.mrr) for name, ranking in scores.methods.items()]
+        print_rows(("method", f"hit@{scores.k}", f"MRR@{scores.k}"), rows)
+    verdict = (
+        f"The {scores.best} baseline wins: the vectors do not beat it"
+        if scores.baseline_wins
+        else f"Best: {scores.best}"
+    )
+    log.info(
+        f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items dropped)"
+    )
+
+
+def _print_record(record: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(record)
+    else:
+        print_rows(("measure", "value"), record.items())

@@ -1,0 +1,88 @@
+"""The `w2v` command, and how each kind of failure ends it."""
+
+import gc
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+import w2v
+from w2v.cli import classic, compare, corpus, evaluate, query, train, vectors
+from w2v.cli.display import show_messages
+from w2v.errors import SettingsError, W2VError
+
+_SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except SettingsError as error:
+            raise click.UsageError(str(error)) from error
+        except W2VError as error:
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt as stop:
+            sys.exit(_SIGNAL_EXIT + getattr(stop, "signal_number", signal.SIGINT))
+        except MemoryError as error:
+            raise click.ClickException(f"out of memory. {error}") from error
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush it again
+            if isinstance(error, BrokenPipeError):
+                sys.exit(0)
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "show_default": True,
+        "max_content_width": 100,
+    },
+    epilog="Example: w2v train corpus.txt && w2v similar vectors.vec king",
+)
+@click.version_option(w2v.__version__, message="w2v %(version)s")
+@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors on stderr.")
+def cli(quiet: bool) -> None:
+    """Train, query and evaluate word2vec embeddings."""
+    show_messages(quiet)
+
+
+for _command in (
+    train.train,
+    evaluate.evaluate,
+    query.similar,
+    query.analogy,
+    query.embed,
+    vectors.convert,
+    vectors.info,
+    vectors.cluster,
+    vectors.plot,
+    vectors.align,
+    corpus.tokenize,
+    corpus.vocab,
+    corpus.phrases,
+    compare.compare,
+    compare.diff,
+    classic.classic,
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    # A short run would spend a fifth of its time collecting Numba's modules, which hold no garbage.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        cli(prog_name="w2v")
+    finally:
+        gc.freeze()

@@ -1,0 +1,224 @@
+"""Joining words that occur together far more often than chance into phrases: new_york.
+
+With N tokens, and counts c(a), c(b) and c(ab), a pair's score is
+
+    word2phrase:  (c(ab) - min_count) * N / (c(a) * c(b))
+    npmi:         log(c(ab) * N / (c(a) * c(b))) / -log(c(ab) / N),   from -1 to 1
+
+Pairs above the threshold are joined greedily from the left. Each further pass can join phrases.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v import files
+from w2v.config import PHRASE_THRESHOLDS, Config
+from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.reader import CountedText
+from w2v.corpus.sources import Source
+from w2v.errors import SettingsError, W2VError, warn
+from w2v.files import StrPath
+from w2v.kernels.interning import LINE_END
+from w2v.parallel import map_in_order
+from w2v.progress import Progress, log
+from w2v.tokens import Tokenizer
+
+Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
+
+MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
+_PAIRS_PER_MERGE = 1 << 23
+
+
+class Phrase(NamedTuple):
+    stage: int  # the pass that joins it, from 1
+    left: str
+    right: str
+    score: float
+
+
+class PhraseText:
+    """A corpus, read once, in which phrases are joined. `settings` are `train`'s for reading."""
+
+    def __init__(
+        self,
+        corpus: Source,
+        *,
+        temp_dir: StrPath | None = None,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> None:
+        self._config = Config.for_reading(settings)
+        text = CountedText(corpus, self._config, temp_dir, progress)
+        if not text.tally.tokens:
+            raise W2VError("the corpus is empty: it has no tokens")
+        vocabulary = text.every_word()
+        self._ids, self._words = text.encode(vocabulary).ids, vocabulary.words
+        self._id_of = {word: index for index, word in enumerate(self._words)}
+
+    def learn(
+        self,
+        *,
+        scoring: str = "word2phrase",
+        threshold: float | Sequence[float] | None = None,
+        min_count: int = 5,
+        passes: int | None = None,
+        stop_words: Iterable[str] = (),
+    ) -> list[Phrase]:
+        """Find phrases and join them. `threshold` may give one value for each pass."""
+        stops = {self._config.tokenizer.normalize(word) for word in stop_words}
+        phrases: list[Phrase] = []
+        for stage, least in enumerate(pass_thresholds(scoring, threshold, passes), 1):
+            counts = np.zeros(len(self._words) + 1, np.int64)  # LINE_END counts in the last
+            for ids in self._ids.blocks():
+                np.add.at(counts, ids, 1)
+            eligible = counts >= min_count
+            eligible[[LINE_END, *(self._id_of[word] for word in stops & self._id_of.keys())]] = (
+                False
+            )
+            keys, together = _count_pairs(self._ids, eligible)
+            keys, together = keys[together >= min_count], together[together >= min_count]
+            lefts, rights, total = keys >> 32, keys & 0xFFFFFFFF, counts[:-1].sum()
+            by_chance = counts[lefts] / total * counts[rights]
+            if scoring == "npmi":
+                scores = np.log(together / by_chance) / -np.log(together / total)
+            else:
+                scores = (together - min_count) / by_chance
+            best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > least)]
+            rows = zip(
+                lefts[best].tolist(), rights[best].tolist(), scores[best].tolist(), strict=True
+            )
+            found = [Phrase(stage, self._words[a], self._words[b], score) for a, b, score in rows]
+            self.join(found)
+            phrases += found
+        if not phrases:
+            warn("no pair of words scores above the threshold; lower --threshold or --min-count")
+        return phrases
+
+    def join(self, phrases: Sequence[Phrase]) -> None:
+        """Join phrases found earlier, perhaps in other text."""
+        known = self._id_of
+        for stage in sorted({phrase.stage for phrase in phrases}):
+            joined = {}
+            for _, left, right, _ in (phrase for phrase in phrases if phrase.stage == stage):
+                if left in known and right in known:
+                    word = known.setdefault(f"{left}_{right}", len(known))
+                    joined[known[left] << 32 | known[right]] = word
+            self._words = list(known)
+            length, self._ids = self._ids.length, _join_pairs(self._ids, joined, len(known))
+            log.info(
+                f"Pass {stage}: {len(joined):,} phrases, joined {length - self._ids.length:,} times"
+            )
+
+    def text(self) -> Iterator[str]:
+        """The corpus as it now stands, in pieces of text."""
+        spellings = np.array([*self._words, "\n"], object)
+        for start, ids in self._ids.overlapping_blocks():
+            piece = " ".join(spellings[ids].tolist()).replace(" \n", "\n").replace("\n ", "\n")
+            yield piece[len(spellings[ids[0]]) :] if start else piece
+
+    def __iter__(self) -> Iterator[list[str]]:
+        """Each line's tokens, so that this can be given to `train`."""
+        return (line.split(" ") for lines in files.split_lines(self.text()) for line in lines)
+
+
+def pass_thresholds(
+    scoring: str, threshold: float | Sequence[float] | None, passes: int | None
+) -> list[float]:
+    if scoring not in PHRASE_THRESHOLDS:
+        raise SettingsError(
+            f"--scoring must be one of {', '.join(PHRASE_THRESHOLDS)}, not {scoring!r}"
+        )
+    values = np.ravel(PHRASE_THRESHOLDS[scoring] if threshold is None else threshold).tolist()
+    if not all(map(math.isfinite, values)) or (scoring == "npmi" and max(values) >= 1):
+        raise SettingsError(
+            "--threshold must be a number, and below 1 for npmi, which runs from -1 to 1"
+        )
+    if passes is not None and (passes < 1 or len(values) not in (1, passes)):
+        raise SettingsError(
+            "--passes must be at least 1, with one --threshold or one for each pass"
+        )
+    return values * (passes or 1) if len(values) == 1 else values
+
+
+def _keys(ids: Ids, places: NDArray[np.intp]) -> Keys:
+    return ids[places].astype(np.int64) << 32 | ids[places + 1]
+
+
+def _count_pairs(file: IdFile, eligible: NDArray[np.bool_]) -> tuple[Keys, NDArray[np.int64]]:
+    """The distinct neighbouring pairs of eligible words, and their counts."""
+
+    def count_block(block: tuple[int, Ids]) -> tuple[Keys, NDArray[np.int64]]:
+        fit = eligible[block[1]]
+        return np.unique(_keys(block[1], np.flatnonzero(fit[:-1] & fit[1:])), return_counts=True)
+
+    def merge(parts: list[tuple[Keys, NDArray[np.int64]]]) -> tuple[Keys, NDArray[np.int64]]:
+        keys, counts = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(keys, kind="stable")  # a merge of the sorted runs
+        keys = keys[order]
+        starts = np.flatnonzero(np.diff(keys, prepend=-1))
+        keys, counts = keys[starts], np.add.reduceat(counts[order], starts)
+        if len(keys) > MAX_PAIRS:
+            warn(
+                f"over {MAX_PAIRS:,} distinct pairs: the rarest were pruned, so some counts are low"
+            )
+            common = counts > np.median(counts)
+            keys, counts = keys[common], counts[common]
+        return keys, counts
+
+    parts = []
+    for part in map_in_order(count_block, file.overlapping_blocks()):
+        parts.append(part)
+        if sum(len(keys) for keys, _ in parts[1:]) > _PAIRS_PER_MERGE:
+            parts = [merge(parts)]
+    return merge(parts)
+
+
+def _join_pairs(file: IdFile, joined: dict[int, int], words: int) -> IdFile:
+    if not joined:
+        return file
+    keys, phrase_ids = np.array(sorted(joined.items()), np.int64).T.copy()
+    is_left, is_right = np.zeros((2, words + 1), np.bool_)
+    is_left[keys >> 32] = is_right[keys & 0xFFFFFFFF] = True
+    result, held = IdFile(file.folder), np.zeros(0, np.int32)
+    for block in file.blocks():
+        ids = np.concatenate([held, block])
+        places = np.flatnonzero(is_left[ids[:-1]] & is_right[ids[1:]])
+        found = np.minimum(np.searchsorted(keys, _keys(ids, places)), len(keys) - 1)
+        is_phrase = keys[found] == _keys(ids, places)
+        places, found = places[is_phrase], found[is_phrase]
+        # In a run of overlapping pairs, joining from the left takes every other one.
+        run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
+        taken = (places - run_starts) % 2 == 0
+        ids[places[taken]] = phrase_ids[found[taken]]
+        last_is_free = len(ids) - 2 not in places[taken][-1:]
+        ids = np.delete(ids, places[taken] + 1)
+        ids, held = np.split(
+            ids, [len(ids) - last_is_free]
+        )  # it may begin a phrase of the next block
+        result.append(ids)
+    result.append(held)
+    return result
+
+
+def save_phrases(phrases: Iterable[Phrase], path: StrPath) -> None:
+    """Write a tab-separated line of pass, left word, right word and score for each phrase."""
+    files.write_text(path, ("{}\t{}\t{}\t{:.6g}\n".format(*phrase) for phrase in phrases))
+
+
+def load_phrases(path: StrPath) -> list[Phrase]:
+    """The phrases in a file that `save_phrases` wrote."""
+    phrases = []
+    for number, line in files.read_lines(path):
+        try:
+            stage, left, right, score = Tokenizer().split(line)
+            phrases.append(Phrase(int(stage), left, right, float(score.replace(",", "."))))
+        except ValueError:
+            raise W2VError(
+                f"{path}, line {number}: expected a pass, two words and a score, separated by "
+                f"tabs or spaces, not {line[:60]!r}"
+            ) from None
+    return phrases

@@ -1,0 +1,62 @@
+"""A corpus as the trainer sees it: its tokens, and their counts."""
+
+from collections.abc import Iterator
+
+from w2v.config import Config
+from w2v.corpus import sources
+from w2v.corpus.sources import Source
+from w2v.files import StrPath
+from w2v.progress import Progress
+from w2v.tokens import MAX_TOKEN_BYTES, is_too_long
+
+
+def token_runs(path: StrPath, config: Config) -> Iterator[tuple[list[str], bool]]:
+    """A file's tokens, in runs of bounded length, each with whether a line ends after it."""
+    split = config.tokenizer.split
+    for block in sources.text_blocks([path], config):
+        lines = block.split("\n")
+        for index, line in enumerate(lines, 1):
+            tokens = split(line)
+            if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:
+                tokens = [token for token in tokens if not is_too_long(token)]
+            yield tokens, index < len(lines)
+
+
+def tokenize(corpus: Source, **settings: object) -> Iterator[list[str]]:
+    """The tokens of each line that has any. `settings` are `train`'s options for reading."""
+    config = Config.for_reading(settings)
+    line: list[str] = []
+    for path in sources.require_paths(corpus):
+        for tokens, ends_line in token_runs(path, config):
+            line += tokens
+            if ends_line and line:
+                yield line
+                line = []
+
+
+def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
+    """The same as text, in pieces, so that even a corpus on one line takes little memory."""
+    gap = ""
+    for path in sources.require_paths(corpus):
+        for tokens, ends_line in token_runs(path, config):
+            if tokens:
+                yield gap + " ".join(tokens)
+                gap = " "
+            if ends_line and gap:
+                yield "\n"
+                gap = ""
+
+
+def count_words(
+    corpus: Source,
+    *,
+    temp_dir: StrPath | None = None,
+    progress: Progress | None = None,
+    **settings: object,
+) -> dict[str, int]:
+    """The vocabulary that `train` would use with these settings, commonest first, with counts."""
+    from w2v.corpus.reader import CountedText
+
+    config = Config.for_reading(settings, "min_count", "max_vocab", "group_by", "item")
+    text = CountedText(corpus, config, temp_dir, progress)
+    return dict(text.vocabulary(config.min_count, config.max_vocab).items())

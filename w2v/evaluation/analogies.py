@@ -1,0 +1,146 @@
+"""Analogy accuracy: a is to b as c is to the word x, other than those three, that maximises
+
+    add:  cos(x, b) - cos(x, a) + cos(x, c)                                  (3CosAdd)
+    mul:  s(x, b) * s(x, c) / (s(x, a) + 1e-6),  with s = (1 + cos) / 2      (3CosMul)
+
+Questions share few words, so we take those words' cosines with a block of the vocabulary once,
+and a question drops out as soon as any word beats its answer.
+"""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.config import ANALOGY_METHODS, EVALUATED_WORDS
+from w2v.errors import SettingsError, W2VError
+from w2v.evaluation import datasets
+from w2v.evaluation.lexicon import find_rows
+from w2v.evaluation.questions import Question, read_questions
+from w2v.files import StrPath
+from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.store import Vectors
+
+_WORDS_PER_BLOCK, _QUESTIONS_PER_BLOCK = 1024, 64
+
+
+@dataclass(frozen=True)
+class Count:
+    """Of `total` questions, `answered` had all four words known, and `correct` were right."""
+
+    name: str
+    correct: int
+    answered: int
+    total: int
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.correct / self.answered if self.answered else None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "accuracy": self.accuracy}
+
+
+@dataclass(frozen=True)
+class AnalogyScores(Count):
+    """The whole set's count, and each section's. Sections named `gram...` are syntactic."""
+
+    sections: list[Count]
+
+    @property
+    def semantic(self) -> Count:
+        return _sum("semantic", [s for s in self.sections if not s.name.lower().startswith("gram")])
+
+    @property
+    def syntactic(self) -> Count:
+        return _sum("syntactic", [s for s in self.sections if s.name.lower().startswith("gram")])
+
+    def as_dict(self) -> dict[str, Any]:
+        parts = {"semantic": self.semantic.as_dict(), "syntactic": self.syntactic.as_dict()}
+        return {**super().as_dict(), **parts, "sections": [s.as_dict() for s in self.sections]}
+
+
+def _sum(name: str, parts: list[Count]) -> Count:
+    return Count(
+        name, *(sum(getattr(p, key) for p in parts) for key in ("correct", "answered", "total"))
+    )
+
+
+def evaluate_analogies(
+    vectors: Vectors,
+    questions: StrPath = datasets.BUILT_IN,
+    *,
+    top: int = EVALUATED_WORDS,
+    method: str = "add",
+    case_sensitive: bool = False,
+) -> AnalogyScores:
+    """Score a question file or a named set, asking and answering among the first `top` words."""
+    if method not in ANALOGY_METHODS:
+        raise SettingsError(f"--method must be one of {', '.join(ANALOGY_METHODS)}, not {method!r}")
+    sections = read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))
+    asked = [question for _, section in sections for question in section]
+    rows = find_rows(
+        vectors, {word for question in asked for word in question}, top, case_sensitive
+    )
+    known = [[q for q in section if all(map(rows.get, q))] for _, section in sections]
+    if not any(known):
+        raise W2VError(
+            f"none of the {len(asked):,} questions of {questions} has all its words among the "
+            f"first {min(top, len(vectors)):,} vectors. Use a set in the corpus's language and subject."
+        )
+    correct = _answer(vectors.matrix[:top], [q for section in known for q in section], rows, method)
+    by_section = np.split(correct, np.cumsum([len(section) for section in known])[:-1])
+    counts = [
+        Count(name, int(right.sum()), len(right), len(section))
+        for (name, section), right in zip(sections, by_section, strict=True)
+    ]
+    return AnalogyScores(**vars(_sum(os.fspath(questions), counts)), sections=counts)
+
+
+def _combine(a: Matrix, b: Matrix, c: Matrix, method: str) -> Matrix:
+    if method == "add":
+        return b - a + c
+    return (1 + b) * (1 + c) / (2 * (1 + a) + np.float32(4e-6))
+
+
+def _answer(
+    matrix: Matrix, questions: list[Question], rows: dict[str, list[int]], method: str
+) -> NDArray[np.bool_]:
+    """Whether each question is answered correctly. A tie with another word counts as wrong."""
+    variants = {found[0]: found for found in rows.values() if found}
+    firsts = np.array([[rows[word][0] for word in question] for question in questions])
+    used, words = np.unique(firsts, return_inverse=True)
+    words, units = words.reshape(firsts.shape), unit_rows(matrix[used])
+    word_of_row = np.full(len(matrix), -1)
+    for word, first in enumerate(used.tolist()):
+        word_of_row[variants[first]] = word
+
+    to_beat = np.full(len(questions), -np.inf, np.float32)
+    by_answer = np.argsort(words[:, 3], kind="stable")
+    for group in np.split(by_answer, 1 + np.flatnonzero(np.diff(words[by_answer, 3]))):
+        cosines = units[words[group, :3].T] @ unit_rows(matrix[variants[firsts[group[0], 3]]]).T
+        to_beat[group] = _combine(cosines[0], cosines[1], cosines[2], method).max(axis=1)
+    to_beat -= np.abs(to_beat) * np.float32(3e-7)  # rounding must not break a tie
+
+    standing = np.flatnonzero((words[:, :3] != words[:, 3:]).all(axis=1))
+    for start in range(0, len(matrix), _WORDS_PER_BLOCK):
+        block = slice(start, start + _WORDS_PER_BLOCK)
+        table, columns = units @ unit_rows(matrix[block]).T, np.flatnonzero(word_of_row[block] >= 0)
+        column_words, beaten = word_of_row[block][columns], np.zeros(len(standing), np.bool_)
+        for first in range(0, len(standing), _QUESTIONS_PER_BLOCK):
+            group = standing[first : first + _QUESTIONS_PER_BLOCK]
+            a, b, c, d = words[group].T[:, :, None]
+            scores = _combine(table[a[:, 0]], table[b[:, 0]], table[c[:, 0]], method)
+            own = (
+                (column_words == a)
+                | (column_words == b)
+                | (column_words == c)
+                | (column_words == d)
+            )
+            question, column = np.nonzero(own)
+            scores[question, columns[column]] = -np.inf
+            beaten[first : first + len(group)] = scores.max(axis=1) >= to_beat[group]
+        standing = standing[~beaten]
+    return np.isin(np.arange(len(questions)), standing)

@@ -1,0 +1,31 @@
+"""Finding an evaluation set's words among the vectors, whatever their case."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from w2v.errors import SettingsError
+from w2v.tokens import replace_spaces
+from w2v.vectors.store import Vectors
+
+
+def find_rows(
+    vectors: Vectors, words: Iterable[str], top: int, case_sensitive: bool
+) -> dict[str, list[int]]:
+    """For each word, the rows of its case variants among the first `top`, commonest first.
+
+    Case is folded with upper(), as gensim does, so that the scores agree.
+    """
+    if top < 1:
+        raise SettingsError(f"--top must be at least 1, not {top}")
+
+    def fold(word: str) -> str:
+        word = word if word.isascii() else unicodedata.normalize("NFC", word)
+        word = replace_spaces(word) if " " in word else word
+        return word if case_sensitive else word.upper()
+
+    folded = {word: fold(word) for word in words}
+    rows: dict[str, list[int]] = {key: [] for key in folded.values()}
+    for row, key in enumerate(map(fold, vectors.words[:top])):
+        if key in rows:
+            rows[key].append(row)
+    return {word: rows[key] for word, key in folded.items()}

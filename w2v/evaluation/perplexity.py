@@ -1,0 +1,66 @@
+"""A model's perplexity on held-out text."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from w2v.config import Config
+from w2v.corpus.reader import Corpus, CountedText
+from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Vocabulary
+from w2v.errors import W2VError
+from w2v.parallel import usable_cores
+from w2v.progress import Progress
+from w2v.training.heldout import held_out_loss
+from w2v.training.network import Network
+from w2v.vectors.model import Model
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """`perplexity` is e^`loss`, the mean -log P(target) over the `pairs` scored."""
+
+    perplexity: float
+    loss: float
+    pairs: int
+    tokens: int
+    unknown_tokens: int
+
+
+def read_as_trained(
+    model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
+) -> Corpus:
+    """Other text in the model's ids, tokenized as its own corpus was, unless `settings` differ."""
+    given = Config.for_reading(settings, "group_by", "item", "order_by", "threads")
+    changes = {
+        name: getattr(given, name) for name in ("encoding", "encoding_errors", "threads", *settings)
+    }
+    text = CountedText(corpus, replace(model.config, **changes), progress=progress)
+    return text.encode(Vocabulary(model.words, model.counts))
+
+
+def evaluate_perplexity(
+    model: Model, corpus: Source, *, progress: Progress | None = None, **settings: Any
+) -> Perplexity:
+    """The exact perplexity of a model trained with hs, adaptive or softmax.
+
+    Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
+    every pair within the whole window is scored. `settings` are `train`'s options for reading.
+    """
+    if model.config.loss == "ns":
+        raise W2VError(
+            "negative sampling gives no probabilities, so it has no perplexity. `w2v train "
+            "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
+        )
+    held_out = read_as_trained(model, corpus, settings, progress)
+    network = Network(replace(model.config, threads=1), held_out, model.tables)
+    threads = settings.get("threads") or usable_cores()
+    totals = held_out_loss(network, network.adopt(model.weights), held_out, threads, progress)
+    tokens = held_out.tally.tokens
+    return Perplexity(
+        math.exp(min(totals.mean_loss, 700)),
+        totals.mean_loss,
+        totals.pairs,
+        tokens,
+        tokens - held_out.tokens,
+    )

@@ -1,0 +1,92 @@
+"""Drawing with matplotlib: the optional import, fonts, labels that do not collide, and saving."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from w2v import files
+from w2v.errors import SettingsError, W2VError, warn
+from w2v.files import StrPath
+
+Figure = Axes = Any  # matplotlib's
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8a6d00", "#5d3a9b", "#444444")
+_FORMATS = (".png", ".svg", ".pdf")
+_DEFAULT_FONT = "DejaVu Sans"
+
+
+def check_figure_path(path: StrPath) -> None:
+    """Refuse, before any work, a figure that could not be drawn or saved."""
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise SettingsError(f"cannot draw {path}: name a {', '.join(_FORMATS)} file")
+    files.check_outputs([path])
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError:
+        raise W2VError("plots need matplotlib: install w2v's [plot] extra") from None
+
+
+def new_figure(width: float, height: float) -> Figure:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure((width, height), dpi=130, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def fonts_for(words: Iterable[str]) -> list[str]:
+    """Installed font families that together have the words' characters."""
+    from matplotlib import font_manager
+
+    missing, families = set(map(ord, "".join(words))), []
+    regular = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
+    preferred = sorted(
+        regular, key=lambda f: (f.name != _DEFAULT_FONT, "Sans" not in f.name, f.name)
+    )
+    for font in preferred:
+        if missing and not font.name.startswith("Last Resort") and font.weight in (400, "normal"):
+            covered = missing & font_manager.get_font(font.fname).get_charmap().keys()
+            missing -= covered
+            families += [font.name] * bool(covered)
+    if missing:
+        examples = "".join(map(chr, sorted(missing)[:10]))
+        warn(f"no installed font has the characters {examples}; install one, such as Noto")
+    return families or [_DEFAULT_FONT]
+
+
+def spread_labels(figure: Figure, labels: Sequence[Any]) -> None:
+    """Move each annotation to the nearest place by its point that covers no other label."""
+    from matplotlib.text import Text
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        taken: list[Any] = []
+        for label in labels:
+            frame = label.axes.get_window_extent()
+            for rise, side in (
+                (r, s) for r in (0, 8, -8, 16, -16, 26, -26, 36, -36) for s in (1, -1)
+            ):
+                label.set(position=(4 * side, rise), ha="left" if side > 0 else "right")
+                label.update_positions(figure.canvas.get_renderer())
+                box = Text.get_window_extent(label)  # without its leader line
+                if not box.count_overlaps(taken) and frame.x0 < box.x0 and box.x1 < frame.x1:
+                    break
+            label.arrow_patch.set_visible(abs(rise) > 8)
+            taken.append(box)
+
+
+def save_figure(figure: Figure, path: StrPath) -> None:
+    """Words stay text in an SVG, where they can be searched and copied."""
+    import matplotlib
+
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none"}),
+        warnings.catch_warnings(),
+        files.write_atomically(path) as file,
+    ):
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # `fonts_for` has warned
+        figure.savefig(file, format=Path(path).suffix[1:].lower())

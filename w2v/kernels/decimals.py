@@ -1,0 +1,164 @@
+"""Rows of float32 to decimal text and back. Text files spend nearly all their time here."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from w2v.kernels.jit import inlined, kernel
+
+Bytes = NDArray[np.uint8]
+Matrix = NDArray[np.float32]
+
+_POWERS = np.array([float(10**power) for power in range(64)])
+_FOUR_DIGITS = np.array([list(b"%04d" % number) for number in range(10_000)], np.uint8)
+_WIDEST = 18  # bytes of a number and its separator
+_ZERO, _POINT, _MINUS, _PLUS, _E, _SPACE, _NEWLINE = b"0.-+e \n"
+
+
+def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str) -> bytes:
+    """A line for each row: its key, then numbers that read back as exactly the same float32."""
+    key_ends = np.cumsum([len(key) for key in keys], dtype=np.int64)
+    text = np.empty(key_ends[-1] + (matrix.size + 1) * _WIDEST, np.uint8)
+    spellings = np.frombuffer(b"".join(keys), np.uint8)
+    length = _format(spellings, key_ends, np.array(matrix, order="C"), ord(separator), text)
+    return text[:length].tobytes()
+
+
+@inlined
+def _put_digits(text: Bytes, at: int, number: int, count: int) -> int:
+    """Write exactly `count` digits, with zeros in front if need be."""
+    end, rest = uint64(at + count), uint64(number)
+    while end >= uint64(at + 4):
+        end, group, rest = end - uint64(4), rest % uint64(10_000), rest // uint64(10_000)
+        for digit in range(4):
+            text[end + uint64(digit)] = _FOUR_DIGITS[group, digit]
+    while end > uint64(at):
+        end -= uint64(1)
+        text[end], rest = uint64(_ZERO) + rest % uint64(10), rest // uint64(10)
+    return at + count
+
+
+@inlined
+def _put_fraction(text: Bytes, at: int, size: float) -> int:
+    """Write 1e-4 <= size < 1e5 with 6 to 9 significant digits: the fewest that are exact."""
+    magnitude = -4
+    for power in (1e-3, 1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e4):
+        magnitude += size >= power
+    places = 8 - magnitude
+    for fewer in range(7 - magnitude, 4 - magnitude, -1):
+        exact = np.float32(np.rint(size * _POWERS[fewer]) / _POWERS[fewer]) == size
+        places = fewer if exact else places
+    whole = np.floor(size)
+    at = _put_digits(text, at, np.int64(whole), max(magnitude, 0) + 1)  # type: ignore[arg-type]
+    text[at] = _POINT
+    fraction = np.rint(size * _POWERS[places]) - whole * _POWERS[places]
+    at = _put_digits(text, at + 1, np.int64(fraction * _POWERS[12 - places]), 12) - 12 + places  # type: ignore[arg-type]
+    while text[at - 1] == _ZERO and text[at - 2] != _POINT:
+        at -= 1
+    return at
+
+
+@inlined
+def _put_scientific(text: Bytes, at: int, size: float) -> int:
+    """Nine digits always tell two float32 apart."""
+    exponent = math.floor(math.log10(size * (1 + 1e-9)))
+    digits = np.int64(np.rint(size * math.pow(10.0, 8.0 - exponent)))
+    text[at], text[at + 1] = _ZERO + digits // 10**8, _POINT
+    at = _put_digits(text, at + 2, digits % 10**8, 8)  # type: ignore[arg-type]
+    text[at], text[at + 1] = _E, _MINUS if exponent < 0 else _PLUS
+    return _put_digits(text, at + 2, abs(exponent), 2)
+
+
+@kernel
+def _format(
+    keys: Bytes, key_ends: NDArray[np.int64], matrix: Matrix, separator: int, text: Bytes
+) -> int:
+    at = key = 0
+    for row in range(matrix.shape[0]):
+        while key < key_ends[row]:
+            text[at] = keys[key]
+            at, key = at + 1, key + 1
+        for column in range(matrix.shape[1]):
+            size = np.float64(abs(matrix[row, column]))
+            text[at] = _MINUS
+            at += matrix[row, column] < 0
+            if 1e-4 <= size < 1e5:
+                at = _put_fraction(text, at, size)
+            elif size > 0:
+                at = _put_scientific(text, at, size)
+            else:
+                at = _put_digits(text, at, 0, 1)
+            text[at] = separator
+            at += 1
+        text[at - 1] = _NEWLINE
+    return at
+
+
+@inlined
+def _is_blank(byte: int) -> bool:
+    return byte == _SPACE or byte == 9
+
+
+@inlined
+def _read_digits(text: Bytes, at: uint64, value: int) -> tuple[uint64, int, int]:
+    """Append digits to `value`. Returns their end, the value, and how many would not fit in it."""
+    dropped = 0
+    while _ZERO <= text[at] <= _ZERO + 9:
+        if value < 10**17:
+            value = 10 * value + (np.int64(text[at]) - _ZERO)  # type: ignore[assignment]
+        else:
+            dropped += 1
+        at += uint64(1)
+    return at, value, dropped
+
+
+@inlined
+def _read_number(text: Bytes, at: uint64) -> tuple[uint64, float]:
+    """The end of the number at `at`, and its value: NaN unless it is an ordinary decimal."""
+    sign = 1 - 2 * (text[at] == _MINUS)
+    start = at + uint64(text[at] == _MINUS)
+    at, digits, exponent = _read_digits(text, start, 0)
+    is_number = at > start
+    if text[at] == _POINT:
+        start = at + uint64(1)
+        at, digits, dropped = _read_digits(text, start, digits)
+        exponent -= np.int64(at - start) - dropped  # type: ignore[assignment]
+    if text[at] | 0x20 == _E:
+        mark = text[at + uint64(1)]
+        start = at + uint64(1 + (mark == _MINUS or mark == _PLUS))
+        at, power, _ = _read_digits(text, start, 0)
+        exponent += -power if mark == _MINUS else power
+        is_number &= at > start
+    if not is_number or abs(exponent) >= len(_POWERS):
+        return at, math.nan
+    return at, sign * (digits / _POWERS[-exponent] if exponent < 0 else digits * _POWERS[exponent])
+
+
+@kernel
+def parse_rows(text: Bytes, keyed: bool, matrix: Matrix, spans: NDArray[np.int64]) -> None:
+    """Parse one line into each row of `matrix`. The text must end with a newline.
+
+    `spans` gets each line's start, key end and end. The key end is -1 if the line is anything but
+    a one-field key and the right count of plain numbers; the caller then takes a closer look.
+    """
+    at, one = uint64(0), uint64(1)
+    for row in range(matrix.shape[0]):
+        spans[row, 0] = at
+        while keyed and not _is_blank(text[at]) and text[at] != _NEWLINE:
+            at += one
+        spans[row, 1] = at
+        is_plain = not keyed or spans[row, 1] > spans[row, 0]
+        for column in range(matrix.shape[1]):
+            while _is_blank(text[at]):
+                at += one
+            at, value = _read_number(text, at)
+            matrix[row, column] = value
+            is_plain &= value == value and text[at] <= _SPACE
+        while text[at] != _NEWLINE:
+            is_plain &= _is_blank(text[at])
+            at += one
+        spans[row, 1], spans[row, 2] = spans[row, 1] if is_plain else -1, at
+        at += one

@@ -1,0 +1,1 @@
+"""From an encoded corpus to a model: chunks of work, the threads that train them, and the run."""

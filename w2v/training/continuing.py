@@ -1,0 +1,90 @@
+"""Starting from earlier vectors: --init and --freeze."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from w2v.config import Config, flag
+from w2v.corpus.reader import CountedText
+from w2v.corpus.vocabulary import Vocabulary
+from w2v.errors import SettingsError, W2VError
+from w2v.files import StrPath
+from w2v.kernels.rows import Weights
+from w2v.losses.base import Structure
+from w2v.progress import log
+from w2v.training.network import Network
+from w2v.vectors.model import Model
+from w2v.vectors.reading import open_file
+from w2v.vectors.store import Vectors
+
+_INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "subwords")
+_INHERITED_WITH_LOSS = {"ns": ("negative", "ns_exponent"), "adaptive": ("cutoffs", "div")}
+
+
+class Start:
+    """The model or vectors that a run starts from. Their words keep their rows."""
+
+    def __init__(self, init: StrPath | Model | Vectors) -> None:
+        self._source = init if isinstance(init, Model | Vectors) else open_file(init)[1]
+        self._model = self._source if isinstance(self._source, Model) else None
+        self._rows = (
+            self._source.input_rows if isinstance(self._source, Model) else self._source.matrix
+        )
+        self.words = self._source.words
+
+    def config(self, given: Mapping[str, Any]) -> Config:
+        """The user's settings, over those that define the earlier model."""
+        fixed: dict[str, Any] = {"dim": self._rows.shape[1], "subwords": None}
+        inherited: dict[str, Any] = {}
+        if self._model:
+            old = self._model.config
+            same_loss = given.get("loss", old.loss) == old.loss
+            names = _INHERITED + _INHERITED_WITH_LOSS.get(old.loss, ()) * same_loss
+            inherited = {name: getattr(old, name) for name in names}
+            fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
+        config = Config.from_options({**inherited, **fixed, **given})
+        if config.adaptive_input:
+            raise SettingsError("--adaptive-input cannot hold the full-width rows of --init")
+        for name, value in fixed.items():
+            if getattr(config, name) != value:
+                raise W2VError(
+                    f"{flag(name)} {getattr(config, name)} conflicts with --init, which has {value}"
+                )
+        return config
+
+    def extend(self, chosen: Vocabulary, text: CountedText) -> Vocabulary:
+        """The earlier words, however rare they are now, and then the new ones."""
+        known = set(self.words)
+        words = self.words + [word for word in chosen.words if word not in known]
+        log.info(f"Starting from {len(known):,} words, and adding {len(words) - len(known):,}")
+        return Vocabulary(words, text.counts_of(words))
+
+    def structure(self, config: Config, vocabulary: Vocabulary) -> Structure | None:
+        """The earlier tree or clusters, if they still fit."""
+        if not self._model or len(vocabulary) != len(self.words):
+            return None
+        old = self._model.config
+        is_same = (old.loss, old.cutoffs, old.div) == (config.loss, config.cutoffs, config.div)
+        return self._model.tables if is_same else None
+
+    def fill(self, network: Network, weights: Weights) -> Structure:
+        """Copy in the earlier weights. Returns any tables that the new model must keep."""
+        model, count = self._model, len(self.words)
+        weights["input"][:count] = (
+            model.weights["input"][:count] if network.config.subwords and model else self._rows
+        )
+        if not model:
+            return {}
+        if model.config.subwords:
+            places = np.searchsorted(
+                network.embedding.structure["buckets"], model.tables["buckets"]
+            )
+            weights["input"][len(network.vocabulary) + places] = model.weights["input"][count:]
+        has_word_rows = "output" in weights and model.config.loss == network.config.loss
+        if has_word_rows or self.structure(network.config, network.vocabulary) is not None:
+            for name in network.loss.shapes():
+                weights[name][: len(model.weights[name])] = model.weights[name]
+        else:
+            log.info("The vocabulary or the loss has changed, so the output side starts afresh")
+        return {"offset": model.offset} if network.config.freeze else {}

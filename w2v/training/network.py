@@ -1,0 +1,95 @@
+"""An embedding joined to a loss: the shapes of all weights, and the memory that they need."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from w2v.config import MAX_WINDOW, Config
+from w2v.corpus.reader import Corpus
+from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
+from w2v.errors import W2VError
+from w2v.kernels.rows import Weights, new_matrix, row_stride
+from w2v.losses import create_loss
+from w2v.losses.base import Shares, Structure, Task
+from w2v.progress import format_bytes
+from w2v.training.embedding import create_embedding
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+class Network:
+    """Holds no weights itself, so one network serves any number of copies of them."""
+
+    def __init__(
+        self,
+        config: Config,
+        corpus: Corpus,
+        structure: Structure | None = None,
+        frozen_words: int = 0,
+    ) -> None:
+        self.config, self.frozen_words = config, frozen_words
+        self.vocabulary: Vocabulary = corpus.vocabulary
+        counts = self.vocabulary.counts
+        self.keep = keep_probabilities(counts, config.sample or 0.0)
+        self.kept_share = float(self.keep @ counts / counts.sum(dtype=np.float64))
+        others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
+        reach = _reach(config, corpus)
+        contexts = others_in_line if config.window == "all" else min(reach + 1, others_in_line)
+        self.task = Task(config, counts, self.keep * counts / (self.keep @ counts), reach, contexts)
+        self.embedding = create_embedding(self.task, self.vocabulary.words, frozen_words)
+        self.loss = create_loss(self.task, structure)
+        self.shapes = self.embedding.shapes() | self.loss.shapes()
+
+    @property
+    def cost(self) -> float:
+        """Multiply-adds to score one window, roughly."""
+        return self.loss.cost + self.task.contexts * self.config.dim
+
+    def visits(self) -> dict[str, Shares]:
+        """The expected updates of each row, for one window."""
+        inputs = {k: v * self.task.contexts for k, v in self.embedding.visits().items()}
+        return inputs | {k: v * self.task.pairs for k, v in self.loss.visits().items()}
+
+    def check_memory(self, copies: int) -> None:
+        """Refuse a model whose weights, in so many copies, and exported vectors cannot fit."""
+        one_copy = sum(height * row_stride(width) for height, width in self.shapes.values())
+        needed = copies * one_copy + len(self.vocabulary) * row_stride(self.config.dim)
+        if needed > (available := _memory_limit()):
+            raise W2VError(
+                f"this model needs {format_bytes(needed)} of memory, and there is "
+                f"{format_bytes(available)}. Lower --dim, raise --min-count or set --max-vocab."
+            )
+
+    def new_weights(self) -> Weights:
+        weights = {name: new_matrix(*shape) for name, shape in self.shapes.items()}
+        generator = np.random.default_rng(self.config.seed)
+        self.embedding.initialise(weights, generator)
+        self.loss.initialise(weights, generator)
+        return weights
+
+    def adopt(self, saved: Weights) -> Weights:
+        """Saved weights, laid out for the kernels, which trust their shapes."""
+        if {name: matrix.shape for name, matrix in saved.items()} != self.shapes:
+            raise W2VError("the model is damaged: its weights do not fit its settings")
+        weights = {name: new_matrix(*shape) for name, shape in self.shapes.items()}
+        for name, matrix in weights.items():
+            matrix[:] = saved[name]
+        return weights
+
+
+def _reach(config: Config, corpus: Corpus) -> int:
+    if isinstance(config.window, int):
+        return config.window
+    if corpus.longest_line > MAX_WINDOW:
+        raise W2VError(
+            f"--window all takes sequences of up to {MAX_WINDOW:,} tokens, and one has "
+            f"{corpus.longest_line:,}. Give --window a number."
+        )
+    return max(1, corpus.longest_line - 1)
+
+
+def _memory_limit() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    texts = [Path(path).read_text().strip() for path in _CONTAINER_LIMITS if os.path.exists(path)]
+    return min(limits + [int(text) for text in texts if text.isdigit()])

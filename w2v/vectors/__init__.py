@@ -1,0 +1,1 @@
+"""Vectors, models and their files. Opening and querying them needs no trainer."""

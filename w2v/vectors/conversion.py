@@ -1,0 +1,24 @@
+"""From one file format to another."""
+
+from w2v import files
+from w2v.files import StrPath
+from w2v.vectors.formats import output_paths
+from w2v.vectors.reading import open_file, select
+
+
+def convert(
+    source: StrPath,
+    target: StrPath,
+    *,
+    format: str | None = None,
+    top: int | None = None,
+    normalize: bool = False,
+    vectors: str = "input",
+) -> None:
+    """Rewrite a vector or model file. A model stays whole if it goes unchanged to `.w2v`."""
+    files.check_outputs(output_paths(target, format), [source])
+    found = open_file(source, top)[1]
+    if top or normalize or vectors != "input":
+        found = select(found, files.display_name(source), top, vectors)
+        found = found.normalized() if normalize else found
+    found.save(target, format)

@@ -1,0 +1,74 @@
+"""What a file holds, and whether its vectors are usable."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from w2v.errors import warn
+from w2v.files import StrPath
+from w2v.vectors.model import Model
+from w2v.vectors.reading import open_file
+from w2v.vectors.search import Matrix, unit_rows
+
+_SAMPLE = 500
+
+
+def sample_rows(matrix: Matrix) -> Matrix:
+    return matrix[:: max(1, len(matrix) // _SAMPLE)]
+
+
+def mean_cosine(sample: Matrix) -> float:
+    """The mean |cosine| between the rows that are finite."""
+    units = unit_rows(sample[np.isfinite(sample).all(axis=1)])
+    cosines = np.abs(units @ units.T)[np.triu_indices(len(units), 1)]
+    return float(cosines.mean()) if len(cosines) else 0.0
+
+
+def is_collapsed(cosine: float, dim: int) -> bool:
+    """Whether words are far more alike than random directions, which score about 0.8 / sqrt(dim)."""
+    return cosine > 0.7 + 0.4 / math.sqrt(dim)
+
+
+def describe_collapse(cosine: float) -> str:
+    return (
+        f"the vectors have collapsed: the mean |cosine| between words is {cosine:.2f}, so "
+        "neighbours mean little. Train for more epochs or on more text, and centre the vectors."
+    )
+
+
+def info(path: StrPath) -> dict[str, Any]:
+    """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
+    format, found = open_file(path, finite=False)
+    with np.errstate(invalid="ignore", over="ignore"):
+        vectors = found.vectors if isinstance(found, Model) else found
+        norms = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix))
+        cosine = mean_cosine(sample_rows(vectors.matrix))
+    broken = np.flatnonzero(~np.isfinite(norms))
+    facts: dict[str, Any] = {
+        "format": format,
+        "words": len(vectors),
+        "dim": vectors.dim,
+        "mean_norm": float(norms[np.isfinite(norms)].sum() / max(1, len(norms) - len(broken))),
+        "mean_cosine": cosine,
+        "zero_rows": int(np.count_nonzero(norms == 0)),
+        "non_finite_rows": len(broken),
+        "collapsed": is_collapsed(cosine, vectors.dim),
+    }
+    if isinstance(found, Model):
+        facts |= {
+            "parameters": found.parameters,
+            "epochs_done": len(found.epochs),
+            "loss": found.epochs[-1]["loss"] if found.epochs else None,
+            "corpus": found.corpus,
+            "config": asdict(found.config),
+        }
+    if len(broken):
+        warn(
+            f"{len(broken):,} non-finite row(s) hold nan or infinity, the first being row "
+            f"{broken[0] + 1:,} ({vectors.words[broken[0]]!r}). Train again with a lower rate."
+        )
+    if facts["collapsed"]:
+        warn(describe_collapse(cosine))
+    return facts
