@@ -1,6 +1,5 @@
 """The settings of a training run: their defaults and their checks, for the shell and for Python."""
 
-import math
 import numbers
 import operator
 import re
@@ -126,15 +125,16 @@ class Config:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         return cls(**options)
 
-    def for_corpus(self, tokens: int, threads: int) -> "Config":
-        """These settings with every open choice made. docs/performance.md has the measurements."""
+    def for_corpus(self, tokens: int, words: int, threads: int) -> "Config":
+        """These settings with every open choice made. docs/training.md gives the reasons."""
         items = self.group_by is not None
+        epochs = 10 * (7e6 / tokens) ** 0.25 / (1 if self.loss in ("ns", "hs") else 2)
         chosen = {
             "window": "all" if items and not self.order_by else 5,
-            "ns_exponent": 0.75,
-            "epochs": min(50, max(5, round(10 * math.sqrt(4e6 / tokens)))),
+            "ns_exponent": 0.0 if items else 0.75,
+            "epochs": min(50, max(5, round(epochs))),
             "lr": 0.05,
-            "sample": 0.0 if items else max(1e-4, min(1e-3, 150 / tokens)),
+            "sample": 0.0 if items else float(f"{max(3e-4, 1 / words):.1g}"),
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}

@@ -9,9 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
-
-from xopen import xopen
+from typing import BinaryIO, Literal
 
 from w2v.errors import W2VError
 
@@ -28,6 +26,12 @@ def cache_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("W2V_CACHE_DIR") or platformdirs.user_cache_dir("w2v"))
+
+
+def _open(file: StrPath | BinaryIO, mode: Literal["rb", "wb"]) -> BinaryIO:
+    import xopen  # here, so that --help does not wait for every compression library
+
+    return xopen.xopen(file, mode, threads=0)
 
 
 def display_name(path: StrPath) -> str:
@@ -66,7 +70,7 @@ def expand_folders(paths: Iterable[StrPath]) -> list[StrPath]:
 def read_bytes(path: StrPath, eager: bool = False) -> Iterator[bytes]:
     """The file's content in blocks, decompressed. `eager` does not wait for a block to fill."""
     try:
-        with xopen(path, "rb", threads=0) as file:
+        with _open(path, "rb") as file:
             read = file.read1 if eager else file.read  # type: ignore[attr-defined]
             while block := read(BLOCK_BYTES):
                 yield block
@@ -173,11 +177,11 @@ def write_atomically(path: StrPath, durable: bool = False) -> Iterator[BinaryIO]
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif is_stream(path):
-            with open(path, "ab") as stream, xopen(stream, "wb", threads=0) as file:
+            with open(path, "ab") as stream, _open(stream, "wb") as file:
                 yield file
         else:
             try:
-                with xopen(partial, "wb", threads=0) as file:
+                with _open(partial, "wb") as file:
                     yield file
                     if durable:
                         file.flush()

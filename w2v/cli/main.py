@@ -80,6 +80,9 @@ for _command in (
 def main() -> None:
     # A short run would spend a fifth of its time collecting Numba's modules, which hold no garbage.
     gc.set_threshold(200_000)
+    os.environ.setdefault(
+        "OPENBLAS_THREAD_TIMEOUT", "18"
+    )  # its idle threads would spin on our cores
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -45,10 +45,10 @@ _SETTINGS: dict[str, dict[str, Any]] = {
         "N|all",
     ),
     "epochs": _chosen(int, "Passes over the corpus.", "5 to 50, by corpus size"),
-    "lr": _chosen(float, "Starting rate; it falls linearly to zero.", "by loss and architecture"),
-    "sample": _chosen(float, "Thin out words above this frequency; 0 is off.", "by corpus size"),
+    "lr": _chosen(float, "Starting rate; it falls linearly to zero.", "0.05"),
+    "sample": _chosen(float, "Thin out words above this frequency; 0 is off.", "0.0003, or more for few words; 0 for items"),
     "negative": _chosen(int, "Noise words a window, for ns."),
-    "ns_exponent": _chosen(float, "Draw noise words by count to this power.", "0.75"),
+    "ns_exponent": _chosen(float, "Draw noise words by count to this power.", "0.75; 0 for items"),
     "cutoffs": _chosen(str, "Ranks where adaptive clusters begin.", metavar="auto|N,N,..."),
     "div": _chosen(
         float, "Narrow each rarer cluster or band by this factor.", "4 with given cut-offs"

@@ -73,7 +73,7 @@ def diff(
         )
     # Every side of every split gets the same settings. Many short runs tell more than few long ones.
     config = Config(**{"epochs": _epochs(int(counts.sum()) // 2), **settings})
-    config = config.for_corpus(int(counts.sum()) // 2, usable_cores())
+    config = config.for_corpus(int(counts.sum()) // 2, len(documents.words), usable_cores())
     log.info(
         f"Comparing {len(compared):,} words, in {in_a.sum():,} documents ({counts[0].sum():,} tokens) and "
         f"{(~in_a).sum():,} ({counts[1].sum():,}), with {controls} control splits of {config.epochs} epochs"

@@ -80,11 +80,10 @@ def compare(
     else:
         held_out = CountedText(valid, configs[0], temp_dir).encode(vocabulary)
     log.info(f"Training on {training.tokens:,} tokens, with {held_out.tokens:,} held out")
-    results = []
+    configs = [c.for_corpus(training.tokens, len(vocabulary), usable_cores()) for c in configs]
+    epochs, results = min(config.epochs or 1 for config in configs), []
     for config in configs:
-        trial = _Trial(
-            config.for_corpus(training.tokens, usable_cores()), training, held_out, questions
-        )
+        trial = _Trial(replace(config, epochs=epochs), training, held_out, questions)
         results.append(trial.result(softmax_seconds, progress or Progress()))
     if all(result.analogies is None for result in results if not result.estimated):
         warn(

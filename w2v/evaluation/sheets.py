@@ -17,8 +17,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(path: StrPath, is_data: Callable[[list[str]], bool]) -> list[Row]:
-    """The rows that are not blank or `#` comments, cut at whichever delimiter gives the most data."""
+def read_rows(path: StrPath, fitness: Callable[[list[str]], int]) -> list[Row]:
+    """The rows that are not blank or `#` comments, cut at the delimiter that fits them best."""
     lines = [
         (number, unicodedata.normalize("NFC", line)) for number, line in files.read_lines(path)
     ]
@@ -27,7 +27,7 @@ def read_rows(path: StrPath, is_data: Callable[[list[str]], bool]) -> list[Row]:
     readings = [
         [Row(number, _cut(line, mark)) for number, line in lines] for mark in (*present, " ")
     ]
-    rows = max(readings, key=lambda rows: sum(is_data(row.cells) for row in rows))
+    rows = max(readings, key=lambda rows: sum(fitness(row.cells) for row in rows))
     return [row for row in rows if row.cells]
 
 

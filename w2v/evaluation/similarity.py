@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,25 +67,25 @@ def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]
 
 
+def _numeric(cells: list[str]) -> list[bool]:
+    return [bool(_is_number(cell)) for cell in cells]
+
+
 def read_pairs(path: StrPath) -> list[tuple[str, str, float]]:
-    """With further columns, which need a header: the first two of words, and the next of numbers."""
-
-    def is_data(cells: list[str]) -> bool:
-        return any(map(_is_number, cells[2:]))
-
-    rows = sheets.read_rows(
-        path, lambda cells: is_data(cells) + (len(cells) == 3 and is_data(cells))
-    )
-    first = next((index for index, row in enumerate(rows) if is_data(row.cells)), None)
+    """Further columns need a header. The rating is then the first number after the two words."""
+    rows = sheets.read_rows(path, lambda cells: _numeric(cells[2:]) == [True])
+    shapes = [tuple(_numeric(row.cells[2:])) for row in rows]
+    usual = Counter(filter(any, shapes)).most_common(1)
+    first = next((i for i, s in enumerate(shapes) if any(s) and (s[0] or s == usual[0][0])), None)
     header = rows[first - 1].cells if first else []
     rows = sheets.drop_titles(rows, first, path, _EXPECTED)
-    width, (a, b, score) = 3, (0, 1, 2)
-    if len(header) == len(rows[0].cells) > 3:
-        numeric = [bool(_is_number(cell)) for cell in rows[0].cells]
-        a = int(numeric[:3] == [True, False, False])  # past a column of row numbers
-        width, b, score = len(header), a + 1, numeric.index(True, a + 2)
+
+    numeric = _numeric(rows[0].cells)
+    a = int(len(numeric) > 3 and numeric[:3] == [True, False, False])  # past row numbers
+    has_header = len(header) in (len(numeric), len(numeric) - a)
+    width, score = (len(numeric), numeric.index(True, a + 2)) if has_header else (3, 2)
     for row in rows:
         if len(row.cells) != width or not _is_number(row.cells[score]):
             hint = " (further columns need a header; decimal commas need tabs or semicolons)"
             raise sheets.unexpected(row, path, _EXPECTED + hint * (len(row.cells) > width))
-    return [(cells[a], cells[b], float(cells[score].replace(",", "."))) for _, cells in rows]
+    return [(cells[a], cells[a + 1], float(cells[score].replace(",", "."))) for _, cells in rows]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import inputs as input_rows
 from w2v.kernels.inputs import Inputs
-from w2v.kernels.jit import inlined, routine
+from w2v.kernels.jit import inlined, routine, unsigned
 from w2v.kernels.rows import Scratch, dot
 from w2v.kernels.simd import FLOAT_BYTES, LANES
 from w2v.kernels.tiles import ADDRESS_BYTES, PREFETCH_AHEAD, TILE, logistic_update
@@ -48,7 +48,7 @@ class Decisions(NamedTuple):
 @inlined
 def ask(decisions: Decisions, index: int, output: int, sign: int) -> int:
     """List a decision at `index`, and return the next index."""
-    decisions.outputs[index], decisions.signs[index] = output, sign
+    decisions.outputs[unsigned(index)], decisions.signs[unsigned(index)] = output, sign
     return index + 1
 
 
@@ -56,8 +56,8 @@ def ask(decisions: Decisions, index: int, output: int, sign: int) -> int:
 def end_window(decisions: Decisions, window: int, index: int) -> int:
     """Close a window's list, padded to an even length, and return where the next one starts."""
     ask(decisions, index, decisions.blank, 0)
-    decisions.starts[window + 1] = index + index % 2
-    return index + index % 2
+    decisions.starts[window + 1] = index + (index & 1)
+    return index + (index & 1)
 
 
 @inlined
@@ -90,8 +90,7 @@ def decide(
             count, decisions.inputs[0] = 1, input_rows.gather_mean(inputs, windows, centre, 0)
         else:
             for index in range(count):
-                position = input_rows.context_position(windows, centre, index)
-                decisions.inputs[index] = inputs.addresses[position]
+                decisions.inputs[index] = input_rows.context_row(inputs, windows, centre, index)
 
         start, end = decisions.starts[centre - first], decisions.starts[centre - first + 1]
         if measured:

@@ -1,11 +1,10 @@
 """A thread's own copies of the rows that every thread keeps writing, such as a tree's top.
 
 Shared, their cache lines would bounce between the cores on every window. So a thread trains its
-copy, and adds the change to the shared row once the copy has had some hundreds of updates.
+copy, and adds the change to the shared row once the copy has had about a hundred updates.
 """
 
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +14,8 @@ from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine
 from w2v.kernels.rows import Rows, Scratch, copy_scaled, row, vectors
 
-HOT_ROWS = int(os.environ.get("HOT", 512))
-PUBLISH_AFTER = int(os.environ.get("PUB", 64))  # expected updates
+HOT_ROWS = 384
+PUBLISH_AFTER = 128  # expected updates
 
 
 class HotRows(NamedTuple):
@@ -26,7 +25,6 @@ class HotRows(NamedTuple):
     visits: NDArray[np.float64]  # expected updates of each hot row in a window
     pending: NDArray[np.float64]  # and since it was last published
     threads: int
-    after: int
 
     @classmethod
     def allocate(
@@ -34,15 +32,7 @@ class HotRows(NamedTuple):
     ) -> "HotRows":
         count = min(HOT_ROWS, shared.height) if threads > 1 else 0
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
-        return cls(
-            shared,
-            copies,
-            originals,
-            visits[:count].copy(),
-            np.zeros(count),
-            threads,
-            PUBLISH_AFTER,
-        )
+        return cls(shared, copies, originals, visits[:count].copy(), np.zeros(count), threads)
 
 
 @inlined
@@ -74,7 +64,7 @@ def publish(hot: HotRows, windows: int, everything: bool, rate: float) -> None:
     """After `windows` more windows, exchange the rows that are due with the other threads."""
     for index in range(hot.copies.height if rate > 0 else 0):
         hot.pending[index] += windows * hot.visits[index]
-        if everything or hot.pending[index] >= hot.after:
+        if everything or hot.pending[index] >= PUBLISH_AFTER:
             factor = simd.splat(overlap_factor(0.1 * rate * hot.pending[index], hot.threads))
             shared, copy, original = (
                 row(hot.shared, index),

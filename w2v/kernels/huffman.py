@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.errors import W2VError
-from w2v.kernels.jit import kernel
+from w2v.kernels import simd
+from w2v.kernels.jit import inlined, kernel
 
 Tree = NDArray[np.int32]
 
@@ -78,6 +79,11 @@ def _walk(tree: Tree, starts: NDArray[np.int64], turns: NDArray[np.int32]) -> No
                 turns[index] = tree[child]
             child, index = words + (tree[child] >> 1), index + 1
         starts[word + 1] = index
+
+
+@inlined
+def prefetch_path(paths: Paths, word: int) -> None:
+    simd.prefetch(np.int64(paths.turns.ctypes.data) + 4 * paths.starts[word], (0, 64))
 
 
 def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:

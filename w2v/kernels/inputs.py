@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, routine
+from w2v.kernels.jit import inlined, kernel, routine, unsigned
 from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row, vectors
 from w2v.kernels.simd import FLOAT_BYTES
 from w2v.kernels.windows import Windows, context_size
 
 LOOKAHEAD = 3  # tokens between prefetching a row and using it
-PROJECTION_RATE = 0.01  # a band's words all train its projection, so each does so gently
 
 
 class Inputs(NamedTuple):
@@ -27,7 +26,7 @@ class Inputs(NamedTuple):
     plain_words: int  # words below this id are their own row of `table`
     bag_starts: NDArray[np.int64]  # word w is the mean of bag_rows[bag_starts[w]:bag_starts[w + 1]]
     bag_rows: NDArray[np.int32]
-    frozen: NDArray[np.bool_]  # by row of `table`; empty if none is
+    gains: NDArray[np.float32]  # the share of a scattered change that each row takes; 0 freezes
     bands: NDArray[np.int64]  # adaptive input: first word, rows, their stride, width, projection
     addresses: NDArray[np.int64]  # by position: the row that stands for the token
     live: NDArray[np.int64]  # positions live[0]..live[1]-1 are gathered
@@ -41,13 +40,14 @@ def _ring_row(inputs: Inputs, position: int) -> int:
 
 
 @inlined
-def _band_of(inputs: Inputs, word: int) -> tuple[int, int, int]:
-    """The word's narrow row, its width, and the projection that widens it."""
+def _band_of(inputs: Inputs, word: int) -> tuple[int, int, int, int]:
+    """The word's narrow row, its width, the projection that widens it, and its band."""
     bands = inputs.bands
     band = len(bands) - 1
     while word < bands[band, 0]:
         band -= 1
-    return bands[band, 1] + (word - bands[band, 0]) * bands[band, 2], bands[band, 3], bands[band, 4]
+    narrow = bands[band, 1] + (word - bands[band, 0]) * bands[band, 2]
+    return narrow, bands[band, 3], bands[band, 4], band
 
 
 @inlined
@@ -72,7 +72,7 @@ def _gather(inputs: Inputs, word: int, upcoming: int, target: int) -> None:
     table, starts = inputs.table, inputs.bag_starts
     clear(target, table.size)
     if len(inputs.bands):
-        narrow, width, projection = _band_of(inputs, word)
+        narrow, width, projection, _ = _band_of(inputs, word)
         for k in range(width):
             weight = simd.read(narrow, k * FLOAT_BYTES)
             add_scaled(target, weight, projection + k * table.stride, table.size)
@@ -88,17 +88,18 @@ def _scatter(inputs: Inputs, word: int, change: int) -> None:
     table = inputs.table
     add_scaled(change, -1.0, change + table.stride, table.size)
     if len(inputs.bands):
-        narrow, width, projection = _band_of(inputs, word)
+        narrow, width, projection, band = _band_of(inputs, word)
+        gain, projection_gain = inputs.gains[word], inputs.gains[band - len(inputs.bands)]
         for k in range(width):
             weight, direction = simd.read(narrow, k * FLOAT_BYTES), projection + k * table.stride
-            simd.write(narrow, k * FLOAT_BYTES, weight + dot(direction, change, table.size))
-            add_scaled(direction, PROJECTION_RATE * weight, change, table.size)
+            simd.write(narrow, k * FLOAT_BYTES, weight + gain * dot(direction, change, table.size))
+            add_scaled(direction, projection_gain * weight, change, table.size)
     else:
         # As in fastText, each piece gets the whole change, so their mean moves by that change.
         for piece in range(inputs.bag_starts[word], inputs.bag_starts[word + 1]):
             index = inputs.bag_rows[piece]
-            if not (len(inputs.frozen) and inputs.frozen[index]):
-                add_scaled(row(table, index), 1.0, change, table.size)
+            if inputs.gains[index] > 0:
+                add_scaled(row(table, index), inputs.gains[index], change, table.size)
 
 
 @inlined
@@ -138,24 +139,30 @@ def context_position(windows: Windows, centre: int, index: int) -> int:
 
 
 @inlined
+def context_row(inputs: Inputs, windows: Windows, centre: int, index: int) -> int:
+    return inputs.addresses[unsigned(context_position(windows, centre, index))]
+
+
+@inlined
 def gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> int:
-    """CBOW's input: the mean of the context's rows."""
-    mean, count = row(inputs.means, 2 * slot), context_size(windows, centre)
-    share = simd.splat(1 / count)
-    for at in vectors(inputs.table.size):
-        total = simd.zeros(0)
-        for index in range(count):
-            address = inputs.addresses[context_position(windows, centre, index)]
-            total = simd.add(total, simd.load(address, at))
-        simd.store((mean, mean + inputs.means.stride), at, simd.multiply(total, share))
+    """CBOW's input: the mean of the context's rows, of which there must be some."""
+    mean, count, size = (
+        row(inputs.means, 2 * slot),
+        context_size(windows, centre),
+        inputs.table.size,
+    )
+    share, copy = np.float32(1) / np.float32(count), mean + inputs.means.stride
+    copy_scaled(mean, share, context_row(inputs, windows, centre, 0), size)
+    for index in range(1, count):
+        add_scaled(mean, share, context_row(inputs, windows, centre, index), size)
+    copy_scaled(copy, 1.0, mean, size)
     return mean
 
 
 @inlined
 def scatter_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> None:
     """Each context row gets the mean's whole change, not 1/n of it, as in every other word2vec."""
-    mean = row(inputs.means, 2 * slot)
-    for at in vectors(inputs.table.size):
-        change = simd.subtract(simd.load(mean, at), simd.load(mean + inputs.means.stride, at))
-        for index in range(context_size(windows, centre)):
-            simd.accumulate(inputs.addresses[context_position(windows, centre, index)], at, change)
+    change, size = row(inputs.means, 2 * slot), inputs.table.size
+    add_scaled(change, -1.0, change + inputs.means.stride, size)
+    for index in range(context_size(windows, centre)):
+        add_scaled(context_row(inputs, windows, centre, index), 1.0, change, size)

@@ -9,11 +9,13 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba.core import caching, event
 
 from w2v.files import cache_folder
 from w2v.progress import log
@@ -21,7 +23,12 @@ from w2v.progress import log
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILED_PACKAGES = ("kernels", "losses")
-_OPTIONS: dict[str, Any] = dict(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def _writable_cache() -> str | None:
@@ -42,12 +49,34 @@ def _writable_cache() -> str | None:
 _CACHE = _writable_cache()
 
 
+class _Unrefreshed:
+    """Numba's target context, less the 0.4 s of imports that only compiling needs."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return (lambda: None) if name == "refresh" else getattr(self._context, name)
+
+
+class _QuickCache(caching.FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return super().load_overload(sig, _Unrefreshed(target_context))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk only means compiling again
+            super().save_overload(sig, data)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     config: Any = numba.config
     others, config.CACHE_DIR = config.CACHE_DIR, _CACHE
     try:
-        return cast(Function, numba.njit(cache=_CACHE is not None, **_OPTIONS)(function))
+        compiled = numba.njit(cache=_CACHE is not None, **_OPTIONS)(function)
+        if _CACHE:
+            compiled._cache = _QuickCache(function)
+        return cast(Function, compiled)
     finally:
         config.CACHE_DIR = others
 
@@ -61,6 +90,9 @@ def inlined(function: Function) -> Function:
     """Compile a small function that becomes part of each caller."""
     compiler = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
     return cast(Function, compiler(function))
+
+
+unsigned: Any = np.uint64  # an index cast to this skips Numba's test for counting from the end
 
 
 class _Announcer(event.Listener):

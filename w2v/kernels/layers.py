@@ -23,7 +23,7 @@ from w2v.kernels.rows import Rows, Scratch, add_scaled, clear, copy_scaled, dot,
 from w2v.kernels.simd import FLOAT_BYTES, LANES, VECTOR_BYTES
 
 MINIBATCH = 64
-MAX_TARGETS = 32  # an example with more ends the minibatch, since one summed step would overshoot
+_MOST_TARGETS, _MOST_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
 PROJECTION_RATE = 0.02  # every word of a cluster trains its projection, so each does so gently
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
 _ADD, _SET = np.True_, np.False_  # Python's own would compile `multiply` once for each
@@ -59,18 +59,27 @@ class Workspace(NamedTuple):
 
 @inlined
 def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
-    """Fill the minibatch. Neighbouring pairs that have the same input are one example."""
+    """Fill the minibatch. Neighbouring pairs that have the same input are one example.
+
+    An input's steps in a minibatch are summed, and too many would overshoot. So the minibatch
+    ends where an input would come back to pass _MOST_STEPS.
+    """
     clear(work.target_counts, MINIBATCH * FLOAT_BYTES)
-    count, pair, is_full = 0, start, False
-    while pair < end and not is_full:
-        first, source = pair, pairs.inputs[pair]
-        while pair < min(end, first + MAX_TARGETS) and pairs.inputs[pair] == source:
+    count, firsts = 0, work.firsts
+    firsts[0] = pair = start
+    while pair < end and count < work.capacity:
+        source, earlier_steps = pairs.inputs[pair], 0
+        while pair < min(end, firsts[count] + _MOST_TARGETS) and pairs.inputs[pair] == source:
             pair += 1
+        for other in range(count):
+            if pairs.inputs[firsts[other]] == source:
+                earlier_steps += firsts[other + 1] - firsts[other]
+        if earlier_steps and earlier_steps + pair - firsts[count] > _MOST_STEPS:
+            break
         copy_scaled(row(work.wide, count), 1.0, source, work.wide.size)
-        simd.write(work.target_counts, count * FLOAT_BYTES, np.float32(pair - first))
-        work.firsts[count], work.firsts[count + 1] = first, pair
+        simd.write(work.target_counts, count * FLOAT_BYTES, np.float32(pair - firsts[count]))
         count += 1
-        is_full = count == work.capacity or pair - first == MAX_TARGETS
+        firsts[count] = pair
     return count
 
 
@@ -107,8 +116,8 @@ def _gradient(
 ) -> None:
     """Turn the scores into G.
 
-    A class's summed step overshoots once rate * sum(n P) * |h|^2, a bound on its curvature, passes
-    1, as it does for very likely classes. `damping` holds it to that.
+    A class's summed step overshoots once rate * |h|^2 * sum(n P + T / 4), a bound on its curvature,
+    passes 1, as it does for a very likely class or a burst of targets. `damping` holds it to that.
     """
     for at in vectors(stride):
         weights = simd.multiply(simd.splat(-rate), simd.load(work.target_counts, at))
@@ -125,6 +134,7 @@ def _gradient(
         for pair in range(work.firsts[example], work.firsts[example + 1]):
             scores = work.scores + pairs.targets[pair] * stride
             simd.write(scores, at, simd.read(scores, at) + rate)
+            work.damping[pairs.targets[pair]] += rate * energy / 4
 
 
 @inlined

@@ -22,7 +22,7 @@ def _tile(
     sums = simd.zeros(simd.offset(out, columns, 1))
     for k in range(depth):
         row = simd.load(right[0] + k * right[1], columns)
-        sums = simd.fma(simd.splat(simd.read(left, k * left_step)), row, sums)
+        sums = simd.fma_reading(left, k * left_step, row, sums)
     if adding:
         sums = simd.add(sums, simd.load(out, columns))
     simd.store(out, columns, sums)

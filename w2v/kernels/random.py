@@ -35,8 +35,10 @@ def below(bits: uint64, limit: int) -> int:
 def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
     """Walker's alias method: pick a column, then its own word or the one that fills it up."""
     column = below(bits, len(alias_table))
-    threshold, alias = alias_table[column, 0], alias_table[column, 1]
-    return column if low_half(bits) < threshold else np.int64(alias)  # type: ignore[return-value]
+    threshold, alias = alias_table[uint64(column), 0], alias_table[uint64(column), 1]
+    return (
+        alias ^ (alias ^ column) & (low_half(bits) - threshold) >> 63
+    )  # a branch would mispredict
 
 
 def build_alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

@@ -70,21 +70,22 @@ def _pack(builder: Builder, values: Any) -> Value:
     return cgutils.pack_array(builder, [_pack(builder, value) for value in values])
 
 
-def _operation(result: Any, whole: bool = False) -> Callable[[Callable[..., Value]], Any]:
+def _operation(result: Any, reduces: bool = False) -> Callable[[Callable[..., Value]], Any]:
     """Make `emit(builder, *values)` callable from kernels.
 
-    It is applied to each element of its broadcast arguments or, if `whole`, once to all of them.
+    It is applied to each element of its broadcast arguments. If it `reduces`, it is applied once
+    to them whole, and sums away their first axis.
     """
 
     def decorate(emit: Callable[..., Value]) -> Any:
         def typer(_: Any, *kinds: Any) -> Any:
             shapes = [_shape(kind) for kind in kinds]
-            shape = () if whole or result == types.void else np.broadcast_shapes(*shapes)
+            shape = () if result == types.void else np.broadcast_shapes(*shapes)[reduces:]
 
             def generate(context: Any, builder: Builder, _: Any, arguments: Any) -> Value:
                 values = [_unpack(builder, *pair) for pair in zip(arguments, shapes, strict=True)]
                 each = np.frompyfunc(lambda *one: emit(builder, *one), len(values), 1)
-                made = emit(builder, *values) if whole else each(*values)
+                made = emit(builder, *values) if reduces else each(*values)
                 return context.get_dummy_value() if result == types.void else _pack(builder, made)
 
             return _tuple_type(result, shape)(*kinds), generate
@@ -103,6 +104,10 @@ def _constant(value: float) -> Value:
 def _pointer(builder: Builder, address: Value, offset: Value, kind: Any) -> Value:
     base = builder.inttoptr(address, ir.IntType(8).as_pointer())
     return builder.bitcast(builder.gep(base, [offset]), kind.as_pointer())
+
+
+def _load(builder: Builder, address: Value, at: Value) -> Value:
+    return builder.load(_pointer(builder, address, at, _VECTOR), align=FLOAT_BYTES)
 
 
 def _shuffle(builder: Builder, x: Value, y: Value, picks: list[int]) -> Value:
@@ -156,7 +161,7 @@ def write(builder: Builder, address: Value, at: Value, scalar: Value) -> None:
 
 @_operation(_lanes)
 def load(builder: Builder, address: Value, at: Value) -> Value:
-    return builder.load(_pointer(builder, address, at, _VECTOR), align=FLOAT_BYTES)
+    return _load(builder, address, at)
 
 
 @_operation(types.void)
@@ -227,13 +232,35 @@ def fma(builder: Builder, x: Value, y: Value, z: Value) -> Value:
     return _fma(builder, x, y, z)
 
 
-@_operation(_lanes, whole=True)
-def add_products(builder: Builder, total: Any, xs: Any, ys: Any) -> Value:
-    """total + the sum over i of xs[i] * ys[i]"""
-    total = total.item()
-    for x, y in zip(xs, ys, strict=True):
-        total = _fma(builder, x, y, total)
-    return total
+# The next three take their operands from memory one by one. Loaded first, as a tuple, they would
+# not fit in sixteen registers beside a tile.
+
+
+@_operation(_lanes)
+def fma_loading(builder: Builder, address: Value, at: Value, y: Value, z: Value) -> Value:
+    """load(address, at) * y + z"""
+    return _fma(builder, _load(builder, address, at), y, z)
+
+
+@_operation(_lanes)
+def fma_reading(builder: Builder, address: Value, at: Value, y: Value, z: Value) -> Value:
+    """splat(read(address, at)) * y + z"""
+    return _fma(builder, _splat(builder, builder.load(_pointer(builder, address, at, _F32))), y, z)
+
+
+@_operation(_lanes, reduces=True)
+def exchange(builder: Builder, rows: Any, at: Any, g: Any, xs: Any) -> Any:
+    """For each row w in turn, add sum_i g[w, i] * xs[i] to it. Returns each sum_w g[w, i] * w."""
+    changes = [None] * len(xs)
+    for (address,), weights in zip(rows, g, strict=True):
+        w = changed = _load(builder, address, at.item())
+        for i, weight in enumerate(weights):
+            so_far = changes[i]
+            changes[i] = _fma(builder, weight, w, so_far) if so_far else builder.fmul(weight, w)
+        for weight, x in zip(weights, xs, strict=True):
+            changed = _fma(builder, weight, x, changed)
+        builder.store(changed, _pointer(builder, address, at.item(), _VECTOR), align=FLOAT_BYTES)
+    return np.array(changes)
 
 
 # Beyond e^40 a probability is 0 or 1 in float32; the bound also keeps out slow denormal numbers.
@@ -272,10 +299,10 @@ def _totals(builder: Builder, registers: list[Value]) -> Value:
     return registers[0]
 
 
-@_operation(_lanes, whole=True)
-def totals(builder: Builder, xs: Any) -> Value:
-    """Lane i of the result is the sum of the lanes of xs[i]; the lanes left over are zero."""
-    return _totals(builder, list(xs))
+@_operation(_lanes, reduces=True)
+def totals(builder: Builder, xs: Any) -> Any:
+    """Lane i of result j is the sum of the lanes of xs[i][j]; the lanes left over are zero."""
+    return np.array([_totals(builder, list(column)) for column in xs.T])
 
 
 @_operation(types.float32)

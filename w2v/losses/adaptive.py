@@ -40,18 +40,20 @@ class Layers(NamedTuple):
 @inlined
 def _sort_by_cluster(layers: Layers, pairs: Pairs, count: int, tail: Pairs) -> None:
     """Copy the pairs of clustered words to `tail`, and aim them at their cluster in the head."""
-    for layer in range(len(layers.places)):
-        layers.places[layer] = 0
+    places = layers.places
+    for index in range(len(places)):
+        places[index] = 0
     for pair in range(count):
         layer = layers.of_word[pairs.targets[pair]]
-        layers.places[layer + 1] += layer > 0
-    for layer in range(1, len(layers.places)):
-        layers.places[layer] += layers.places[layer - 1]
+        places[layer + 1] += layer > 0
+    for index in range(1, len(places)):
+        places[index] += places[index - 1]
     for pair in range(count):
         word = pairs.targets[pair]
-        if layer := layers.of_word[word]:
+        layer = layers.of_word[word]
+        if layer > 0:
             member = word - layers.starts[layer]
-            layers.places[layer] = put_pair(tail, layers.places[layer], pairs.inputs[pair], member)
+            places[layer] = put_pair(tail, places[layer], pairs.inputs[pair], member)
             pairs.targets[pair] = layers.starts[1] + layer - 1
 
 
@@ -91,7 +93,7 @@ class AdaptiveSoftmax(Loss):
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
         config, words = task.config, len(task.counts)
         # A longer batch fills the clusters better, but CBOW's means grow stale in it.
-        self.batch = int(min(8 / task.shares.max(), _MAX_BATCH, _MAX_PAIRS // (2 * task.reach)))
+        self.batch = int(min(8 / task.shares.max(), words, _MAX_BATCH, _MAX_PAIRS // (2 * task.reach)))
         if not structure:
             is_auto = config.cutoffs == "auto"
             cutoffs = (
@@ -176,7 +178,7 @@ class AdaptiveSoftmax(Loss):
         cutoffs = [f"{cutoff}" for cutoff in self.starts[1:-1]]
         shown = cutoffs if len(cutoffs) < 8 else [*cutoffs[:3], "...", cutoffs[-1]]
         return (
-            f"Adaptive softmax: a head of {self.head_words:,} words and {len(self.sizes):,} "
+            f"Adaptive softmax: a head of {self.head_words:,} word(s) and {len(self.sizes):,} "
             f"clusters (cut-offs {', '.join(shown)}; widths "
             f"{', '.join(map(str, dict.fromkeys(self.widths)))}); predicted saving "
             f"{saving:.1f}x over the full softmax"

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
 from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
-from w2v.kernels.huffman import Paths, build_tree, node_shares, paths_of
+from w2v.kernels.huffman import Paths, build_tree, node_shares, paths_of, prefetch_path
 from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel
+from w2v.kernels.jit import kernel, unsigned
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
 from w2v.losses.base import Loop, Loss, Shares, Structure, Task
@@ -36,8 +36,10 @@ def _train(
         last, index = min(first + BATCH, windows.last), np.int64(0)
         for centre in range(first, last):
             word = windows.words[centre]
+            prefetch_path(paths, windows.words[min(centre + 8, windows.last - 1)])
             for depth in range(paths.starts[word], paths.starts[word + 1]):
-                node, branch = paths.turns[depth] >> 1, paths.turns[depth] & 1
+                turn = paths.turns[unsigned(depth)]
+                node, branch = turn >> 1, turn & 1
                 index = ask(decisions, index, hot_or_shared(nodes, node), 2 * branch - 1)
             index = end_window(decisions, centre - first, index)
         batch_loss, batch_pairs = decide(decisions, windows, inputs, first, last, step)

@@ -14,17 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
+from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
 from w2v.kernels.inputs import Inputs, begin, finish
 from w2v.kernels.jit import kernel
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.kernels.rows import Rows, Scratch, Weights, row
+from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
 from w2v.losses.base import Loop, Loss, Shares, Structure, Task
 
 
 @kernel
 def _train(
-    output: Rows,
+    output: HotRows,
     noise: NDArray[np.uint32],
     negatives: int,
     decisions: Decisions,
@@ -34,17 +35,21 @@ def _train(
 ) -> tuple[float, int]:
     loss, pairs = 0.0, 0
     begin(inputs, windows)
+    refresh(output)
     for first in range(windows.first, windows.last, BATCH):
         last, index = min(first + BATCH, windows.last), np.int64(0)
         for centre in range(first, last):
             target = windows.words[centre]
-            index = ask(decisions, index, row(output, target), +1)
+            index = ask(decisions, index, hot_or_shared(output, target), +1)
             for k in range(negatives):
                 word = draw(noise, random_bits(step.key, centre * negatives + k))
-                index = ask(decisions, index, row(output, word), 0 if word == target else -1)
+                index = ask(
+                    decisions, index, hot_or_shared(output, word), 0 if word == target else -1
+                )
             index = end_window(decisions, centre - first, index)
         batch_loss, batch_pairs = decide(decisions, windows, inputs, first, last, step)
         loss, pairs = loss + batch_loss, pairs + batch_pairs
+        publish(output, last - first, last == windows.last, step.rate)
     finish(inputs, windows, step.rate > 0)
     return loss, pairs
 
@@ -70,4 +75,6 @@ class NegativeSampling(Loss):
     def bind(self, weights: Weights, scratch: Scratch) -> Loop:
         config = self.task.config
         decisions = Decisions.allocate(scratch, config.dim, 1 + config.negative, self.task.reach)
-        return partial(_train, Rows.of(weights["output"]), self.noise, config.negative, decisions)
+        visits = self.visits()["output"] * self.task.pairs
+        output = HotRows.allocate(scratch, Rows.of(weights["output"]), visits, self.task.sharers)
+        return partial(_train, output, self.noise, config.negative, decisions)

@@ -12,6 +12,7 @@ from w2v.losses.base import Shares, Structure, Task
 from w2v.subwords import hash_pieces
 
 BAND_DIV = 2.0  # adaptive input's default with automatic cut-offs
+PROJECTION_RATE = 0.01  # a band's words all train its projection, so each does so gently
 _ROWS_PER_DRAW = 1 << 12
 
 
@@ -23,7 +24,7 @@ class Embedding:
         self.structure: Structure = {}
         self.height = self.plain_words = self.words
         self.bag_starts, self.bag_rows = np.zeros(0, np.int64), np.zeros(0, np.int32)
-        self.frozen = np.zeros(0, np.bool_)
+        self.frozen_rows, self.gains = np.zeros(0, np.int32), np.zeros(0, np.float32)
         if frozen_words:
             self._use_bags(np.arange(self.words + 1), np.arange(self.words), frozen_words)
 
@@ -31,9 +32,7 @@ class Embedding:
         self, starts: NDArray[np.int64], rows: NDArray[np.int64], frozen_words: int
     ) -> None:
         self.plain_words, self.bag_starts, self.bag_rows = 0, starts, rows.astype(np.int32)
-        if frozen_words:
-            self.frozen = np.zeros(self.height, np.bool_)
-            self.frozen[rows[: starts[frozen_words]]] = True
+        self.frozen_rows = self.bag_rows[: starts[frozen_words]]
 
     def shapes(self) -> dict[str, tuple[int, int]]:
         return {"input": (self.height, self.task.config.dim)}
@@ -43,10 +42,11 @@ class Embedding:
         return {"input": self.task.shares}
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
+        """Uniform in +-0.5 / sqrt(dim), which scores better than the usual +-0.5 / dim."""
         for name in self.shapes():
             for start in range(0, len(weights[name]), _ROWS_PER_DRAW):
                 rows = weights[name][start : start + _ROWS_PER_DRAW]
-                rows[:] = (2 * generator.random(rows.shape, np.float32) - 1) / self.task.config.dim
+                rows[:] = (generator.random(rows.shape, np.float32) - 0.5) / self.task.config.dim**0.5
 
     def composed(self, weights: Weights) -> Matrix | None:
         """Every word's vector, unless those are just the rows of `input`."""
@@ -55,21 +55,37 @@ class Embedding:
     def _bands(self, weights: Weights) -> NDArray[np.int64]:
         return np.zeros((0, 5), np.int64)
 
+    def _gains(self, batch: int) -> NDArray[np.float32]:
+        gains = self._damping(self.visits()["input"], batch)
+        gains[self.frozen_rows] = 0
+        return gains
+
+    def _damping(self, shares: Shares, batch: int) -> NDArray[np.float32]:
+        """A row gathered many times in one batch sums steps that never saw each other.
+
+        Scaled by this, their rates add up to at most 1, so they do not overshoot.
+        """
+        summed_rates = (self.task.config.lr or 0) * batch * self.task.contexts * shares
+        return (1 / np.maximum(1, summed_rates)).astype(np.float32)
+
     def bind(self, weights: Weights, scratch: Scratch, batch: int, positions: int) -> Inputs:
         """One thread's inputs, for chunks of up to `positions` tokens."""
         config, live = self.task.config, batch + 2 * self.task.reach
+        gathers = self.plain_words < self.words
+        if gathers and not len(self.gains):
+            self.gains = self._gains(batch)  # once, for all threads
         return Inputs(
             table=Rows.of(weights["input"]),
             cbow=config.arch == "cbow",
             plain_words=self.plain_words,
             bag_starts=self.bag_starts,
             bag_rows=self.bag_rows,
-            frozen=self.frozen,
+            gains=self.gains,
             bands=self._bands(weights),
             addresses=np.zeros(positions, np.int64),
             live=np.zeros(2, np.int64),
             ring=scratch.rows(
-                2 << live.bit_length() if self.plain_words < self.words else 2, config.dim
+                2 << live.bit_length() if gathers else 2, config.dim
             ),
             means=scratch.rows(2 * batch, config.dim),
         )
@@ -139,6 +155,12 @@ class AdaptiveEmbedding(Embedding):
     def composed(self, weights: Weights) -> Matrix:
         widened = [weights[rows] @ weights[projection] for rows, projection in self.names]
         return np.concatenate([weights["input"], *widened])
+
+    def _gains(self, batch: int) -> NDArray[np.float32]:
+        """Each word's, and then each projection's."""
+        band_shares = np.add.reduceat(self.task.shares, self.starts[:-1])
+        projections = PROJECTION_RATE * self._damping(band_shares / 10, batch)
+        return np.append(self._damping(self.task.shares, batch), projections)
 
     def _bands(self, weights: Weights) -> NDArray[np.int64]:
         bands = np.zeros((len(self.names), 5), np.int64)

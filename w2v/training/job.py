@@ -64,7 +64,7 @@ class Job:
             vocabulary = self.earlier.extend(vocabulary, text) if self.earlier else vocabulary
             self.corpus = preparing.encode_for_training(text, vocabulary, config)
         threads = max(1, usable_cores() // self.transport.neighbours)
-        self.config = config.for_corpus(self.corpus.tokens, threads)
+        self.config = config.for_corpus(self.corpus.tokens, len(self.corpus.vocabulary), threads)
         if valid is not None:
             self._read_valid(valid, self.config, self.corpus.vocabulary)
 

@@ -32,11 +32,12 @@ class Network:
         self.vocabulary: Vocabulary = corpus.vocabulary
         counts = self.vocabulary.counts
         self.keep = keep_probabilities(counts, config.sample or 0.0)
-        self.kept_share = float(self.keep @ counts / counts.sum(dtype=np.float64))
+        kept = self.keep * counts
+        self.kept_share = float(kept.sum() / counts.sum(dtype=np.float64))
         others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
         reach = _reach(config, corpus)
         contexts = others_in_line if config.window == "all" else min(reach + 1, others_in_line)
-        self.task = Task(config, counts, self.keep * counts / (self.keep @ counts), reach, contexts)
+        self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
         self.embedding = create_embedding(self.task, self.vocabulary.words, frozen_words)
         self.loss = create_loss(self.task, structure)
         self.shapes = self.embedding.shapes() | self.loss.shapes()

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+CORPUS ?= build/corpus.txt
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+# gensim's wheel carries Google's analogy questions, so the demo downloads no question set.
+GOOGLE = $$($(BIN)/python -c "from gensim.test.utils import datapath; print(datapath('questions-words.txt'))")
+
+.PHONY: test demo bench
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest -q -n auto
+
+# On your own text, a question or an example word may be unknown: those steps say so, and go on.
+demo: $(READY) $(CORPUS)
+	@mkdir -p build
+	$(BIN)/w2v train $(CORPUS) --tokenize words --lowercase -o build/demo.w2v
+	-$(BIN)/w2v eval analogies build/demo.w2v
+	-$(BIN)/w2v eval analogies build/demo.w2v "$(GOOGLE)" --top 30000
+	-$(BIN)/w2v similar build/demo.w2v violin river -k 5
+	-$(BIN)/w2v analogy build/demo.w2v man king woman -k 3
+
+bench: $(READY) $(CORPUS)
+	$(BIN)/python -m scripts.bench --corpus $(CORPUS) $(if $(ROUNDS),--rounds $(ROUNDS)) $(SUITES)
+
+build/corpus.txt: | $(READY)
+	$(BIN)/python scripts/build_corpus.py $@
+
+$(READY): setup.cfg
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,49 @@
+"""Benchmarks: python -m scripts.bench --corpus CORPUS [--rounds N] [SUITE]...
+
+Each suite prints Markdown tables. Run them on an idle machine; docs/performance.md has the method.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from scripts.bench import defaults, losses, replicas, scale, toolbox, training
+from scripts.bench.measure import Bench
+
+SUITES = {
+    "training": training.against_gensim,
+    "losses": losses.softmaxes,
+    "toolbox": toolbox.against_gensim,
+    "dim300": training.at_dim_300,
+    "wide": training.with_wide_windows,
+    "million": training.with_a_million_words,
+    "fasttext": training.against_fasttext,
+    "subwords": training.with_subwords,
+    "threads": scale.threads_and_peak,
+    "scale": scale.ten_times_the_text,
+    "billions": scale.past_32_bits,
+    "items": scale.ten_million_rows,
+    "diff": scale.two_corpora,
+    "replicas": replicas.against_one_process,
+    "defaults": defaults.against_gensim,
+    "widths": defaults.narrow_rows,
+}
+USUAL = ["training", "losses", "toolbox"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"all, or any of: {' '.join(SUITES)}")
+    parser.add_argument("--corpus", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=3, help="alternating runs, each with its own seed")
+    arguments = parser.parse_args()
+    names = list(SUITES) if arguments.suites == ["all"] else arguments.suites or USUAL
+    if unknown := set(names) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    for name in names:
+        print(f"\n## {name}\n", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            SUITES[name](Bench(arguments.corpus.resolve(), Path(folder), arguments.rounds))
+
+
+main()

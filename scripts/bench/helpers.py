@@ -1,0 +1,165 @@
+"""The peers' side of each benchmark, and what needs NumPy: helpers.py FUNCTION [name=value]..."""
+
+import sys
+import time
+from ast import literal_eval
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+
+def gensim_train(corpus: str, model: str = "Word2Vec", **settings: Any) -> None:
+    import gensim
+
+    trained = getattr(gensim.models, model)(corpus_file=corpus, workers=2, **settings)
+    trained.wv.save_word2vec_format("vectors.vec")
+
+
+def gensim_load(path: str, questions: str = "") -> None:
+    from gensim.models import KeyedVectors
+
+    vectors = KeyedVectors.load_word2vec_format(path)
+    print(vectors.evaluate_word_analogies(questions)[0] if questions else len(vectors))
+
+
+def gensim_phrases(corpus: str) -> None:
+    from gensim.models.phrases import Phrases
+    from gensim.models.word2vec import LineSentence
+
+    phrases = Phrases(LineSentence(corpus)).freeze()
+    with open("phrases.txt", "w") as file:
+        file.writelines(" ".join(phrases[line]) + "\n" for line in LineSentence(corpus))
+
+
+def torch_rate(corpus: str, seconds: float = 15) -> None:
+    """Pairs a second of skip-gram with PyTorch's adaptive softmax, at its best batch size.
+
+    The pairs are made beforehand, and the embedding's gradient is sparse.
+    """
+    import numpy as np
+    import torch
+
+    from w2v.config import Config
+    from w2v.corpus.reader import CountedText
+    from w2v.corpus.vocabulary import keep_probabilities
+
+    text = CountedText(corpus, Config())
+    encoded = text.encode(text.vocabulary(5))
+    ids, words = encoded.ids.read(0, 2_000_000), len(encoded.vocabulary)
+    keep = keep_probabilities(encoded.vocabulary.counts, 1e-4)
+    kept = torch.tensor(ids[(ids >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[ids])]).long()
+    torch.set_num_threads(2)
+    embedding = torch.nn.Embedding(words, 100, sparse=True)
+    softmax = torch.nn.AdaptiveLogSoftmaxWithLoss(100, words, [2000, 10000], div_value=4)
+    optimiser = torch.optim.SGD([*embedding.parameters(), *softmax.parameters()], lr=0.05)
+    rates, batches = [], (128, 256, 512, 2048)
+    for batch in batches:
+        pairs, started = 0, time.perf_counter()
+        while time.perf_counter() < started + seconds / len(batches):
+            optimiser.zero_grad()
+            softmax(embedding(kept[pairs : pairs + batch]), kept[pairs + 1 : pairs + batch + 1]).loss.backward()
+            optimiser.step()
+            pairs += batch
+        rates.append(pairs / (time.perf_counter() - started))
+    print(max(rates))
+
+
+def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
+    """Windows and pairs a second, of a run's first chunks."""
+    from w2v.config import Config
+    from w2v.corpus.reader import CountedText
+    from w2v.training.chunks import epoch_chunks
+    from w2v.training.network import Network
+    from w2v.training.worker import LockFreeTeam, Worker
+
+    text = CountedText(corpus, Config())
+    encoded = text.encode(text.vocabulary(5))
+    config = Config(sample=1e-4, **settings).for_corpus(encoded.tokens, len(encoded.vocabulary), 2)
+    network = Network(config, encoded)
+    weights, size = network.new_weights(), int(min(30_000, 2e9 / network.cost))
+    chunks, team = epoch_chunks(network, encoded, size, 0), LockFreeTeam(network, weights, encoded, size, config.threads)
+    started = time.perf_counter()
+    done = len(list(team.run(chunks, 0, lambda: time.perf_counter() > started + seconds)))
+    elapsed, worker = time.perf_counter() - started, Worker(network, weights, encoded, size)
+    windows = pairs = 0
+    for chunk in chunks[:done]:
+        formed = worker.windows(chunk)[0]
+        contexts = (formed.right - formed.left - 1)[formed.first : formed.last]
+        windows, pairs = windows + int((contexts > 0).sum()), pairs + int(contexts.sum())
+    print(windows / elapsed, pairs / elapsed, len(encoded.vocabulary))
+
+
+def numpy_rate() -> None:
+    """Multiply-adds a second in a large float32 product."""
+    import numpy as np
+
+    matrix = np.ones((3000, 3000), np.float32)
+    started = time.perf_counter()
+    for _ in range(6):
+        matrix @ matrix
+    print(6 * 3000**3 / (time.perf_counter() - started))
+
+
+def peak_rate() -> None:
+    """Multiply-adds a second on one core, with everything in registers."""
+    import numba
+
+    from w2v.kernels import simd
+
+    @numba.njit
+    def spin(steps: int, starts: Any, x: float) -> Any:
+        sums, factor = simd.splat(starts), simd.splat(x)
+        for _ in range(steps):
+            sums = simd.fma(factor, factor, sums)
+        return simd.total(sums)
+
+    starts = tuple(map(float, range(12)))
+    spin(1, starts, 0.5)
+    started = time.perf_counter()
+    spin(10**9, starts, 0.5)
+    print(12 * simd.LANES * 1e9 / (time.perf_counter() - started))
+
+
+def write_vectors(path: str, rows: int, dim: int) -> None:
+    """Random vectors with six decimals, as the usual tools write them."""
+    import numpy as np
+
+    import w2v
+
+    matrix = np.random.default_rng(0).standard_normal((rows, dim), np.float32).round(6)
+    w2v.Vectors((f"word{i}" for i in range(rows)), matrix).save(path)
+
+
+def write_million_words(corpus: str, path: str) -> None:
+    """The corpus with lines of rare words among its own, to a vocabulary of a million."""
+    import numpy as np
+
+    generator, lines = np.random.default_rng(0), Path(corpus).read_text().splitlines()
+    rare = generator.permutation(np.repeat(np.arange(945_000), 5)).reshape(-1, 25)
+    lines += [" ".join(f"r{word}" for word in line) for line in rare.tolist()]
+    Path(path).write_text("".join(lines[index] + "\n" for index in generator.permutation(len(lines))))
+
+
+def write_log(path: str, rows: int) -> None:
+    """An order log in no order: five rows an order on average, and 100,000 products."""
+    import numpy as np
+
+    generator = np.random.default_rng(0)
+    with open(path, "w") as file:
+        file.write("order,product,time\n")
+        for _ in range(rows // 100_000):
+            orders = generator.integers(rows // 5, size=100_000).tolist()
+            products = (100_000 ** generator.random(100_000)).astype(int).tolist()
+            times = (np.datetime64("2024-01-01T00:00:00") + generator.integers(3 * 10**7, size=100_000)).astype(str)
+            file.writelines(f'A{o},"Product {p}, large",{t}\n' for o, p, t in zip(orders, products, times, strict=True))
+
+
+def parse(value: str) -> Any:
+    with suppress(ValueError, SyntaxError):
+        return literal_eval(value)
+    return value
+
+
+if __name__ == "__main__":
+    named = (argument.split("=", 1) for argument in sys.argv[2:])
+    globals()[sys.argv[1]](**{name: parse(value) for name, value in named})

@@ -1,0 +1,76 @@
+"""Whole training commands against the peers', at the same settings."""
+
+import shutil
+
+from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Runs, header, row
+
+MODELS = [("skipgram", "ns"), ("skipgram", "hs"), ("cbow", "ns"), ("cbow", "hs")]
+RATES = {"skipgram": 0.025, "cbow": 0.05}
+
+
+def ours(arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt") -> str:
+    same = f"--threads 2 --sample 1e-4 --epochs 5 --lr {RATES[arch]} --no-center --seed SEED"
+    return f"{W2V} train {corpus} --arch {arch} --loss {loss} {same} {flags}"
+
+
+def gensim(arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt") -> str:
+    same = f"sg={int(arch == 'skipgram')} sample=1e-4 epochs=5 alpha={RATES[arch]} seed=SEED"
+    return f"{HELPER} gensim_train corpus={corpus} {same} {'hs=1 negative=0' * (loss == 'hs')} {flags}"
+
+
+def fasttext(flags: str) -> str:
+    same = "-thread 2 -t 1e-4 -epoch 5 -lr 0.025 -seed SEED"
+    return f"fasttext skipgram -input corpus.txt -output vectors {same} {flags}"
+
+
+def _header(peer: str) -> None:
+    header("", peer, "w2v", "faster by", f"{peer}: {SCORES}", "w2v's scores", "w2v's memory")
+
+
+def _row(name: str, theirs: Runs, own: Runs) -> None:
+    row(name, theirs.time, own.time, theirs.times(own), theirs.scores, own.scores, own.memory)
+
+
+def against_gensim(bench: Bench, dim: int = 100) -> None:
+    _header("gensim")
+    for arch, loss in MODELS:
+        bench.warm_up(f"--loss {loss}")
+        commands = gensim(arch, loss, f"vector_size={dim}"), ours(arch, loss, f"--dim {dim}")
+        _row(f"{arch}, {loss}, dim {dim}", *bench.alternate(*commands))
+
+
+def at_dim_300(bench: Bench) -> None:
+    against_gensim(bench, 300)
+
+
+def with_wide_windows(bench: Bench) -> None:
+    bench.warm_up("")
+    _header("gensim")
+    commands = gensim(flags="negative=15 window=10"), ours(flags="--negative 15 --window 10")
+    _row("15 negatives, window 10", *bench.alternate(*commands))
+
+
+def with_a_million_words(bench: Bench) -> None:
+    bench.warm_up("")
+    bench.run(f"{HELPER} write_million_words corpus=corpus.txt path=million.txt")
+    _header("gensim")
+    _row("1M words", *bench.alternate(gensim(corpus="million.txt"), ours(corpus="million.txt")))
+
+
+def against_fasttext(bench: Bench) -> None:
+    if not shutil.which("fasttext"):
+        print("Skipped: install Debian's fasttext.")
+        return
+    bench.warm_up("")
+    _header("fastText")
+    _row("no subwords", *bench.alternate(fasttext("-minn 0 -maxn 0"), ours()))
+
+
+def with_subwords(bench: Bench) -> None:
+    bench.warm_up("--subwords 3-6")
+    peers = {"gensim's FastText": gensim(flags="model=FastText min_n=3 max_n=6")}
+    peers |= {"fastText": fasttext("-minn 3 -maxn 6")} if shutil.which("fasttext") else {}
+    own, *others = bench.alternate(ours(flags="--subwords 3-6"), *peers.values())
+    _header("peer")
+    for name, theirs in zip(peers, others, strict=True):
+        _row(f"subwords 3-6, {name}", theirs, own)

@@ -1,0 +1,66 @@
+import math
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import w2v
+from w2v.corpus import idfile, phrases
+
+
+def city_lines():
+    generator = np.random.default_rng(0)
+    units = [*(f"w{i}" for i in range(300)), *["new york city", "of the", "ha ha ha"] * 3]
+    return [" ".join(generator.choice(units, 8)).split() for _ in range(1500)]
+
+
+def join_plainly(lines, scoring, threshold):
+    counts = Counter(word for line in lines for word in line)
+    pairs, total = Counter(pair for line in lines for pair in pairwise(line)), counts.total()
+
+    def score(a, b):
+        if scoring == "npmi":
+            return math.log(pairs[a, b] * total / counts[a] / counts[b]) / math.log(
+                total / pairs[a, b]
+            )
+        return (pairs[a, b] - 5) * total / counts[a] / counts[b]
+
+    for line in map(list, lines):
+        joined = []
+        while line:
+            is_phrase = (
+                len(line) > 1 and pairs[line[0], line[1]] >= 5 and score(*line[:2]) > threshold
+            )
+            joined.append("_".join(line[: 1 + is_phrase]))
+            del line[: 1 + is_phrase]
+        yield joined
+
+
+@pytest.mark.parametrize("block", [5, 1 << 18])
+@pytest.mark.parametrize(("scoring", "threshold"), [("word2phrase", 10), ("npmi", 0.5)])
+def test_two_passes_equal_the_formula_applied_greedily(monkeypatch, scoring, threshold, block):
+    monkeypatch.setattr(idfile, "BLOCK_IDS", block)
+    monkeypatch.setattr(phrases, "_PAIRS_PER_MERGE", 3000)
+    text = w2v.PhraseText(city_lines())
+    text.learn(scoring=scoring, threshold=threshold, passes=2)
+    once = list(join_plainly(city_lines(), scoring, threshold))
+    assert list(text) == list(join_plainly(once, scoring, threshold))
+    assert {"new_york_city", "ha_ha_ha"} <= {word for line in text for word in line}
+
+
+def test_stop_words_are_never_joined():
+    found = w2v.PhraseText(city_lines(), lowercase=True).learn(scoring="npmi", stop_words=["The"])
+    assert {phrase.left for phrase in found} == {"new", "york", "ha"}
+
+
+def test_saved_phrases_apply_to_new_text():
+    w2v.save_phrases(w2v.PhraseText(city_lines()).learn(scoring="npmi", passes=2), "phrases.tsv")
+    text = w2v.PhraseText([["in", "new", "york", "city"], ["new"], ["york", "x"]])
+    text.join(w2v.load_phrases("phrases.tsv"))
+    assert list(text) == [["in", "new_york_city"], ["new"], ["york", "x"]]
+
+
+def test_a_threshold_that_npmi_cannot_reach_is_refused():
+    with pytest.raises(w2v.SettingsError, match="below 1 for npmi"):
+        w2v.PhraseText(city_lines()).learn(scoring="npmi", threshold=100)

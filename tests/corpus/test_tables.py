@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import pytest
+
+import w2v
+from w2v.config import Config
+from w2v.corpus.tables import read_sequences
+
+CLEAN = 'order,item,time\nb,"Tea, green",10\na,Milk,2\nb,Oat milk,9\na,Bread,1\n'
+EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
+
+
+def read(text, order_by="time"):
+    Path("log.csv").write_bytes(text.encode())
+    config = Config(group_by="order", item="item", order_by=order_by)
+    return list(read_sequences(["log.csv"], config, w2v.Progress()))
+
+
+def ordered(*times):
+    return read("order;item;time\n" + "".join(f"a;{i};{time}\n" for i, time in enumerate(times)))[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "order;item;time\nb;Tea, green;10\na;Milk;2\nb;Oat milk;9\na;Bread;1",
+        "time\tItem \tORDER\n1\tBread\ta\n10\tTea, green\tb\n2\t Milk \ta\n9\tOat\xa0milk\tb\n",
+        "Orders, March 2024\n\n" + CLEAN,
+        "sep=,\n" + CLEAN.replace("a,Milk", ",,\n\na,Milk"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("b,", '"b", '),
+        CLEAN.replace("Oat milk", '"Oat\nmilk"'),
+    ],
+)
+def test_logs_as_spreadsheets_save_them(text):
+    assert read(text) == EXPECTED
+
+
+def test_without_a_column_to_order_by_the_file_s_order_stands():
+    assert read(CLEAN, None) == [["Milk", "Bread"], ["Tea, green", "Oat milk"]]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("10", "9"),
+        ("1.5", "-2"),
+        ("10,5", "9,25"),
+        ("1700000000000000001", "1700000000000000000"),
+        ("2024-03-01 00:01", "2024-03-01"),
+        ("2024/10/02", "2024/09/30"),
+        ("2024-03-01T10:00:00Z", "2024-03-01T11:00:00+02:00"),
+    ],
+)
+def test_numbers_and_dates_sort_as_such(times):
+    assert ordered(*times) == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        (("03/04/2024", "04/03/2024"), "'03/04/2024' is ambiguous"),
+        (("1,500", "2"), "decimals or thousands"),
+        (("5", "2024-01-01"), "mixes numbers"),
+        (("2024-01-01T00:00Z", "2024-01-01"), "no time zone"),
+        (("2024-13-01", "2024-01-01"), "2024-13-01"),
+        (("soon", "1"), "'soon' is neither"),
+        (("", "1"), "empty"),
+    ],
+)
+def test_an_ambiguous_order_names_its_cause(times, cause):
+    with pytest.raises(w2v.W2VError, match=cause):
+        ordered(*times)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            CLEAN.replace("item", "product"),
+            "no column 'item'. Its columns are: order, product, time",
+        ),
+        (CLEAN.replace('"', ""), "more cells than the header"),
+        (CLEAN.replace('green"', "green"), "quotes"),
+        ("order,item,Item,time\n", "two columns"),
+        ("", "empty"),
+    ],
+)
+def test_a_bad_table_names_its_cause(text, cause):
+    with pytest.raises(w2v.W2VError, match=cause):
+        read(text)
+
+
+def test_rows_with_no_item_are_counted():
+    with pytest.warns(w2v.W2VWarning, match="skipped 1 row"):
+        assert read(CLEAN + "c,,4\n") == EXPECTED
+
+
+def test_item_names_survive_training_and_a_model_file():
+    Path("log.csv").write_text(CLEAN)
+    w2v.train("log.csv", group_by="order", item="item", min_count=1, output="items.w2v")
+    model = w2v.load_model("items.w2v")
+    assert model.words == ["Bread", "Milk", "Oat milk", "Tea, green"]
+    assert (model.config.window, model.config.sample) == ("all", 0)

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
+import w2v
+from tests.support import random_vectors
+from w2v.evaluation.questions import read_questions
+
+GOOGLE = datapath("questions-words.txt")
+ROYALS = w2v.Vectors(
+    ["man", "woman", "king", "queen", "pear"],
+    [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [-1, -1, 0]],
+)
+CLEAN = ": royals\nman woman king queen\nking queen man woman\nman king queen pear\n"
+
+
+def score(text, vectors=ROYALS, **options):
+    Path("questions.txt").write_bytes(text.encode())
+    scores = w2v.evaluate_analogies(vectors, "questions.txt", **options)
+    return scores.correct, scores.answered, scores.total
+
+
+@pytest.fixture(scope="module")
+def half_right(tmp_path_factory):
+    """Vectors that answer many of Google's questions, with case variants, among 3,000 others."""
+    generator, rows = np.random.default_rng(0), {}
+    for _, questions in read_questions(GOOGLE):
+        relation = generator.normal(size=24)
+        for a, b, _, _ in questions:
+            rows.setdefault(
+                b,
+                rows.setdefault(a, generator.normal(size=24))
+                + relation
+                + 0.6 * generator.normal(size=24),
+            )
+    rows |= {
+        word.upper(): row + 0.3 * generator.normal(size=24) for word, row in list(rows.items())[::3]
+    }
+    rows |= {f"other{i}": generator.normal(size=24) for i in range(3000)}
+    words = generator.permutation(list(rows)).tolist()
+    path = tmp_path_factory.mktemp("vectors") / "v.bin"
+    w2v.Vectors(words, [rows[word] for word in words]).save(path)
+    return w2v.load(path), KeyedVectors.load_word2vec_format(path, binary=True)
+
+
+@pytest.mark.parametrize(("top", "case_sensitive"), [(300_000, False), (3000, False), (3500, True)])
+def test_counts_equal_gensim_s(half_right, top, case_sensitive):
+    ours = w2v.evaluate_analogies(half_right[0], GOOGLE, top=top, case_sensitive=case_sensitive)
+    theirs = half_right[1].evaluate_word_analogies(GOOGLE, top, not case_sensitive)[1]
+    counts = [
+        (section.correct, section.answered - section.correct) for section in [*ours.sections, ours]
+    ]
+    assert counts == [(len(section["correct"]), len(section["incorrect"])) for section in theirs]
+    assert 0.1 < ours.accuracy < 0.9
+    assert (ours.total, ours.semantic.total, ours.syntactic.total) == (19_544, 8869, 10_675)
+
+
+def test_3cosmul_equals_gensim_s_most_similar_cosmul(half_right):
+    ours, theirs = half_right
+    questions = [q for _, section in read_questions(GOOGLE) for q in section[::25]]
+    right = sum(theirs.most_similar_cosmul([b, c], [a], 1)[0][0] == d for a, b, c, d in questions)
+    text = "\n".join(map(" ".join, questions))
+    assert score(text, ours, method="mul", case_sensitive=True)[0] == right
+    assert score(text, ours, method="add", case_sensitive=True)[0] != right
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", " \r\n\r\n"),
+        *(
+            CLEAN.replace(" ", mark).replace(f":{mark}royals", f": royals{mark * 3}")
+            for mark in "\t,;"
+        ),
+        CLEAN.replace(" ", ", ").replace(":,", ":"),
+        "# by me\n" + CLEAN + "# the end",
+        "My own analogy questions\n" + CLEAN,
+        CLEAN.removeprefix(": royals\n"),
+        CLEAN.replace(": royals", "word1 word2 word3 word4"),
+        CLEAN.replace(": royals", "a b c d").replace(" ", ","),
+        CLEAN.upper(),
+    ],
+)
+def test_files_as_people_save_them_score_alike(text):
+    assert score(text) == (2, 3, 3)
+
+
+def test_pairs_expand_into_questions():
+    assert score(": sex\nman woman\nking queen\nboy girl\n") == (2, 2, 6)
+
+
+def test_coverage_is_kept_apart_from_accuracy():
+    assert score("man woman king queen\n" + "man woman duke duchess\n" * 9) == (1, 1, 10)
+    with pytest.raises(w2v.W2VError, match="none of the 1 questions"):
+        score("man woman duke duchess\n")
+
+
+def test_a_short_line_is_named():
+    with pytest.raises(w2v.W2VError, match="line 5: expected four words"):
+        score(CLEAN + "man woman king\n")
+
+
+def test_identical_vectors_answer_nothing():
+    assert score(CLEAN, w2v.Vectors(ROYALS.words, np.ones((5, 3))))[0] == 0
+
+
+def test_the_built_in_set_has_a_dozen_relations():
+    scores = w2v.evaluate_analogies(random_vectors(["man", "woman", "boy", "girl"]))
+    assert len(scores.sections) >= 12
+    assert (scores.name, scores.answered) == ("builtin", 2)

@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.losses import oracle
+from tests.support import ARCHITECTURES, LOSSES, QUICK, encode, topic_lines
+from w2v.training.network import Network
+
+
+@pytest.mark.parametrize("loss", LOSSES[1:])
+def test_perplexity_is_that_of_every_pair_in_the_window(corpus, loss):
+    model = w2v.train(corpus, loss=loss, window=2, **QUICK)
+    network, lines = (
+        Network(model.config, encode(topic_lines()), model.tables),
+        topic_lines(20, seed=1),
+    )
+    table = np.array(
+        [oracle.log_probabilities(network, model.weights, x) for x in model.input_rows]
+    )
+    ids = [[model.words.index(word) for word in line] for line in lines]
+    logs = [
+        table[line[i], line[j]]
+        for line in ids
+        for i in range(10)
+        for j in range(10)
+        if 0 < abs(i - j) <= 2
+    ]
+    result = w2v.evaluate_perplexity(model, [["unknown", *line] for line in lines])
+    assert (result.pairs, result.unknown_tokens) == (len(logs), 20)
+    assert result.perplexity == pytest.approx(np.exp(-np.mean(logs)), rel=1e-4)
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_losses_are_scored_on_the_same_pairs_and_adaptive_is_near_the_full_softmax(
+    corpus, held_out, arch
+):
+    models = [
+        w2v.train(corpus, loss=loss, arch=arch, **QUICK | {"sample": 5e-3}) for loss in LOSSES[1:]
+    ]
+    tree, adaptive, full = (w2v.evaluate_perplexity(model, held_out) for model in models)
+    assert tree.pairs == adaptive.pairs == full.pairs
+    assert adaptive.perplexity == pytest.approx(full.perplexity, rel=0.05)
+    assert full.perplexity < 13  # a topic has 12 words, of 72
+    assert w2v.evaluate_perplexity(models[0], held_out, threads=1) == tree
+
+
+def test_what_has_no_perplexity_says_so(corpus, model_file):
+    with pytest.raises(w2v.W2VError, match="no perplexity"):
+        w2v.evaluate_perplexity(w2v.load_model(model_file), corpus)
+    with pytest.raises(w2v.W2VError, match="no pair to score"):
+        w2v.evaluate_perplexity(w2v.train(corpus, loss="hs", **QUICK), [["other", "words"]])
+
+
+def test_compare_trains_each_loss_and_draws_them(corpus):
+    Path("q.txt").write_text("sea0 sea1 farm0 farm1\n")
+    results = w2v.compare(corpus, questions="q.txt", **QUICK)
+    assert [result.loss for result in results] == LOSSES
+    assert results[0].perplexity is None
+    assert all(9 < result.perplexity < 14 for result in results[1:])
+    assert all(
+        result.memory > 4 * result.parameters > 0 and len(result.curve) == 3 for result in results
+    )
+    w2v.plot_comparison(results, "losses.svg")
+    assert "adaptive" in Path("losses.svg").read_text()
+
+
+def test_a_long_full_softmax_is_marked_as_an_estimate(corpus):
+    (result,) = w2v.compare(corpus, losses=["softmax"], softmax_seconds=0, **QUICK)
+    assert (result.estimated, result.perplexity, result.curve) == (True, None, [])
+    assert result.seconds > 0

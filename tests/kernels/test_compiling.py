@@ -1,0 +1,75 @@
+"""The compile cache, and the kernels on other CPUs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import w2v
+from tests.support import run
+
+PACKAGE = Path(w2v.__file__).parent
+
+
+def python(code, folder, **environment):
+    command = [sys.executable, "-B", "-c", code]
+    environment = {**os.environ, "W2V_CACHE_DIR": str(folder / "cache"), **environment}
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_an_edit_to_a_helper_in_another_file_takes_effect(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "w2v")
+    code = (
+        "import numpy as np; from w2v.kernels.windows import subsample as f; ids = np.zeros(999, 'i4')\n"
+        "print(f(ids, 0, np.array([2**31], 'u4'), 1, ids.copy())[0], sum(f.stats.cache_hits.values()))"
+    )
+    kept, hits = python(code, tmp_path).split()
+    assert (hits, python(code, tmp_path).split()) == ("0", [kept, "1"])
+    helper = tmp_path / "w2v/kernels/random.py"
+    helper.write_text(helper.read_text().replace("uint64(0xFFFFFFFF)", "uint64(0xFF)"))
+    assert kept != "999"
+    assert python(code, tmp_path).split() == ["999", "0"]
+
+
+def test_every_file_with_compiled_code_names_the_cache(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "w2v")
+    code = """
+from pathlib import Path
+from w2v.kernels.jit import _writable_cache
+marks = ("@kernel", "@routine", "@inlined", "@_operation")
+for path in Path("w2v").rglob("*.py"):
+    if any(mark in path.read_text() for mark in marks):
+        before = _writable_cache()
+        path.write_text(path.read_text() + "#")
+        print(before != _writable_cache())
+"""
+    changed = python(code, tmp_path).split()
+    assert len(changed) > 15
+    assert set(changed) == {"True"}
+
+
+def test_it_runs_with_no_writable_cache_and_says_that_it_compiles(corpus, tmp_path):
+    (tmp_path / "file").touch()
+    done = run("vocab", corpus, env={**os.environ, "W2V_CACHE_DIR": str(tmp_path / "file/cache")})
+    assert len(done.stdout.splitlines()) == 72
+    assert "Compiling" in done.stderr
+    assert "W2V_CACHE_DIR" in done.stderr
+
+
+@pytest.mark.parametrize("lanes", [8, 16])
+def test_the_kernels_pass_their_tests_on_a_generic_cpu(lanes, tmp_path):
+    """With 16 lanes, this also covers the tiles of AVX-512 on a machine that lacks it."""
+    code = f"""
+import numba, pytest
+numba.config.CPU_FEATURES = {"+avx512f" * (lanes == 16)!r}
+from w2v.kernels import simd
+numba.config.CPU_FEATURES = ""
+assert simd.LANES == {lanes}
+raise SystemExit(pytest.main(["-q", "-p", "no:cacheprovider", {str(Path(__file__).with_name("test_simd.py"))!r}]))
+"""
+    assert " passed" in python(code, tmp_path, NUMBA_CPU_NAME="generic")

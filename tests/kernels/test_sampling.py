@@ -1,0 +1,80 @@
+"""Noise words, subsampling and windows follow their stated distributions."""
+
+import numba
+import numpy as np
+import pytest
+
+from tests.support import encode, network_for
+from w2v.kernels.random import build_alias_table, draw, random_bits
+from w2v.training.chunks import Chunk, epoch_chunks
+from w2v.training.worker import Worker
+
+
+@numba.njit
+def draws(table, key, count):
+    return np.array([draw(table, random_bits(key, index)) for index in range(count)])
+
+
+def assert_binomial(observed, trials, probabilities):
+    spread = np.sqrt(trials * probabilities * (1 - probabilities))
+    assert (np.abs(observed - trials * probabilities) <= 5 * spread + 1e-9).all()
+
+
+def all_windows(lines, size, **settings):
+    corpus = encode(lines)
+    network = network_for(corpus, dim=4, **settings)
+    worker = Worker(network, network.new_weights(), corpus, size)
+    for chunk in sorted(epoch_chunks(network, corpus, size, 0)):
+        windows = worker.windows(chunk)[0]
+        words = [corpus.vocabulary.words[word] for word in windows.words]
+        for centre in range(windows.first, windows.last):
+            left, right = windows.left[centre], windows.right[centre]
+            yield words[left:centre], words[centre], words[centre + 1 : right]
+
+
+@pytest.mark.parametrize("exponent", [0.75, 0, 1, -0.5])
+def test_noise_follows_the_counts_to_the_exponent(exponent):
+    counts = np.array([5000, 700, 700, 90, 12, 3, 1])
+    corpus = encode([[f"w{word}"] * count for word, count in enumerate(counts)])
+    noise = network_for(corpus, ns_exponent=exponent).loss.noise
+    expected = counts**exponent / (counts**exponent).sum()
+    assert_binomial(np.bincount(draws(noise, 5, 400_000)), 400_000, expected)
+
+
+def test_a_word_with_no_weight_is_never_drawn():
+    table = build_alias_table(np.array([0, 1, 0, 3.0, 0]))
+    assert set(draws(table, 1, 20_000)) == {1, 3}
+
+
+def test_subsampling_keeps_each_word_at_the_stated_rate():
+    counts = {"a": 60_000, "b": 30_000, "c": 9_900, "d": 100}
+    centres = [
+        w for _, w, _ in all_windows([[w] * n for w, n in counts.items()], 5000, sample=1e-3)
+    ]
+    trials = np.array(list(counts.values()))
+    ratios = 1e-3 / (trials / trials.sum())
+    assert_binomial([centres.count(w) for w in counts], trials, np.minimum(1, ratios**0.5 + ratios))
+
+
+def test_radii_are_uniform():
+    radii = [
+        len(left) for left, _, _ in all_windows([["a", "b"] * 20_000], 4096, sample=0, window=4)
+    ]
+    assert_binomial(np.bincount(radii[4:])[1:], len(radii) - 4, np.full(4, 0.25))
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_every_token_is_a_centre_once_and_windows_stay_in_their_line(size):
+    lines = [[f"{line}.{i}" for i in range(length)] for line, length in enumerate([1, 9, 2, 30, 3])]
+    expected = [(line[:i], line[i], line[i + 1 :]) for line in lines for i in range(len(line))]
+    assert list(all_windows(lines, size, sample=0, window="all")) == expected
+
+
+def test_the_rate_falls_linearly_over_the_whole_run():
+    corpus = encode([["a", "b"] * 500])
+    network = network_for(corpus, lr=0.1, epochs=2)
+    chunks: list[Chunk] = [c for epoch in (0, 1) for c in epoch_chunks(network, corpus, 10, epoch)]
+    np.testing.assert_allclose(
+        [c.rate for c in chunks], np.linspace(0.1, 0, len(chunks)), atol=3e-4
+    )
+    assert [c.start for c in chunks[:101]] != [c.start for c in chunks[101:]]

@@ -1,0 +1,160 @@
+"""The real update of every loss, architecture and embedding against finite differences."""
+
+import numpy as np
+import pytest
+
+from tests.kernels.test_sampling import draws
+from tests.losses import oracle
+from tests.support import ARCHITECTURES, encode, network_for
+from w2v.kernels import layers
+from w2v.kernels.windows import Step
+from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
+from w2v.training.chunks import Chunk
+from w2v.training.worker import Worker
+
+RATE = 1e-4  # small, so that the steps of one chunk barely see each other
+SLOW_RATE = 1e-3  # for projections, whose gentler steps would drown in float32 rounding
+LINES = [
+    line.split() for line in ["gnu cat ant bee ant", "elk fox dog cat ibis hen ant", "jay bee kid"]
+]
+LOSSES = {
+    "ns": {"loss": "ns"},
+    "ns-many": {"loss": "ns", "negative": 14},
+    "ns-hot-rows": {"loss": "ns", "threads": 2},
+    "hs": {"loss": "hs"},
+    "hs-hot-rows": {"loss": "hs", "threads": 2},
+    "softmax": {"loss": "softmax"},
+    "adaptive": {"loss": "adaptive", "cutoffs": (2, 6), "div": 2},
+}
+EMBEDDINGS = {
+    "plain": {},
+    "subwords": {"subwords": "2-3", "buckets": 20},
+    "bands": {"adaptive_input": True, "cutoffs": (2, 6), "div": 2},
+}
+
+
+def random_model(settings, lines=LINES):
+    corpus = encode(lines)
+    network = network_for(corpus, **{"dim": 9, "window": 3, "sample": 0, "lr": RATE, **settings})
+    weights, generator = network.new_weights(), np.random.default_rng(0)
+    for matrix in weights.values():
+        matrix[:] = generator.normal(scale=0.4, size=matrix.shape)
+    return corpus, network, weights
+
+
+def step(corpus, network, weights, rate):
+    """Train the corpus as one chunk. Returns its totals, its windows, and the weights before."""
+    start = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
+    worker, chunk = (
+        Worker(network, weights, corpus, corpus.ids.length),
+        Chunk(0, corpus.ids.length, rate, 0, 3, 1),
+    )
+    formed = worker.windows(chunk)[0]
+    words = formed.words.tolist()
+    windows = [
+        (words[p], words[formed.left[p] : p] + words[p + 1 : formed.right[p]])
+        for p in range(len(words))
+    ]
+    return worker.run(chunk), windows, start
+
+
+def relative_rate(name):
+    if name == "projections":
+        return layers.PROJECTION_RATE
+    return BAND_RATE if name.endswith("_projection") else 1
+
+
+def check_gradient(settings, lines=LINES):
+    for name in random_model(settings, lines)[2]:
+        check_matrix(name, settings, lines, RATE if relative_rate(name) == 1 else SLOW_RATE)
+
+
+def check_matrix(name, settings, lines, rate):
+    corpus, network, weights = random_model(settings, lines)
+    totals, windows, start = step(corpus, network, weights, rate)
+    noise = [[]] * len(windows)
+    if network.config.loss == "ns":
+        noise = draws(network.loss.noise, 3, len(windows) * network.config.negative).reshape(
+            len(windows), -1
+        )
+
+    def loss(shift):
+        moved = {**start, name: start[name] + shift}
+        return oracle.total_loss(network, moved, start, windows, noise)
+
+    assert totals.loss == pytest.approx(loss(0), rel=1e-2)
+    descent = (start[name] - weights[name]) / (rate * relative_rate(name))
+    length, generator = np.linalg.norm(descent), np.random.default_rng(1)
+    for direction in [descent / length, *generator.normal(size=(4, *descent.shape))]:
+        slope = (loss(1e-5 * direction) - loss(-1e-5 * direction)) / 2e-5
+        assert (descent * direction).sum() == pytest.approx(slope, abs=0.03 * length), name
+
+
+@pytest.mark.parametrize("embedding", EMBEDDINGS)
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_update_is_the_gradient(loss, arch, embedding):
+    """CBOW's context rows and a word's pieces get the undivided gradient, as the oracle states."""
+    check_gradient({**LOSSES[loss], **EMBEDDINGS[embedding], "arch": arch})
+
+
+@pytest.mark.parametrize("loss", ["ns", "softmax", "adaptive"])
+def test_a_window_wider_than_one_step(loss):
+    check_gradient({"loss": loss, "window": "all"}, [[f"w{i * 7 % 60}" for i in range(40)]])
+
+
+def test_automatic_clusters_at_full_width():
+    lines = [[f"w{i}" for i in range(start, start + 3)] for start in range(0, 150, 3)]
+    assert len(random_model({"loss": "adaptive"}, lines)[1].loss.sizes) > 1
+    check_gradient({"loss": "adaptive"}, lines)
+
+
+@pytest.mark.parametrize("loss", ["hs", "softmax", "adaptive"])
+def test_the_kernel_s_probabilities_sum_to_one(loss):
+    corpus, network, weights = random_model({**LOSSES[loss], "arch": "cbow"})
+    worker = Worker(network, weights, corpus, 4)
+    formed = worker.windows(Chunk(0, 1, 0.0, 0, 0, 1))[0]
+
+    probabilities = []
+    for word in range(len(network.vocabulary)):
+        formed.words[0] = word
+        loss_of_word, pairs = worker._loop(formed, worker._inputs, Step(0.0, 0, 1))
+        probabilities.append(np.exp(-loss_of_word))
+    assert pairs == 1
+    assert np.ptp(probabilities) > 0.01
+    assert sum(probabilities) == pytest.approx(1, abs=1e-4)
+
+
+def test_adaptive_softmax_agrees_with_pytorch():
+    torch = pytest.importorskip("torch")
+    corpus, network, weights = random_model({"loss": "adaptive", "cutoffs": (2, 6), "dim": 33})
+    totals, windows, start = step(corpus, network, weights, SLOW_RATE)
+    theirs = torch.nn.AdaptiveLogSoftmaxWithLoss(33, len(network.vocabulary), [2, 6]).double()
+    layers_of = [(theirs.head, start["head"], weights["head"], 1)]
+    views = zip(
+        theirs.tail, network.loss.clusters(start), network.loss.clusters(weights), strict=True
+    )
+    for (down, out), before, after in views:
+        layers_of += [
+            (out, before[0], after[0], 1),
+            (down, before[1], after[1], layers.PROJECTION_RATE),
+        ]
+    for layer, before, _, _ in layers_of:
+        assert layer.weight.shape == before.shape
+        layer.weight.data = torch.tensor(before)
+    table = torch.tensor(start["input"], requires_grad=True)
+    ours = [oracle.log_probabilities(network, start, x) for x in start["input"]]
+    np.testing.assert_allclose(theirs.log_prob(table).detach(), ours, atol=1e-9)
+
+    centres, targets = torch.tensor([(c, word) for c, context in windows for word in context]).T
+    loss = -theirs(table[centres], targets).output.sum()
+    loss.backward()
+    assert totals.loss == pytest.approx(loss.item(), rel=1e-2)
+    gradients = [(layer.weight.grad, *rest) for layer, *rest in layers_of]
+    for gradient, before, after, rate in [
+        *gradients,
+        (table.grad, start["input"], weights["input"], 1),
+    ]:
+        np.testing.assert_allclose(
+            (before - after) / (SLOW_RATE * rate), gradient, atol=0.03 * gradient.abs().max()
+        )

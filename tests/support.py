@@ -1,0 +1,67 @@
+"""Corpora with known structure, and ways to run the command."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+import w2v
+from w2v.config import Config
+from w2v.corpus.reader import CountedText
+from w2v.training.network import Network
+
+W2V = [sys.executable, "-m", "w2v"]
+LOSSES = ["ns", "hs", "adaptive", "softmax"]
+ARCHITECTURES = ["skipgram", "cbow"]
+TOPICS = ["sea", "farm", "court", "music", "forge", "sky"]
+QUICK = {"dim": 16, "epochs": 3, "sample": 0, "threads": 1}
+QUICK_FLAGS = ["--dim", 16, "--epochs", 3, "--sample", 0, "--threads", 1]
+
+
+def topic_lines(count=2000, seed=0, words=12):
+    """Each line draws ten words, such as sea0 and sea7, from one topic."""
+    generator = np.random.default_rng(seed)
+    odds = 1 / np.arange(2, words + 2)
+    numbers = generator.choice(words, (count, 10), p=odds / odds.sum())
+    topics = generator.choice(TOPICS, count)
+    return [[f"{topic}{n}" for n in row] for topic, row in zip(topics, numbers, strict=True)]
+
+
+def write_lines(path, lines):
+    path.write_text("".join(" ".join(line) + "\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def topic_of(word):
+    return word.rstrip("0123456789")
+
+
+def purity(vectors):
+    """The share of each word's five neighbours that are of its topic; chance is about 1/6."""
+    found = zip(vectors.words, vectors.similar_to_each(vectors.words, 5), strict=True)
+    return np.mean([topic_of(a) == topic_of(b) for a, near in found for b, _ in near])
+
+
+def random_vectors(words, dim=7, seed=0):
+    return w2v.Vectors(words, np.random.default_rng(seed).normal(size=(len(words), dim)))
+
+
+def encode(lines, min_count=1):
+    text = CountedText(lines, Config())
+    return text.encode(text.vocabulary(min_count))
+
+
+def network_for(corpus, **settings):
+    return Network(Config(**settings).for_corpus(corpus.tokens, len(corpus.vocabulary), 1), corpus)
+
+
+def run(*arguments, input=None, code=0, **options):
+    """Run w2v as its own process. Output is text, unless `input` is bytes."""
+    text = not isinstance(input, bytes)
+    options = (
+        {"input": input} | options if input is not None else {"stdin": subprocess.DEVNULL} | options
+    )
+    done = subprocess.run([*W2V, *map(str, arguments)], capture_output=True, text=text, **options)
+    assert done.returncode == code, done.stderr
+    assert "Traceback" not in str(done.stderr)
+    return done

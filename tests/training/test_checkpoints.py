@@ -1,0 +1,108 @@
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import w2v
+from tests.support import (
+    ARCHITECTURES,
+    LOSSES,
+    QUICK,
+    QUICK_FLAGS,
+    W2V,
+    run,
+    topic_lines,
+    write_lines,
+)
+
+
+class Interrupt(w2v.Progress):
+    """Ctrl-C once so many words are trained."""
+
+    def __init__(self, words):
+        self.words = words
+
+    def update(self, done, **figures):
+        if figures and done >= self.words:
+            os.kill(os.getpid(), signal.SIGINT)
+
+
+def interrupted(corpus, words=25_000, **settings):
+    with pytest.raises(KeyboardInterrupt):
+        w2v.train(corpus, checkpoint="run.w2v", progress=Interrupt(words), **settings)
+    return w2v.load_model("run.w2v")
+
+
+def assert_resumes_exactly(corpus, again=None, **settings):
+    w2v.train(corpus, output="whole.w2v", **settings)
+    assert len(interrupted(corpus, **settings).epochs) == 1
+    assert len(interrupted(corpus, 45_000, resume="run.w2v", **again or {}).epochs) == 2
+    w2v.train(corpus, resume="run.w2v", output="resumed.w2v", **again or {})
+    assert Path("resumed.w2v").read_bytes() == Path("whole.w2v").read_bytes()
+
+
+@pytest.mark.parametrize("threads", [{}, {"threads": 2, "deterministic": True}])
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_run_stopped_twice_in_mid_epoch_ends_with_the_same_bytes(corpus, loss, arch, threads):
+    assert_resumes_exactly(corpus, loss=loss, arch=arch, **QUICK | {"sample": 1e-2} | threads)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"subwords": "3-4"}, {"adaptive_input": True, "cutoffs": "9"}, {"window": "all"}]
+)
+def test_so_does_every_kind_of_input(corpus, settings):
+    assert_resumes_exactly(corpus, **QUICK | settings)
+
+
+def test_so_do_early_stopping_and_frozen_runs(corpus, held_out):
+    assert_resumes_exactly(corpus, {"valid": held_out}, valid=held_out, early_stop=True, **QUICK)
+    assert_resumes_exactly(
+        corpus, init=w2v.train(corpus, max_vocab=30, **QUICK), freeze=True, **QUICK
+    )
+
+
+def test_a_lock_free_run_resumes_on_other_threads_and_trains_every_token(corpus):
+    interrupted(corpus, **QUICK | {"threads": 3})
+    model = w2v.train(corpus, resume="run.w2v", threads=2)
+    assert [epoch["tokens"] for epoch in model.epochs] == [20_000] * 3
+
+
+def test_what_does_not_match_is_refused_by_name(corpus, model_file):
+    interrupted(corpus, **QUICK)
+    with pytest.raises(w2v.W2VError, match="corpus differs"):
+        w2v.train(topic_lines()[::-1], resume="run.w2v")
+    with pytest.raises(w2v.W2VError, match=r"--dim 20 conflicts .* 16"):
+        w2v.train(corpus, resume="run.w2v", dim=20)
+    with pytest.raises(w2v.W2VError, match="not a checkpoint"):
+        w2v.train(corpus, resume=model_file)
+    assert len(w2v.train(corpus, resume="run.w2v", **QUICK).epochs) == 3
+
+
+@pytest.mark.parametrize(
+    ("number", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)]
+)
+def test_a_signalled_process_resumes_to_the_same_bytes(number, code):
+    corpus = write_lines(Path("c.txt"), topic_lines(20_000))
+    flags = [corpus, *QUICK_FLAGS, "--epochs", 30, "--threads", 2, "--deterministic", "-q"]
+    run("train", *flags, "-o", "whole.bin")
+    command = [
+        *W2V,
+        "train",
+        *map(str, flags),
+        "--checkpoint",
+        "run.w2v",
+        "--checkpoint-every",
+        "0.005",
+    ]
+    with subprocess.Popen(command) as process:
+        while not Path("run.w2v").exists() and process.poll() is None:
+            time.sleep(0.002)
+        process.send_signal(number)
+    assert process.returncode == code
+    run("train", corpus, "--resume", "run.w2v", "-o", "resumed.bin")
+    assert Path("resumed.bin").read_bytes() == Path("whole.bin").read_bytes()
+    assert sorted(os.listdir()) == ["c.txt", "resumed.bin", "run.w2v", "whole.bin"]

@@ -1,0 +1,136 @@
+"""Planted structure is learned by every path through the trainer."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models.fasttext import ft_ngram_hashes
+from gensim.test.utils import datapath
+
+import w2v
+from tests.support import ARCHITECTURES, LOSSES, QUICK, purity, topic_lines, topic_of, write_lines
+from w2v.subwords import hash_pieces
+
+PATHS = {
+    "plain": {},
+    "threads": {"threads": 3},
+    "deterministic": {"threads": 3, "deterministic": True},
+    "whole-lines": {"window": "all"},
+    "bands": {"adaptive_input": True, "cutoffs": "20,40", "div": 1.5},
+    "subwords": {"subwords": "5-6"},
+}
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_topics_are_learned(corpus, loss, arch, path):
+    model = w2v.train(corpus, loss=loss, arch=arch, **QUICK | PATHS[path])
+    assert purity(model.vectors) > 0.95
+    assert model.epochs[-1]["loss"] < model.epochs[0]["loss"]
+    assert [epoch["tokens"] for epoch in model.epochs] == [20_000] * 3
+
+
+@pytest.mark.parametrize("threads", [{"threads": 1}, {"threads": 4, "deterministic": True}])
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_seed_gives_the_same_bytes_and_another_does_not(corpus, loss, arch, threads):
+    def file(seed):
+        w2v.train(corpus, output="m.w2v", loss=loss, arch=arch, seed=seed, **QUICK | threads)
+        return Path("m.w2v").read_bytes(), w2v.load("m.w2v").matrix.tobytes()
+
+    assert file(5) == file(5)
+    assert file(5)[1] != file(6)[1]
+
+
+def test_a_generator_trains_like_the_file(corpus):
+    from_file = w2v.train(corpus, **QUICK).vectors
+    assert np.array_equal(w2v.train(iter(topic_lines()), **QUICK).vectors.matrix, from_file.matrix)
+
+
+def test_a_corpus_on_one_line_trains_every_token():
+    model = w2v.train(
+        [[word for line in topic_lines(20_000) for word in line]], **QUICK | {"threads": 2}
+    )
+    assert model.epochs[0]["tokens"] == 200_000
+    assert purity(model.vectors) > 0.95
+
+
+def test_centring_subtracts_the_mean_and_leaves_the_model_raw(corpus):
+    centred, raw = (w2v.train(corpus, center=center, **QUICK) for center in (True, False))
+    assert np.array_equal(centred.weights["input"], raw.vectors.matrix)
+    np.testing.assert_allclose(
+        centred.vectors.matrix, raw.vectors.matrix - raw.vectors.matrix.mean(0), atol=1e-6
+    )
+
+
+def test_a_small_real_corpus_does_not_collapse_at_the_defaults():
+    w2v.train(
+        datapath("lee_background.cor"),
+        tokenize="words",
+        lowercase=True,
+        output="v.bin",
+        center=False,
+    )
+    assert w2v.info("v.bin")["mean_cosine"] < 0.4
+    assert "israeli" in dict(w2v.load("v.bin").similar("palestinian"))
+
+
+def test_the_report_and_the_vocabulary_file(corpus):
+    w2v.train(corpus, report="r.json", save_vocab="vocab.txt", max_vocab=10, **QUICK)
+    report = json.loads(Path("r.json").read_text())
+    counts = [int(line.split()[1]) for line in Path("vocab.txt").read_text().splitlines()]
+    assert report["corpus"] == {"lines": 2000, "tokens": 20_000, "vocabulary": 10}
+    assert report["config"]["lr"] > 0
+    assert [set(epoch) for epoch in report["epochs"]] == [{"loss", "tokens", "seconds"}] * 3
+    assert report["epochs"][0]["tokens"] == sum(counts)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
+    Path("vocab.txt").write_text(
+        f"</s> 9\r\nsea0 {2**33}\r\nsea1\t{2**40}\r\nabsent 7\r\nrare 1\r\n"
+    )
+    model = w2v.train(corpus, read_vocab="vocab.txt", loss=loss, **QUICK)
+    assert (model.words, model.counts.tolist()) == (["sea1", "sea0", "absent"], [2**40, 2**33, 7])
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_early_stopping_keeps_the_best_epoch(held_out, loss):
+    few = write_lines(Path("few.txt"), topic_lines(40))
+    model = w2v.train(
+        few, valid=held_out, early_stop=True, loss=loss, min_count=1, **QUICK | {"epochs": 200}
+    )
+    losses = [epoch["valid_loss"] for epoch in model.epochs]
+    assert len(losses) == np.argmin(losses) + 3 < 200
+    assert ("valid_perplexity" in model.epochs[0]) == (loss != "ns")
+    if loss != "ns":
+        assert w2v.evaluate_perplexity(model, held_out).loss == pytest.approx(min(losses))
+
+
+@pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (9, 9)])
+def test_pieces_hash_as_in_fasttext(lengths):
+    words = ["a", "cat", "naïveté", "日本語", "😀x"]
+    pieces = hash_pieces(words, lengths, 2_000_000)
+    ours = [sorted(part) for part in np.split(pieces.buckets, pieces.starts[1:-1])]
+    assert ours == [sorted(ft_ngram_hashes(word, *lengths, 2_000_000)) for word in words]
+
+
+def test_a_subword_model_answers_for_unseen_words(corpus):
+    trained = w2v.train(corpus, subwords="3-6", output="m.w2v", **QUICK).vectors
+    vectors = w2v.load("m.w2v")
+    assert "mussic3" not in vectors
+    assert {topic_of(word) for word, _ in vectors.similar("mussic3", 5)} == {"music"}
+    assert np.array_equal(vectors.embed("mussic3"), trained["mussic3"])
+    assert vectors.get("zzzz") is None
+
+
+def test_adaptive_input_has_fewer_parameters_and_full_width_vectors(corpus):
+    model = w2v.train(corpus, adaptive_input=True, cutoffs="10,30", **QUICK)
+    assert [model.weights[name].shape for name in ("input", "band1", "band2")] == [
+        (10, 16),
+        (20, 4),
+        (42, 1),
+    ]
+    assert model.vectors.matrix.shape == (72, 16)

@@ -1,0 +1,82 @@
+import tracemalloc
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import w2v
+from tests.support import random_vectors, topic_of
+
+
+def assert_same_answers(ours, theirs):
+    assert [word for word, _ in ours] == [word for word, _ in theirs]
+    np.testing.assert_allclose([c for _, c in ours], [c for _, c in theirs], atol=1e-5)
+
+
+def test_neighbours_and_analogies_equal_gensim_s(news_vectors):
+    ours, theirs = w2v.load(news_vectors), KeyedVectors.load_word2vec_format(news_vectors)
+    for word, found in zip(ours.words[:50], ours.similar_to_each(ours.words[:50]), strict=True):
+        assert_same_answers(found, theirs.most_similar(word))
+    assert_same_answers(
+        ours.analogy("man", "he", "woman"), theirs.most_similar(["he", "woman"], ["man"])
+    )
+
+
+def test_k_may_exceed_the_vocabulary_and_a_zero_row_is_no_trouble():
+    vectors = w2v.Vectors("abc", [[1, 0], [0, 0], [-2, 0]])
+    assert vectors.similar("a", 10) == [("b", 0), ("c", -1)]
+
+
+def test_all_neighbours_need_no_square_matrix():
+    vectors = random_vectors([f"w{i}" for i in range(12_000)])
+    tracemalloc.start()
+    assert sum(1 for _ in vectors.similar_to_each(vectors.words, 1)) == 12_000
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 12_000**2 * 4 / 5
+
+
+def test_a_model_normalises_queries_and_suggests_spellings(model_file):
+    vectors = w2v.load(model_file)
+    assert vectors.similar("SEA1") == vectors.similar("sea1")
+    np.testing.assert_allclose(
+        vectors.embed("Sea1 unknown FARM2"), (vectors["sea1"] + vectors["farm2"]) / 2
+    )
+    with pytest.raises(KeyError, match=r"'muzic1' is not in the vocabulary.*music1"):
+        vectors["muzic1"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_clusters_are_the_topics(model_file, seed):
+    classes = w2v.cluster(w2v.load(model_file), 6, seed=seed)
+    assert (
+        len({(topic_of(word), number) for word, number in classes.items()})
+        == len(set(classes.values()))
+        == 6
+    )
+
+
+def test_alignment_recovers_a_rotation_and_carries_unshared_words():
+    target = random_vectors([f"w{i}" for i in range(50)])
+    rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(7, 7)))[0]
+    source = w2v.Vectors(target.words[::-1], target.matrix[::-1] @ rotation)
+    result = w2v.align(source, target.top(30))
+    assert (result.shared, round(result.cosine, 4)) == (30, 1)
+    np.testing.assert_allclose(result.vectors.matrix[::-1], target.matrix, atol=1e-5)
+    with pytest.raises(w2v.W2VError, match="share no words"):
+        w2v.align(source, random_vectors(["other"]))
+
+
+def test_words_stay_text_in_a_plot():
+    words = ["$x$", "<b>", "=1+1", "naïve", "слово", "_a", "$\\frac$"]
+    w2v.plot(random_vectors(words), words[:1], "map.svg")
+    assert set(words) <= {element.text for element in ElementTree.parse("map.svg").iter()}
+    w2v.plot(random_vectors(words), words[:1], "map.png", k=0)
+    assert Path("map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_character_with_no_font_is_warned_of():
+    with pytest.warns(w2v.W2VWarning, match="no installed font"):
+        w2v.plot(random_vectors(["\U0010fffd", "b"]), ["b"], "map.png")
