@@ -18,7 +18,10 @@ from pathlib import Path
 from w2v.files import write_text
 
 PACKAGES = {"dict-gcide": "gcide.dict.dz", "dict-wn": "wn.dict.dz"}
-TEXT8_URL, TEXT8_HASH = "https://mattmahoney.net/dc/text8.zip", "md5:f26f94c5209bc6159618bad4a559ff81"
+TEXT8_URL, TEXT8_HASH = (
+    "https://mattmahoney.net/dc/text8.zip",
+    "md5:f26f94c5209bc6159618bad4a559ff81",
+)
 
 MARKUP = re.compile(r"\\[^\\\n]*\\|\[[^\]]*\]")  # \pronunciations\ and [notes]
 ENTRY_START = re.compile(r"\n(?=\S)")  # an entry's other lines are indented
@@ -32,7 +35,9 @@ def unpack_packages(folder: Path) -> Path:
     for command in ([*apt, "update"], [*apt, "download", *PACKAGES]):
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         if done.returncode:
-            sys.exit(f"{done.stderr}Cannot fetch the dictionaries. Use your own text: CORPUS=yours.txt")
+            sys.exit(
+                f"{done.stderr}Cannot fetch the dictionaries. Use your own text: CORPUS=yours.txt"
+            )
     for package in folder.glob("*.deb"):
         subprocess.run(["dpkg-deb", "--extract", package, folder / "root"], check=True)
     return folder / "root/usr/share/dictd"

@@ -9,7 +9,7 @@ from w2v import files
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 
-Figure = Axes = Any  # matplotlib's
+Figure = Any  # matplotlib's
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8a6d00", "#5d3a9b", "#444444")
 _FORMATS = (".png", ".svg", ".pdf")

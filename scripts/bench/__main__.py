@@ -35,7 +35,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"all, or any of: {' '.join(SUITES)}")
     parser.add_argument("--corpus", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=3, help="alternating runs, each with its own seed")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="alternating runs, each with its own seed"
+    )
     arguments = parser.parse_args()
     names = list(SUITES) if arguments.suites == ["all"] else arguments.suites or USUAL
     if unknown := set(names) - set(SUITES):

@@ -12,7 +12,9 @@ def against_gensim(bench: Bench) -> None:
             "w2v's defaults": f"{W2V} train {corpus} --threads 2 --seed SEED",
         }
         if corpus == "corpus.txt":
-            commands["w2v, the quickest to skip-gram's scores"] = f"{commands[[*commands][1]]} --epochs 3 --lr 0.075 --sample 2e-4"
+            commands["w2v, the quickest to skip-gram's scores"] = (
+                f"{commands[[*commands][1]]} --epochs 3 --lr 0.075 --sample 2e-4"
+            )
         for name, command in commands.items():
             (runs,) = bench.alternate(command)
             cosine = bench.json(f"{W2V} info vectors.vec --json")["mean_cosine"]
@@ -30,7 +32,9 @@ def narrow_rows(bench: Bench) -> None:
         "--epochs 1 --loss adaptive --div 2",
     ):
         bench.warm_up(flags)
-        command = f"{W2V} train corpus.txt {flags} --threads 2 --seed SEED -o vectors.vec --format w2v"
+        command = (
+            f"{W2V} train corpus.txt {flags} --threads 2 --seed SEED -o vectors.vec --format w2v"
+        )
         (runs,) = bench.alternate(command)
         parameters = bench.json(f"{W2V} info vectors.vec --json")["parameters"]
         row(f"`{flags}`", f"{parameters / 1e6:.1f}M", runs.time, runs.scores)

@@ -47,7 +47,9 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
     encoded = text.encode(text.vocabulary(5))
     ids, words = encoded.ids.read(0, 2_000_000), len(encoded.vocabulary)
     keep = keep_probabilities(encoded.vocabulary.counts, 1e-4)
-    kept = torch.tensor(ids[(ids >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[ids])]).long()
+    kept = torch.tensor(
+        ids[(ids >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[ids])]
+    ).long()
     torch.set_num_threads(2)
     embedding = torch.nn.Embedding(words, 100, sparse=True)
     softmax = torch.nn.AdaptiveLogSoftmaxWithLoss(100, words, [2000, 10000], div_value=4)
@@ -57,7 +59,9 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
         pairs, started = 0, time.perf_counter()
         while time.perf_counter() < started + seconds / len(batches):
             optimiser.zero_grad()
-            softmax(embedding(kept[pairs : pairs + batch]), kept[pairs + 1 : pairs + batch + 1]).loss.backward()
+            softmax(
+                embedding(kept[pairs : pairs + batch]), kept[pairs + 1 : pairs + batch + 1]
+            ).loss.backward()
             optimiser.step()
             pairs += batch
         rates.append(pairs / (time.perf_counter() - started))
@@ -77,7 +81,10 @@ def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
     config = Config(sample=1e-4, **settings).for_corpus(encoded.tokens, len(encoded.vocabulary), 2)
     network = Network(config, encoded)
     weights, size = network.new_weights(), int(min(30_000, 2e9 / network.cost))
-    chunks, team = epoch_chunks(network, encoded, size, 0), LockFreeTeam(network, weights, encoded, size, config.threads)
+    chunks, team = (
+        epoch_chunks(network, encoded, size, 0),
+        LockFreeTeam(network, weights, encoded, size, config.threads),
+    )
     started = time.perf_counter()
     done = len(list(team.run(chunks, 0, lambda: time.perf_counter() > started + seconds)))
     elapsed, worker = time.perf_counter() - started, Worker(network, weights, encoded, size)
@@ -137,7 +144,9 @@ def write_million_words(corpus: str, path: str) -> None:
     generator, lines = np.random.default_rng(0), Path(corpus).read_text().splitlines()
     rare = generator.permutation(np.repeat(np.arange(945_000), 5)).reshape(-1, 25)
     lines += [" ".join(f"r{word}" for word in line) for line in rare.tolist()]
-    Path(path).write_text("".join(lines[index] + "\n" for index in generator.permutation(len(lines))))
+    Path(path).write_text(
+        "".join(lines[index] + "\n" for index in generator.permutation(len(lines)))
+    )
 
 
 def write_log(path: str, rows: int) -> None:
@@ -150,8 +159,13 @@ def write_log(path: str, rows: int) -> None:
         for _ in range(rows // 100_000):
             orders = generator.integers(rows // 5, size=100_000).tolist()
             products = (100_000 ** generator.random(100_000)).astype(int).tolist()
-            times = (np.datetime64("2024-01-01T00:00:00") + generator.integers(3 * 10**7, size=100_000)).astype(str)
-            file.writelines(f'A{o},"Product {p}, large",{t}\n' for o, p, t in zip(orders, products, times, strict=True))
+            times = (
+                np.datetime64("2024-01-01T00:00:00") + generator.integers(3 * 10**7, size=100_000)
+            ).astype(str)
+            file.writelines(
+                f'A{o},"Product {p}, large",{t}\n'
+                for o, p, t in zip(orders, products, times, strict=True)
+            )
 
 
 def parse(value: str) -> Any:

@@ -15,7 +15,9 @@ def softmaxes(bench: Bench) -> None:
     row("adaptive, auto cut-offs", adaptive.time, adaptive.scores, adaptive.times(theirs, 2))
 
     def rates(settings: str) -> list[float]:
-        return [*map(float, bench.run(f"{HELPER} w2v_rate corpus=corpus.txt {settings}").output.split())]
+        return [
+            *map(float, bench.run(f"{HELPER} w2v_rate corpus=corpus.txt {settings}").output.split())
+        ]
 
     ratios: dict[str, list[float]] = {}
     for _ in range(bench.rounds):
@@ -23,11 +25,14 @@ def softmaxes(bench: Bench) -> None:
         multiply_adds = 3 * windows * words * 100  # the scores and two gradients, at dim 100
         found = {
             "adaptive's speed over the full softmax's": rates("loss=adaptive")[0] / windows,
-            "full softmax's multiply-adds over NumPy's": multiply_adds / float(bench.run(f"{HELPER} numpy_rate").output),
+            "full softmax's multiply-adds over NumPy's": multiply_adds
+            / float(bench.run(f"{HELPER} numpy_rate").output),
         }
         if find_spec("torch"):
             pairs = rates("loss=adaptive cutoffs=2000,10000")[1]
-            found["pairs a second over PyTorch's, cut-offs 2000,10000"] = pairs / float(bench.run(f"{HELPER} torch_rate corpus=corpus.txt").output)
+            found["pairs a second over PyTorch's, cut-offs 2000,10000"] = pairs / float(
+                bench.run(f"{HELPER} torch_rate corpus=corpus.txt").output
+            )
         for name, ratio in found.items():
             ratios.setdefault(name, []).append(ratio)
     header("", "ratio")
@@ -37,5 +42,7 @@ def softmaxes(bench: Bench) -> None:
         print("\nInstall torch to compare with PyTorch.")
 
     header("2,000 words, 2 epochs", "time", "perplexity")
-    for result in bench.json(f"{W2V} compare corpus.txt --max-vocab 2000 --epochs 2 --threads 2 --losses hs,adaptive,softmax --softmax-seconds 1e4 --json")["losses"]:
+    flags = "--max-vocab 2000 --epochs 2 --threads 2 --softmax-seconds 1e4 --json"
+    compared = bench.json(f"{W2V} compare corpus.txt --losses hs,adaptive,softmax {flags}")
+    for result in compared["losses"]:
         row(result["loss"], f"{result['seconds']:.1f} s", f"{result['perplexity']:.1f}")

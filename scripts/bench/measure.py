@@ -47,12 +47,16 @@ class Runs(list[Run]):
 
     @property
     def scores(self) -> str:
-        return " / ".join(f"{mean(values):.1f}" for values in zip(*(run.scores for run in self), strict=True))
+        return " / ".join(
+            f"{mean(values):.1f}" for values in zip(*(run.scores for run in self), strict=True)
+        )
 
     def times(self, other: "Runs", digits: int = 1) -> str:
         """How many times as long these took: the median, and the range, of the rounds' ratios."""
         ratios = [ours.seconds / theirs.seconds for ours, theirs in zip(self, other, strict=True)]
-        spread = f" ({min(ratios):.{digits}f} to {max(ratios):.{digits}f})" if len(ratios) > 1 else ""
+        spread = (
+            f" ({min(ratios):.{digits}f} to {max(ratios):.{digits}f})" if len(ratios) > 1 else ""
+        )
         return f"{median(ratios):.{digits}f}x{spread}"
 
 
@@ -94,7 +98,9 @@ class Bench:
         run = self.run(command)
         analogies = self.json(f"{W2V} eval analogies vectors.vec {GOOGLE} --top 30000 --json")
         sets = (PUBLIC_SETS / name for name in ("wordsim353.tsv", "simlex999.txt"))
-        spearmans = [self.json(f"{W2V} eval similarity vectors.vec {s} --json")["spearman"] for s in sets]
+        spearmans = [
+            self.json(f"{W2V} eval similarity vectors.vec {s} --json")["spearman"] for s in sets
+        ]
         return run._replace(scores=[100 * score for score in (analogies["accuracy"], *spearmans)])
 
     def warm_up(self, flags: str) -> None:

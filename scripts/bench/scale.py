@@ -11,16 +11,26 @@ def threads_and_peak(bench: Bench) -> None:
     header("", "1 thread", "2 threads", "speed-up", f"1 thread: {SCORES}", "2 threads")
     for arch, loss in training.MODELS:
         bench.warm_up(f"--loss {loss}")
-        one, two = bench.alternate(training.ours(arch, loss, "--threads 1"), training.ours(arch, loss))
+        one, two = bench.alternate(
+            training.ours(arch, loss, "--threads 1"), training.ours(arch, loss)
+        )
         row(f"{arch}, {loss}", one.time, two.time, one.times(two, 2), one.scores, two.scores)
     header("skip-gram, ns, one thread", "multiply-adds a second", "share of the core's peak")
     for dim in (100, 300):
         rates, peaks = [], []
         for _ in range(bench.rounds):
-            pairs = float(bench.run(f"{HELPER} w2v_rate corpus=corpus.txt threads=1 dim={dim}").output.split()[1])
+            pairs = float(
+                bench.run(
+                    f"{HELPER} w2v_rate corpus=corpus.txt threads=1 dim={dim}"
+                ).output.split()[1]
+            )
             rates.append(pairs * 6 * 3 * dim)  # six outputs; a score and two updates
             peaks.append(float(bench.run(f"{HELPER} peak_rate").output))
-        row(f"dim {dim}", f"{median(rates) / 1e9:.1f} billion", f"{median(rates) / median(peaks):.0%} of {median(peaks) / 1e9:.1f} billion")
+        row(
+            f"dim {dim}",
+            f"{median(rates) / 1e9:.1f} billion",
+            f"{median(rates) / median(peaks):.0%} of {median(peaks) / 1e9:.1f} billion",
+        )
 
 
 def _piped(copies: int, flags: str) -> str:
@@ -41,18 +51,30 @@ def past_32_bits(bench: Bench) -> None:
     """Needs 9 GB of temporary disk."""
     tokens = int(bench.run("wc -w < corpus.txt").output)
     copies = int(1.05 * 2**31 / tokens) + 1
-    run = bench.train(_piped(copies, "--epochs 1 --sample 1e-6 --report report.json").replace("SEED", "1"))
+    run = bench.train(
+        _piped(copies, "--epochs 1 --sample 1e-6 --report report.json").replace("SEED", "1")
+    )
     report = json.loads((bench.folder / "report.json").read_text())
     header("tokens sent", "read", "in the vocabulary", "time", "memory", SCORES)
-    counts = (f"{count:,}" for count in (tokens * copies, report["corpus"]["tokens"], report["epochs"][0]["tokens"]))
-    row(*counts, f"{run.seconds:.0f} s", f"{run.megabytes:.0f} MB", " / ".join(f"{s:.1f}" for s in run.scores))
+    counts = (
+        f"{count:,}"
+        for count in (tokens * copies, report["corpus"]["tokens"], report["epochs"][0]["tokens"])
+    )
+    row(
+        *counts,
+        f"{run.seconds:.0f} s",
+        f"{run.megabytes:.0f} MB",
+        " / ".join(f"{s:.1f}" for s in run.scores),
+    )
 
 
 def ten_million_rows(bench: Bench) -> None:
     bench.warm_up("--window 2")
     bench.run(f"{HELPER} write_log path=log.csv rows=10000000")
     columns = "--group-by order --item product --order-by time"
-    (runs,) = bench.alternate(f"{W2V} train log.csv {columns} --epochs 1 --dim 8 -o items.w2v", how=bench.run)
+    (runs,) = bench.alternate(
+        f"{W2V} train log.csv {columns} --epochs 1 --dim 8 -o items.w2v", how=bench.run
+    )
     header("", "time", "memory")
     row("read 10M rows, and train one epoch at dim 8", runs.time, runs.memory)
 
@@ -63,11 +85,28 @@ def two_corpora(bench: Bench) -> None:
     bench.head(1_500_000, "b.txt", skip=1_500_000)
     swaps = {"water": "king", "horse": "music", "red": "law", "ship": "blood", "church": "fish"}
     swaps |= {b: a for a, b in swaps.items()}
-    with (bench.folder / "b.txt").open() as source, (bench.folder / "swapped.txt").open("w") as target:
-        target.writelines(" ".join(swaps.get(word, word) for word in line.split()) + "\n" for line in source)
-    header("1.5M tokens a side", "time", "compared", "significant", "of 10 swapped words, in the top 10")
+    with (
+        (bench.folder / "b.txt").open() as source,
+        (bench.folder / "swapped.txt").open("w") as target,
+    ):
+        target.writelines(
+            " ".join(swaps.get(word, word) for word in line.split()) + "\n" for line in source
+        )
+    header(
+        "1.5M tokens a side",
+        "time",
+        "compared",
+        "significant",
+        "of 10 swapped words, in the top 10",
+    )
     for name, other in (("random halves", "b.txt"), ("five pairs swapped", "swapped.txt")):
         run = bench.run(f"{W2V} diff a.txt {other} --threads 2 --json")
         words = json.loads(run.output)["words"]
         found = sum(entry["word"] in swaps for entry in words[:10])
-        row(name, f"{run.seconds:.0f} s", len(words), sum(entry["significant"] for entry in words), found)
+        row(
+            name,
+            f"{run.seconds:.0f} s",
+            len(words),
+            sum(entry["significant"] for entry in words),
+            found,
+        )

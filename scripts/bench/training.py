@@ -8,14 +8,20 @@ MODELS = [("skipgram", "ns"), ("skipgram", "hs"), ("cbow", "ns"), ("cbow", "hs")
 RATES = {"skipgram": 0.025, "cbow": 0.05}
 
 
-def ours(arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt") -> str:
+def ours(
+    arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt"
+) -> str:
     same = f"--threads 2 --sample 1e-4 --epochs 5 --lr {RATES[arch]} --no-center --seed SEED"
     return f"{W2V} train {corpus} --arch {arch} --loss {loss} {same} {flags}"
 
 
-def gensim(arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt") -> str:
+def gensim(
+    arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt"
+) -> str:
     same = f"sg={int(arch == 'skipgram')} sample=1e-4 epochs=5 alpha={RATES[arch]} seed=SEED"
-    return f"{HELPER} gensim_train corpus={corpus} {same} {'hs=1 negative=0' * (loss == 'hs')} {flags}"
+    return (
+        f"{HELPER} gensim_train corpus={corpus} {same} {'hs=1 negative=0' * (loss == 'hs')} {flags}"
+    )
 
 
 def fasttext(flags: str) -> str:

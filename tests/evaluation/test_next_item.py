@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,9 +12,7 @@ TRAINING, LATER = topic_lines(), topic_lines(60, seed=1)
 
 def plainly(model, score, k):
     ranks = []
-    for query, answer in (
-        (a, b) for line in LATER for a, b in zip(line, line[1:], strict=False) if a != b
-    ):
+    for query, answer in ((a, b) for line in LATER for a, b in pairwise(line) if a != b):
         ranking = sorted(
             (w for w in model.words if w != query), key=lambda w, q=query: -score(q, w)
         )

@@ -24,10 +24,12 @@ def python(code, folder, **environment):
 
 def test_an_edit_to_a_helper_in_another_file_takes_effect(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "w2v")
-    code = (
-        "import numpy as np; from w2v.kernels.windows import subsample as f; ids = np.zeros(999, 'i4')\n"
-        "print(f(ids, 0, np.array([2**31], 'u4'), 1, ids.copy())[0], sum(f.stats.cache_hits.values()))"
-    )
+    code = """
+import numpy as np
+from w2v.kernels.windows import subsample
+ids = np.zeros(999, "i4")
+print(subsample(ids, 0, np.array([2**31], "u4"), 1, ids.copy())[0], len(subsample.stats.cache_hits))
+"""
     kept, hits = python(code, tmp_path).split()
     assert (hits, python(code, tmp_path).split()) == ("0", [kept, "1"])
     helper = tmp_path / "w2v/kernels/random.py"
@@ -41,7 +43,7 @@ def test_every_file_with_compiled_code_names_the_cache(tmp_path):
     code = """
 from pathlib import Path
 from w2v.kernels.jit import _writable_cache
-marks = ("@kernel", "@routine", "@inlined", "@_operation")
+marks = ("@kernel", "@routine", "@inlined", "@operation")
 for path in Path("w2v").rglob("*.py"):
     if any(mark in path.read_text() for mark in marks):
         before = _writable_cache()
@@ -64,12 +66,13 @@ def test_it_runs_with_no_writable_cache_and_says_that_it_compiles(corpus, tmp_pa
 @pytest.mark.parametrize("lanes", [8, 16])
 def test_the_kernels_pass_their_tests_on_a_generic_cpu(lanes, tmp_path):
     """With 16 lanes, this also covers the tiles of AVX-512 on a machine that lacks it."""
+    tests = str(Path(__file__).with_name("test_simd.py"))
     code = f"""
 import numba, pytest
 numba.config.CPU_FEATURES = {"+avx512f" * (lanes == 16)!r}
 from w2v.kernels import simd
 numba.config.CPU_FEATURES = ""
 assert simd.LANES == {lanes}
-raise SystemExit(pytest.main(["-q", "-p", "no:cacheprovider", {str(Path(__file__).with_name("test_simd.py"))!r}]))
+raise SystemExit(pytest.main(["-q", "-p", "no:cacheprovider", {tests!r}]))
 """
     assert " passed" in python(code, tmp_path, NUMBA_CPU_NAME="generic")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from w2v.kernels import products, rows, simd, tiles
-from w2v.kernels.merging import APPLY, COLLECT, merge_rows
+from w2v.kernels.merging import APPLY, COLLECT, CURVATURE, merge_rows
 from w2v.kernels.rows import Rows, new_matrix
 
 DIMS = [1, 7, 8, 9, 17, 33, 100, 130]
@@ -176,14 +176,16 @@ def test_exp_is_accurate_and_bounded_and_keeps_nan():
 def test_merge_rows(dim, phases):
     generator = np.random.default_rng(0)
     start, *replicas = (Guarded(generator, 5, dim) for _ in range(4))
-    due, floors = np.array([0, 3, 4]), np.array([0.0, 0.9, 0.0])
+    due, updates = np.array([0, 3, 4]), np.array([1e6, 0, 0, 2, 30], np.float32)
     sums, squares = new_matrix(3, dim), np.zeros(3, np.float32)
     addresses = np.array([replica.rows.address for replica in replicas])
     for phase in phases:
-        merge_rows(start.rows, addresses, due, floors, Rows.of(sums), squares, phase)
+        merge_rows(start.rows, addresses, due, updates, 0.1, 3, Rows.of(sums), squares, phase)
 
     changes = np.array([replica.before - start.before for replica in replicas])[:, due]
     total = changes.sum(axis=0)
+    x = CURVATURE * 0.1 * updates[due]
+    floors = (1 - np.exp(-3 * x)) / (3 * (1 - np.exp(-x)))
     factors = np.clip((changes**2).sum(axis=(0, 2)) / (total**2).sum(axis=1), floors, 1)
     for matrix in (start, *replicas):
         expected = matrix.before.copy()

@@ -29,9 +29,9 @@ def log_probabilities(network, weights, x):
 
         return np.array([walk(word) for word in range(words)])
     head = log_softmax(weights["head"] @ x)
-    parts = [head[: loss.head_words]]
+    parts = [head[: loss.layout.head_words]]
     for entry, (rows, projection) in zip(
-        head[loss.head_words :], loss.clusters(weights), strict=True
+        head[loss.layout.head_words :], loss.layout.clusters(weights), strict=True
     ):
         parts.append(entry + log_softmax(rows @ (x if projection is None else projection @ x)))
     return np.concatenate(parts)

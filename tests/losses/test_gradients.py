@@ -8,8 +8,8 @@ from tests.losses import oracle
 from tests.support import ARCHITECTURES, encode, network_for
 from w2v.kernels import layers
 from w2v.kernels.windows import Step
-from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
 from w2v.training.chunks import Chunk
+from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
 from w2v.training.worker import Worker
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
@@ -105,7 +105,7 @@ def test_a_window_wider_than_one_step(loss):
 
 def test_automatic_clusters_at_full_width():
     lines = [[f"w{i}" for i in range(start, start + 3)] for start in range(0, 150, 3)]
-    assert len(random_model({"loss": "adaptive"}, lines)[1].loss.sizes) > 1
+    assert len(random_model({"loss": "adaptive"}, lines)[1].loss.layout.sizes) > 1
     check_gradient({"loss": "adaptive"}, lines)
 
 
@@ -132,7 +132,10 @@ def test_adaptive_softmax_agrees_with_pytorch():
     theirs = torch.nn.AdaptiveLogSoftmaxWithLoss(33, len(network.vocabulary), [2, 6]).double()
     layers_of = [(theirs.head, start["head"], weights["head"], 1)]
     views = zip(
-        theirs.tail, network.loss.clusters(start), network.loss.clusters(weights), strict=True
+        theirs.tail,
+        network.loss.layout.clusters(start),
+        network.loss.layout.clusters(weights),
+        strict=True,
     )
     for (down, out), before, after in views:
         layers_of += [

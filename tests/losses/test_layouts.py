@@ -9,9 +9,9 @@ import pytest
 import w2v
 from w2v.config import Config
 from w2v.kernels.huffman import build_tree, paths_of
-from w2v.losses import layout
 from w2v.losses.adaptive import AdaptiveSoftmax
 from w2v.losses.base import Task
+from w2v.losses.cutoffs import cheapest_cutoffs, cluster_costs
 
 
 def zipf_task(words, steepness=1, **settings):
@@ -38,24 +38,24 @@ def test_automatic_cutoffs_cost_least_of_all():
         shares = np.diff(np.append(0, np.cumsum(task.shares))[starts])
         return (
             100 * starts[0]
-            + layout.cluster_costs(task, 500, np.diff(starts), shares, 0 * starts[1:]).sum()
+            + cluster_costs(task, 500, np.diff(starts), shares, 0 * starts[1:]).sum()
         )
 
     every = [cuts for count in range(13) for cuts in combinations(range(1, 13), count)]
-    chosen = layout.cheapest_cutoffs(task, 500)
+    chosen = cheapest_cutoffs(task, 500)
     assert len(chosen)
     assert cost(chosen) == pytest.approx(min(map(cost, every)))
 
 
 def test_a_large_vocabulary_gets_many_clusters_and_a_large_saving():
     loss = AdaptiveSoftmax(zipf_task(50_000))
-    assert len(loss.sizes) > 20
+    assert len(loss.layout.sizes) > 20
     assert loss.cost < 50_000 * 100 / 20
 
 
 def test_given_cutoffs_narrow_as_in_the_paper_with_a_floor():
     loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"))
-    assert loss.widths.tolist() == [25, 6, 1, 1]
+    assert loss.layout.widths.tolist() == [25, 6, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,4 @@ def diff(corpus_a: str, corpus_b: str, top: int | None, as_json: bool, **chosen:
             for c in changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
         ]
         print_rows(header, rows)
-    log.info(
-        f"{flagged:,} of {len(changes):,} words changed, at a false-discovery rate of {chosen['fdr']:g}"
-    )
+    log.info(f"{flagged:,} of {len(changes):,} words changed (--fdr {chosen['fdr']:g})")

@@ -11,7 +11,6 @@ from w2v.cli.display import show_messages
 from w2v.config import Config, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-Decorator = Callable[[Command], Command]
 
 PATH = click.Path(allow_dash=True, readable=False)
 POSITIVE = click.IntRange(min=1)
@@ -46,7 +45,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     ),
     "epochs": _chosen(int, "Passes over the corpus.", "5 to 50, by corpus size"),
     "lr": _chosen(float, "Starting rate; it falls linearly to zero.", "0.05"),
-    "sample": _chosen(float, "Thin out words above this frequency; 0 is off.", "0.0003, or more for few words; 0 for items"),
+    "sample": _chosen(
+        float,
+        "Thin out words above this frequency; 0 is off.",
+        "0.0003, or more for few words; 0 for items",
+    ),
     "negative": _chosen(int, "Noise words a window, for ns."),
     "ns_exponent": _chosen(float, "Draw noise words by count to this power.", "0.75; 0 for items"),
     "cutoffs": _chosen(str, "Ranks where adaptive clusters begin.", metavar="auto|N,N,..."),
@@ -73,10 +76,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "order_by": _chosen(str, "The log's column of numbers or ISO dates.", metavar="COL"),
     "threads": _chosen(int, "Worker threads.", "the usable cores"),
     "seed": _chosen(int, "Seed of every random choice."),
-    "deterministic": {
-        "is_flag": True,
-        "help": "Give the same bytes on every run, on any number of threads.",
-    },
+    "deterministic": {"is_flag": True, "help": "The same bytes for the same seed and threads."},
     "early_stop": {
         "is_flag": True,
         "help": "Stop when the --valid loss stops falling; keep the best epoch.",
@@ -90,12 +90,11 @@ COUNTING = ("min_count", "max_vocab")
 TABLES = ("group_by", "item", "order_by")
 
 
-def settings(*names: str) -> Decorator[Command]:
+def settings(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for name in reversed(names):
-            command = click.option(flag(name), default=getattr(Config, name), **_SETTINGS[name])(
-                command
-            )
+            option = click.option(flag(name), default=getattr(Config, name), **_SETTINGS[name])
+            command = option(command)
         return command
 
     return decorate

@@ -26,7 +26,7 @@ class Documents:
 
     def __init__(self, corpora: Sequence[StrPath], config: Config) -> None:
         id_of: defaultdict[str, int] = defaultdict(count().__next__)
-        ids, ends, origins = array("i"), [0], []
+        ids, ends, origins = array("i"), [0], list[int]()
         for origin, corpus in enumerate(corpora):
             by_file = os.path.isdir(corpus)
             for path in files.expand_folders([corpus]):

@@ -151,7 +151,7 @@ class CountedText:
         if limit and limit < len(self._counts):
             min_count = max(min_count, int(np.partition(self._counts, -limit)[-limit]))
         chosen = self._counts >= min_count
-        return Vocabulary.ranked(self._tokens.spell(chosen), self._counts[chosen], 0, limit)  # type: ignore[arg-type]
+        return Vocabulary.ranked(self._tokens.spell(chosen), self._counts[chosen], 0, limit)
 
     def every_word(self) -> Vocabulary:
         """All the tokens, in no useful order."""

@@ -1,4 +1,4 @@
-"""Sequences from a CSV or TSV log: each row is one item of one group, and rows come in any order."""
+"""Sequences from a CSV or TSV log: a row is one item of one group, and rows come in any order."""
 
 import csv
 from collections import defaultdict

@@ -88,7 +88,7 @@ def evaluate_analogies(
     if not any(known):
         raise W2VError(
             f"none of the {len(asked):,} questions of {questions} has all its words among the "
-            f"first {min(top, len(vectors)):,} vectors. Use a set in the corpus's language and subject."
+            f"first {min(top, len(vectors)):,} vectors. Use a set that suits the corpus."
         )
     correct = _answer(vectors.matrix[:top], [q for section in known for q in section], rows, method)
     by_section = np.split(correct, np.cumsum([len(section) for section in known])[:-1])

@@ -4,7 +4,9 @@ Any two trainings differ, most of all for rare words and words of a few document
 the documents of both corpora into random halves, several times, and measure that noise.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from w2v.progress import Progress, log, silenced
 from w2v.training.network import Network
 from w2v.training.run import Run, State
 from w2v.vectors.alignment import best_rotation
+from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 from w2v.vectors.store import Vectors
 
@@ -55,101 +58,83 @@ def diff(
 
     A document is a file if a folder is given, otherwise a line. `settings` are `train`'s.
     """
-    config, progress = Config.from_options(settings), progress or Progress()
+    config = Config.from_options(settings)
     if controls < 3 or not 0 < fdr < 1 or min_shared < 1:
-        raise SettingsError(
-            "diff needs --controls of 3 or more, --fdr between 0 and 1, and --min-shared above 0"
-        )
+        raise SettingsError("diff needs --controls above 2, --fdr in (0, 1), --min-shared above 0")
     documents = Documents([corpus_a, corpus_b], config)
     in_a = documents.origins == 0
-    _check_documents(int(in_a.sum()), corpus_a)
-    _check_documents(int((~in_a).sum()), corpus_b)
-    counts = np.array([documents.corpus(side).vocabulary.counts for side in (in_a, ~in_a)])
+    counts = np.array([_counts(documents, in_a, corpus_a), _counts(documents, ~in_a, corpus_b)])
     compared = np.flatnonzero(counts.min(axis=0) >= min_shared)
     if len(compared) < _FEW_WORDS:
         raise W2VError(
             f"only {len(compared)} words occur {min_shared} times in both corpora, too few to "
             "align them. Give more text, or lower --min-shared."
         )
-    # Every side of every split gets the same settings. Many short runs tell more than few long ones.
-    config = Config(**{"epochs": _epochs(int(counts.sum()) // 2), **settings})
-    config = config.for_corpus(int(counts.sum()) // 2, len(documents.words), usable_cores())
-    log.info(
-        f"Comparing {len(compared):,} words, in {in_a.sum():,} documents ({counts[0].sum():,} tokens) and "
-        f"{(~in_a).sum():,} ({counts[1].sum():,}), with {controls} control splits of {config.epochs} epochs"
-    )
+    # Every run gets the same settings. Many short runs tell more than a few long ones.
+    tokens = int(counts.sum()) // 2
+    config = replace(config, epochs=config.epochs or int(np.clip(round(12e6 / tokens), 5, 30)))
+    config = config.for_corpus(tokens, len(documents.words), usable_cores())
+    log.info(f"Comparing {len(compared):,} words, with {controls} control splits")
 
     generator = np.random.default_rng(config.seed)
     splits = [in_a, *(generator.permutation(in_a) for _ in range(controls))]
-    distances, rarity, real = [], [], []
-    progress.start("training", 2 * len(splits), "runs")
-    for split in splits:
-        sides = [documents.corpus(side) for side in (split, ~split)]
-        matrices = []
-        for side in sides:
-            matrices.append(_train(config, side))
-            progress.update(2 * len(distances) + len(matrices))
-        real = real or matrices
-        distances.append(_distances(matrices[0][compared], matrices[1][compared]))
-        rarity.append(np.log(sum(1 / (side.vocabulary.counts[compared] + 1) for side in sides)))
-    progress.finish()
-
-    scores, by_chance = significance.excess_scores(np.array(distances), np.array(rarity))
+    runs = _train_sides(config, documents, splits, progress or Progress())
+    real = next(runs)
+    distances, rarity = np.stack([_measure(a, b, compared) for a, b in chain([real], runs)], 1)
+    scores, by_chance = significance.excess_scores(distances, rarity)
     q_values = significance.q_values(significance.p_values(scores, by_chance))
+
     words = [documents.words[word] for word in compared]
-    near_a, near_b = (
-        _neighbours(documents.words, *side, words, min_shared)
-        for side in zip(real, counts, strict=True)
-    )
-    return [
-        WordChange(
-            words[i],
-            float(scores[i]),
-            bool(q_values[i] <= fdr),
-            float(q_values[i]),
-            float(distances[0][i]),
-            *counts[:, compared[i]].tolist(),
-            near_a[i],
-            near_b[i],
-        )
-        for i in np.argsort(-scores, kind="stable")
-    ]
+    near_a, near_b = (_neighbours(side, words, min_shared) for side in real)
+    columns = (scores, q_values <= fdr, q_values, distances[0], *counts[:, compared])
+    rows = zip(words, *(column.tolist() for column in columns), near_a, near_b, strict=True)
+    return sorted(starmap(WordChange, rows), key=lambda change: -change.score)
 
 
-def _epochs(tokens: int) -> int:
-    return int(np.clip(round(12e6 / tokens), 5, 30))
-
-
-def _check_documents(count: int, path: StrPath) -> None:
-    rule = "A document is a file of a folder, or else a line."
+def _counts(documents: Documents, side: NDArray[np.bool_], path: StrPath) -> NDArray[np.int64]:
+    count, rule = side.sum(), "A document is a file of a folder, or else a line."
     if count < 2:
-        raise W2VError(
-            f"{path} has {count} document(s), and the control needs many to shuffle. {rule}"
-        )
+        raise W2VError(f"{path} has {count} document(s), and the control shuffles many. {rule}")
     if count < _FEW_DOCUMENTS:
         warn(f"{path} has only {count} documents, so real changes may be missed. {rule}")
+    corpus = documents.corpus(side)
+    log.info(f"Read {path}: {count:,} documents, {corpus.tokens:,} tokens of the vocabulary")
+    return corpus.vocabulary.counts
 
 
-def _train(config: Config, corpus: Corpus) -> Matrix:
+def _train_sides(
+    config: Config, documents: Documents, splits: list[NDArray[np.bool_]], progress: Progress
+) -> Iterator[list[Model]]:
+    progress.start("training", len(splits), "splits")
+    for done, split in enumerate(splits, 1):
+        yield [_train(config, documents.corpus(side)) for side in (split, ~split)]
+        progress.update(done)
+    progress.finish()
+
+
+def _train(config: Config, corpus: Corpus) -> Model:
     if corpus.longest_line < 2:
         raise W2VError("no line has two words of the vocabulary, and windows never cross lines")
     network = Network(config, corpus)
-    network.check_memory(3)
+    network.check_memory(6)
     with silenced():
-        return Run(network, corpus, State(network.new_weights())).finish().input_rows
+        return Run(network, corpus, State(network.new_weights())).finish()
 
 
-def _distances(a: Matrix, b: Matrix) -> NDArray[np.float64]:
-    a, b = unit_rows(a - mean_row(a)), unit_rows(b - mean_row(b))
-    return 1 - np.einsum("ij,ij->i", a @ best_rotation(a, b), b).astype(np.float64)
+def _centred(model: Model, rows: NDArray[np.intp]) -> Matrix:
+    return model.input_rows[rows] - mean_row(model.input_rows[rows])
 
 
-def _neighbours(
-    vocabulary: list[str], matrix: Matrix, counts: NDArray[np.int64], words: list[str], least: int
-) -> list[list[str]]:
+def _measure(a: Model, b: Model, compared: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Each word's distance after alignment, and its rarity, which sets how noisy that is."""
+    ours, theirs = unit_rows(_centred(a, compared)), unit_rows(_centred(b, compared))
+    cosines = np.einsum("ij,ij->i", ours @ best_rotation(ours, theirs), theirs)
+    rarity = np.log(1 / (a.counts[compared] + 1) + 1 / (b.counts[compared] + 1))
+    return np.array([1 - cosines, rarity])
+
+
+def _neighbours(model: Model, words: list[str], least: int) -> list[list[str]]:
     """Among the words common enough on this side to have a vector that means something."""
-    common = np.flatnonzero(counts >= least)
-    vectors = Vectors(
-        [vocabulary[word] for word in common], matrix[common] - mean_row(matrix[common])
-    )
+    common = np.flatnonzero(model.counts >= least)
+    vectors = Vectors([model.words[word] for word in common], _centred(model, common))
     return [[word for word, _ in found] for found in vectors.similar_to_each(words, _NEIGHBOURS)]

@@ -86,9 +86,7 @@ def compare(
         trial = _Trial(replace(config, epochs=epochs), training, held_out, questions)
         results.append(trial.result(softmax_seconds, progress or Progress()))
     if all(result.analogies is None for result in results if not result.estimated):
-        warn(
-            f"no question of {questions} has all its words in this corpus; name a set with --questions"
-        )
+        warn(f"this corpus can answer no question of {questions}; name a set with --questions")
     return results
 
 

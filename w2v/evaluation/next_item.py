@@ -69,11 +69,9 @@ def evaluate_next_item(
 
     def by_companions(table: NDArray[np.int32]) -> Scorer:
         def score(queries: Ids) -> Matrix:
-            scores = np.tile(
-                np.append(popularity, np.float32(0)), (len(queries), 1)
-            )  # the last takes -1
+            scores = np.tile(np.append(popularity, np.float32(0)), (len(queries), 1))
             np.put_along_axis(scores, table[queries], np.arange(table.shape[1], 0, -1), axis=1)
-            return scores[:, :-1]
+            return scores[:, :-1]  # less the column that took the table's -1
 
         return score
 
@@ -86,7 +84,7 @@ def evaluate_next_item(
     else:
         warn(
             "this model holds no co-occurrence counts, so that baseline is cross-validated on "
-            "the held-out sequences, which may understate it. Name the training corpus with --train."
+            "the held-out sequences, which may understate it. Give the training corpus as --train."
         )
         folds = (np.cumsum(ids == LINE_END) - (ids == LINE_END)) % 5
         tables = (

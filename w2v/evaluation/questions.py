@@ -37,7 +37,7 @@ def read_questions(path: StrPath) -> list[tuple[str, list[Question]]]:
     if width == 2 and any(len(pairs) > MAX_PAIRS for _, pairs in sections):
         raise W2VError(f"{path}: a section has over {MAX_PAIRS:,} pairs; split it")
     expand = (lambda pairs: [x + y for x, y in permutations(pairs, 2)]) if width == 2 else list
-    return [(name, expand(entries)) for name, entries in sections]  # type: ignore[misc]
+    return [(name, expand(entries)) for name, entries in sections]
 
 
 def _names_section(cells: list[str]) -> bool:

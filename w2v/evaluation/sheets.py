@@ -44,10 +44,9 @@ def drop_titles(rows: list[Row], first_data: int | None, path: StrPath, expected
         raise W2VError(f"{files.display_name(path)} is empty")
     if first_data is None or first_data > _MOST_TITLE_ROWS:
         raise unexpected(rows[0], path, expected)
-    for row in rows[:first_data]:
-        warn(
-            f"{files.display_name(path)}, line {row.line}: {' '.join(row.cells)[:60]!r} is taken as a heading"
-        )
+    for line, cells in rows[:first_data]:
+        heading = " ".join(cells)[:60]
+        warn(f"{files.display_name(path)}, line {line}: {heading!r} is taken as a heading")
     return rows[first_data:]
 
 

@@ -21,7 +21,7 @@ def _trend(x: Values, y: Values, at: Values) -> Values:
 
 
 def excess_scores(distances: Values, rarity: Values) -> tuple[Values, Values]:
-    """The real split's scores, and the controls'. Each argument has a row a split, the real first."""
+    """The real split's scores, and the controls'. The arguments have a row a split, real first."""
     logs = np.log(np.maximum(distances, 1e-6))
     residuals = logs - _trend(rarity[1:], logs[1:], rarity)
     residuals -= np.median(residuals, axis=1, keepdims=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.jit import inlined, kernel, signed
 
 Bytes = NDArray[np.uint8]
 Matrix = NDArray[np.float32]
@@ -52,10 +52,10 @@ def _put_fraction(text: Bytes, at: int, size: float) -> int:
         exact = np.float32(np.rint(size * _POWERS[fewer]) / _POWERS[fewer]) == size
         places = fewer if exact else places
     whole = np.floor(size)
-    at = _put_digits(text, at, np.int64(whole), max(magnitude, 0) + 1)  # type: ignore[arg-type]
+    at = _put_digits(text, at, signed(whole), max(magnitude, 0) + 1)
     text[at] = _POINT
     fraction = np.rint(size * _POWERS[places]) - whole * _POWERS[places]
-    at = _put_digits(text, at + 1, np.int64(fraction * _POWERS[12 - places]), 12) - 12 + places  # type: ignore[arg-type]
+    at = _put_digits(text, at + 1, signed(fraction * _POWERS[12 - places]), 12) - 12 + places
     while text[at - 1] == _ZERO and text[at - 2] != _POINT:
         at -= 1
     return at
@@ -65,9 +65,9 @@ def _put_fraction(text: Bytes, at: int, size: float) -> int:
 def _put_scientific(text: Bytes, at: int, size: float) -> int:
     """Nine digits always tell two float32 apart."""
     exponent = math.floor(math.log10(size * (1 + 1e-9)))
-    digits = np.int64(np.rint(size * math.pow(10.0, 8.0 - exponent)))
+    digits = signed(np.rint(size * math.pow(10.0, 8.0 - exponent)))
     text[at], text[at + 1] = _ZERO + digits // 10**8, _POINT
-    at = _put_digits(text, at + 2, digits % 10**8, 8)  # type: ignore[arg-type]
+    at = _put_digits(text, at + 2, digits % 10**8, 8)
     text[at], text[at + 1] = _E, _MINUS if exponent < 0 else _PLUS
     return _put_digits(text, at + 2, abs(exponent), 2)
 
@@ -108,7 +108,7 @@ def _read_digits(text: Bytes, at: uint64, value: int) -> tuple[uint64, int, int]
     dropped = 0
     while _ZERO <= text[at] <= _ZERO + 9:
         if value < 10**17:
-            value = 10 * value + (np.int64(text[at]) - _ZERO)  # type: ignore[assignment]
+            value = 10 * value + (signed(text[at]) - _ZERO)
         else:
             dropped += 1
         at += uint64(1)
@@ -125,10 +125,10 @@ def _read_number(text: Bytes, at: uint64) -> tuple[uint64, float]:
     if text[at] == _POINT:
         start = at + uint64(1)
         at, digits, dropped = _read_digits(text, start, digits)
-        exponent -= np.int64(at - start) - dropped  # type: ignore[assignment]
+        exponent -= signed(at - start) - dropped
     if text[at] | 0x20 == _E:
         mark = text[at + uint64(1)]
-        start = at + uint64(1 + (mark == _MINUS or mark == _PLUS))
+        start = at + uint64(1 + (mark in (_MINUS, _PLUS)))
         at, power, _ = _read_digits(text, start, 0)
         exponent += -power if mark == _MINUS else power
         is_number &= at > start

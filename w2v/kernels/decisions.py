@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import inputs as input_rows
 from w2v.kernels.inputs import Inputs
-from w2v.kernels.jit import inlined, routine, unsigned
+from w2v.kernels.jit import inlined, routine, signed, unsigned
 from w2v.kernels.rows import Scratch, dot
 from w2v.kernels.simd import FLOAT_BYTES, LANES
 from w2v.kernels.tiles import ADDRESS_BYTES, PREFETCH_AHEAD, TILE, logistic_update
@@ -100,10 +100,10 @@ def decide(
             continue
         for done in range(0, count, MAX_INPUTS):
             logistic_update(
-                np.int64(decisions.inputs.ctypes.data) + done * ADDRESS_BYTES,
+                signed(decisions.inputs.ctypes.data) + done * ADDRESS_BYTES,
                 min(MAX_INPUTS, count - done),
-                np.int64(decisions.outputs.ctypes.data) + start * ADDRESS_BYTES,
-                np.int64(decisions.signs.ctypes.data) + start * FLOAT_BYTES,
+                signed(decisions.outputs.ctypes.data) + start * ADDRESS_BYTES,
+                signed(decisions.signs.ctypes.data) + start * FLOAT_BYTES,
                 end - start,
                 step.rate,
                 decisions.steps,

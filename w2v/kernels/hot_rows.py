@@ -4,7 +4,6 @@ Shared, their cache lines would bounce between the cores on every window. So a t
 copy, and adds the change to the shared row once the copy has had about a hundred updates.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine
+from w2v.kernels.merging import overlap_factor
 from w2v.kernels.rows import Rows, Scratch, copy_scaled, row, vectors
 
 HOT_ROWS = 384
@@ -36,17 +36,6 @@ class HotRows(NamedTuple):
 
 
 @inlined
-def overlap_factor(progress: float, copies: int) -> float:
-    """How much of their summed change to apply, when several copies of a row were trained apart.
-
-    If each closed 1 - e^-progress of the gap to the optimum, one after another they would have
-    closed 1 - e^(-copies * progress). The factor runs from 1 (add) down to 1 / copies (average).
-    """
-    progress = max(progress, 1e-9)
-    return math.expm1(-copies * progress) / (copies * math.expm1(-progress))
-
-
-@inlined
 def hot_or_shared(hot: HotRows, index: int) -> int:
     base = hot.copies.address if index < hot.copies.height else hot.shared.address
     return base + index * hot.shared.stride
@@ -65,7 +54,7 @@ def publish(hot: HotRows, windows: int, everything: bool, rate: float) -> None:
     for index in range(hot.copies.height if rate > 0 else 0):
         hot.pending[index] += windows * hot.visits[index]
         if everything or hot.pending[index] >= PUBLISH_AFTER:
-            factor = simd.splat(overlap_factor(0.1 * rate * hot.pending[index], hot.threads))
+            factor = simd.splat(overlap_factor(rate, hot.pending[index], hot.threads))
             shared, copy, original = (
                 row(hot.shared, index),
                 row(hot.copies, index),

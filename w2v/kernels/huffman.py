@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from w2v.errors import W2VError
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.jit import inlined, kernel, signed
 
 Tree = NDArray[np.int32]
 
@@ -83,7 +83,7 @@ def _walk(tree: Tree, starts: NDArray[np.int64], turns: NDArray[np.int32]) -> No
 
 @inlined
 def prefetch_path(paths: Paths, word: int) -> None:
-    simd.prefetch(np.int64(paths.turns.ctypes.data) + 4 * paths.starts[word], (0, 64))
+    simd.prefetch(signed(paths.turns.ctypes.data) + 4 * paths.starts[word], (0, 64))
 
 
 def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:

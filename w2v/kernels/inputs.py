@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, kernel, routine, unsigned
-from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row, vectors
+from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row
 from w2v.kernels.simd import FLOAT_BYTES
 from w2v.kernels.windows import Windows, context_size
 
@@ -151,7 +151,7 @@ def gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> int
         context_size(windows, centre),
         inputs.table.size,
     )
-    share, copy = np.float32(1) / np.float32(count), mean + inputs.means.stride
+    share, copy = 1 / count, mean + inputs.means.stride
     copy_scaled(mean, share, context_row(inputs, windows, centre, 0), size)
     for index in range(1, count):
         add_scaled(mean, share, context_row(inputs, windows, centre, index), size)

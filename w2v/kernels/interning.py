@@ -11,7 +11,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.jit import inlined, kernel, signed
 
 Bytes = NDArray[np.uint8]
 
@@ -37,7 +37,7 @@ def _scan(text: Bytes, roles: Bytes, start: int) -> tuple[int, int]:
     while roles[text[end]] == IN_TOKEN:
         state = (state ^ uint64(text[end])) * uint64(0x100000001B3)
         end += uint64(1)
-    return np.int64(end), np.int64(state * uint64(0x9E3779B97F4A7C15) >> uint64(33))  # type: ignore[return-value]
+    return signed(end), signed(state * uint64(0x9E3779B97F4A7C15) >> uint64(33))
 
 
 @inlined
@@ -86,7 +86,7 @@ def look_up(
             elif token < len(own_counts):
                 own_counts[token] += 1
             else:
-                simd.increment_atomically(np.int64(table.counts.ctypes.data) + 8 * token)
+                simd.increment_atomically(signed(table.counts.ctypes.data) + 8 * token)
         count += end > start
         ids[count] = LINE_END
         count += roles[text[end]] == ENDS_LINE

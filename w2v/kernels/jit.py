@@ -92,6 +92,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, compiler(function))
 
 
+signed: Any = np.int64  # a constant cast to this shares its callee's one compiled version
 unsigned: Any = np.uint64  # an index cast to this skips Numba's test for counting from the end
 
 

@@ -10,7 +10,7 @@ examples along the lanes, so the softmax needs no sums across a register.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,8 @@ MINIBATCH = 64
 _MOST_TARGETS, _MOST_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
 PROJECTION_RATE = 0.02  # every word of a cluster trains its projection, so each does so gently
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
-_ADD, _SET = np.True_, np.False_  # Python's own would compile `multiply` once for each
+_ADD: Any = np.True_  # with Python's True and False, `multiply` would be compiled once for each
+_SET: Any = np.False_
 
 
 class Workspace(NamedTuple):

@@ -5,8 +5,11 @@ With d_k the change that replica k made to a row, and S their sum, the row moves
     S * max(floor, min(1, sum |d_k|^2 / |S|^2))
 
 Unrelated changes have |S|^2 near sum |d_k|^2, and are added. Changes that agree are averaged, since
-each has already gone the whole way. The floor spares rows too seldom trained to have overshot.
+each has already gone the whole way. The floor, `overlap_factor`, spares rows too seldom trained
+to have overshot.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +20,18 @@ from w2v.kernels.rows import Rows, clear, dot, prefetch_row, row, vectors
 
 COLLECT, APPLY = 1, 2
 _AHEAD = 4  # rows
+CURVATURE = 0.3  # an update closes about this times the rate of a row's gap to its optimum
+
+
+@inlined
+def overlap_factor(rate: float, updates: float, copies: int) -> float:
+    """How much of their summed change is safe, when each copy of a row had so many updates.
+
+    If each closed 1 - e^-x of the gap, one after another they would have closed 1 - e^(-copies x).
+    The factor runs from 1 (add) down to 1 / copies (average).
+    """
+    x = max(CURVATURE * rate * updates, 1e-9)
+    return math.expm1(-copies * x) / (copies * math.expm1(-x))
 
 
 @inlined
@@ -47,7 +62,9 @@ def merge_rows(
     start: Rows,
     replicas: NDArray[np.int64],
     rows: NDArray[np.intp],
-    floors: NDArray[np.float64],
+    updates: NDArray[np.float32],
+    rate: float,
+    copies: int,
     sums: Rows,
     squares: NDArray[np.float32],
     phases: int,
@@ -55,6 +72,7 @@ def merge_rows(
     """COLLECT puts S and sum |d_k|^2 of each listed row in `sums` and `squares`; APPLY uses them.
 
     Between the two, other processes may add theirs. Done at once, they need only one row of `sums`.
+    `updates` are those that a row is expected to have had in each of the job's `copies`.
     """
     for index in range(len(rows)):
         place, upcoming = (
@@ -69,5 +87,7 @@ def merge_rows(
         if phases & COLLECT:
             squares[slot] = _collect(start.address + place, replicas, place, total, start.size)
         if phases & APPLY and squares[slot] != 0:
-            factor = max(floors[index], min(1.0, squares[slot] / dot(total, total, start.size)))
+            factor = min(1.0, squares[slot] / dot(total, total, start.size))
+            if factor < 1:
+                factor = max(factor, overlap_factor(rate, updates[rows[index]], copies))
             _apply(start.address + place, replicas, place, total, factor, start.size)

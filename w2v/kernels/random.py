@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.jit import inlined, kernel, signed
 
 
 @inlined
@@ -22,13 +22,13 @@ def random_bits(key: int, counter: int) -> uint64:
 
 @inlined
 def low_half(bits: uint64) -> int:
-    return np.int64(bits & uint64(0xFFFFFFFF))  # type: ignore[return-value]
+    return signed(bits & uint64(0xFFFFFFFF))
 
 
 @inlined
 def below(bits: uint64, limit: int) -> int:
     """A uniform integer in [0, limit), from the high half of `bits`."""
-    return np.int64(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))  # type: ignore[return-value]
+    return signed(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))
 
 
 @inlined

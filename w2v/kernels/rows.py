@@ -37,8 +37,8 @@ def copy_matrix(values: Matrix) -> Matrix:
     return matrix
 
 
-def orthonormal_rows(count: int, width: int, generator: np.random.Generator) -> Matrix:
-    return np.linalg.qr(generator.standard_normal((width, count)))[0].T.astype(np.float32)
+def fill_orthonormal(rows: Matrix, generator: np.random.Generator) -> None:
+    rows[:] = np.linalg.qr(generator.standard_normal(rows.T.shape))[0].T
 
 
 class Rows(NamedTuple):

@@ -9,6 +9,7 @@ Each factor is an exact softmax, so the probabilities add to 1. The projection U
 words, or is left out. A batch's pairs are sorted by cluster, so each cluster is a matrix product.
 """
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -19,10 +20,10 @@ from w2v.kernels.inputs import Inputs, begin, finish
 from w2v.kernels.jit import inlined, kernel
 from w2v.kernels.layers import Workspace, train_layer
 from w2v.kernels.pairs import Pairs, close_batch, open_batch, put_pair
-from w2v.kernels.rows import Rows, Scratch, Weights, orthonormal_rows
+from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal
 from w2v.kernels.windows import Step, Windows
-from w2v.losses import layout
 from w2v.losses.base import Loop, Loss, Shares, Structure, Task
+from w2v.losses.layout import Layout
 from w2v.losses.softmax import minibatch_size
 
 _MAX_BATCH, _MAX_PAIRS = 4096, 1 << 20
@@ -78,9 +79,8 @@ def _train(
             address, stride, size, height, width, projection = layers.table[layer]
             classes = Rows(address, stride, size, height, width)
             start, end = (layers.places[layer - 1], layers.places[layer]) if layer else (0, count)
-            loss += train_layer(
-                work, classes, projection, tail if layer else pairs, start, end, step.rate
-            )
+            listed = tail if layer else pairs
+            loss += train_layer(work, classes, projection, listed, start, end, step.rate)
         close_batch(windows, inputs, first, last, learning)
         total += count
     finish(inputs, windows, learning)
@@ -88,98 +88,38 @@ def _train(
 
 
 class AdaptiveSoftmax(Loss):
-    """The clusters of one width lie in one matrix, `tail<width>`, and all U in `projections`."""
-
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
-        config, words = task.config, len(task.counts)
-        # A longer batch fills the clusters better, but CBOW's means grow stale in it.
-        self.batch = int(min(8 / task.shares.max(), words, _MAX_BATCH, _MAX_PAIRS // (2 * task.reach)))
-        if not structure:
-            is_auto = config.cutoffs == "auto"
-            cutoffs = (
-                layout.cheapest_cutoffs(task, self.batch)
-                if is_auto
-                else layout.given_cutoffs(config, words)
-            )
-            structure = {"cutoffs": cutoffs, "projected": layout.projection_rows(config, cutoffs)}
         super().__init__(task)
-        self.structure = {name: structure[name] for name in ("cutoffs", "projected")}
-        self.projected = structure["projected"]
-        self.widths = np.where(self.projected, self.projected, config.dim)
-        self.starts = np.concatenate([[0], structure["cutoffs"], [words]])
-        self.head_words, self.sizes = int(self.starts[1]), np.diff(self.starts)[1:]
-        self.layer_of_word = np.repeat(
-            np.arange(len(self.sizes) + 1, dtype=np.int32), np.diff(self.starts)
-        )
-        self.cluster_shares = np.bincount(self.layer_of_word, task.shares)[1:]
-        self.chance = float(
-            np.log(self.head_words + len(self.sizes)) + self.cluster_shares @ np.log(self.sizes)
-        )
-        costs = layout.cluster_costs(
-            task, self.batch, self.sizes, self.cluster_shares, self.projected
-        )
-        self.cost = self.head_words * config.dim + float(costs.sum())
+        # A longer batch fills the clusters better, but gathered inputs grow stale in it.
+        limits = _MAX_BATCH, _MAX_PAIRS // (2 * task.reach), len(task.counts)
+        self.batch = min(int(8 / task.shares.max()), *limits)
+        layout = self.layout = Layout(task, self.batch, structure)
+        self.structure = {"cutoffs": layout.cutoffs, "projected": layout.projected}
+        self.chance = math.log(layout.head_size) + float(layout.shares @ np.log(layout.sizes))
+        self.cost = layout.cost
 
     def shapes(self) -> dict[str, tuple[int, int]]:
-        dim = self.task.config.dim
-        shapes = {"head": (self.head_words + len(self.sizes), dim)}
-        for width in np.unique(self.widths).tolist():
-            shapes[f"tail{width}"] = (int(self.sizes[self.widths == width].sum()), width)
-        if self.projected.any():
-            shapes["projections"] = (int(self.projected.sum()), dim)
-        return shapes
+        return self.layout.shapes()
 
     def visits(self) -> dict[str, Shares]:
-        head, tail = np.split(self.task.shares, [self.head_words])
-        visits = {"head": np.append(head, self.cluster_shares)}
-        for width in np.unique(self.widths).tolist():
-            visits[f"tail{width}"] = tail[np.repeat(self.widths == width, self.sizes)]
-        if self.projected.any():
-            visits["projections"] = np.repeat(self.cluster_shares, self.projected)
-        return visits
+        return self.layout.visits()
 
-    def clusters(
-        self, weights: Weights
-    ) -> list[tuple[NDArray[np.float32], NDArray[np.float32] | None]]:
-        """Each cluster's word rows and its projection, as views of the weights."""
-        views, used = [], dict.fromkeys(self.shapes(), 0)
-
-        def take(name: str, count: int) -> NDArray[np.float32]:
-            used[name] += count
-            return weights[name][used[name] - count : used[name]]
-
-        for size, width, projected in zip(self.sizes, self.widths, self.projected, strict=True):
-            views.append(
-                (take(f"tail{width}", size), take("projections", width) if projected else None)
-            )
-        return views
+    def describe(self) -> str:
+        return self.layout.describe()
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         # If a projection and its cluster both began at zero, neither would ever move.
-        for _, projection in self.clusters(weights):
+        for _, projection in self.layout.clusters(weights):
             if projection is not None:
-                projection[:] = orthonormal_rows(*projection.shape, generator)
+                fill_orthonormal(projection, generator)
 
     def bind(self, weights: Weights, scratch: Scratch) -> Loop:
-        task, views = self.task, [(weights["head"], None), *self.clusters(weights)]
-        table = np.array(
-            [(*Rows.of(rows), 0 if u is None else Rows.of(u).address) for rows, u in views]
-        )
-        layers = Layers(table, self.starts, self.layer_of_word, np.zeros(len(views) + 1, np.int64))
+        task, layout = self.task, self.layout
+        views = [(weights["head"], None), *layout.clusters(weights)]
+        table = [(*Rows.of(rows), 0 if u is None else Rows.of(u).address) for rows, u in views]
+        places = np.zeros(len(views) + 1, np.int64)
+        layers = Layers(np.array(table), layout.starts, layout.layer_of_word, places)
         largest = max(len(rows) for rows, _ in views)
         work = Workspace.allocate(scratch, task.config.dim, largest, minibatch_size(task))
         pairs, tail = (Pairs.allocate(self.batch, task.reach) for _ in range(2))
         return partial(_train, layers, self.batch, pairs, tail, work)
-
-    def describe(self) -> str:
-        if not len(self.sizes):
-            return "Adaptive softmax: a head of all the words and no clusters, as they are so few"
-        saving = len(self.task.counts) * self.task.config.dim / self.cost
-        cutoffs = [f"{cutoff}" for cutoff in self.starts[1:-1]]
-        shown = cutoffs if len(cutoffs) < 8 else [*cutoffs[:3], "...", cutoffs[-1]]
-        return (
-            f"Adaptive softmax: a head of {self.head_words:,} word(s) and {len(self.sizes):,} "
-            f"clusters (cut-offs {', '.join(shown)}; widths "
-            f"{', '.join(map(str, dict.fromkeys(self.widths)))}); predicted saving "
-            f"{saving:.1f}x over the full softmax"
-        )

@@ -19,7 +19,7 @@ from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
 from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
 from w2v.kernels.huffman import Paths, build_tree, node_shares, paths_of, prefetch_path
 from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel, unsigned
+from w2v.kernels.jit import kernel, signed, unsigned
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
 from w2v.losses.base import Loop, Loss, Shares, Structure, Task
@@ -33,7 +33,7 @@ def _train(
     begin(inputs, windows)
     refresh(nodes)
     for first in range(windows.first, windows.last, BATCH):
-        last, index = min(first + BATCH, windows.last), np.int64(0)
+        last, index = min(first + BATCH, windows.last), signed(0)
         for centre in range(first, last):
             word = windows.words[centre]
             prefetch_path(paths, windows.words[min(centre + 8, windows.last - 1)])

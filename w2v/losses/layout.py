@@ -1,73 +1,72 @@
-"""Where adaptive softmax and adaptive input cut the vocabulary, and how wide each part is."""
+"""An adaptive softmax's head and clusters, and where their rows lie among the weights."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from w2v.config import Config
-from w2v.errors import W2VError
-from w2v.losses.base import Task
-
-Ranks = NDArray[np.int64]
-
-PAPER_DIV = 4.0  # with cut-offs that the user gives
-DECADES = (2_000, 20_000, 200_000, 2_000_000)  # with automatic ones, rows narrow at these ranks
-
-# The cost model counts multiply-adds, and two overheads in the same unit.
-_IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples
-_ROWS_PER_EXAMPLE = 8  # copying an example in and out costs as much as scoring this many rows
-_CANDIDATE_CUTS = 2_500
+from w2v.kernels.rows import Matrix, Weights
+from w2v.losses import cutoffs
+from w2v.losses.base import Shares, Structure, Task
 
 
-def given_cutoffs(config: Config, words: int) -> Ranks:
-    cutoffs = np.array(config.cutoffs, np.int64)
-    if cutoffs[-1] >= words:
-        raise W2VError(
-            f"the cut-off {cutoffs[-1]:,} is beyond the vocabulary of {words:,} words. "
-            "Give lower --cutoffs, or leave them to auto."
+class Layout:
+    """The clusters of one width lie in one matrix, `tail<width>`, and all U in `projections`."""
+
+    def __init__(self, task: Task, batch: int, saved: Structure | None) -> None:
+        config, words = task.config, len(task.counts)
+        if saved:
+            self.cutoffs, self.projected = saved["cutoffs"], saved["projected"]
+        else:
+            self.cutoffs = cutoffs.choose_cutoffs(task, batch)
+            self.projected = cutoffs.projection_rows(config, self.cutoffs)
+        self._task, self.starts = task, np.concatenate([[0], self.cutoffs, [words]])
+        layer_sizes = np.diff(self.starts)
+        self.layer_of_word = np.repeat(np.arange(len(layer_sizes), dtype=np.int32), layer_sizes)
+        self.head_words, self.sizes = int(layer_sizes[0]), layer_sizes[1:]
+        self.head_size = self.head_words + len(self.sizes)
+        self.widths = np.where(self.projected, self.projected, config.dim)
+        self.shares = np.add.reduceat(task.shares, self.starts[:-1])[1:]
+        costs = cutoffs.cluster_costs(task, batch, self.sizes, self.shares, self.projected)
+        self.cost = self.head_words * config.dim + float(costs.sum())
+
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        dim = self._task.config.dim
+        shapes = {"head": (self.head_size, dim)}
+        for width in np.unique(self.widths).tolist():
+            shapes[f"tail{width}"] = (int(self.sizes[self.widths == width].sum()), width)
+        if self.projected.any():
+            shapes["projections"] = (int(self.projected.sum()), dim)
+        return shapes
+
+    def visits(self) -> dict[str, Shares]:
+        head, tail = np.split(self._task.shares, [self.head_words])
+        visits = {"head": np.append(head, self.shares)}
+        for width in np.unique(self.widths).tolist():
+            visits[f"tail{width}"] = tail[np.repeat(self.widths == width, self.sizes)]
+        if self.projected.any():
+            visits["projections"] = np.repeat(self.shares, self.projected)
+        return visits
+
+    def clusters(self, weights: Weights) -> list[tuple[Matrix, Matrix | None]]:
+        """Each cluster's word rows and its projection, as views of the weights."""
+        used = dict.fromkeys(self.shapes(), 0)
+
+        def take(name: str, count: int) -> Matrix:
+            used[name] += count
+            return weights[name][used[name] - count : used[name]]
+
+        return [
+            (take(f"tail{width}", size), take("projections", width) if projected else None)
+            for size, width, projected in zip(self.sizes, self.widths, self.projected, strict=True)
+        ]
+
+    def describe(self) -> str:
+        if not len(self.sizes):
+            return "Adaptive softmax: a head of all the words and no clusters, as they are so few"
+        saving = len(self._task.counts) * self._task.config.dim / self.cost
+        ranks = list(map(str, self.cutoffs))
+        shown = ", ".join(ranks if len(ranks) < 8 else [*ranks[:3], "...", ranks[-1]])
+        widths = ", ".join(map(str, dict.fromkeys(self.widths)))
+        return (
+            f"Adaptive softmax: a head of {self.head_words:,} word(s) and {len(self.sizes):,} "
+            f"clusters (cut-offs {shown}; widths {widths}); predicted saving {saving:.1f}x over "
+            "the full softmax"
         )
-    return cutoffs
-
-
-def narrowed(dim: int, div: float, times: Ranks) -> Ranks:
-    """dim / div^times, rounded down as PyTorch does, but at least 1."""
-    with np.errstate(over="ignore"):
-        return np.maximum(1, dim // div ** times.astype(np.float64)).astype(np.int64)
-
-
-def projection_rows(config: Config, starts: Ranks) -> Ranks:
-    """The width that each cluster's input is projected to; 0 where it is used as it is."""
-    if config.cutoffs != "auto":
-        return narrowed(config.dim, config.div or PAPER_DIV, np.arange(1, len(starts) + 1))
-    widths = narrowed(config.dim, config.div or 1.0, np.searchsorted(DECADES, starts, "right"))
-    return np.where(widths < config.dim, widths, 0)
-
-
-def cluster_costs(
-    task: Task, batch: int, sizes: Ranks, shares: NDArray[np.float64], projected: Ranks
-) -> NDArray[np.float64]:
-    """The expected multiply-adds that each cluster adds to a window, with its row in the head."""
-    dim = task.config.dim
-    per_example = np.where(projected, projected * (sizes + dim), dim * sizes)
-    examples = 1 - np.maximum(1 - shares, 0) ** task.pairs
-    idle = _IDLE_EXAMPLES * -np.expm1(-examples * batch) / batch
-    return dim + per_example * (examples + idle) + _ROWS_PER_EXAMPLE * dim * examples
-
-
-def cheapest_cutoffs(task: Task, batch: int) -> Ranks:
-    """The cut-offs of least expected cost, by dynamic programming over candidate ranks."""
-    ranks = np.unique(np.rint(np.geomspace(1, len(task.counts), _CANDIDATE_CUTS))).astype(np.int64)
-    share_below = np.append(0, np.cumsum(task.shares))[ranks]
-    projected = projection_rows(task.config, ranks)
-    least = ranks * float(
-        task.config.dim
-    )  # of the words below each rank; at first, all in the head
-    last_cut = np.full(len(ranks), -1)
-    for end in range(1, len(ranks)):
-        sizes, shares = ranks[end] - ranks[:end], share_below[end] - share_below[:end]
-        costs = least[:end] + cluster_costs(task, batch, sizes, shares, projected[:end])
-        if costs.min() < least[end]:
-            least[end], last_cut[end] = costs.min(), costs.argmin()
-    cuts = [len(ranks) - 1]
-    while last_cut[cuts[-1]] >= 0:
-        cuts.append(last_cut[cuts[-1]])
-    return ranks[cuts[:0:-1]]

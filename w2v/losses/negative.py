@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
 from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
 from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel
+from w2v.kernels.jit import kernel, signed
 from w2v.kernels.random import build_alias_table, draw, random_bits
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
@@ -37,7 +37,7 @@ def _train(
     begin(inputs, windows)
     refresh(output)
     for first in range(windows.first, windows.last, BATCH):
-        last, index = min(first + BATCH, windows.last), np.int64(0)
+        last, index = min(first + BATCH, windows.last), signed(0)
         for centre in range(first, last):
             target = windows.words[centre]
             index = ask(decisions, index, hot_or_shared(output, target), +1)
@@ -70,7 +70,8 @@ class NegativeSampling(Loss):
         return {"output": (len(self.task.counts), self.task.config.dim)}
 
     def visits(self) -> dict[str, Shares]:
-        return {"output": self.task.shares + self.task.config.negative * self.noise_shares}
+        # However many noise words there are, their pulls add up to about the true word's one.
+        return {"output": self.task.shares + self.noise_shares}
 
     def bind(self, weights: Weights, scratch: Scratch) -> Loop:
         config = self.task.config

@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 
 from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel
+from w2v.kernels.jit import kernel, signed
 from w2v.kernels.layers import MINIBATCH, Workspace, train_layer
 from w2v.kernels.pairs import Pairs, close_batch, open_batch
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
 from w2v.losses.base import Loop, Loss, Shares, Structure, Task
 
-_NO_PROJECTION = np.int64(0)
+_NO_PROJECTION = signed(0)
 
 
 @kernel
@@ -30,7 +30,7 @@ def _train(
     for first in range(windows.first, windows.last, work.capacity):
         last = min(first + work.capacity, windows.last)
         count = open_batch(pairs, windows, inputs, first, last, learning)
-        loss += train_layer(work, output, _NO_PROJECTION, pairs, np.int64(0), count, step.rate)
+        loss += train_layer(work, output, _NO_PROJECTION, pairs, signed(0), count, step.rate)
         close_batch(windows, inputs, first, last, learning)
         total += count
     finish(inputs, windows, learning)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels.inputs import Inputs, compose_bags
-from w2v.kernels.rows import Matrix, Rows, Scratch, Weights, new_matrix, orthonormal_rows
-from w2v.losses import layout
+from w2v.kernels.rows import Matrix, Rows, Scratch, Weights, fill_orthonormal, new_matrix
 from w2v.losses.base import Shares, Structure, Task
+from w2v.losses.cutoffs import DECADES, PAPER_DIV, given_cutoffs, narrowed
 from w2v.subwords import hash_pieces
 
 BAND_DIV = 2.0  # adaptive input's default with automatic cut-offs
@@ -46,7 +46,9 @@ class Embedding:
         for name in self.shapes():
             for start in range(0, len(weights[name]), _ROWS_PER_DRAW):
                 rows = weights[name][start : start + _ROWS_PER_DRAW]
-                rows[:] = (generator.random(rows.shape, np.float32) - 0.5) / self.task.config.dim**0.5
+                rows[:] = (
+                    generator.random(rows.shape, np.float32) - 0.5
+                ) / self.task.config.dim**0.5
 
     def composed(self, weights: Weights) -> Matrix | None:
         """Every word's vector, unless those are just the rows of `input`."""
@@ -84,9 +86,7 @@ class Embedding:
             bands=self._bands(weights),
             addresses=np.zeros(positions, np.int64),
             live=np.zeros(2, np.int64),
-            ring=scratch.rows(
-                2 << live.bit_length() if gathers else 2, config.dim
-            ),
+            ring=scratch.rows(2 << live.bit_length() if gathers else 2, config.dim),
             means=scratch.rows(2 * batch, config.dim),
         )
 
@@ -120,14 +120,11 @@ class AdaptiveEmbedding(Embedding):
         super().__init__(task)
         config = task.config
         if config.cutoffs == "auto":
-            cutoffs, div = (
-                np.array([c for c in layout.DECADES if c < self.words], np.int64),
-                BAND_DIV,
-            )
+            cutoffs, div = (np.array([c for c in DECADES if c < self.words], np.int64), BAND_DIV)
         else:
-            cutoffs, div = layout.given_cutoffs(config, self.words), layout.PAPER_DIV
+            cutoffs, div = given_cutoffs(config, self.words), PAPER_DIV
         self.starts = np.append(cutoffs, self.words)
-        self.widths = layout.narrowed(config.dim, config.div or div, np.arange(1, len(self.starts)))
+        self.widths = narrowed(config.dim, config.div or div, np.arange(1, len(self.starts)))
         self.height = self.plain_words = int(self.starts[0])
         self.structure = {"bands": cutoffs}
         self.names = [(f"band{i + 1}", f"band{i + 1}_projection") for i in range(len(cutoffs))]
@@ -150,7 +147,7 @@ class AdaptiveEmbedding(Embedding):
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         super().initialise(weights, generator)
         for _, projection in self.names:
-            weights[projection][:] = orthonormal_rows(*weights[projection].shape, generator)
+            fill_orthonormal(weights[projection], generator)
 
     def composed(self, weights: Weights) -> Matrix:
         widened = [weights[rows] @ weights[projection] for rows, projection in self.names]

@@ -1,14 +1,12 @@
 """Setting a run up: afresh, from earlier vectors, or from a checkpoint."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from w2v.config import Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
-from w2v.corpus.vocabulary import Vocabulary
+from w2v.corpus.vocabulary import Vocabulary, write_vocabulary
 from w2v.errors import W2VError
-from w2v.files import StrPath
 from w2v.parallel import usable_cores
 from w2v.progress import Progress, log
 from w2v.training import checkpoints, preparing
@@ -16,18 +14,18 @@ from w2v.training.checkpoints import Checkpointer
 from w2v.training.continuing import Start
 from w2v.training.heldout import NO_PAIRS
 from w2v.training.network import Network
+from w2v.training.request import Request
 from w2v.training.run import Run, State
 from w2v.training.transport import Transport
 from w2v.vectors.model import Model
 from w2v.vectors.reading import load_model
-from w2v.vectors.store import Vectors
 
 
 @dataclass
 class Job:
     """Rank 0 calls `read`; then every rank calls `start`."""
 
-    temp_dir: StrPath | None
+    request: Request
     transport: Transport
     progress: Progress
     config: Config | None = None
@@ -36,49 +34,44 @@ class Job:
     earlier: Start | None = None
     saved: Model | None = None
 
-    def read(
-        self,
-        corpus: Source,
-        given: dict[str, Any],
-        valid: Source | None,
-        read_vocab: StrPath | None,
-        init: StrPath | Model | Vectors | None,
-        resume: StrPath | None,
-    ) -> None:
-        self.earlier = None if init is None else Start(init)
+    def read(self) -> None:
+        request, given, resume = self.request, self.request.settings, self.request.resume
+        self.earlier = None if request.init is None else Start(request.init)
         if resume:
             self.saved = load_model(resume)
             config = checkpoints.resumed_config(self.saved, resume, given, self.transport.size)
-            if config.early_stop and valid is None:
+            if config.early_stop and request.valid is None:
                 raise W2VError(f"{resume} was started with --early-stop: give its --valid again")
         else:
             config = self.earlier.config(given) if self.earlier else Config.from_options(given)
 
-        text = CountedText(corpus, config, self.temp_dir, self.progress)
+        text = CountedText(request.corpus, config, request.temp_dir, self.progress)
         if resume and self.saved:
             self.corpus = text.encode(Vocabulary(self.saved.words, self.saved.counts.copy()))
             checkpoints.check_same_corpus(self.saved, resume, self.corpus)
             log.info(f"Resuming {resume} after {len(self.saved.epochs)} of {config.epochs} epochs")
         else:
-            vocabulary = preparing.choose_vocabulary(text, config, read_vocab)
+            vocabulary = preparing.choose_vocabulary(text, config, request.read_vocab)
             vocabulary = self.earlier.extend(vocabulary, text) if self.earlier else vocabulary
             self.corpus = preparing.encode_for_training(text, vocabulary, config)
         threads = max(1, usable_cores() // self.transport.neighbours)
         self.config = config.for_corpus(self.corpus.tokens, len(self.corpus.vocabulary), threads)
-        if valid is not None:
-            self._read_valid(valid, self.config, self.corpus.vocabulary)
+        if request.valid is not None:
+            self._read_valid(request.valid, self.config, self.corpus.vocabulary)
+        if request.save_vocab:
+            write_vocabulary(request.save_vocab, self.corpus.vocabulary.items())
 
     def _read_valid(self, source: Source, config: Config, vocabulary: Vocabulary) -> None:
-        self.valid = CountedText(source, config, self.temp_dir).encode(vocabulary)
+        self.valid = CountedText(source, config, self.request.temp_dir).encode(vocabulary)
         if self.valid.longest_line < 2:
             raise W2VError(NO_PAIRS)
         stops_by = self.saved.checkpoint["valid"] if self.saved and self.saved.checkpoint else None
         if config.early_stop and stops_by not in (None, self.valid.fingerprint):
             raise W2VError("--valid differs from the text that the checkpoint was started with")
 
-    def start(self, checkpointer: Checkpointer) -> Run:
-        transport = self.transport
-        corpus = preparing.share_corpus(self.corpus, transport, self.temp_dir)
+    def start(self) -> Run:
+        request, transport = self.request, self.transport
+        corpus = preparing.share_corpus(self.corpus, transport, request.temp_dir)
         config, earlier, saved = transport.share((self.config, self.earlier, self.saved))
         assert config
         if saved and saved.checkpoint:
@@ -96,4 +89,5 @@ class Job:
         state = State.restore(saved, network) if saved else State(network.new_weights())
         if earlier:
             state.tables = earlier.fill(network, state.weights)
+        checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
         return Run(network, corpus, state, self.valid, checkpointer, transport, self.progress)

@@ -90,7 +90,7 @@ def announce(network: Network, corpus: Corpus, workers: int) -> None:
             f"the full softmax over {words:,} words is slow: this will take about {estimate}. "
             "--loss adaptive also gives exact probabilities, far sooner."
         )
-    if windows < max(_FEW_WINDOWS, 10 * np.count_nonzero(network.vocabulary.counts)):
+    if windows < max(_FEW_WINDOWS, 10 * int(np.count_nonzero(network.vocabulary.counts))):
         remedy = "lower subsampling with --sample 0, " if network.kept_share < 0.5 else ""
         warn(
             f"only about {windows:,.0f} tokens will be trained on, too few for useful vectors. "

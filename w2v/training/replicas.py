@@ -5,7 +5,6 @@ every round, and a quiet one every 2, 4, 8... rounds, when it has gathered as ma
 merge costs in proportion to the rows trained, and every rank knows which rows without asking.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -21,10 +20,7 @@ from w2v.training.network import Network
 from w2v.training.transport import Transport
 from w2v.training.worker import Totals, Worker
 
-_MERGE_AFTER = float(os.environ.get("AFTER", 64))  # expected updates of a row, over all replicas
-_CURVATURE = float(
-    os.environ.get("CURV", 0.3)
-)  # an update closes about this times the rate of a row's gap to its optimum
+_MERGE_AFTER = 48  # expected updates of a row, over all the replicas
 _LONGEST_PERIOD = 1 << 12
 _ROWS_PER_MESSAGE = 1 << 15
 
@@ -37,20 +33,15 @@ class MergeSchedule:
         wait = np.clip(_MERGE_AFTER / np.maximum(updates, 1e-30), 1, _LONGEST_PERIOD)
         periods = 2 ** np.log2(wait).astype(np.int64)
         self._tiers = [(p, np.flatnonzero(periods == p)) for p in np.unique(periods).tolist()]
-        self._updates_apart, self._replicas = updates * periods / replicas, replicas
+        self.updates_apart = (updates * periods / replicas).astype(np.float32)
         self.rows_per_round = float((1 / periods).sum())
 
     def due(self, round: int | None) -> NDArray[np.intp]:
         """A tier's rows take turns, which evens out the rounds. With no round, all are due."""
         if round is None:
-            return np.arange(len(self._updates_apart))
+            return np.arange(len(self.updates_apart))
         turns = ((period, round % period, rows) for period, rows in self._tiers)
         return np.concatenate([r[len(r) * t // p : len(r) * (t + 1) // p] for p, t, r in turns])
-
-    def floors(self, rows: NDArray[np.intp], rate: float) -> NDArray[np.float64]:
-        """If each of K replicas closed 1 - e^-x of a gap, in turn they would close 1 - e^(-Kx)."""
-        progress = np.maximum(_CURVATURE * rate * self._updates_apart[rows], 1e-9)
-        return np.expm1(-self._replicas * progress) / (self._replicas * np.expm1(-progress))
 
 
 class ReplicaTeam:
@@ -142,8 +133,8 @@ class ReplicaTeam:
         message = np.zeros(slots * (start.stride // 4 + 1), np.float32)
         sums = start._replace(address=message.ctypes.data, height=slots)
         replicas = np.array([replica[name].ctypes.data for replica in self._replicas], np.int64)
-        floors = self._schedules[name].floors(rows, rate)
-        return message, partial(merge_rows, start, replicas, rows, floors, sums, message[-slots:])
+        trained = self._schedules[name].updates_apart, rate, len(replicas) * self._transport.size
+        return message, partial(merge_rows, start, replicas, rows, *trained, sums, message[-slots:])
 
     def unmerged(self) -> Weights:
         """On rank 0, every replica, if the run must go on exactly as it would have."""

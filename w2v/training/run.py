@@ -66,14 +66,14 @@ class Run:
     def __post_init__(self) -> None:
         network, state, self.threads = self.network, self.state, self.network.config.threads or 1
         workers = self.threads * self.transport.size
-        state.chunk_size = state.chunk_size or chunk_size(network, self.corpus, workers)
+        in_rounds = self.transport.size > 1 or (network.config.deterministic and workers > 1)
+        state.chunk_size = state.chunk_size or chunk_size(network, self.corpus, workers, in_rounds)
         parts = network, state.weights, self.corpus, state.chunk_size
         self.team: LockFreeTeam | ReplicaTeam
-        if self.transport.size > 1 or (network.config.deterministic and workers > 1):
+        if in_rounds:
             self.team = ReplicaTeam(*parts, self.transport, state.unmerged)
-            log.info(
-                f"Merging replicas in rounds of {workers} chunks, {format_bytes(self.team.bytes_per_round)} a round"
-            )
+            traffic = format_bytes(self.team.bytes_per_round)
+            log.info(f"Merging replicas in rounds of {workers} chunks, {traffic} a round")
         else:
             self.team = LockFreeTeam(*parts, self.threads)
 

@@ -24,7 +24,7 @@ class Totals(NamedTuple):
     loss: float = 0.0
 
     def plus(self, *others: "Totals") -> "Totals":
-        return Totals(*map(sum, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+        return Totals(*map(sum, zip(self, *others, strict=True)))
 
     @property
     def mean_loss(self) -> float:

@@ -17,7 +17,7 @@ class Alignment(NamedTuple):
 
 
 def best_rotation(source: Matrix, target: Matrix) -> Matrix:
-    """The orthogonal R that minimises |source R - target| is U V', where U S V' = source' target."""
+    """The orthogonal R with the least |source R - target| is U V', for U S V' = source' target."""
     left, _, right = np.linalg.svd((source.T @ target).astype(np.float64))
     return (left @ right).astype(np.float32)
 
@@ -36,9 +36,7 @@ def align(source: Vectors, target: Vectors) -> Alignment:
         warn(
             f"only {len(shared)} shared words, too few to fix a rotation of {source.dim} dimensions"
         )
-    ours, theirs = (
-        unit_rows(side.matrix[[side.index(word) for word in shared]]) for side in (source, target)
-    )  # type: ignore[index]
+    ours, theirs = (unit_rows(np.array([side[w] for w in shared])) for side in (source, target))
     rotation = best_rotation(ours, theirs)
     rotated = Vectors(source.words, source.matrix @ rotation, tokenizer=source.tokenizer)
     cosine = float(np.einsum("ij,ij->i", ours @ rotation, theirs).mean())

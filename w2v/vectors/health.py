@@ -27,7 +27,7 @@ def mean_cosine(sample: Matrix) -> float:
 
 
 def is_collapsed(cosine: float, dim: int) -> bool:
-    """Whether words are far more alike than random directions, which score about 0.8 / sqrt(dim)."""
+    """Whether words are far more alike than random directions, which score 0.8 / sqrt(dim)."""
     return cosine > 0.7 + 0.4 / math.sqrt(dim)
 
 

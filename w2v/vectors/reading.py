@@ -61,8 +61,9 @@ def open_file(
     if layout.format == "w2v":
         return "w2v", unpack(*container.read_container(_content(path, rest), name), name)
 
+    keys: list[bytes] = []
     if layout.format == "npy":
-        keys, matrix = [], _read_npy(path, rest)
+        matrix = _read_npy(path, rest)
     elif layout.format == "binary":
         keys, matrix = _collect(binary_rows(rest, layout.dim), layout, name, top)
     else:

@@ -60,8 +60,8 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Layout:
         return Layout("text" if is_text else "binary", dim, rows, header.end())
     if dim := Counter(counts).most_common(1)[0][0]:
         return Layout("glove", dim, None, start)
-    if _looks_binary(body) and (dim := _binary_dim(body)):
-        return Layout("binary", dim, None, start)
+    if _looks_binary(body) and (binary_dim := _binary_dim(body)):
+        return Layout("binary", binary_dim, None, start)
     raise W2VError(
         f"{name} is not a vector file: expected a word and its numbers on each line, separated by "
         f"spaces, not {lines[0][:40].decode(errors='replace')!r}"

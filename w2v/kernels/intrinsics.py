@@ -1,0 +1,84 @@
+"""A Numba type for a SIMD register, and a way to write operations on it in LLVM's terms."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
+from numba.extending import intrinsic, models, register_model
+
+_features = config.CPU_FEATURES
+_AVX512 = "+avx512f" in (codegen.get_host_cpu_features() if _features is None else _features)
+LANES = 16 if _AVX512 else 8
+
+Builder = Any  # llvmlite's
+Value = Any
+
+F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+VECTOR, INTEGERS = ir.VectorType(F32, LANES), ir.VectorType(I32, LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(f"lanes{LANES}")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, VECTOR)
+
+
+lanes = _LanesType()
+
+
+def _shape(kind: Any) -> tuple[int, ...]:
+    return (len(kind), *_shape(kind[0])) if isinstance(kind, types.BaseTuple) else ()
+
+
+def _tuple_type(element: Any, shape: tuple[int, ...]) -> Any:
+    return types.UniTuple(_tuple_type(element, shape[1:]), shape[0]) if shape else element
+
+
+def _unpack(builder: Builder, value: Value, shape: tuple[int, ...]) -> Any:
+    """A nested LLVM tuple as a NumPy array of its values."""
+    values = np.empty(shape, object)
+    for index in np.ndindex(shape):
+        values[index] = builder.extract_value(value, index) if index else value
+    return values
+
+
+def _pack(builder: Builder, values: Any) -> Value:
+    if not isinstance(values, np.ndarray):
+        return values
+    return cgutils.pack_array(builder, [_pack(builder, value) for value in values])
+
+
+def operation(result: Any, reduces: bool = False) -> Callable[[Callable[..., Value]], Any]:
+    """Make `emit(builder, *values)` callable from kernels.
+
+    It is applied to each element of its broadcast arguments. If it `reduces`, it is applied once
+    to them whole, and sums away their first axis.
+    """
+
+    def decorate(emit: Callable[..., Value]) -> Any:
+        def typer(_: Any, *kinds: Any) -> Any:
+            shapes = [_shape(kind) for kind in kinds]
+            shape = () if result == types.void else np.broadcast_shapes(*shapes)[reduces:]
+
+            def generate(context: Any, builder: Builder, _: Any, arguments: Any) -> Value:
+                values = [_unpack(builder, *pair) for pair in zip(arguments, shapes, strict=True)]
+                each = np.frompyfunc(lambda *one: emit(builder, *one), len(values), 1)
+                made = emit(builder, *values) if reduces else each(*values)
+                return context.get_dummy_value() if result == types.void else _pack(builder, made)
+
+            return _tuple_type(result, shape)(*kinds), generate
+
+        typer.__name__ = typer.__qualname__ = emit.__name__
+        typer.__signature__ = inspect.signature(emit)  # type: ignore[attr-defined]
+        return intrinsic(typer)
+
+    return decorate
