@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from w2v.config import Config
-    from w2v.corpus.phrases import Phrase, PhraseText, load_phrases, save_phrases
+    from w2v.corpus.phrase_files import Phrase, load_phrases, save_phrases
+    from w2v.corpus.phrases import PhraseText
     from w2v.corpus.text import count_words, tokenize
     from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
     from w2v.evaluation.analogies import evaluate_analogies
@@ -37,7 +38,8 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "config": "Config",
-    "corpus.phrases": "Phrase PhraseText load_phrases save_phrases",
+    "corpus.phrase_files": "Phrase load_phrases save_phrases",
+    "corpus.phrases": "PhraseText",
     "corpus.text": "count_words tokenize",
     "errors": "SettingsError UnknownWordError W2VError W2VWarning",
     "evaluation.analogies": "evaluate_analogies",

@@ -57,14 +57,16 @@ def fonts_for(words: Iterable[str]) -> list[str]:
 
 
 def spread_labels(figure: Figure, labels: Sequence[Any]) -> None:
-    """Move each annotation to the nearest place by its point that covers no other label."""
+    """Move each annotation to the nearest place by its point that covers no point or label."""
     from matplotlib.text import Text
+    from matplotlib.transforms import Bbox
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-        taken: list[Any] = []
+        places = (label.axes.transData.transform(label.xy) for label in labels)
+        taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in places]
         for label in labels:
             frame = label.axes.get_window_extent()
             for rise, side in (

@@ -31,7 +31,9 @@ def cache_folder() -> Path:
 def _open(file: StrPath | BinaryIO, mode: Literal["rb", "wb"]) -> BinaryIO:
     import xopen  # here, so that --help does not wait for every compression library
 
-    return xopen.xopen(file, mode, threads=0)
+    is_named = mode == "wb" and isinstance(file, Path) and is_compressed(file)
+    format = Path(str(file)).suffix[1:].lower() if is_named else None
+    return xopen.xopen(file, mode, threads=0, format=format)
 
 
 def display_name(path: StrPath) -> str:

@@ -1,12 +1,14 @@
 import math
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2v
 from w2v.corpus import idfile, phrases
+from w2v.corpus.phrase_files import read_stop_words
 
 
 def city_lines():
@@ -52,6 +54,11 @@ def test_two_passes_equal_the_formula_applied_greedily(monkeypatch, scoring, thr
 def test_stop_words_are_never_joined():
     found = w2v.PhraseText(city_lines(), lowercase=True).learn(scoring="npmi", stop_words=["The"])
     assert {phrase.left for phrase in found} == {"new", "york", "ha"}
+
+
+def test_a_stop_word_file():
+    Path("stop.txt").write_text('# English\nthe, "of";a\ni # a pronoun\n,\n')
+    assert read_stop_words("stop.txt") == ["the", "of", "a", "i", ","]
 
 
 def test_saved_phrases_apply_to_new_text():

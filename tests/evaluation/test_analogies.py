@@ -91,6 +91,7 @@ def test_files_as_people_save_them_score_alike(text):
 
 def test_pairs_expand_into_questions():
     assert score(": sex\nman woman\nking queen\nboy girl\n") == (2, 2, 6)
+    assert score("Male,Female\nman,woman\nking,queen\n") == (2, 2, 2)
 
 
 def test_coverage_is_kept_apart_from_accuracy():

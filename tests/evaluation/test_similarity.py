@@ -39,6 +39,7 @@ def test_figures_equal_gensim_s(news_vectors, name):
         "\ufeffRatings\r\nWord 1\tWord 2\tHuman (mean)\r\n# a note\r\n" + CLEAN,
         "Ratings of March 2024\n" + CLEAN,
         "w1\tw2\tPOS\tscore\tsd\ncat\tdog\tN\t7.5\t1\ncat\tcar\tN\t1\t2\nsun\tmoon\tN\t6.25\t3\n",
+        "id;w1;w2;rank;score;note\np1;cat;dog;1;7,5;\np2;cat;car;3;1;odd\np3;sun;moon;2;6,25;\n",
         ",w1,w2,score\n0,cat,dog,7.5\n1,cat,car,1\n2,sun,moon,6.25\n",
     ],
 )
@@ -52,6 +53,7 @@ def test_files_as_people_save_them_read_alike(text):
         (CLEAN.replace(".", ",").replace("\t", ","), "line 1.*decimal commas"),
         (CLEAN + "sun\tstar\n", "line 4"),
         (CLEAN + "sun\tstar\tnan\n", "line 4"),
+        ("w1,w2,x,y\ncat,dog,1,2\n", "which of w1, w2, x, y"),
         ("", "empty"),
     ],
 )

@@ -131,12 +131,8 @@ def test_adaptive_softmax_agrees_with_pytorch():
     totals, windows, start = step(corpus, network, weights, SLOW_RATE)
     theirs = torch.nn.AdaptiveLogSoftmaxWithLoss(33, len(network.vocabulary), [2, 6]).double()
     layers_of = [(theirs.head, start["head"], weights["head"], 1)]
-    views = zip(
-        theirs.tail,
-        network.loss.layout.clusters(start),
-        network.loss.layout.clusters(weights),
-        strict=True,
-    )
+    clusters = network.loss.layout.clusters
+    views = zip(theirs.tail, clusters(start), clusters(weights), strict=True)
     for (down, out), before, after in views:
         layers_of += [
             (out, before[0], after[0], 1),

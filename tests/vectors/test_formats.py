@@ -14,7 +14,7 @@ from w2v import files
 from w2v.config import FORMATS
 from w2v.vectors import rows
 
-WORDS = ["the", "café", "1990", "=1+1", "日本", "a\xa0b"]
+WORDS = ["the", "café", "1990", "=1+1", "日本", "a\xa0b", "\xa0"]
 TEXT = b"3 2\ncat 0.5 -1\n1990 2e-1 3\ndog 4 5.25\n"
 NUMBERS = [[0.5, -1], [np.float32(0.2), 3], [4, 5.25]]
 
@@ -38,7 +38,7 @@ def either_parser(request, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "format"),
-    [*(("out", f) for f in FORMATS), ("v.vec.gz", None), ("v.bin.xz", None), ("v.npy.gz", None)],
+    [*(("out", f) for f in FORMATS), ("V.VEC.GZ", None), ("v.bin.xz", None), ("v.npy.gz", None)],
 )
 def test_every_format_reads_back_exactly(name, format, either_parser, monkeypatch):
     monkeypatch.setattr(files, "BLOCK_BYTES", 8192)
@@ -142,17 +142,35 @@ def test_invalid_and_duplicate_keys_are_warned_of():
         (TEXT.replace(b"5.25", b"5,25"), "row 3 .*decimal points"),
         (b"2 1\na 0.1 0.2\nb 0.3 0.4\n", "more than the 1 numbers"),
         (b"3 99999999999\n", "limit"),
+        (b"0.1\t0.2\n7e-05\t0.3\n", "numbers but no words"),
+        (Path(datapath("lee_fasttext.bin")).read_bytes()[:999], "fastText model"),
         (b"", "empty"),
         (b"just some prose\n", "not a vector file"),
         (TEXT.decode().encode("utf-16"), "UTF-16"),
         (pickle.dumps({"a": 1}), "pickle.*save_word2vec_format"),
         (Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999], "fastText model"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_bad_file_names_its_cause(content, cause, either_parser):
     with pytest.raises(w2v.W2VError, match=cause):
         load(content)
+
+
+def test_a_word_list_is_found_and_never_overwritten_by_a_conversion():
+    Path("metadata.tsv").write_text("word\tcount\ncat\t9\ndog\t5\n")
+    assert load(b"0.5\t1\n2\t3\n", "vectors.tsv").words == ["cat", "dog"]
+    with pytest.raises(w2v.W2VError, match="also an input"):
+        w2v.convert("vectors.tsv", "metadata.tsv")
+    w2v.convert("vectors.tsv", "v.npy")
+    w2v.convert("v.npy", "v.npy.gz", top=1)
+    assert w2v.load("v.npy").words == ["cat", "dog"]
+
+
+def test_keys_may_be_decimals_or_decomposed():
+    random_vectors(["1.5", "2.5"]).save("v.vec")
+    assert w2v.load("v.vec").words == ["1.5", "2.5"]
+    assert "caf\xe9" in random_vectors(["cafe\u0301"])
 
 
 def test_info_reports_bad_health():

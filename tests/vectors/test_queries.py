@@ -71,7 +71,7 @@ def test_alignment_recovers_a_rotation_and_carries_unshared_words():
 
 def test_words_stay_text_in_a_plot():
     words = ["$x$", "<b>", "=1+1", "naïve", "слово", "_a", "$\\frac$"]
-    w2v.plot(random_vectors(words), words[:1], "map.svg")
+    w2v.plot(random_vectors([*words, "a\x01"]), words[:1], "map.svg")
     assert set(words) <= {element.text for element in ElementTree.parse("map.svg").iter()}
     w2v.plot(random_vectors(words), words[:1], "map.png", k=0)
     assert Path("map.png").read_bytes().startswith(b"\x89PNG")

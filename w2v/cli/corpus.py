@@ -87,6 +87,7 @@ def phrases(
     corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
 ) -> None:
     """The corpus with phrases joined, as in new_york."""
+    from w2v.corpus.phrase_files import read_stop_words
     from w2v.corpus.phrases import pass_thresholds
 
     paths, rules = options.or_stdin(corpus), options.given(chosen)
@@ -98,8 +99,7 @@ def phrases(
     pass_thresholds(chosen["scoring"], chosen["threshold"], chosen["passes"])
     files.check_outputs([output, save], [*paths, apply, chosen["stop_words"]])
     if "stop_words" in rules:
-        lines = (line for _, line in files.read_lines(rules["stop_words"]) if line[0] != "#")
-        rules["stop_words"] = re.findall(r'[^\s,;"]+', " ".join(lines))
+        rules["stop_words"] = read_stop_words(rules["stop_words"])
     saved = w2v.load_phrases(apply) if apply else None
     text = w2v.PhraseText(paths, progress=progress_display(), **reading)
     if saved is not None:

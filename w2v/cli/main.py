@@ -84,6 +84,7 @@ def main() -> None:
         "OPENBLAS_THREAD_TIMEOUT", "18"
     )  # its idle threads would spin on our cores
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         cli(prog_name="w2v")

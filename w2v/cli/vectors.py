@@ -91,9 +91,9 @@ def plot(vectors: str, words: tuple[str, ...], output: str, k: int, top: int | N
 @options.quiet
 def align(source: str, target: str, output: str, format: str | None) -> None:
     """Rotate one space onto another, by their shared words."""
-    from w2v.vectors.formats import output_paths
+    from w2v.vectors.formats import input_paths, output_paths
 
-    files.check_outputs(output_paths(output, format), [source, target])
+    files.check_outputs(output_paths(output, format), input_paths(source) + input_paths(target))
     result = w2v.align(w2v.load(source), w2v.load(target))
     result.vectors.save(output, format)
     log.info(

@@ -10,7 +10,7 @@ Pairs above the threshold are joined greedily from the left. Each further pass c
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.config import PHRASE_THRESHOLDS, Config
 from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.phrase_files import Phrase
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
@@ -25,19 +26,11 @@ from w2v.files import StrPath
 from w2v.kernels.interning import LINE_END
 from w2v.parallel import map_in_order
 from w2v.progress import Progress, log
-from w2v.tokens import Tokenizer
 
 Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23
-
-
-class Phrase(NamedTuple):
-    stage: int  # the pass that joins it, from 1
-    left: str
-    right: str
-    score: float
 
 
 class PhraseText:
@@ -103,7 +96,8 @@ class PhraseText:
         known = self._id_of
         for stage in sorted({phrase.stage for phrase in phrases}):
             joined = {}
-            for _, left, right, _ in (phrase for phrase in phrases if phrase.stage == stage):
+            for phrase in (phrase for phrase in phrases if phrase.stage == stage):
+                left, right = map(self._config.tokenizer.normalize, (phrase.left, phrase.right))
                 if left in known and right in known:
                     word = known.setdefault(f"{left}_{right}", len(known))
                     joined[known[left] << 32 | known[right]] = word
@@ -202,23 +196,3 @@ def _join_pairs(file: IdFile, joined: dict[int, int], words: int) -> IdFile:
         result.append(ids)
     result.append(held)
     return result
-
-
-def save_phrases(phrases: Iterable[Phrase], path: StrPath) -> None:
-    """Write a tab-separated line of pass, left word, right word and score for each phrase."""
-    files.write_text(path, ("{}\t{}\t{}\t{:.6g}\n".format(*phrase) for phrase in phrases))
-
-
-def load_phrases(path: StrPath) -> list[Phrase]:
-    """The phrases in a file that `save_phrases` wrote."""
-    phrases = []
-    for number, line in files.read_lines(path):
-        try:
-            stage, left, right, score = Tokenizer().split(line)
-            phrases.append(Phrase(int(stage), left, right, float(score.replace(",", "."))))
-        except ValueError:
-            raise W2VError(
-                f"{path}, line {number}: expected a pass, two words and a score, separated by "
-                f"tabs or spaces, not {line[:60]!r}"
-            ) from None
-    return phrases

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from w2v.config import Config
 from w2v.corpus import sources
 from w2v.corpus.sources import Source
+from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES, is_too_long
@@ -59,4 +60,7 @@ def count_words(
 
     config = Config.for_reading(settings, "min_count", "max_vocab", "group_by", "item")
     text = CountedText(corpus, config, temp_dir, progress)
-    return dict(text.vocabulary(config.min_count, config.max_vocab).items())
+    counts = dict(text.vocabulary(config.min_count, config.max_vocab).items())
+    if not counts:
+        warn(f"none of the {text.tally.distinct:,} words reaches --min-count {config.min_count}")
+    return counts

@@ -12,7 +12,7 @@ Question = tuple[str, str, str, str]  # a is to b as c is to d
 
 MAX_PAIRS = 1_000  # of a section; they make a million questions
 _UNNAMED = "questions"
-_COLUMN_NAME = re.compile(r"(?i)(word|term|item|col|column|w)[ _-]?[1-4a-d]|expected")
+_COLUMN_NAME = re.compile(r"(?i)(word|term|item|col|column|w)[ _-]?[1-4a-d]|expected|answer")
 
 
 def read_questions(path: StrPath) -> list[tuple[str, list[Question]]]:
@@ -46,15 +46,23 @@ def _names_section(cells: list[str]) -> bool:
 
 def _first_data(rows: list[Row], width: int) -> int | None:
     """Past a lone row above the first section, and past rows that name columns."""
-    if len(rows) > 1 and _names_section(rows[1].cells) and not _names_section(rows[0].cells):
+    lines = [row.cells for row in rows]
+    if len(lines) > 1 and _names_section(lines[1]) and not _names_section(lines[0]):
         return 1
-    has_real_words = any(len(cell) > 1 for row in rows[-1:] for cell in row.cells)
-    for index, (_, cells) in enumerate(rows):
-        is_lettered = has_real_words and "".join(cells).lower() == "abcd"[:width]
-        is_header = is_lettered or (
-            any(map(_COLUMN_NAME.fullmatch, cells))
-            and not any(map(_COLUMN_NAME.fullmatch, rows[-1].cells))
-        )
-        if _names_section(cells) or (len(cells) == width and not is_header):
+    for index, cells in enumerate(lines):
+        if _names_section(cells) or (
+            len(cells) == width and not _is_header(cells, lines[index + 1 :])
+        ):
             return index
     return None
+
+
+def _is_header(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether the row looks like column names in some way that the rows below it do not."""
+    signs = (
+        lambda row: any(map(_COLUMN_NAME.fullmatch, row)),
+        lambda row: all(len(cell) == 1 and cell in "abcdABCD" for cell in row),
+        lambda row: len(row) == 2 and all(cell[0].isupper() for cell in row),
+    )
+    lower = [row for row in below[:50] if not _names_section(row)]
+    return len(lower) > 1 and any(sign(cells) and not any(map(sign, lower)) for sign in signs)

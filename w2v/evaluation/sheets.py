@@ -14,7 +14,11 @@ _MOST_TITLE_ROWS = 3
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    columns: list[str]  # some may be empty
+
+    @property
+    def cells(self) -> list[str]:
+        return list(filter(None, self.columns))
 
 
 def read_rows(path: StrPath, fitness: Callable[[list[str]], int]) -> list[Row]:
@@ -35,7 +39,7 @@ def _cut(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         return line.split()
     cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
-    return [" ".join(cell.split()) for cell in cells if cell.strip()]
+    return [" ".join(cell.split()) for cell in cells]
 
 
 def drop_titles(rows: list[Row], first_data: int | None, path: StrPath, expected: str) -> list[Row]:
@@ -44,8 +48,8 @@ def drop_titles(rows: list[Row], first_data: int | None, path: StrPath, expected
         raise W2VError(f"{files.display_name(path)} is empty")
     if first_data is None or first_data > _MOST_TITLE_ROWS:
         raise unexpected(rows[0], path, expected)
-    for line, cells in rows[:first_data]:
-        heading = " ".join(cells)[:60]
+    for row in rows[:first_data]:
+        line, heading = row.line, " ".join(row.cells)[:60]
         warn(f"{files.display_name(path)}, line {line}: {heading!r} is taken as a heading")
     return rows[first_data:]
 

@@ -17,6 +17,8 @@ from w2v.vectors.search import unit_rows
 from w2v.vectors.store import Vectors
 
 _EXPECTED = "two words and a score"
+_NAMES_AN_ID = re.compile(r"(?i)|#|no\.?|index|(.*[ _])?id").fullmatch
+_NAMES_A_RATING = re.compile(r"(?i)score|rating|similarity|simlex999|human.*|mean|gold").fullmatch
 _is_number = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
 
 
@@ -72,20 +74,35 @@ def _numeric(cells: list[str]) -> list[bool]:
 
 
 def read_pairs(path: StrPath) -> list[tuple[str, str, float]]:
-    """Further columns need a header. The rating is then the first number after the two words."""
+    """Rows of `word word rating`. Further columns need a header."""
     rows = sheets.read_rows(path, lambda cells: _numeric(cells[2:]) == [True])
     shapes = [tuple(_numeric(row.cells[2:])) for row in rows]
-    usual = Counter(filter(any, shapes)).most_common(1)
-    first = next((i for i, s in enumerate(shapes) if any(s) and (s[0] or s == usual[0][0])), None)
-    header = rows[first - 1].cells if first else []
+    usual = Counter(shape.index(True) for shape in shapes if any(shape)).most_common(1)
+    starts = (
+        i for i, shape in enumerate(shapes) if any(shape) and shape.index(True) in (0, usual[0][0])
+    )
+    first = next(starts, None)
+    header = rows[first - 1].columns if first else []
     rows = sheets.drop_titles(rows, first, path, _EXPECTED)
-
-    numeric = _numeric(rows[0].cells)
-    a = int(len(numeric) > 3 and numeric[:3] == [True, False, False])  # past row numbers
-    has_header = len(header) in (len(numeric), len(numeric) - a)
-    width, score = (len(numeric), numeric.index(True, a + 2)) if has_header else (3, 2)
+    if len(header) >= len(rows[0].columns) and len(header) > 3 and len(rows[0].columns) > 3:
+        places = _named_columns(header, rows[0].columns, path)
+        rows = [
+            row._replace(columns=[c for i, c in enumerate(row.columns) if i in places])
+            for row in rows
+        ]
     for row in rows:
-        if len(row.cells) != width or not _is_number(row.cells[score]):
+        if _numeric(row.cells[2:]) != [True]:
             hint = " (further columns need a header; decimal commas need tabs or semicolons)"
-            raise sheets.unexpected(row, path, _EXPECTED + hint * (len(row.cells) > width))
-    return [(cells[a], cells[a + 1], float(cells[score].replace(",", "."))) for _, cells in rows]
+            raise sheets.unexpected(row, path, _EXPECTED + hint * (len(row.cells) > 3))
+    return [(a, b, float(rating.replace(",", "."))) for a, b, rating in (row.cells for row in rows)]
+
+
+def _named_columns(header: list[str], example: list[str], path: StrPath) -> list[int]:
+    """The first two columns that are not row numbers, and the rating's."""
+    used = [i for i, cell in enumerate(example) if cell and not _NAMES_AN_ID(header[i])]
+    numbers = [i for i in used[2:] if _is_number(example[i])]
+    ratings = numbers if len(numbers) == 1 else [i for i in numbers if _NAMES_A_RATING(header[i])]
+    if len(ratings) != 1:
+        names = ", ".join(filter(None, header))
+        raise W2VError(f"{path}: which of {names} is the rating? Name that column `score`.")
+    return [*used[:2], *ratings]

@@ -2,7 +2,7 @@
 
 from w2v import files
 from w2v.files import StrPath
-from w2v.vectors.formats import output_paths
+from w2v.vectors.formats import input_paths, output_paths
 from w2v.vectors.reading import open_file, select
 
 
@@ -16,7 +16,7 @@ def convert(
     vectors: str = "input",
 ) -> None:
     """Rewrite a vector or model file. A model stays whole if it goes unchanged to `.w2v`."""
-    files.check_outputs(output_paths(target, format), [source])
+    files.check_outputs(output_paths(target, format), input_paths(source))
     found = open_file(source, top)[1]
     if top or normalize or vectors != "input":
         found = select(found, files.display_name(source), top, vectors)

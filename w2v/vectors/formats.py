@@ -1,5 +1,6 @@
 """Which format a path means, and which files a format writes."""
 
+import os
 from pathlib import Path
 
 from w2v import files
@@ -24,8 +25,22 @@ def output_format(path: StrPath, format: str | None) -> str:
 
 def word_list_path(path: StrPath, format: str) -> Path:
     """Where the formats that hold only numbers keep their words: `a.words.txt` beside `a.npy`."""
-    plain = Path(path).with_suffix("") if files.is_compressed(path) else Path(path)
-    return plain.with_suffix(_WORD_LISTS[format])
+    return Path(path).with_suffix(_WORD_LISTS[format])
+
+
+def find_word_list(path: StrPath, format: str) -> Path | None:
+    """Ours, or else the `metadata.tsv` that TensorBoard's own examples write."""
+    if not os.path.isfile(path):
+        return None
+    usual = [Path(path).with_name("metadata.tsv")] if format == "projector" else []
+    return next(filter(Path.exists, [word_list_path(path, format), *usual]), None)
+
+
+def input_paths(path: StrPath) -> list[StrPath]:
+    """A vector file, and any word list that its extension says it is read with."""
+    format = _BY_SUFFIX.get(files.plain_suffix(path))
+    beside = find_word_list(path, format) if format in _WORD_LISTS else None
+    return [path, beside] if beside else [path]
 
 
 def output_paths(path: StrPath, format: str | None) -> list[StrPath]:

@@ -12,7 +12,7 @@ from w2v import files
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.vectors import container
-from w2v.vectors.formats import word_list_path
+from w2v.vectors.formats import find_word_list, word_list_path
 from w2v.vectors.model import Model, unpack
 from w2v.vectors.rows import Block, binary_rows, is_number, text_rows
 from w2v.vectors.search import Matrix
@@ -25,8 +25,6 @@ def load(path: StrPath, *, top: int | None = None, vectors: str = "input") -> Ve
 
     `top` reads only the first rows. From a `.w2v` model, `vectors` may be "output" or "sum".
     """
-    if top is not None and top < 1:
-        raise SettingsError(f"--top must be at least 1, not {top}")
     return select(open_file(path, top)[1], files.display_name(path), top, vectors)
 
 
@@ -53,10 +51,11 @@ def open_file(
     path: StrPath, top: int | None = None, finite: bool = True
 ) -> tuple[str, Model | Vectors]:
     """The file's format and content. A number that is not finite is an error if `finite`."""
+    if top is not None and top < 1:
+        raise SettingsError(f"--top must be at least 1, not {top}")
     name, blocks = files.display_name(path), files.read_bytes(path)
     head = next(blocks, b"")
-    has_metadata = os.path.isfile(path) and word_list_path(path, "projector").exists()
-    layout = sniff(head, name, has_metadata)
+    layout = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain([head[layout.start :]], blocks)
     if layout.format == "w2v":
         return "w2v", unpack(*container.read_container(_content(path, rest), name), name)
@@ -124,10 +123,10 @@ def _read_npy(path: StrPath, blocks: Iterable[bytes]) -> Matrix:
 
 
 def _read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> list[str]:
-    beside = word_list_path(path, format)
-    if not beside.exists():
-        raise W2VError(f"{path} holds only numbers; its words belong in {beside}, one a line")
-    words = [line for _, line in files.read_lines(beside)]
+    if not (beside := find_word_list(path, format)):
+        wanted = word_list_path(path, format)
+        raise W2VError(f"{path} holds only numbers; its words belong in {wanted}, one a line")
+    words = [line for lines in files.split_lines(files.read_text(beside)) for line in lines if line]
     if "\t" in "".join(words[:1]):  # the projector's metadata has a header if it has columns
         words = [line.partition("\t")[0] for line in words[1:]]
     if len(words) != rows and not (top and top <= rows < len(words)):
@@ -135,11 +134,17 @@ def _read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> l
     return words
 
 
+def _is_fraction(field: bytes) -> bool:
+    return is_number(field) and not field.isalnum()
+
+
 def _decode(keys: list[bytes], layout: Layout, name: str) -> list[str]:
-    last_fields = (key.rpartition(b" ")[2] for key in keys)
-    if all(b"." in field and is_number(field) for field in last_fields):
-        problem = f"more than the {layout.dim} numbers that its header says"
-        raise W2VError(f"{name}: each row has {problem if layout.rows else 'numbers but no word'}")
+    sample = keys[:1000]
+    last_fields = [key.split()[-1] for key in sample if len(key.split()) > 1]
+    if layout.format == "text" and sum(map(_is_fraction, last_fields)) > 0.8 * len(sample):
+        raise W2VError(f"{name}: each row has more than the {layout.dim} numbers its header says")
+    if layout.format == "glove" and sum(map(_is_fraction, sample)) > 0.8 * len(sample):
+        raise W2VError(f"{name} has numbers but no words. Put those in metadata.tsv, beside it.")
     try:
         return [key.decode() for key in keys]
     except UnicodeDecodeError as error:

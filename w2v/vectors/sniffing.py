@@ -15,7 +15,7 @@ _FOREIGN = {
         "a Python pickle, such as a gensim model, and w2v never unpickles. Export it from gensim "
         "with model.wv.save_word2vec_format('vectors.bin', binary=True)"
     ),
-    rb"\xba\x16\x4f\x2f": (
+    rb"(?s)\xba\x16\x4f\x2f|..\0\0(.\0\0\0){2}": (
         "a fastText model. Use the .vec file that fastText wrote beside it, or export one with "
         "`fasttext print-word-vectors`"
     ),

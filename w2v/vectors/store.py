@@ -1,6 +1,7 @@
 """Words with their vectors, and the questions that they answer."""
 
 import difflib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -75,11 +76,11 @@ class Vectors:
 
     def index(self, word: str) -> int | None:
         """The word's row, or None."""
-        row = self._rows.get(word)
-        if row is None:
-            spelling = self.tokenizer.normalize(word)
-            row = self._rows.get(spelling, self._rows.get(replace_spaces(spelling)))
-        return row
+        if word in self._rows:
+            return self._rows[word]
+        normal = self.tokenizer.normalize(word)
+        spellings = (normal, replace_spaces(normal), unicodedata.normalize("NFD", normal))
+        return next((self._rows[key] for key in spellings if key in self._rows), None)
 
     def get(self, word: str) -> Matrix | None:
         """The word's vector, or None."""
@@ -120,7 +121,7 @@ class Vectors:
 
     def similar_to_each(self, words: Iterable[str], k: int = 10) -> Iterator[Neighbours]:
         """`similar` for each word in turn, many times faster than one call a word."""
-        remaining = iter(words)
+        remaining = iter([words] if isinstance(words, str) else words)
         while batch := list(islice(remaining, _QUERIES_PER_BATCH)):
             queries = np.array([self[word] for word in batch])
             yield from self._nearest(queries, [[word] for word in batch], k)
