@@ -12,6 +12,7 @@ from w2v.tokens import Tokenizer
 
 ARCHITECTURES = ("skipgram", "cbow")
 LOSSES = ("ns", "hs", "adaptive", "softmax")
+OWN_SETTINGS = {"ns": ("negative", "ns_exponent"), "adaptive": ("cutoffs", "div")}
 TOKENIZERS = ("whitespace", "words")
 ENCODING_ERRORS = ("strict", "replace")
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")

@@ -143,8 +143,10 @@ def is_stream(path: StrPath) -> bool:
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
     """Refuse, before any work, outputs that cannot be written or that would replace an input."""
     sources = [0 if path == "-" else path for path in expand_folders(filter(None, inputs))]
-    targets: set[Path] = set()
+    targets, to_stdout = set[Path](), 0
     for output in outputs:
+        if output == "-" and (to_stdout := to_stdout + 1) > 1:
+            raise W2VError("only one output can go to stdout")
         if output is None or is_stream(output):
             continue
         target = Path(output).resolve()

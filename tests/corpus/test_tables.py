@@ -31,6 +31,8 @@ def ordered(*times):
         "sep=,\n" + CLEAN.replace("a,Milk", ",,\n\na,Milk"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("b,", '"b", '),
+        CLEAN.replace("\n", ",x\n").replace("time,x", 'time,"a\nnote"'),
+        CLEAN.replace("\n", ",x\n").replace("time,x", "time,"),
         CLEAN.replace("Oat milk", '"Oat\nmilk"'),
     ],
 )
@@ -51,6 +53,7 @@ def test_without_a_column_to_order_by_the_file_s_order_stands():
         ("1700000000000000001", "1700000000000000000"),
         ("2024-03-01 00:01", "2024-03-01"),
         ("2024/10/02", "2024/09/30"),
+        ("2024-03-25 10:00", "2024/3/25 9:05"),
         ("2024-03-01T10:00:00Z", "2024-03-01T11:00:00+02:00"),
     ],
 )

@@ -36,6 +36,11 @@ def test_random_halves_of_real_documents_flag_almost_nothing():
     assert min(min(change.count_a, change.count_b) for change in changes) >= 25
 
 
+def test_a_corpus_does_not_differ_from_itself():
+    news = datapath("lee_background.cor")
+    assert not any(c.significant for c in w2v.diff(news, news, dim=16, epochs=5, threads=2))
+
+
 def test_q_values_are_benjamini_and_hochberg_s():
     q = significance.q_values(np.array([0.04, 0.001, 0.5, 0.03]))
     np.testing.assert_allclose(q, [0.04 * 4 / 3, 0.004, 0.5, 0.04 * 4 / 3])

@@ -7,6 +7,7 @@ from tests.kernels.test_sampling import draws
 from tests.losses import oracle
 from tests.support import ARCHITECTURES, encode, network_for
 from w2v.kernels import layers
+from w2v.kernels.decisions import MAX_INPUTS
 from w2v.kernels.windows import Step
 from w2v.training.chunks import Chunk
 from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
@@ -58,6 +59,19 @@ def step(corpus, network, weights, rate):
     return worker.run(chunk), windows, start
 
 
+def in_turns(network, windows):
+    """Negative sampling splits a wide window, and draws fresh noise for each part."""
+    if network.config.loss != "ns":
+        return windows, [[]] * len(windows)
+    parts, noise, k = [], [], network.config.negative
+    for place, (centre, context) in enumerate(windows):
+        turns = -(-len(context) // MAX_INPUTS)
+        for turn in range(turns):
+            parts.append((centre, context[turn::turns]))
+            noise.append(draws(network.loss.noise, 3 + turn, (place + 1) * k)[-k:])
+    return parts, noise
+
+
 def relative_rate(name):
     if name == "projections":
         return layers.PROJECTION_RATE
@@ -72,11 +86,7 @@ def check_gradient(settings, lines=LINES):
 def check_matrix(name, settings, lines, rate):
     corpus, network, weights = random_model(settings, lines)
     totals, windows, start = step(corpus, network, weights, rate)
-    noise = [[]] * len(windows)
-    if network.config.loss == "ns":
-        noise = draws(network.loss.noise, 3, len(windows) * network.config.negative).reshape(
-            len(windows), -1
-        )
+    windows, noise = in_turns(network, windows)
 
     def loss(shift):
         moved = {**start, name: start[name] + shift}
@@ -98,7 +108,7 @@ def test_the_update_is_the_gradient(loss, arch, embedding):
     check_gradient({**LOSSES[loss], **EMBEDDINGS[embedding], "arch": arch})
 
 
-@pytest.mark.parametrize("loss", ["ns", "softmax", "adaptive"])
+@pytest.mark.parametrize("loss", ["ns", "hs", "softmax", "adaptive"])
 def test_a_window_wider_than_one_step(loss):
     check_gradient({"loss": loss, "window": "all"}, [[f"w{i * 7 % 60}" for i in range(40)]])
 

@@ -77,6 +77,8 @@ def test_what_does_not_match_is_refused_by_name(corpus, model_file):
         w2v.train(topic_lines()[::-1], resume="run.w2v")
     with pytest.raises(w2v.W2VError, match=r"--dim 20 conflicts .* 16"):
         w2v.train(corpus, resume="run.w2v", dim=20)
+    with pytest.raises(w2v.W2VError, match="unfinished run"):
+        w2v.train(corpus, checkpoint="run.w2v")
     with pytest.raises(w2v.W2VError, match="not a checkpoint"):
         w2v.train(corpus, resume=model_file)
     assert len(w2v.train(corpus, resume="run.w2v", **QUICK).epochs) == 3

@@ -9,7 +9,16 @@ from gensim.models.fasttext import ft_ngram_hashes
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import ARCHITECTURES, LOSSES, QUICK, purity, topic_lines, topic_of, write_lines
+from tests.support import (
+    ARCHITECTURES,
+    LOSSES,
+    QUICK,
+    TOPICS,
+    purity,
+    topic_lines,
+    topic_of,
+    write_lines,
+)
 from w2v.subwords import hash_pieces
 
 PATHS = {
@@ -42,6 +51,17 @@ def test_a_seed_gives_the_same_bytes_and_another_does_not(corpus, loss, arch, th
 
     assert file(5) == file(5)
     assert file(5)[1] != file(6)[1]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_whole_long_playlists_train_at_the_default_rate(loss):
+    generator = np.random.default_rng(0)
+    lists = [[f"{t}{n}" for n in generator.permutation(150)[:120]] for t in TOPICS * 8]
+    assert purity(w2v.train(lists, loss=loss, window="all", **QUICK).vectors) > 0.95
+
+
+def test_many_negatives_train_at_the_default_rate(corpus):
+    assert purity(w2v.train(corpus, negative=100, **QUICK).vectors) > 0.95
 
 
 def test_a_generator_trains_like_the_file(corpus):
@@ -100,13 +120,20 @@ def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
 def test_early_stopping_keeps_the_best_epoch(held_out, loss):
     few = write_lines(Path("few.txt"), topic_lines(40))
     model = w2v.train(
-        few, valid=held_out, early_stop=True, loss=loss, min_count=1, **QUICK | {"epochs": 200}
+        few,
+        valid=held_out,
+        early_stop=True,
+        checkpoint="run.w2v",
+        loss=loss,
+        min_count=1,
+        **QUICK | {"epochs": 200},
     )
     losses = [epoch["valid_loss"] for epoch in model.epochs]
     assert len(losses) == np.argmin(losses) + 3 < 200
     assert ("valid_perplexity" in model.epochs[0]) == (loss != "ns")
     if loss != "ns":
         assert w2v.evaluate_perplexity(model, held_out).loss == pytest.approx(min(losses))
+    assert np.array_equal(w2v.load("run.w2v").matrix, model.vectors.matrix)
 
 
 @pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (9, 9)])

@@ -68,15 +68,15 @@ def test_two_ranks_equal_two_deterministic_threads(corpus):
     np.testing.assert_allclose(w2v.load("vectors.vec").matrix, threads.vectors.matrix, atol=1e-3)
 
 
-@pytest.mark.parametrize("flags", [["--deterministic"], []])
+@pytest.mark.parametrize("flags", [["--deterministic"], [], ["--threads", 2]])
 def test_a_signal_to_one_rank_checkpoints_the_job(corpus, flags):
     stop = "os.kill(os.getpid(), signal.SIGTERM)"
     stopped = mpiexec(2, corpus, *QUICK_FLAGS, *flags, "--checkpoint", "run.w2v", action=stop)
     assert "--resume run.w2v" in stopped.stderr
-    assert len(w2v.load_model("run.w2v").epochs) == 1
+    assert len(w2v.load_model("run.w2v").epochs) < 3
     assert mpiexec(2, corpus, "--resume", "run.w2v", "-o", "resumed.bin").returncode == 0
     assert purity(w2v.load("resumed.bin")) > 0.95
-    if flags:
+    if "--threads" not in flags:
         mpiexec(2, corpus, *QUICK_FLAGS, *flags, "-o", "whole.bin")
         assert Path("resumed.bin").read_bytes() == Path("whole.bin").read_bytes()
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +29,11 @@ class SortKeys:
     def all(self) -> NDArray[np.longdouble]:
         return np.concatenate(self._batches)
 
-    def extend(self, cells: Sequence[str], file: str) -> None:
-        try:
-            keys = self._all_alike(cells)
-            self._batches.append(
-                np.array([*map(self._key, cells)] if keys is None else keys, np.longdouble)
-            )
-        except (ValueError, OverflowError) as error:
-            raise W2VError(f"{file}: cannot order by {self._column}: {error}") from None
+    def extend(self, cells: Sequence[str], groups: Sequence[str], file: str) -> None:
+        keys: Any = self._all_alike(cells)
+        if keys is None:
+            keys = [self._key(cell, group, file) for cell, group in zip(cells, groups, strict=True)]
+        self._batches.append(np.array(keys, np.longdouble))
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())
             raise W2VError(f"{file}: cannot order by {self._column}, which mixes {kinds}")
@@ -42,25 +41,38 @@ class SortKeys:
     def _all_alike(self, cells: Sequence[str]) -> NDArray[np.int64] | None:
         """The usual columns, converted in bulk."""
         text = "\n".join(cells) + "\n"
-        if _WHOLE_NUMBERS.fullmatch(text):
-            self._examples.setdefault(_NUMBER, cells[0])
-            return np.array(list(map(int, cells)), np.int64)
-        if _PLAIN_DATES.fullmatch(text):
-            self._examples.setdefault(_LOCAL, cells[0])
-            return np.array(cells, "datetime64[us]").view(np.int64)
+        with suppress(ValueError, OverflowError):
+            if _WHOLE_NUMBERS.fullmatch(text):
+                self._examples.setdefault(_NUMBER, cells[0])
+                return np.array(list(map(int, cells)), np.int64)
+            if _PLAIN_DATES.fullmatch(text):
+                self._examples.setdefault(_LOCAL, cells[0])
+                return np.array(cells, "datetime64[us]").view(np.int64)
         return None
 
-    def _key(self, cell: str) -> float | int:
-        kind, key = _parse(cell)
+    def _key(self, cell: str, group: str, file: str) -> float | int:
+        try:
+            kind, key = _parse(cell)
+        except ValueError as error:
+            raise W2VError(f"{file}: cannot order {group!r} by {self._column}: {error}") from None
         self._examples.setdefault(kind, cell)
         return key
 
 
+def _parse_date(cell: str) -> datetime:
+    """ISO, or year first as spreadsheets show it: 2024/3/9 9:05."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell.replace("Z", "+00:00"))
+    padded = re.sub(r"(?<![.\d])(\d)(?!\d)", r"0\1", cell.replace("/", "-"))
+    try:
+        return datetime.fromisoformat(re.sub(r" ?(UTC|Z)$", "+00:00", padded))
+    except ValueError:
+        raise ValueError(f"{cell!r} is not a valid ISO date, such as 2024-03-25 14:30") from None
+
+
 def _parse(cell: str) -> tuple[str, float | int]:
     if cell[4:5] in ("-", "/") and cell[:4].isdigit():
-        moment = datetime.fromisoformat(
-            cell.replace("/", "-").replace(" UTC", "Z").replace("Z", "+00:00")
-        )
+        moment = _parse_date(cell)
         kind = _ZONED if moment.tzinfo else _LOCAL
         return kind, (moment - _EPOCHS[kind]) // _MICROSECOND
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):

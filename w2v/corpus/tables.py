@@ -3,8 +3,8 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
-from typing import Any
+from contextlib import suppress
+from itertools import chain, count, islice, product
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def read_sequences(paths: list[StrPath], config: Config, progress: Progress) -> 
             groups.extend(group_cells)
             items.extend(item_cells)
             if order_cells:
-                keys.extend(order_cells[0], files.display_name(path))
+                keys.extend(order_cells[0], group_cells, files.display_name(path))
             rows += len(item_cells)
             progress.update(rows)
     progress.finish()
@@ -77,13 +77,13 @@ def _columns(path: StrPath, config: Config, names: list[str]) -> Iterator[list[l
     above, delimiter, header = _find_header(top, names, name)
     places = [header.index(_fold(wanted)) for wanted in names]
     reader = csv.reader(
-        chain(top[above + 1 :], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
     )
-    incomplete, width = 0, max(i for i, cell in enumerate(header) if cell) + 1
+    incomplete, width = 0, len(header)
     try:
         while rows := list(islice(reader, _ROWS_PER_BATCH)):
             if set(map(len, rows)) != {width}:
-                rows = [_fitted(row, width) for row in rows]
+                rows = [_fitted(row, width, name) for row in rows]
             columns = [[row[place].strip() for row in rows] for place in places]
             if not all(columns[0]) or not all(columns[1]):
                 whole = [i for i in range(len(rows)) if columns[0][i] and columns[1][i]]
@@ -92,15 +92,15 @@ def _columns(path: StrPath, config: Config, names: list[str]) -> Iterator[list[l
             yield columns
     except csv.Error as error:
         raise W2VError(
-            f"{name}, by line {above + 1 + reader.line_num:,}: {error}. Check its quotes."
+            f"{name}, by line {above + reader.line_num:,}: {error}. Check its quotes."
         ) from None
     if incomplete:
         warn(f"{name}: skipped {incomplete:,} row(s) with no {names[0]} or no {names[1]}")
 
 
-def _fitted(row: list[str], width: int) -> list[str]:
+def _fitted(row: list[str], width: int, file: str) -> list[str]:
     if "".join(row[width:]).strip():
-        raise csv.Error(f"the row {row} has more cells than the header")
+        raise W2VError(f"{file}: the row {row} has more cells than the header. Check its quotes.")
     return row + [""] * (width - len(row))
 
 
@@ -109,18 +109,17 @@ def _fold(name: str) -> str:
 
 
 def _find_header(lines: list[str], names: list[str], file: str) -> tuple[int, str, list[str]]:
-    """The first line that, cut at some delimiter, has all the columns."""
-    widest: list[Any] = []
-    for index, line in enumerate(lines):
-        for delimiter in _DELIMITERS:
-            cells = next(
-                csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []
-            )
+    """The first row that, cut at some delimiter, has all the columns, and where it ends."""
+    widest: list[str] = []
+    for start, delimiter in product(range(len(lines)), _DELIMITERS):
+        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+        with suppress(csv.Error):
+            cells = next(reader)
             header = list(map(_fold, cells))
             if all(_fold(name) in header for name in names):
                 if twice := [name for name in names if header.count(_fold(name)) > 1]:
                     raise W2VError(f"{file} has two columns named {twice[0]!r}")
-                return index, delimiter, header
+                return start + reader.line_num, delimiter, header
             widest = max(widest, [cell.strip() for cell in cells if cell.strip()], key=len)
     missing = [name for name in names if _fold(name) not in map(_fold, widest)] or names
     found = f"Its columns are: {', '.join(widest)[:300]}" if widest else "It is empty."

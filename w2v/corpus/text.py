@@ -59,6 +59,7 @@ def count_words(
     from w2v.corpus.reader import CountedText
 
     config = Config.for_reading(settings, "min_count", "max_vocab", "group_by", "item")
+    Config.from_options(settings)  # refuses one column without the other
     text = CountedText(corpus, config, temp_dir, progress)
     counts = dict(text.vocabulary(config.min_count, config.max_vocab).items())
     if not counts:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import LOSSES, Config
+from w2v.config import LOSSES, OWN_SETTINGS, Config
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -23,7 +23,7 @@ from w2v.parallel import usable_cores
 from w2v.progress import Progress, log, silenced
 from w2v.training import preparing
 from w2v.training.chunks import epoch_chunks
-from w2v.training.heldout import held_out_loss
+from w2v.training.heldout import NO_PAIRS, held_out_loss
 from w2v.training.network import Network
 from w2v.training.run import Run, State
 
@@ -70,7 +70,7 @@ def compare(
     """
     if not losses:
         raise SettingsError("--losses names no loss")
-    configs = [Config(**settings, loss=loss) for loss in dict.fromkeys(losses)]
+    configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
     read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))  # fail before the long work
     text = CountedText(corpus, configs[0], temp_dir, progress)
     vocabulary = preparing.choose_vocabulary(text, configs[0], None)
@@ -82,12 +82,22 @@ def compare(
     log.info(f"Training on {training.tokens:,} tokens, with {held_out.tokens:,} held out")
     configs = [c.for_corpus(training.tokens, len(vocabulary), usable_cores()) for c in configs]
     epochs, results = min(config.epochs or 1 for config in configs), []
-    for config in configs:
-        trial = _Trial(replace(config, epochs=epochs), training, held_out, questions)
+    if held_out.longest_line < 2:
+        raise W2VError(NO_PAIRS)
+    for network in [Network(replace(config, epochs=epochs), training) for config in configs]:
+        trial = _Trial(network, training, held_out, questions)
         results.append(trial.result(softmax_seconds, progress or Progress()))
     if all(result.analogies is None for result in results if not result.estimated):
         warn(f"this corpus can answer no question of {questions}; name a set with --questions")
     return results
+
+
+def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> Config:
+    """A setting of another of the losses is left to that one."""
+    others = [name for other in losses if other != loss for name in OWN_SETTINGS.get(other, ())]
+    return Config.from_options(
+        {k: v for k, v in settings.items() if k not in others} | {"loss": loss}
+    )
 
 
 def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
@@ -105,17 +115,16 @@ def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
 
 class _Trial:
     def __init__(
-        self, config: Config, training: Corpus, held_out: Corpus, questions: StrPath
+        self, network: Network, training: Corpus, held_out: Corpus, questions: StrPath
     ) -> None:
         self.held_out, self.questions = held_out, questions
         self.curve: list[Scores] = []
-        network = Network(config, training)
         network.check_memory(1)
         Run(
             network, training, State(network.new_weights())
         )  # compiles, which is not to be measured
         tracemalloc.start()
-        network = Network(config, training)
+        network = Network(network.config, training)
         self.run = Run(network, training, State(network.new_weights()))
         self.memory = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()

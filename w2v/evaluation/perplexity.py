@@ -35,7 +35,9 @@ def read_as_trained(
     changes = {
         name: getattr(given, name) for name in ("encoding", "encoding_errors", "threads", *settings)
     }
-    text = CountedText(corpus, replace(model.config, **changes), progress=progress)
+    config = replace(model.config, **changes)
+    Config.from_options({name: getattr(config, name) for name in ("group_by", "item", "order_by")})
+    text = CountedText(corpus, config, progress=progress)
     return text.encode(Vocabulary(model.words, model.counts))
 
 

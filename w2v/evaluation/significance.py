@@ -24,7 +24,11 @@ def excess_scores(distances: Values, rarity: Values) -> tuple[Values, Values]:
     """The real split's scores, and the controls'. The arguments have a row a split, real first."""
     logs = np.log(np.maximum(distances, 1e-6))
     residuals = logs - _trend(rarity[1:], logs[1:], rarity)
-    residuals -= np.median(residuals, axis=1, keepdims=True)
+    medians = np.median(residuals, axis=1, keepdims=True)
+    medians[0] = max(
+        medians[0, 0], medians[1:].mean()
+    )  # corpora that overlap are nearer than chance
+    residuals -= medians
     controls = len(residuals) - 1
     excess = residuals - residuals[1:].mean(axis=0)
     # A control is part of the mean taken from it, and the real split is not: match their variances.

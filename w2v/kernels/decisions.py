@@ -2,9 +2,13 @@
 
 The loss lists, for each centre of a batch, output rows w and their signs s. Each input x of the
 window (skip-gram's context rows, or CBOW's one mean) then descends  -sum log sigmoid(s w . x).
+
+A window with many inputs trains a few of them on each of several turns over the chunk. All at once
+they would drag the same few outputs far off, and would share one draw of noise.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +23,7 @@ from w2v.kernels.tiles import ADDRESS_BYTES, PREFETCH_AHEAD, TILE, logistic_upda
 from w2v.kernels.windows import Step, Windows, context_size
 
 BATCH = 256  # windows listed ahead: enough to prefetch from, few enough to stay in cache
-MAX_INPUTS = 16  # a wider window takes several steps, since one summed step would overshoot
+MAX_INPUTS = MAX_OUTPUTS = 12  # of one step: it sums their pulls, and more would overshoot
 
 
 class Decisions(NamedTuple):
@@ -33,16 +37,46 @@ class Decisions(NamedTuple):
     steps: int
 
     @classmethod
-    def allocate(cls, scratch: Scratch, dim: int, most_per_window: int, reach: int) -> "Decisions":
+    def allocate(cls, scratch: Scratch, dim: int, most_per_window: int) -> "Decisions":
         length = BATCH * (most_per_window + 1) + PREFETCH_AHEAD + LANES
         return cls(
             starts=np.zeros(BATCH + 1, np.int64),
             outputs=np.zeros(length, np.int64),
             signs=np.zeros(length, np.float32),
-            inputs=np.zeros(2 * reach, np.int64),
+            inputs=np.zeros(MAX_INPUTS, np.int64),
             blank=scratch.rows(1, dim).address,
-            steps=scratch.rows(MAX_INPUTS * (most_per_window // TILE + 1), LANES).address,
+            steps=scratch.rows(MAX_INPUTS * MAX_OUTPUTS // TILE, LANES).address,
         )
+
+
+def in_turns(
+    train: Callable[..., tuple[float, int]], windows: Windows, inputs: Inputs, step: Step
+) -> tuple[float, int]:
+    """Run a loss's loop as many times as the widest window needs."""
+    if inputs.cbow or 2 * windows.reach <= MAX_INPUTS:
+        return train(windows, inputs, step)
+    widest = (windows.right - windows.left - 1)[windows.first : windows.last].max(initial=1)
+    turns = range(-(-widest // MAX_INPUTS))
+    done = [train(windows, inputs, step._replace(key=step.key + turn, turn=turn)) for turn in turns]
+    return sum(loss for loss, _ in done), sum(pairs for _, pairs in done)
+
+
+@inlined
+def takes_part(windows: Windows, centre: int, step: Step) -> bool:
+    return context_size(windows, centre) > step.turn * MAX_INPUTS
+
+
+@inlined
+def _list_inputs(
+    decisions: Decisions, windows: Windows, inputs: Inputs, centre: int, turn: int
+) -> int:
+    """This turn's share of the context: every word of a window that needs only one turn."""
+    size, count = context_size(windows, centre), 0
+    index, turns = turn, (size + MAX_INPUTS - 1) // MAX_INPUTS
+    while index < size:
+        decisions.inputs[count] = input_rows.context_row(inputs, windows, centre, index)
+        index, count = index + turns, count + 1
+    return count
 
 
 @inlined
@@ -83,14 +117,12 @@ def decide(
         input_rows.slide(inputs, windows, centre, centre + 1, learning)
         measured = centre == next_measured
         next_measured += measured * step.measure_every
-        count = context_size(windows, centre)
-        if count == 0:
+        if not takes_part(windows, centre, step):
             continue
         if inputs.cbow:
             count, decisions.inputs[0] = 1, input_rows.gather_mean(inputs, windows, centre, 0)
         else:
-            for index in range(count):
-                decisions.inputs[index] = input_rows.context_row(inputs, windows, centre, index)
+            count = _list_inputs(decisions, windows, inputs, centre, step.turn)
 
         start, end = decisions.starts[centre - first], decisions.starts[centre - first + 1]
         if measured:
@@ -98,13 +130,13 @@ def decide(
             pairs += count
         if not learning:
             continue
-        for done in range(0, count, MAX_INPUTS):
+        for part in range(start, end, MAX_OUTPUTS):
             logistic_update(
-                signed(decisions.inputs.ctypes.data) + done * ADDRESS_BYTES,
-                min(MAX_INPUTS, count - done),
-                signed(decisions.outputs.ctypes.data) + start * ADDRESS_BYTES,
-                signed(decisions.signs.ctypes.data) + start * FLOAT_BYTES,
-                end - start,
+                signed(decisions.inputs.ctypes.data),
+                count,
+                signed(decisions.outputs.ctypes.data) + part * ADDRESS_BYTES,
+                signed(decisions.signs.ctypes.data) + part * FLOAT_BYTES,
+                min(MAX_OUTPUTS, end - part),
                 step.rate,
                 decisions.steps,
                 size,

@@ -17,10 +17,10 @@ Tree = NDArray[np.int32]
 
 
 class Paths(NamedTuple):
-    """Word w is reached by turns[starts[w]:starts[w + 1]], each `2 * node + branch`."""
+    """Word w is reached by forks[starts[w]:starts[w + 1]], each `2 * node + branch`."""
 
     starts: NDArray[np.int64]
-    turns: NDArray[np.int32]
+    forks: NDArray[np.int32]
 
 
 def build_tree(shares: NDArray[np.float64]) -> Tree:
@@ -64,26 +64,26 @@ def paths_of(tree: Tree, words: int) -> Paths:
         raise W2VError("the model is damaged: its tree does not fit its words")
     starts = np.zeros(words + 1, np.int64)
     _walk(tree, starts, np.empty(0, np.int32))  # measures the paths
-    turns = np.empty(starts[-1], np.int32)
-    _walk(tree, starts, turns)
-    return Paths(starts, turns)
+    forks = np.empty(starts[-1], np.int32)
+    _walk(tree, starts, forks)
+    return Paths(starts, forks)
 
 
 @kernel
-def _walk(tree: Tree, starts: NDArray[np.int64], turns: NDArray[np.int32]) -> None:
+def _walk(tree: Tree, starts: NDArray[np.int64], forks: NDArray[np.int32]) -> None:
     words, index = len(starts) - 1, 0
     for word in range(words):
         child = word
         while child != words:
-            if len(turns):
-                turns[index] = tree[child]
+            if len(forks):
+                forks[index] = tree[child]
             child, index = words + (tree[child] >> 1), index + 1
         starts[word + 1] = index
 
 
 @inlined
 def prefetch_path(paths: Paths, word: int) -> None:
-    simd.prefetch(signed(paths.turns.ctypes.data) + 4 * paths.starts[word], (0, 64))
+    simd.prefetch(signed(paths.forks.ctypes.data) + 4 * paths.starts[word], (0, 64))
 
 
 def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -99,4 +99,4 @@ def _add_along_paths(
 ) -> None:
     for word in range(len(shares)):
         for index in range(paths.starts[word], paths.starts[word + 1]):
-            totals[paths.turns[index] >> 1] += shares[word]
+            totals[paths.forks[index] >> 1] += shares[word]

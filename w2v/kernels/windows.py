@@ -29,6 +29,7 @@ class Step(NamedTuple):
     rate: float  # 0 only measures the loss
     key: int  # for the loss's own random draws
     measure_every: int  # a loss may measure only one window in this many
+    turn: int = 0  # for a loss that goes over wide windows more than once
 
 
 @inlined

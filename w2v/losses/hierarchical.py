@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
+from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window, in_turns, takes_part
 from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
 from w2v.kernels.huffman import Paths, build_tree, node_shares, paths_of, prefetch_path
 from w2v.kernels.inputs import Inputs, begin, finish
@@ -37,10 +37,11 @@ def _train(
         for centre in range(first, last):
             word = windows.words[centre]
             prefetch_path(paths, windows.words[min(centre + 8, windows.last - 1)])
-            for depth in range(paths.starts[word], paths.starts[word + 1]):
-                turn = paths.turns[unsigned(depth)]
-                node, branch = turn >> 1, turn & 1
-                index = ask(decisions, index, hot_or_shared(nodes, node), 2 * branch - 1)
+            if takes_part(windows, centre, step):
+                for depth in range(paths.starts[word], paths.starts[word + 1]):
+                    fork = paths.forks[unsigned(depth)]
+                    node, branch = fork >> 1, fork & 1
+                    index = ask(decisions, index, hot_or_shared(nodes, node), 2 * branch - 1)
             index = end_window(decisions, centre - first, index)
         batch_loss, batch_pairs = decide(decisions, windows, inputs, first, last, step)
         loss, pairs = loss + batch_loss, pairs + batch_pairs
@@ -70,5 +71,5 @@ class HierarchicalSoftmax(Loss):
         task = self.task
         visits = self.node_shares * task.pairs
         nodes = HotRows.allocate(scratch, Rows.of(weights["nodes"]), visits, task.sharers)
-        decisions = Decisions.allocate(scratch, task.config.dim, int(self.depths.max()), task.reach)
-        return partial(_train, nodes, self.paths, decisions)
+        decisions = Decisions.allocate(scratch, task.config.dim, int(self.depths.max()))
+        return partial(in_turns, partial(_train, nodes, self.paths, decisions))

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window
+from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window, in_turns, takes_part
 from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
 from w2v.kernels.inputs import Inputs, begin, finish
 from w2v.kernels.jit import kernel, signed
@@ -39,13 +39,13 @@ def _train(
     for first in range(windows.first, windows.last, BATCH):
         last, index = min(first + BATCH, windows.last), signed(0)
         for centre in range(first, last):
-            target = windows.words[centre]
-            index = ask(decisions, index, hot_or_shared(output, target), +1)
-            for k in range(negatives):
-                word = draw(noise, random_bits(step.key, centre * negatives + k))
-                index = ask(
-                    decisions, index, hot_or_shared(output, word), 0 if word == target else -1
-                )
+            if takes_part(windows, centre, step):
+                target = windows.words[centre]
+                index = ask(decisions, index, hot_or_shared(output, target), +1)
+                for k in range(negatives):
+                    word = draw(noise, random_bits(step.key, centre * negatives + k))
+                    sign = 0 if word == target else -1
+                    index = ask(decisions, index, hot_or_shared(output, word), sign)
             index = end_window(decisions, centre - first, index)
         batch_loss, batch_pairs = decide(decisions, windows, inputs, first, last, step)
         loss, pairs = loss + batch_loss, pairs + batch_pairs
@@ -75,7 +75,7 @@ class NegativeSampling(Loss):
 
     def bind(self, weights: Weights, scratch: Scratch) -> Loop:
         config = self.task.config
-        decisions = Decisions.allocate(scratch, config.dim, 1 + config.negative, self.task.reach)
+        decisions = Decisions.allocate(scratch, config.dim, 1 + config.negative)
         visits = self.visits()["output"] * self.task.pairs
         output = HotRows.allocate(scratch, Rows.of(weights["output"]), visits, self.task.sharers)
-        return partial(_train, output, self.noise, config.negative, decisions)
+        return partial(in_turns, partial(_train, output, self.noise, config.negative, decisions))

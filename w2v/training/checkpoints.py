@@ -14,6 +14,7 @@ from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.vectors.model import Model
+from w2v.vectors.reading import load_model
 
 _READING_SETTINGS = ("encoding", "encoding_errors")  # the fingerprint covers their effect
 
@@ -59,6 +60,15 @@ class Checkpointer:
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
+
+
+def refuse_if_unfinished(path: StrPath) -> None:
+    try:
+        saved = load_model(path)
+    except W2VError:
+        return
+    if saved.checkpoint and not saved.checkpoint["finished"]:
+        raise W2VError(f"{path} holds an unfinished run. Finish it with --resume, or delete it.")
 
 
 def resumed_config(saved: Model, path: StrPath, given: Mapping[str, Any], ranks: int) -> Config:

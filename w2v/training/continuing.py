@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import Config, flag
+from w2v.config import OWN_SETTINGS, Config, flag
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import SettingsError, W2VError
+from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.kernels.rows import Weights
 from w2v.losses.base import Structure
@@ -18,8 +18,8 @@ from w2v.vectors.model import Model
 from w2v.vectors.reading import open_file
 from w2v.vectors.store import Vectors
 
+_GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
 _INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "subwords")
-_INHERITED_WITH_LOSS = {"ns": ("negative", "ns_exponent"), "adaptive": ("cutoffs", "div")}
 
 
 class Start:
@@ -40,10 +40,11 @@ class Start:
         if self._model:
             old = self._model.config
             same_loss = given.get("loss", old.loss) == old.loss
-            names = _INHERITED + _INHERITED_WITH_LOSS.get(old.loss, ()) * same_loss
+            names = _INHERITED + OWN_SETTINGS.get(old.loss, ()) * same_loss
             inherited = {name: getattr(old, name) for name in names}
             fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
-        config = Config.from_options({**inherited, **fixed, **given})
+        gentle = {} if given.get("freeze") else _GENTLE
+        config = Config.from_options({**gentle, **inherited, **fixed, **given})
         if config.adaptive_input:
             raise SettingsError("--adaptive-input cannot hold the full-width rows of --init")
         for name, value in fixed.items():
@@ -53,12 +54,18 @@ class Start:
                 )
         return config
 
-    def extend(self, chosen: Vocabulary, text: CountedText) -> Vocabulary:
+    def extend(self, chosen: Vocabulary, text: CountedText, freeze: bool) -> Vocabulary:
         """The earlier words, however rare they are now, and then the new ones."""
         known = set(self.words)
         words = self.words + [word for word in chosen.words if word not in known]
         log.info(f"Starting from {len(known):,} words, and adding {len(words) - len(known):,}")
-        return Vocabulary(words, text.counts_of(words))
+        counts = text.counts_of(words)
+        if not freeze and (absent := np.mean(counts[: len(known)] == 0)) > 0.5:
+            warn(
+                f"{absent:.0%} of the earlier words are not in this corpus, and the rest will "
+                "drift away from them. Add the earlier text, or pass --freeze."
+            )
+        return Vocabulary(words, counts)
 
     def structure(self, config: Config, vocabulary: Vocabulary) -> Structure | None:
         """The earlier tree or clusters, if they still fit."""

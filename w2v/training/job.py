@@ -36,6 +36,8 @@ class Job:
 
     def read(self) -> None:
         request, given, resume = self.request, self.request.settings, self.request.resume
+        if request.checkpoint and not resume:
+            checkpoints.refuse_if_unfinished(request.checkpoint)
         self.earlier = None if request.init is None else Start(request.init)
         if resume:
             self.saved = load_model(resume)
@@ -52,7 +54,8 @@ class Job:
             log.info(f"Resuming {resume} after {len(self.saved.epochs)} of {config.epochs} epochs")
         else:
             vocabulary = preparing.choose_vocabulary(text, config, request.read_vocab)
-            vocabulary = self.earlier.extend(vocabulary, text) if self.earlier else vocabulary
+            if self.earlier:
+                vocabulary = self.earlier.extend(vocabulary, text, config.freeze)
             self.corpus = preparing.encode_for_training(text, vocabulary, config)
         threads = max(1, usable_cores() // self.transport.neighbours)
         self.config = config.for_corpus(self.corpus.tokens, len(self.corpus.vocabulary), threads)

@@ -41,6 +41,8 @@ def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Confi
             f"{tally.tokens:,} tokens, {tally.distinct:,} distinct). Lower it, or give more text."
         )
     corpus = text.encode(vocabulary)
+    if not corpus.tokens:
+        raise W2VError("no word of the given vocabulary is in the corpus; is it tokenized alike?")
     if corpus.longest_line < 2:
         raise W2VError(
             "no line has two words of the vocabulary, and windows never cross lines. Put each "

@@ -58,7 +58,7 @@ class ReplicaTeam:
     ) -> None:
         config = network.config
         self._weights, self._transport, self._threads = weights, transport, config.threads or 1
-        self._keeps_replicas = config.deterministic
+        self._keeps_replicas = config.deterministic or self._threads == 1
         own = self._threads if config.deterministic else 1
         self._replicas = [
             network.adopt(

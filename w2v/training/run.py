@@ -82,16 +82,14 @@ class Run:
         state, total = self.state, self.network.config.epochs or 0
         self.progress.start("training", total * self.corpus.tokens, "words")
         with self.checkpointer.deferring_signals():
-            while len(state.epochs) < total and not self._has_stopped_improving():
+            while not self._is_finished():
                 self._train_epoch()
+                if state.best and self._is_finished():
+                    self._restore_best()
                 self._checkpoint()
                 if after_epoch:
                     after_epoch(self)
         self.progress.finish()
-        if state.best:
-            log.info(f"Keeping epoch {self._best_epoch() + 1}, which had the lowest held-out loss")
-            for name, matrix in state.best.items():
-                state.weights[name][:] = matrix
         return self.model()
 
     def _train_epoch(self) -> None:
@@ -136,8 +134,15 @@ class Run:
     def _best_epoch(self) -> int:
         return int(np.argmin([epoch["valid_loss"] for epoch in self.state.epochs]))
 
-    def _has_stopped_improving(self) -> bool:
-        return bool(self.state.best) and len(self.state.epochs) > self._best_epoch() + _PATIENCE
+    def _restore_best(self) -> None:
+        log.info(f"Keeping epoch {self._best_epoch() + 1}, which had the lowest held-out loss")
+        for name, matrix in self.state.best.items():
+            self.state.weights[name][:] = matrix
+
+    def _is_finished(self) -> bool:
+        config, done = self.network.config, len(self.state.epochs)
+        has_stalled = config.early_stop and done > 0 and done > self._best_epoch() + _PATIENCE
+        return done == config.epochs or has_stalled
 
     def _divergence(self) -> W2VError:
         return W2VError(
@@ -154,6 +159,7 @@ class Run:
             model = self.model()
             model.tables |= unmerged | {f"best/{name}": rows for name, rows in state.best.items()}
             model.checkpoint = {
+                "finished": self._is_finished(),
                 "fingerprint": self.corpus.fingerprint,
                 "valid": self.valid.fingerprint if self.valid else None,
                 "chunk_size": state.chunk_size,

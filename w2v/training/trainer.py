@@ -1,6 +1,7 @@
 """`train`: check the request, read the corpus, run the epochs, and write the results."""
 
 import json
+import os
 from typing import Any
 
 from w2v import files
@@ -17,6 +18,8 @@ from w2v.training.transport import Transport
 from w2v.vectors import health
 from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
+
+_RANK_COUNTS = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE")
 
 
 def train(
@@ -58,6 +61,8 @@ def train(
         temp_dir=temp_dir,
     )
     request.check_settings()
+    if not mpi and any(os.environ.get(name, "1") != "1" for name in _RANK_COUNTS):
+        warn("this is one of several MPI ranks, but without --mpi each trains a model of its own")
     transport = _mpi_transport() if mpi else Transport()
     is_first = transport.rank == 0
     with transport.failing_together(), silenced(not is_first):
