@@ -52,15 +52,22 @@ def at_dim_300(bench: Bench) -> None:
 def with_wide_windows(bench: Bench) -> None:
     bench.warm_up("")
     _header("gensim")
-    commands = gensim(flags="negative=15 window=10"), ours(flags="--negative 15 --window 10")
-    _row("15 negatives, window 10", *bench.alternate(*commands))
+    commands = (
+        gensim(flags="negative=15 window=10 epochs=2"),
+        ours(flags="--negative 15 --window 10 --epochs 2"),
+    )
+    _row("15 negatives, window 10, 2 epochs", *bench.alternate(*commands))
 
 
 def with_a_million_words(bench: Bench) -> None:
     bench.warm_up("")
     bench.run(f"{HELPER} write_million_words corpus=corpus.txt path=million.txt")
     _header("gensim")
-    _row("1M words", *bench.alternate(gensim(corpus="million.txt"), ours(corpus="million.txt")))
+    theirs = gensim(flags="epochs=2", corpus="million.txt")
+    _row(
+        "1M words, 2 epochs",
+        *bench.alternate(theirs, ours(flags="--epochs 2", corpus="million.txt")),
+    )
 
 
 def against_fasttext(bench: Bench) -> None:

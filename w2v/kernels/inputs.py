@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, routine, unsigned
-from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row
+from w2v.kernels.jit import inlined, kernel, routine, signed, unsigned
+from w2v.kernels.rows import Rows, add_scaled, clear, copy_scaled, dot, prefetch_row, row, vectors
 from w2v.kernels.simd import FLOAT_BYTES
 from w2v.kernels.windows import Windows, context_size
 
-LOOKAHEAD = 3  # tokens between prefetching a row and using it
+LOOKAHEAD = 2  # tokens between prefetching a row and using it
 
 
 class Inputs(NamedTuple):
@@ -52,11 +52,24 @@ def _band_of(inputs: Inputs, word: int) -> tuple[int, int, int, int]:
 
 @inlined
 def _mean_of_bag(
-    table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], word: int, target: int
+    table: Rows,
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    word: int,
+    upcoming: int,
+    target: int,
 ) -> None:
-    share = 1 / (starts[word + 1] - starts[word])
-    for piece in range(starts[word], starts[word + 1]):
-        add_scaled(target, share, row(table, rows[piece]), table.size)
+    """Add the mean to `target`, fetching the pieces of a later word on the way."""
+    count, later = starts[word + 1] - starts[word], starts[upcoming]
+    share, last_later = simd.splat(1 / count), starts[upcoming + 1] - 1
+    for piece in range(count):
+        source = row(table, rows[unsigned(starts[word] + piece)])
+        ahead = row(table, rows[unsigned(min(later + piece, last_later))])
+        for at in vectors(table.size):
+            simd.prefetch(ahead, at)
+            simd.store(target, at, simd.fma_loading(source, at, share, simd.load(target, at)))
+    for piece in range(later + count, last_later + 1):
+        prefetch_row(row(table, rows[piece]), table.size)
 
 
 @kernel
@@ -64,7 +77,7 @@ def compose_bags(
     table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], means: Rows
 ) -> None:
     for word in range(means.height):
-        _mean_of_bag(table, starts, rows, word, row(means, word))
+        _mean_of_bag(table, starts, rows, word, word, row(means, word))
 
 
 @routine
@@ -77,9 +90,7 @@ def _gather(inputs: Inputs, word: int, upcoming: int, target: int) -> None:
             weight = simd.read(narrow, k * FLOAT_BYTES)
             add_scaled(target, weight, projection + k * table.stride, table.size)
     else:
-        _mean_of_bag(table, starts, inputs.bag_rows, word, target)
-        for piece in range(starts[upcoming], starts[upcoming + 1]):
-            prefetch_row(row(table, inputs.bag_rows[piece]), table.size)
+        _mean_of_bag(table, starts, inputs.bag_rows, word, upcoming, target)
     copy_scaled(target + table.stride, 1.0, target, table.size)
 
 
@@ -97,9 +108,9 @@ def _scatter(inputs: Inputs, word: int, change: int) -> None:
     else:
         # As in fastText, each piece gets the whole change, so their mean moves by that change.
         for piece in range(inputs.bag_starts[word], inputs.bag_starts[word + 1]):
-            index = inputs.bag_rows[piece]
+            index = unsigned(inputs.bag_rows[unsigned(piece)])
             if inputs.gains[index] > 0:
-                add_scaled(row(table, index), inputs.gains[index], change, table.size)
+                add_scaled(row(table, signed(index)), inputs.gains[index], change, table.size)
 
 
 @inlined

@@ -82,8 +82,9 @@ def kernel(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """Compile a large function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a large function that only kernels call. It keeps the registers to itself."""
+    compiler = numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)
+    return cast(Function, compiler(function))
 
 
 def inlined(function: Function) -> Function:

@@ -1,7 +1,8 @@
 """The matrix product of the softmax losses, with a tile of the result held in registers."""
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine
+from w2v.kernels.jit import inlined, routine, signed
+from w2v.kernels.rows import prefetch_row
 from w2v.kernels.simd import FLOAT_BYTES, REGISTERS, VECTOR_BYTES, Addresses
 
 _ROWS = ((0,), (1,), (2,), (3,), (4,), (5,))
@@ -20,9 +21,11 @@ def _tile(
     adding: bool,
 ) -> None:
     sums = simd.zeros(simd.offset(out, columns, 1))
-    for k in range(depth):
-        row = simd.load(right[0] + k * right[1], columns)
-        sums = simd.fma_reading(left, k * left_step, row, sums)
+    simd.prefetch(out, columns[0])
+    along, down = signed(0), right[0]
+    while along < depth * left_step:
+        sums = simd.fma_reading(left, along, simd.load(down, columns), sums)
+        along, down = along + left_step, down + right[1]
     if adding:
         sums = simd.add(sums, simd.load(out, columns))
     simd.store(out, columns, sums)
@@ -44,6 +47,8 @@ def multiply(
     transposed. A short last tile repeats its last row, which stores the same values twice.
     """
     for top in range(0, height, len(_ROWS)):
+        if left[2] == FLOAT_BYTES:
+            prefetch_row(left[0] + (top + len(_ROWS)) * left[1], len(_ROWS) * left[1])
         rows = simd.lesser(simd.offset(top, _ROWS, 1), height - 1)
         outs, lefts = simd.offset(out[0], rows, out[1]), simd.offset(left[0], rows, left[1])
         at = 0
