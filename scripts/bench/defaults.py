@@ -23,7 +23,7 @@ def against_gensim(bench: Bench) -> None:
 
 def narrow_rows(bench: Bench) -> None:
     """Adaptive input, and the widths of adaptive softmax's clusters."""
-    header("", "parameters", "time", SCORES)
+    header("", "parameters", SCORES)
     for flags in (
         "--epochs 5",
         "--epochs 5 --adaptive-input",
@@ -37,4 +37,4 @@ def narrow_rows(bench: Bench) -> None:
         )
         (runs,) = bench.alternate(command)
         parameters = bench.json(f"{W2V} info vectors.vec --json")["parameters"]
-        row(f"`{flags}`", f"{parameters / 1e6:.1f}M", runs.time, runs.scores)
+        row(f"`{flags}`", f"{parameters / 1e6:.1f}M", runs.scores)

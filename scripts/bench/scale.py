@@ -55,7 +55,7 @@ def past_32_bits(bench: Bench) -> None:
         _piped(copies, "--epochs 1 --sample 1e-6 --report report.json").replace("SEED", "1")
     )
     report = json.loads((bench.folder / "report.json").read_text())
-    header("tokens sent", "read", "in the vocabulary", "time", "memory", SCORES)
+    header("tokens sent", "read", "in the vocabulary", "memory", SCORES)
     counts = (
         f"{count:,}"
         for count in (tokens * copies, report["corpus"]["tokens"], report["epochs"][0]["tokens"])

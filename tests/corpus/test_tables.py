@@ -33,6 +33,7 @@ def ordered(*times):
         CLEAN.replace("b,", '"b", '),
         CLEAN.replace("\n", ",x\n").replace("time,x", 'time,"a\nnote"'),
         CLEAN.replace("\n", ",x\n").replace("time,x", "time,"),
+        CLEAN.replace("Oat milk", "Oat\x1fmilk"),
         CLEAN.replace("Oat milk", '"Oat\nmilk"'),
     ],
 )

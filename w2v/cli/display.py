@@ -7,6 +7,7 @@ import time
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import click
@@ -96,7 +97,8 @@ def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
     """An aligned table on a terminal; in a pipe, tab-separated rows with no header."""
     cells = ([_cell(value) for value in row] for row in rows)
     if not sys.stdout.isatty():
-        sys.stdout.writelines("\t".join(row) + "\n" for row in cells)
+        while lines := ["\t".join(row) + "\n" for row in islice(cells, 1000)]:
+            sys.stdout.write("".join(lines))
     elif body := list(cells):
         columns = list(zip(header, *body, strict=True))
         widths = [max(map(_width, column)) for column in columns]

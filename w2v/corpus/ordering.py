@@ -14,33 +14,37 @@ from w2v.errors import W2VError
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}
 _MICROSECOND = timedelta(microseconds=1)
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _PLAIN_DATES = re.compile(r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?\n)+")
 _WHOLE_NUMBERS = re.compile(r"(?:-?\d{1,19}\n)+")
 
 
 class SortKeys:
-    """Long doubles, since a time in nanoseconds has more digits than a double."""
+    """Integers, or else long doubles: a time in nanoseconds has more digits than a double."""
 
     def __init__(self, column: str) -> None:
         self._column = column
-        self._batches = [np.zeros(0, np.longdouble)]
+        self._batches: list[NDArray[Any]] = [np.zeros(0, np.int64)]
         self._examples: dict[str, str] = {}  # one cell of each kind seen
 
-    def all(self) -> NDArray[np.longdouble]:
+    def all(self) -> NDArray[Any]:
         return np.concatenate(self._batches)
 
     def extend(self, cells: Sequence[str], groups: Sequence[str], file: str) -> None:
-        keys: Any = self._all_alike(cells)
+        keys: NDArray[Any] | None = self._all_alike(cells)
         if keys is None:
-            keys = [self._key(cell, group, file) for cell, group in zip(cells, groups, strict=True)]
-        self._batches.append(np.array(keys, np.longdouble))
+            pairs = zip(cells, groups, strict=True)
+            keys = np.array([self._key(cell, group, file) for cell, group in pairs], np.longdouble)
+        self._batches.append(keys)
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())
             raise W2VError(f"{file}: cannot order by {self._column}, which mixes {kinds}")
 
     def _all_alike(self, cells: Sequence[str]) -> NDArray[np.int64] | None:
         """The usual columns, converted in bulk."""
-        text = "\n".join(cells) + "\n"
+        text = "\n".join([*cells, ""]).encode().translate(_DIGITS_AS_ZERO).decode()
+        first = text[: text.find("\n") + 1]
+        text = first if text == first * len(cells) else text  # one shape needs only one check
         with suppress(ValueError, OverflowError):
             if _WHOLE_NUMBERS.fullmatch(text):
                 self._examples.setdefault(_NUMBER, cells[0])

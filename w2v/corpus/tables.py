@@ -1,24 +1,26 @@
 """Sequences from a CSV or TSV log: a row is one item of one group, and rows come in any order."""
 
 import csv
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, count, islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 
 from w2v import files
 from w2v.config import Config
 from w2v.corpus import sources
+from w2v.corpus.counting import DELIMITED, TokenCounter
+from w2v.corpus.idfile import Ids
 from w2v.corpus.ordering import SortKeys
 from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.tokens import Tokenizer
+from w2v.tokens import SEQUENCE_END, TOKEN_END, Tokenizer
 
 _DELIMITERS = ",;\t|"
 _LINES_BEFORE_HEADER = 50
+_BATCHES_PER_BLOCK = 256
 _ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
 
 
@@ -26,16 +28,28 @@ class _Codes:
     """A column as small integers, one for each distinct cell."""
 
     def __init__(self) -> None:
-        self.of_cell: defaultdict[str, int] = defaultdict(count().__next__)
-        self._batches = [np.zeros(0, np.int32)]
+        self._counter = TokenCounter(threads=1, longest=4 * csv.field_size_limit())
+        self._waiting: list[str] = []
+        self._codes = [np.zeros(0, np.int32)]
 
     def extend(self, cells: Sequence[str]) -> None:
-        self._batches.append(
-            np.fromiter(map(self.of_cell.__getitem__, cells), np.int32, len(cells))
-        )
+        text = TOKEN_END.join([*cells, ""])
+        if text.count(TOKEN_END) > len(cells) or SEQUENCE_END in text:
+            text = "".join(" ".join(cell.split()) + TOKEN_END for cell in cells)
+        self._waiting.append(text)
+        if len(self._waiting) == _BATCHES_PER_BLOCK:
+            self._encode()
 
-    def all(self) -> np.ndarray:
-        return np.concatenate(self._batches)
+    def _encode(self) -> None:
+        block, self._waiting = "".join(self._waiting).encode(errors="replace"), []
+        self._codes += [
+            ids.copy() for wave in self._counter.encode([block], DELIMITED) for ids in wave
+        ]
+
+    def finish(self) -> tuple[Ids, list[str]]:
+        """Each row's code, and each code's cell."""
+        self._encode()
+        return np.concatenate(self._codes), self._counter.spell(np.ones(self._counter.size, bool))
 
 
 def read_sequences(paths: list[StrPath], config: Config, progress: Progress) -> Iterator[list[str]]:
@@ -53,19 +67,19 @@ def read_sequences(paths: list[StrPath], config: Config, progress: Progress) -> 
             progress.update(rows)
     progress.finish()
 
-    # Groups go by name, so that the order of the rows makes no difference.
-    group_names = list(groups.of_cell)
-    by_name = np.argsort(sorted(range(len(group_names)), key=group_names.__getitem__)).astype(
-        np.int32
-    )
-    group_of_row = by_name[groups.all()]
-    del groups, group_names
+    group_of_row = _ranks_by_name(*groups.finish())
     order = np.lexsort((keys.all(), group_of_row) if config.order_by else (group_of_row,))
-    spellings = np.array([" ".join(cell.split()) for cell in items.of_cell], object)
-    ordered, start = spellings[items.all()[order]].tolist(), 0
+    item_of_row, cells = items.finish()
+    spellings = np.array([" ".join(cell.split()) for cell in cells], object)
+    ordered, start = spellings[item_of_row[order]].tolist(), 0
     for end in np.cumsum(np.bincount(group_of_row)).tolist():
         yield ordered[start:end]
         start = end
+
+
+def _ranks_by_name(codes: Ids, names: list[str]) -> Ids:
+    """Groups go by name, so that the order of the rows makes no difference."""
+    return np.argsort(sorted(range(len(names)), key=names.__getitem__)).astype(np.int32)[codes]
 
 
 def _columns(path: StrPath, config: Config, names: list[str]) -> Iterator[list[list[str]]]:

@@ -30,9 +30,15 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
+def _kth_largest(scores: Matrix, k: int) -> np.float32:
+    lowest = np.finfo(np.float32).min
+    return max(np.partition(scores, -k)[-k], lowest) if k <= len(scores) else lowest
+
+
 def largest(scores: Matrix, k: int) -> NDArray[np.intp]:
     """The places of the k largest finite scores, best first, and the earlier of two that tie."""
-    sample = scores[: max(4096, 16 * k)]
-    floor = np.partition(sample, -k)[-k] if k < len(sample) else -np.inf  # k scores reach this
-    places = np.flatnonzero(scores >= max(floor, np.finfo(np.float32).min))
+    places = np.flatnonzero(
+        scores >= _kth_largest(scores[:: 1 + len(scores) // (4096 + 16 * k)], k)
+    )
+    places = places[scores[places] >= _kth_largest(scores[places], k)]
     return places[np.argsort(-scores[places], kind="stable")[:k]]
