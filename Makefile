@@ -32,5 +32,5 @@ build/corpus.txt: | $(READY)
 
 $(READY): setup.cfg
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install -qq --editable ".[dev]"
 	@touch $@

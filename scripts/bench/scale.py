@@ -60,12 +60,7 @@ def past_32_bits(bench: Bench) -> None:
         f"{count:,}"
         for count in (tokens * copies, report["corpus"]["tokens"], report["epochs"][0]["tokens"])
     )
-    row(
-        *counts,
-        f"{run.seconds:.0f} s",
-        f"{run.megabytes:.0f} MB",
-        " / ".join(f"{s:.1f}" for s in run.scores),
-    )
+    row(*counts, f"{run.megabytes:.0f} MB", " / ".join(f"{s:.1f}" for s in run.scores))
 
 
 def ten_million_rows(bench: Bench) -> None:

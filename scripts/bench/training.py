@@ -25,7 +25,7 @@ def gensim(
 
 
 def fasttext(flags: str) -> str:
-    same = "-thread 2 -t 1e-4 -epoch 5 -lr 0.025 -seed SEED"
+    same = "-thread 2 -t 1e-4 -lr 0.025 -seed SEED"
     return f"fasttext skipgram -input corpus.txt -output vectors {same} {flags}"
 
 
@@ -76,14 +76,17 @@ def against_fasttext(bench: Bench) -> None:
         return
     bench.warm_up("")
     _header("fastText")
-    _row("no subwords", *bench.alternate(fasttext("-minn 0 -maxn 0"), ours()))
+    _row(
+        "no subwords, 2 epochs",
+        *bench.alternate(fasttext("-minn 0 -maxn 0 -epoch 2"), ours(flags="--epochs 2")),
+    )
 
 
 def with_subwords(bench: Bench) -> None:
     bench.warm_up("--subwords 3-6")
-    peers = {"gensim's FastText": gensim(flags="model=FastText min_n=3 max_n=6")}
-    peers |= {"fastText": fasttext("-minn 3 -maxn 6")} if shutil.which("fasttext") else {}
-    own, *others = bench.alternate(ours(flags="--subwords 3-6"), *peers.values())
+    peers = {"gensim's FastText": gensim(flags="model=FastText min_n=3 max_n=6 epochs=3")}
+    peers |= {"fastText": fasttext("-minn 3 -maxn 6 -epoch 3")} if shutil.which("fasttext") else {}
+    own, *others = bench.alternate(ours(flags="--subwords 3-6 --epochs 3"), *peers.values())
     _header("peer")
     for name, theirs in zip(peers, others, strict=True):
-        _row(f"subwords 3-6, {name}", theirs, own)
+        _row(f"subwords 3-6, 3 epochs, {name}", theirs, own)

@@ -13,6 +13,7 @@ from w2v.subwords import hash_pieces
 
 BAND_DIV = 2.0  # adaptive input's default with automatic cut-offs
 PROJECTION_RATE = 0.01  # a band's words all train its projection, so each does so gently
+_STARTING_SPREAD = {"skipgram": 0.2, "cbow": 1.0}  # by measured analogies; CBOW averages it down
 _ROWS_PER_DRAW = 1 << 12
 
 
@@ -42,13 +43,12 @@ class Embedding:
         return {"input": self.task.shares}
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
-        """Uniform in +-0.5 / sqrt(dim), which scores better than the usual +-0.5 / dim."""
+        config = self.task.config
+        spread = _STARTING_SPREAD[config.arch] / config.dim**0.5
         for name in self.shapes():
             for start in range(0, len(weights[name]), _ROWS_PER_DRAW):
                 rows = weights[name][start : start + _ROWS_PER_DRAW]
-                rows[:] = (
-                    generator.random(rows.shape, np.float32) - 0.5
-                ) / self.task.config.dim**0.5
+                rows[:] = (generator.random(rows.shape, np.float32) - 0.5) * spread
 
     def composed(self, weights: Weights) -> Matrix | None:
         """Every word's vector, unless those are just the rows of `input`."""
