@@ -13,7 +13,7 @@ def against_gensim(bench: Bench) -> None:
         }
         if corpus == "corpus.txt":
             commands["w2v, the quickest to skip-gram's scores"] = (
-                f"{commands[[*commands][1]]} --epochs 3 --lr 0.075 --sample 2e-4"
+                f"{commands[[*commands][1]]} --epochs 3 --lr 0.075 --sample 1e-3"
             )
         for name, command in commands.items():
             (runs,) = bench.alternate(command)

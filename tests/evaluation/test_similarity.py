@@ -54,6 +54,7 @@ def test_files_as_people_save_them_read_alike(text):
         (CLEAN + "sun\tstar\n", "line 4"),
         (CLEAN + "sun\tstar\tnan\n", "line 4"),
         ("w1,w2,x,y\ncat,dog,1,2\n", "which of w1, w2, x, y"),
+        ("sun\tstar\tn/a\n" + CLEAN, "line 1"),
         ("", "empty"),
     ],
 )

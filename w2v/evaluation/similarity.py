@@ -19,6 +19,7 @@ from w2v.vectors.store import Vectors
 _EXPECTED = "two words and a score"
 _NAMES_AN_ID = re.compile(r"(?i)|#|no\.?|index|(.*[ _])?id").fullmatch
 _NAMES_A_RATING = re.compile(r"(?i)score|rating|similarity|simlex999|human.*|mean|gold").fullmatch
+_IS_A_FAILED_RATING = re.compile(r"(?i)#?n/?a|nan|null|-?inf(inity)?|[-?]|\d.*").fullmatch
 _is_number = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
 
 
@@ -83,6 +84,9 @@ def read_pairs(path: StrPath) -> list[tuple[str, str, float]]:
     )
     first = next(starts, None)
     header = rows[first - 1].columns if first else []
+    for row in rows[: first or 0]:
+        if len(row.cells) == 3 and _IS_A_FAILED_RATING(row.cells[2]):
+            raise sheets.unexpected(row, path, _EXPECTED)
     rows = sheets.drop_titles(rows, first, path, _EXPECTED)
     if len(header) >= len(rows[0].columns) and len(header) > 3 and len(rows[0].columns) > 3:
         places = _named_columns(header, rows[0].columns, path)
