@@ -30,6 +30,9 @@ bench: $(READY) $(CORPUS)
 build/corpus.txt: | $(READY)
 	$(BIN)/python scripts/build_corpus.py $@
 
+build/prose.txt: | $(READY)
+	$(BIN)/python scripts/build_prose.py $@
+
 $(READY): setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -qq --editable ".[dev]"
