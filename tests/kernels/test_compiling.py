@@ -42,20 +42,20 @@ def test_every_file_with_compiled_code_names_the_cache(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "w2v")
     code = """
 from pathlib import Path
-from w2v.kernels.jit import _writable_cache
+from w2v.kernels.cache import find_folder
 marks = ("@kernel", "@routine", "@inlined", "@operation")
 for path in Path("w2v").rglob("*.py"):
     if any(mark in path.read_text() for mark in marks):
-        before = _writable_cache()
+        before = find_folder()
         path.write_text(path.read_text() + "#")
-        print(before != _writable_cache())
+        print(before != find_folder())
 """
     changed = python(code, tmp_path).split()
     assert len(changed) > 15
     assert set(changed) == {"True"}
 
 
-def test_it_runs_with_no_writable_cache_and_says_that_it_compiles(corpus, tmp_path):
+def test_it_runs_with_nofind_folder_and_says_that_it_compiles(corpus, tmp_path):
     (tmp_path / "file").touch()
     done = run("vocab", corpus, env={**os.environ, "W2V_CACHE_DIR": str(tmp_path / "file/cache")})
     assert len(done.stdout.splitlines()) == 72
@@ -76,3 +76,21 @@ assert simd.LANES == {lanes}
 raise SystemExit(pytest.main(["-q", "-p", "no:cacheprovider", {tests!r}]))
 """
     assert " passed" in python(code, tmp_path, NUMBA_CPU_NAME="generic")
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_cache_file_that_is_cut_short_is_compiled_again(tmp_path, kept):
+    code = """
+import numpy as np
+from w2v.kernels.random import _level, build_alias_table
+print(build_alias_table(np.array([1.0, 3]))[0, 1], len(_level.stats.cache_hits))
+"""
+    assert python(code, tmp_path) == "1 0\n"
+    for path in (tmp_path / "cache").glob("kernels/*/*"):
+        os.truncate(path, int(kept * path.stat().st_size))
+    assert [python(code, tmp_path) for _ in range(2)] == ["1 0\n", "1 1\n"]
+
+
+def test_each_cpu_has_a_folder_of_its_own(tmp_path):
+    code = "from w2v.kernels.cache import find_folder; print(find_folder())"
+    assert python(code, tmp_path) != python(code, tmp_path, NUMBA_CPU_NAME="generic")

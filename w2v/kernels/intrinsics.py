@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils, codegen
+from numba import types
 from numba.extending import intrinsic, models, register_model
 
-_features = config.CPU_FEATURES
-_AVX512 = "+avx512f" in (codegen.get_host_cpu_features() if _features is None else _features)
-LANES = 16 if _AVX512 else 8
+from w2v.kernels import internals
+
+LANES = 16 if "+avx512f" in internals.CPU_FEATURES else 8
 
 Builder = Any  # llvmlite's
 Value = Any
@@ -54,7 +53,7 @@ def _unpack(builder: Builder, value: Value, shape: tuple[int, ...]) -> Any:
 def _pack(builder: Builder, values: Any) -> Value:
     if not isinstance(values, np.ndarray):
         return values
-    return cgutils.pack_array(builder, [_pack(builder, value) for value in values])
+    return internals.pack_tuple(builder, [_pack(builder, value) for value in values])
 
 
 def operation(result: Any, reduces: bool = False) -> Callable[[Callable[..., Value]], Any]:

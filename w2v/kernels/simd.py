@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
+from w2v.kernels.internals import declare_function
 from w2v.kernels.intrinsics import F32, I32, I64, INTEGERS, VECTOR, Builder, Value, lanes, operation
 from w2v.kernels.intrinsics import LANES as LANES
 
@@ -53,7 +53,7 @@ def _splat(builder: Builder, scalar: Value) -> Value:
 
 def _fma(builder: Builder, x: Value, y: Value, z: Value) -> Value:
     kind = ir.FunctionType(VECTOR, [VECTOR] * 3)
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
+    function = declare_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
     return builder.call(function, [x, y, z])
 
 
@@ -112,7 +112,7 @@ def prefetch(builder: Builder, address: Value, at: Value) -> None:
     """Start fetching a cache line that will be written. Any address is safe."""
     pointer = _pointer(builder, address, at, ir.IntType(8))
     kind = ir.FunctionType(ir.VoidType(), [pointer.type, I32, I32, I32])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    function = declare_function(builder.module, kind, "llvm.prefetch.p0")
     builder.call(function, [pointer, I32(1), I32(3), I32(1)])
 
 
