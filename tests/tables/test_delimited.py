@@ -1,0 +1,79 @@
+"""Named columns, from tables as programs and people write them."""
+
+import csv
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import w2v
+from w2v.tables.columns import delimited_columns
+
+
+def read(text, *names):
+    blocks = (text[start : start + 50] for start in range(0, len(text), 50))
+    return [
+        row
+        for _, columns in delimited_columns(blocks, names, "t")
+        for row in zip(*columns, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("between", [0, 1, 300])
+@pytest.mark.parametrize("delimiter", "\t|")
+def test_stray_quotes_in_a_table_without_quoting_swallow_no_row(delimiter, between):
+    rows = [("a", "tea", '"great'), *[("a", "milk", "")] * between, ("b", "pizza", '12"')]
+    text = "".join(delimiter.join(row) + "\n" for row in [("order", "item", "note"), *rows])
+    assert read(text, "order", "item", "note") == rows
+
+
+@pytest.mark.parametrize("cell", ['"Weird Al" Yankovic', '12" pizza', 'a "b" c', "x" * 200_000])
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_a_cell_that_is_not_well_quoted_is_plain_text(delimiter, cell):
+    text = f'id{delimiter}item\n1{delimiter}{cell}\n2{delimiter}"a{delimiter}b"\n'
+    assert read(text, "item") == [(cell,), (f"a{delimiter}b",)]
+
+
+def test_in_csv_quotes_that_take_in_rows_are_warned_of_or_refused_by_line():
+    text = 'id,note\n1,fine\n2,"great\n3,fine\n4,12"\n'
+    with pytest.warns(w2v.W2VWarning, match="line 3: .* 2 line"):
+        read(text, "id")
+    with pytest.raises(w2v.W2VError, match=r"line 3: .*never closed"):
+        read(text.replace('12"', "12"), "id")
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(
+    rows=st.lists(st.lists(st.text('ab ,;"\n', max_size=8), min_size=3, max_size=3), max_size=6),
+    delimiter=st.sampled_from("\t,;"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_a_spreadsheet_quotes_reads_back(rows, delimiter, quoting):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n")
+    writer.writerows([["x", "y", "z"], *rows])
+    expected = [tuple(map(str.strip, row)) for row in rows if "".join(row).strip()]
+    assert read(text.getvalue(), "x", "y", "z") == expected
+
+
+FRAME = pd.DataFrame({"order": ["a", "b"], "item": ["green tea", "milk"]}, index=[7, 3])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FRAME.to_csv(),
+        FRAME.to_csv(sep="\t"),
+        '"order" "item"\n"1" "a" "green tea"\n"2" "b" "milk"\n',  # R's write.table
+        "order\titem\n1\ta\tgreen tea\n2\tb\tmilk\n",
+        '"","order","item"\n"1","a","green tea"\n"2","b","milk"\n',
+    ],
+)
+def test_an_index_column_changes_nothing(text):
+    assert read(text, "order", "item") == [("a", "green tea"), ("b", "milk")]
+
+
+def test_a_table_of_one_column_has_no_delimiter():
+    assert read('text\none, two\n"three\nfour"\n', "text") == [("one, two",), ("three\nfour",)]

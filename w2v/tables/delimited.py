@@ -1,0 +1,135 @@
+"""Cutting lines into cells.
+
+A cell is quoted only if it is well formed: it starts and ends with a quote, and doubles those
+within. So `"Weird Al" Yankovic` is plain text. Plain TSV has no quoting at all, and there a stray
+`"great` and a later `12"` would look like one cell: it is not, if the lines between look like rows.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from w2v.errors import W2VError, warn
+
+DELIMITERS = "\t;,| "  # in order of preference
+WHOLE_LINE = "\n"  # as the delimiter of a table of one column
+
+_ALWAYS_QUOTED = ",;"
+_ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
+_LINES_TO_JUDGE = 100
+_OPENING, _INSIDE = re.compile(' *"'), re.compile('[^"]*(?:""[^"]*)*')
+_SPACED_CELL = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
+
+
+class Rows(NamedTuple):
+    lines: Sequence[int]  # where each starts, from 1
+    cells: list[list[str]]
+
+
+class Cutter:
+    """The rows of some blocks of lines, a batch at a time. A row should have `width` cells."""
+
+    def __init__(
+        self, blocks: Iterable[list[str]], delimiter: str, width: int, name: str, line: int = 1
+    ) -> None:
+        self._blocks, self._delimiter, self._width = iter(blocks), delimiter, width
+        self._name, self._line = name, line
+        self._lines: list[str] = []
+        self._at, self._has_warned = 0, False
+        self._closing = re.compile(f'" *(?={re.escape(delimiter)}|$)')
+
+    def __iter__(self) -> Iterator[Rows]:
+        while self._peek(0) is not None:
+            lines, first = self._lines[self._at : self._at + _ROWS_PER_BATCH], self._line
+            if rows := self._cut_in_bulk(lines):
+                self._advance(len(lines))
+                yield Rows(range(first, self._line), rows)
+                continue
+            starts, rows = [], []
+            try:
+                while self._line < first + len(lines):
+                    start, cells = self._line, self._cut_one()
+                    starts.append(start)
+                    rows.append(cells)
+            except W2VError:
+                yield Rows(starts, rows)  # the rows before a bad one are good
+                raise
+            yield Rows(starts, rows)
+
+    def _peek(self, ahead: int) -> str | None:
+        while self._at + ahead >= len(self._lines):
+            if (block := next(self._blocks, None)) is None:
+                return None
+            self._lines, self._at = self._lines[self._at :] + block, 0
+        return self._lines[self._at + ahead]
+
+    def _advance(self, count: int) -> None:
+        self._at, self._line = self._at + count, self._line + count
+
+    def _cut_in_bulk(self, lines: list[str]) -> list[list[str]] | None:
+        """The usual case: each line is a row, and every quote is in order."""
+        if self._delimiter == " ":
+            return [[a or b for a, b in _SPACED_CELL.findall(line)] for line in lines]
+        if self._delimiter != WHOLE_LINE:
+            with suppress(csv.Error):
+                dialect = {"delimiter": self._delimiter, "skipinitialspace": True, "strict": True}
+                rows = list(csv.reader(lines, **dialect))  # type: ignore[arg-type]
+                return rows if len(rows) == len(lines) else None
+        return None
+
+    def _cut_one(self) -> list[str]:
+        cells, text, at, used = [], self._lines[self._at], 0, 1
+        while at <= len(text):
+            opening = _OPENING.match(text, at)
+            if quoted := opening and self._quoted(text, opening.end(), used):
+                cell, text, end, used = quoted
+            else:
+                end = found if (found := text.find(self._delimiter, at)) >= 0 else len(text)
+                cell = text[at:end]
+            cells.append(cell)
+            at = end + 1
+        self._advance(used)
+        return cells
+
+    def _quoted(self, text: str, at: int, used: int) -> tuple[str, str, int, int] | None:
+        """The cell, the line that it ends in, where, and the row's lines so far; if it is one."""
+        is_strict, parts, later = self._delimiter in _ALWAYS_QUOTED, [], list[str]()
+        while True:
+            end = _INSIDE.match(text, at).end()  # type: ignore[union-attr]
+            parts.append(text[at:end])
+            if end < len(text) or (following := self._peek(used + len(later))) is None:
+                break
+            later.append(following)
+            text, at = following, 0
+            if not is_strict and len(later) == _LINES_TO_JUDGE and self._are_rows(later):
+                return None
+        closing, cell = self._closing.match(text, end), "\n".join(parts).replace('""', '"')
+        if not closing and is_strict and (later or end == len(text)):
+            raise W2VError(
+                f"{self._name}, line {self._line + used - 1:,}: the cell that starts with "
+                f'"{parts[0][:30]} is never closed. Check its quotes.'
+            )
+        if closing and later and self._delimiter in cell and self._are_rows(later):
+            if not is_strict:
+                return None
+            self._doubt(later)
+        return (cell, text, closing.end(), used + len(later)) if closing else None
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether half of them have cells, and start as an indented line of text does not."""
+        marks = [(line.count(self._delimiter), line[0]) for line in lines if line.strip()]
+        fitting = sum(0 < count < self._width and not first.isspace() for count, first in marks)
+        return 2 * fitting >= max(1, len(marks))
+
+    def _doubt(self, lines: list[str]) -> None:
+        """CSV's quotes are honoured, but not in silence if they hold what look like whole rows."""
+        is_whole = (line.count(self._delimiter) == self._width - 1 for line in lines)
+        is_prose = any(self._delimiter + " " in line for line in lines)
+        if not self._has_warned and all(is_whole) and not is_prose:
+            self._has_warned = True
+            warn(
+                f"{self._name}, line {self._line:,}: a quoted cell takes in the next "
+                f"{len(lines):,} line(s), which look like rows. Check its quotes."
+            )

@@ -1,0 +1,82 @@
+"""Which delimiter a table has, and where it starts: under the reading that fits the most rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from w2v.errors import W2VError
+from w2v.progress import silenced
+from w2v.tables.delimited import DELIMITERS, Cutter
+
+SAMPLE_LINES = 200
+
+# A reader says what it is looking for by a row's shape: equal for rows that are alike, and None
+# for one that is of no use to it.
+Shape = Callable[[list[str]], Hashable | None]
+
+is_number = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
+names_an_index = re.compile(r"(?i)|#|no\.?|x|index|row|unnamed: .*|\.\.\.1|(.*[ _])?id").fullmatch
+_MOST_INDEX_COLUMNS = 2
+
+
+class Row(NamedTuple):
+    line: int
+    columns: list[str]  # some may be empty
+
+    @property
+    def cells(self) -> list[str]:
+        return list(filter(None, self.columns))
+
+
+class Reading(NamedTuple):
+    delimiter: str
+    index_columns: int
+    rows: list[Row]  # of the sample, less blank ones
+    first: int  # in `rows`: the first of the usual shape
+    fitting: int  # how many have that shape
+
+
+def rows_of(cutter: Cutter) -> Iterator[Row]:
+    for lines, rows in cutter:
+        tidied = ([" ".join(cell.split()) for cell in cells] for cells in rows)
+        yield from (row for row in map(Row, lines, tidied) if row.cells)
+
+
+def sample_rows(lines: list[str], delimiter: str) -> list[Row]:
+    """The rows of a table's first lines, as far as they can be read."""
+    rows = []
+    with suppress(W2VError), silenced():
+        width = 1 + max((line.count(delimiter) for line in lines), default=0)
+        for row in rows_of(Cutter([lines], delimiter, width, "")):
+            rows.append(row)
+    return rows
+
+
+def best_reading(
+    lines: list[str], shape: Shape, delimiters: str = DELIMITERS, indexed: bool = False
+) -> Reading | None:
+    """None if no row has a shape. If `indexed`, columns that only number the rows are left out."""
+    readings = []
+    for delimiter in delimiters:
+        rows = sample_rows(lines, delimiter)
+        for skipped in range(_MOST_INDEX_COLUMNS * indexed, -1, -1):
+            shapes = [shape(row.columns[skipped:]) for row in rows]
+            for usual, count in Counter(s for s in shapes if s is not None).most_common(1):
+                reading = Reading(delimiter, skipped, rows, shapes.index(usual), count)
+                data = [row for row, found in zip(rows, shapes, strict=True) if found == usual]
+                if all(_is_index(reading, data, column) for column in range(skipped)):
+                    readings.append(reading)
+    return max(readings, key=lambda reading: reading.fitting, default=None)
+
+
+def _is_index(reading: Reading, data: list[Row], column: int) -> bool:
+    """By its name; or, where it has none, by its rising whole numbers."""
+    cells, above = [row.columns[column] for row in data], reading.rows[: reading.first]
+    if above and len(above[-1].columns) == len(data[0].columns) and len(above[-1].cells) > 1:
+        return bool(names_an_index(above[-1].columns[column]))
+    if len(cells) > 1 and names_an_index(cells[0]):  # a header that has the shape of a row
+        return all(map(str.isdecimal, cells[1:]))
+    return all(map(str.isdecimal, cells)) and all(int(a) < int(b) for a, b in pairwise(cells))
