@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from w2v.vectors.clustering import cluster
     from w2v.vectors.conversion import convert
     from w2v.vectors.health import info
+    from w2v.vectors.io.reading import load, load_model
     from w2v.vectors.model import Model
     from w2v.vectors.plotting import plot
-    from w2v.vectors.reading import load, load_model
     from w2v.vectors.store import Vectors
 
 __version__ = "0.1.0"
@@ -57,7 +57,7 @@ _EXPORTS = {
     "vectors.health": "info",
     "vectors.model": "Model",
     "vectors.plotting": "plot",
-    "vectors.reading": "load load_model",
+    "vectors.io.reading": "load load_model",
     "vectors.store": "Vectors",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -142,6 +142,19 @@ class Config:
         return replace(self, center=self.center and not self.freeze, **changes)
 
 
+def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
+    """Refuse those of `train`'s settings that another job cannot honour."""
+    if given := [name for name in names if options.get(name)]:
+        raise SettingsError(f"{job} does not take {flag(given[0])}")
+
+
+def as_switch(name: str, value: Any) -> bool:
+    """True or False, also as NumPy or as 0 and 1 gives them. Text such as "false" is refused."""
+    if hasattr(value, "__len__") or value not in (None, 0, 1):
+        raise SettingsError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def _checked(name: str, value: Any) -> Any:
     """The value in its standard form, or a SettingsError that says what is allowed."""
 
@@ -153,7 +166,9 @@ def _checked(name: str, value: Any) -> Any:
         ("cutoffs", "auto"),
     ):
         return value
-    if name in _CHOICES and value not in _CHOICES[name]:
+    if type(vars(Config)[name]) is bool:
+        return as_switch(name, value)
+    if name in _CHOICES and not (isinstance(value, str) and value in _CHOICES[name]):
         raise refuse("one of " + ", ".join(_CHOICES[name]))
     if name in _WHOLE_RANGES:
         least, most = _WHOLE_RANGES[name]
@@ -169,8 +184,8 @@ def _checked(name: str, value: Any) -> Any:
         return float(value)
     if name == "cutoffs":
         cutoffs = _whole_numbers(value.split(",") if isinstance(value, str) else value)
-        if not cutoffs or not all(map(operator.lt, (0, *cutoffs), cutoffs)):
-            raise refuse("auto, or increasing ranks above 0 such as 2000,10000")
+        if not cutoffs or not all(map(operator.lt, (0, *cutoffs), (*cutoffs, 2**31))):
+            raise refuse("auto, or increasing ranks from 1 to 2^31, such as 2000,10000")
         return cutoffs
     if name == "subwords":
         sizes = _whole_numbers(value.split("-") if isinstance(value, str) else value)
@@ -180,12 +195,16 @@ def _checked(name: str, value: Any) -> Any:
     if name == "encoding":
         try:
             "".encode(value)
-        except (LookupError, UnicodeError):
+        except (LookupError, TypeError, ValueError):
             raise refuse("a text encoding such as utf-8, utf-16 or cp1252") from None
-    return value
+    if not isinstance(value, str | numbers.Integral):
+        raise refuse("a column's name")
+    return str(value)
 
 
 def _whole_numbers(values: Any) -> tuple[int, ...]:
     """The integers given as numbers or as digits; empty if any is neither."""
     texts = [str(value).strip() for value in values] if hasattr(values, "__iter__") else []
-    return tuple(map(int, texts)) if all(re.fullmatch(r"-?\d+", text) for text in texts) else ()
+    return (
+        tuple(map(int, texts)) if all(re.fullmatch(r"-?\d{1,30}", text) for text in texts) else ()
+    )

@@ -1,6 +1,7 @@
 """What w2v raises and warns with. Each message names the cause and, where there is one, the fix."""
 
 import warnings
+from collections.abc import Callable
 
 
 class W2VError(Exception):
@@ -14,8 +15,16 @@ class SettingsError(W2VError, ValueError):
 class UnknownWordError(W2VError, KeyError):
     """A query word has no vector."""
 
+    def __init__(self, *args: object, explain: Callable[[], str] | None = None) -> None:
+        """`explain` gives a fuller message, which is slow to make and which few callers read."""
+        super().__init__(*args)
+        self._explain = explain
+
     def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would put the whole message in quotes
+        return self._explain() if self._explain else str(self.args[0])  # KeyError would quote it
+
+    def __reduce__(self) -> tuple[type["UnknownWordError"], tuple[str]]:
+        return type(self), (str(self),)  # without the vectors that `explain` holds
 
 
 class W2VWarning(UserWarning):

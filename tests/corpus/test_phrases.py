@@ -71,3 +71,13 @@ def test_saved_phrases_apply_to_new_text():
 def test_a_threshold_that_npmi_cannot_reach_is_refused():
     with pytest.raises(w2v.SettingsError, match="below 1 for npmi"):
         w2v.PhraseText(city_lines()).learn(scoring="npmi", threshold=100)
+
+
+def test_a_path_stands_for_the_stop_words_or_the_phrases_in_it():
+    Path("stop.txt").write_text("the\n")
+    found = w2v.PhraseText(city_lines()).learn(scoring="npmi", stop_words="stop.txt")
+    assert {phrase.left for phrase in found} == {"new", "york", "ha"}
+    w2v.save_phrases(found, "phrases.tsv")
+    text = w2v.PhraseText([["new", "york"]])
+    text.join("phrases.tsv")
+    assert list(text) == [["new_york"]]

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 import w2v
-from w2v import files
 from w2v.config import Config
 from w2v.corpus import idfile, reader
 from w2v.corpus.reader import CountedText
+from w2v.files import reading
 
 CLEAN = "le café est noir\nle thé est vert\nnoir vert café\n"
 LINES = [line.split() for line in CLEAN.splitlines()]
@@ -124,7 +124,7 @@ def test_the_vocabulary_is_by_count_and_then_spelling_and_can_be_capped():
 
 def test_too_many_distinct_tokens_are_pruned_with_a_warning(monkeypatch):
     monkeypatch.setattr(reader, "MAX_DISTINCT_TOKENS", 500)
-    monkeypatch.setattr(files, "BLOCK_BYTES", 1024)
+    monkeypatch.setattr(reading, "BLOCK_BYTES", 1024)
     name = saved("".join(f"common rare{i} usual\n" for i in range(5000)))
     with pytest.warns(w2v.W2VWarning, match="pruned"):
         lines, vocabulary = read(name, min_count=2)
@@ -162,7 +162,7 @@ def test_sentences_that_are_not_token_lists_are_refused():
 def test_any_text_in_any_blocks_reads_as_plain_python_reads_it(
     monkeypatch, text, block, words, lowercase, min_count
 ):
-    monkeypatch.setattr(files, "BLOCK_BYTES", block)
+    monkeypatch.setattr(reading, "BLOCK_BYTES", block)
     monkeypatch.setattr(idfile, "BLOCK_IDS", block)
     options = {"tokenize": "words" if words else "whitespace", "lowercase": lowercase}
     lines = [Config(**options).tokenizer.split(line) for line in text.splitlines()]
@@ -173,3 +173,9 @@ def test_any_text_in_any_blocks_reads_as_plain_python_reads_it(
     )
     assert read(saved(text), min_count, **options) == (list(filter(None, kept)), ranked)
     assert list(w2v.tokenize("corpus.txt", **options)) == list(filter(None, lines))
+
+
+def test_token_lists_are_tokenized_as_training_reads_them():
+    lists, options = [["Green Tea", "É"], [], ["a,b"]], {"lowercase": True, "tokenize": "words"}
+    assert list(w2v.tokenize([["a"]])) == [["a"]]
+    assert list(w2v.tokenize(lists, **options)) == read(lists, **options)[0]

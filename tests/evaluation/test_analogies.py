@@ -113,3 +113,10 @@ def test_the_built_in_set_has_a_dozen_relations():
     scores = w2v.evaluate_analogies(random_vectors(["man", "woman", "boy", "girl"]))
     assert len(scores.sections) >= 12
     assert (scores.name, scores.answered) == ("builtin", 2)
+
+
+@pytest.mark.parametrize("row", range(5))
+def test_nan_is_never_a_right_answer(row):
+    matrix = ROYALS.matrix.copy()
+    matrix[row, 0] = np.nan
+    assert score(CLEAN, w2v.Vectors(ROYALS.words, matrix))[0] == 0

@@ -70,3 +70,10 @@ def test_a_long_full_softmax_is_marked_as_an_estimate(corpus):
     (result,) = w2v.compare(corpus, losses=["softmax"], softmax_seconds=0, **QUICK)
     assert (result.estimated, result.perplexity, result.curve) == (True, None, [])
     assert result.seconds > 0
+
+
+def test_with_whole_lines_valid_and_perplexity_score_the_same_pairs(corpus):
+    longer = [[word for line in topic_lines(4, seed=1) for word in line]]
+    model = w2v.train(corpus, valid=longer, loss="hs", window="all", **QUICK)
+    scored = w2v.evaluate_perplexity(model, longer)
+    assert (scored.pairs, scored.loss) == (40 * 39, pytest.approx(model.epochs[-1]["valid_loss"]))

@@ -10,14 +10,14 @@ from gensim.test.utils import datapath
 
 import w2v
 from w2v.evaluation import datasets
-from w2v.evaluation.similarity import read_pairs
+from w2v.evaluation.ratings import read_ratings
 
 CLEAN = "cat\tdog\t7.5\ncat\tcar\t1\nsun\tmoon\t6.25\n"
 
 
 def read(text):
     Path("pairs.txt").write_bytes(text.encode())
-    return read_pairs("pairs.txt")
+    return read_ratings("pairs.txt").pairs
 
 
 @pytest.mark.parametrize("name", ["wordsim353.tsv", "simlex999.txt"])

@@ -5,6 +5,7 @@ import resource
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import w2v
@@ -92,12 +93,14 @@ def test_an_input_is_never_overwritten(corpus):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_divergence_stops_the_run_and_writes_nothing(corpus, loss, arch):
     with pytest.raises(w2v.W2VError, match="Lower --lr"):
-        w2v.train(corpus, output="v.vec", loss=loss, arch=arch, lr=50, **QUICK)
+        w2v.train(
+            corpus, output="v.vec", save_vocab="words.txt", loss=loss, arch=arch, lr=50, **QUICK
+        )
     assert not os.listdir()
 
 
 def test_a_model_too_large_for_memory_states_its_size(corpus, monkeypatch):
-    monkeypatch.setattr(network, "_memory_limit", lambda: 10**6)
+    monkeypatch.setattr(network, "memory_limit", lambda: 10**6)
     with pytest.raises(w2v.W2VError, match=r"needs 8.64 MB .* 1 MB"):
         w2v.train(corpus, dim=10_000)
 
@@ -137,3 +140,41 @@ def test_a_full_disk_is_named_and_the_previous_file_is_intact(corpus, limit, mes
     assert message in run("train", corpus, *flags, preexec_fn=small_disk, code=1).stderr
     assert os.listdir() == ["v.vec"]
     assert Path("v.vec").read_text() == "precious"
+
+
+@pytest.mark.parametrize("option", ["output", "report", "save_vocab", "checkpoint", "resume"])
+def test_an_empty_name_is_refused_before_reading(option):
+    with pytest.raises(w2v.SettingsError, match="empty"):
+        w2v.train(unread(), **{option: ""})
+
+
+@pytest.mark.parametrize(("name", "format"), [("m.npy", None), ("m.any", "npy")])
+def test_the_word_list_of_an_input_is_an_input(model_file, name, format):
+    w2v.convert(model_file, name, format=format)
+    with pytest.raises(w2v.W2VError, match="also an input"):
+        w2v.train(unread(), init=name, save_vocab="m.words.txt")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda corpus: w2v.train(corpus, lowercase="false"),
+        lambda corpus: w2v.train(corpus, mpi="no"),
+        lambda corpus: w2v.train(corpus, loss="adaptive", cutoffs="9" * 20),
+        lambda corpus: w2v.convert(corpus, "out", normalize="false"),
+        lambda corpus: w2v.compare(corpus, early_stop=True),
+        lambda corpus: w2v.compare(corpus, freeze=True),
+        lambda corpus: w2v.diff(corpus, corpus, group_by="order", item="item"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_by_name(corpus, call):
+    with pytest.raises(
+        w2v.SettingsError, match=r"lowercase|mpi|cutoffs|normalize|early|freeze|group"
+    ):
+        call(corpus)
+
+
+def test_numpy_s_values_are_settings_like_any_other(corpus):
+    settings = {"lowercase": np.True_, "dim": np.int64(4), "loss": np.str_("hs")}
+    w2v.train(corpus, output="m.w2v", **QUICK | settings | {"lr": np.float32(0.0625)})
+    assert w2v.load_model("m.w2v").config.lowercase is True

@@ -17,6 +17,7 @@ from tests.support import (
     topic_lines,
     write_lines,
 )
+from w2v.training.heldout import HeldOut
 
 
 class Interrupt(w2v.Progress):
@@ -108,3 +109,55 @@ def test_a_signalled_process_resumes_to_the_same_bytes(number, code):
     run("train", corpus, "--resume", "run.w2v", "-o", "resumed.bin")
     assert Path("resumed.bin").read_bytes() == Path("whole.bin").read_bytes()
     assert sorted(os.listdir()) == ["c.txt", "resumed.bin", "run.w2v", "whole.bin"]
+
+
+def test_no_output_replaces_another_run_s_unfinished_checkpoint(corpus, model_file):
+    interrupted(corpus, **QUICK)
+    Path("other.w2v").write_bytes(content := Path("run.w2v").read_bytes())
+    for call in (
+        lambda: w2v.train(corpus, output="run.w2v"),
+        lambda: w2v.train(corpus, report="run.w2v"),
+        lambda: w2v.train(corpus, resume="other.w2v", checkpoint="run.w2v"),
+        lambda: w2v.train(corpus, resume="run.w2v", checkpoint="on.w2v", save_vocab="run.w2v"),
+        lambda: w2v.convert("other.w2v", "run.w2v"),
+        lambda: w2v.load_model(model_file).save("run.w2v"),
+    ):
+        with pytest.raises(w2v.W2VError, match="unfinished run"):
+            call()
+    assert Path("run.w2v").read_bytes() == content
+    w2v.train(corpus, resume="run.w2v", output="run.w2v")
+    assert w2v.load_model("run.w2v").checkpoint is None
+
+
+def test_a_checkpoint_inside_the_corpus_folder_resumes():
+    write_lines(Path("text.txt"), topic_lines())
+    interrupted(".", **QUICK)
+    assert len(w2v.train(".", resume="run.w2v").epochs) == 3
+
+
+def test_a_signal_while_held_out_text_is_scored_stops_the_scoring(corpus, monkeypatch):
+    settings, real, scored = {"valid": corpus, "loss": "hs", **QUICK}, HeldOut.score, []
+    w2v.train(corpus, output="whole.w2v", **settings)
+
+    def score(*arguments, **options):
+        os.kill(os.getpid(), signal.SIGINT)
+        scored.append(real(*arguments, **options))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(HeldOut, "score", score)
+        assert interrupted(corpus, 10**9, **settings).epochs == []
+    assert scored == [None]
+    w2v.train(corpus, resume="run.w2v", valid=corpus, output="resumed.w2v")
+    assert Path("resumed.w2v").read_bytes() == Path("whole.w2v").read_bytes()
+
+
+def test_a_second_signal_stops_at_once(corpus):
+    class Twice(w2v.Progress):
+        def update(self, done, **figures):
+            for _ in range(2 * bool(figures)):
+                time.sleep(0.1)
+                os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        w2v.train(corpus, checkpoint="run.w2v", progress=Twice(), **QUICK)
+    assert not os.listdir()

@@ -1,6 +1,8 @@
 """Real ranks, under the `mpiexec` of the mpich wheel."""
 
 import json
+import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,8 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK, QUICK_FLAGS, W2V, purity
+from tests.support import LOSSES, QUICK, QUICK_FLAGS, W2V, purity, run
+from w2v.training.mpi import share_of_cores
 from w2v.training.replicas import MergeSchedule
 
 MPIEXEC = Path(sys.executable).with_name("mpiexec")
@@ -97,3 +100,18 @@ def test_a_round_merges_rows_in_proportion_to_their_updates_and_none_is_forgotte
     assert max(map(len, rounds)) < updates.sum() / 10
     merges = np.bincount(np.concatenate(rounds))
     assert (merges[0], merges.min() > 0, len(merges)) == (4096, True, 200_000)
+
+
+@pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"])
+def test_ranks_that_the_library_cannot_join_are_refused(corpus, variable):
+    done = run("train", "--mpi", corpus, env=os.environ | {variable: "4"}, code=1)
+    assert "sees each alone" in done.stderr
+    assert not os.listdir()
+
+
+def test_a_rank_uses_the_cores_that_it_was_given():
+    low, high, every = set(range(8)), set(range(8, 16)), set(range(16))
+    assert share_of_cores(low, [low, high], math.inf) == 8
+    assert share_of_cores(low, [low, low, high], math.inf) == 4
+    assert share_of_cores(every, [every] * 3, math.inf) == 5
+    assert share_of_cores(every, [every] * 2, 6) == 3

@@ -9,10 +9,10 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import random_vectors
-from w2v import files
+from tests.support import random_vectors, run
 from w2v.config import FORMATS
-from w2v.vectors import rows
+from w2v.files import reading
+from w2v.vectors.io import text
 
 WORDS = ["the", "café", "1990", "=1+1", "日本", "a\xa0b", "\xa0"]
 TEXT = b"3 2\ncat 0.5 -1\n1990 2e-1 3\ndog 4 5.25\n"
@@ -33,7 +33,7 @@ def load(content, name="file.any", **options):
 
 @pytest.fixture(params=["plain", "compiled"])
 def either_parser(request, monkeypatch):
-    monkeypatch.setattr(rows, "_WORTH_COMPILING", 0 if request.param == "compiled" else 10**99)
+    monkeypatch.setattr(text, "_WORTH_COMPILING", 0 if request.param == "compiled" else 10**99)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def either_parser(request, monkeypatch):
     [*(("out", f) for f in FORMATS), ("V.VEC.GZ", None), ("v.bin.xz", None), ("v.npy.gz", None)],
 )
 def test_every_format_reads_back_exactly(name, format, either_parser, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 8192)
+    monkeypatch.setattr(reading, "BLOCK_BYTES", 8192)
     vectors = random_vectors([*WORDS, *map(str, range(500))])
     vectors.save(name, format)
     again = w2v.load(name)
@@ -183,3 +183,81 @@ def test_info_reports_bad_health():
     assert not w2v.info("healthy.bin")["collapsed"]
     with pytest.warns(w2v.W2VWarning, match="collapsed"):
         assert w2v.info("collapsed.bin")["collapsed"]
+
+
+@pytest.mark.parametrize("dim", [2, 3, 50])
+@pytest.mark.parametrize("key", ["big ant", "a b", "new york city", "é à", "route 66", " "])
+def test_a_binary_key_may_hold_spaces_as_gensim_writes_it(key, dim):
+    for seed in range(20):
+        ours = random_vectors(["cat", key, "dog", f"{key} x"], dim, seed)
+        theirs = KeyedVectors(dim)
+        theirs.add_vectors(ours.words, ours.matrix)
+        theirs.save_word2vec_format("v.bin", binary=True)
+        again = w2v.load("v.bin")
+        assert again.words == ours.words
+        assert np.array_equal(again.matrix, ours.matrix)
+
+
+@pytest.mark.parametrize("scale", [1, 1e-20])
+def test_numbers_that_look_like_more_of_a_key_are_still_numbers(scale):
+    vectors = random_vectors([f"w{i}" for i in range(30_000)], dim=2)
+    w2v.Vectors(vectors.words, vectors.matrix * np.float32(scale)).save("v.bin")
+    assert w2v.load("v.bin").words == vectors.words
+
+
+@pytest.mark.parametrize(
+    "key", ["\t", " ", "\v", "\xa0", "\u3000", "\u200b", "\ufeff", "\x85", "\x1c"]
+)
+def test_an_invisible_key_loads_is_queried_and_survives_every_format(key, either_parser):
+    vectors = load(f"3 2\ncat 1 0\n{key} 0.5 0.5\ndog 0.9 0.1\n".encode())
+    assert vectors.similar("cat", 1) == [("dog", pytest.approx(0.9939, abs=1e-4))]
+    assert vectors[key].tolist() == [0.5, 0.5]
+    for words in ([key, "a", "b"], ["a", "b", key]):
+        for format in FORMATS:
+            w2v.Vectors(words, vectors.matrix).save("out", format)
+            assert w2v.load("out").words == words, format
+
+
+def test_an_invisible_key_is_a_query_of_the_command():
+    load(b"2 2\ncat 1 0\n\t 0.5 0.5\n")
+    assert run("similar", "file.any", "\t").stdout == "\\t\tcat\t0.7071\n"
+
+
+def test_glove_s_header_does_not_count_its_last_row():
+    assert load(b"2 2\ncat 1 0\ndog 0.9 0.1\n<unk> 0.5 0.5\n").words == ["cat", "dog", "<unk>"]
+
+
+@pytest.mark.parametrize("words", [["250.0", "13.5"], ["0.5", "1.5"], ["250.1234", "99.0001"]])
+def test_words_that_look_like_numbers_survive_the_glove_format(words):
+    random_vectors(words).save("v.txt", "glove")
+    assert w2v.load("v.txt").words == words
+    np.savetxt("bare.txt", random_vectors(words).matrix)
+    with pytest.raises(w2v.W2VError, match="numbers but no words"):
+        w2v.load("bare.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (TEXT.replace(b"cat", b"p\xf6yt\xe4"), "latin-1"),
+        (binary().replace(b"cat", b"p\xf6yt\xe4"), "latin-1"),
+        (TEXT.decode().replace("cat", "pöytä").encode("utf-16"), "utf-16"),
+    ],
+    ids=range(3),
+)
+def test_the_encoding_of_the_keys_can_be_named(content, encoding):
+    assert load(content, encoding=encoding).words[0] == "pöytä"
+    assert run("similar", "file.any", "pöytä", "--encoding", encoding).stdout.startswith("pöytä")
+
+
+def test_any_damage_to_an_npy_header_is_an_error_or_harmless():
+    random_vectors(["a", "b"]).save("v.npy")
+    content, refused = Path("v.npy").read_bytes(), 0
+    for bit in range(6 * 8, 80 * 8):
+        changed = bytearray(content)
+        changed[bit // 8] ^= 1 << bit % 8
+        try:
+            load(changed, "v.npy")
+        except w2v.W2VError:
+            refused += 1
+    assert refused > 500

@@ -1,5 +1,6 @@
 import json
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import w2v
 from tests.support import LOSSES, QUICK
-from w2v.vectors.container import VERSION
+from w2v.files.container import VERSION, read_container, write_container
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -70,3 +71,93 @@ def test_convert_picks_and_scales_vectors(model_file):
     )
     with pytest.raises(w2v.W2VError, match=r"needs a \.w2v model"):
         w2v.convert("out.bin", "x.bin", vectors="output")
+
+
+@pytest.mark.parametrize("name", ["deterministic", "early-stop", "frozen", "subwords", "bands"])
+def test_every_kind_of_version_1_checkpoint_resumes(name):
+    corpus = FIXTURES / "version1/corpus.txt"
+    valid = corpus if name == "early-stop" else None
+    saved = FIXTURES / f"version1-checkpoints/{name}.w2v"
+    model = w2v.train(corpus, resume=saved, checkpoint="on.w2v", valid=valid)
+    assert [epoch["tokens"] for epoch in model.epochs] == [model.corpus["tokens"]] * 3
+    assert model.epochs[-1]["loss"] < 1.02 * model.epochs[0]["loss"]
+
+
+def flips(path, step=1):
+    content = Path(path).read_bytes()
+    for bit in range(0, 8 * len(content), step):
+        changed = bytearray(content)
+        changed[bit // 8] ^= 1 << bit % 8
+        Path("flipped.w2v").unlink(missing_ok=True)
+        Path("flipped.w2v").write_bytes(changed)
+        yield "flipped.w2v"
+
+
+def content_of(path):
+    vectors = w2v.load(path)
+    return vectors.words, vectors.matrix.tobytes(), vectors.embed("Court11").tobytes()
+
+
+def whole_content_of(path):
+    model = w2v.load_model(path)
+    arrays = {**model.weights, **model.tables, "counts": model.counts}
+    return model.report(), {name: array.tobytes() for name, array in arrays.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("hs-subwords", content_of),
+        ("vectors", content_of),
+        ("adaptive", whole_content_of),
+        ("checkpoint", whole_content_of),
+    ],
+)
+def test_a_flipped_bit_is_damage_unless_nothing_uses_it(name, use):
+    path = FIXTURES / f"version2/{name}.w2v"
+    expected = use(path)
+    for flipped in flips(path, step=5):
+        try:
+            assert use(flipped) == expected
+        except w2v.W2VError as error:
+            assert "damage" in str(error)
+
+
+@pytest.mark.parametrize("name", ["hs-subwords", "adaptive", "vectors", "checkpoint"])
+def test_in_version_1_a_flipped_bit_gives_no_traceback_and_no_wild_number(name):
+    corpus = FIXTURES / "version1/corpus.txt"
+    for flipped in flips(FIXTURES / f"version1/{name}.w2v", step=23):
+        with suppress(w2v.W2VError):
+            assert np.isfinite(w2v.load(flipped).matrix).all()
+            w2v.info(flipped)
+            if name == "checkpoint":
+                w2v.train(corpus, resume=flipped)
+            elif name != "vectors":
+                w2v.evaluate_perplexity(flipped, corpus, threads=1)
+
+
+def test_in_version_1_fewer_epochs_than_were_trained_is_damage():
+    content = (FIXTURES / "version1-checkpoints/frozen.w2v").read_bytes()
+    Path("bad.w2v").write_bytes(content.replace(b'"epochs": 3', b'"epochs": 1'))
+    with pytest.raises(w2v.W2VError, match="damaged"):
+        w2v.load_model("bad.w2v")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda header, arrays: header["config"].update(novelty=True),
+        lambda header, arrays: header["config"].update(loss="novel"),
+        lambda header, arrays: header.update(needs=["novelty"]),
+        lambda header, arrays: arrays.update(novelty=np.zeros(2, np.float16)),
+    ],
+)
+def test_a_sound_file_that_we_cannot_use_is_newer_and_never_damaged(model_file, change):
+    saved = read_container(np.fromfile(model_file, np.uint8), "")
+    arrays = {name: stored.checked() for name, stored in saved.arrays.items()}
+    change(saved.header, arrays)
+    with open("new.w2v", "wb") as file:
+        write_container(file, saved.header, arrays)
+    with pytest.raises(w2v.W2VError, match="newer w2v") as raised:
+        w2v.load("new.w2v")
+    assert "damage" not in str(raised.value)

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,7 +8,8 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2v
-from tests.support import random_vectors, topic_of
+from tests.support import QUICK, random_vectors, topic_of
+from w2v.vectors import search
 
 
 def assert_same_answers(ours, theirs):
@@ -80,3 +82,54 @@ def test_words_stay_text_in_a_plot():
 def test_a_character_with_no_font_is_warned_of():
     with pytest.warns(w2v.W2VWarning, match="no installed font"):
         w2v.plot(random_vectors(["\U0010fffd", "b"]), ["b"], "map.png")
+
+
+def test_close_spellings_are_sought_only_if_the_message_is_read(monkeypatch):
+    vectors, searches = random_vectors(["music"]), []
+    monkeypatch.setattr("difflib.get_close_matches", lambda *_: searches.append(1) or ["music"])
+    with pytest.raises(KeyError) as raised:
+        vectors["muzic"]
+    assert not searches
+    assert "music" in str(pickle.loads(pickle.dumps(raised.value)))
+
+
+@pytest.mark.parametrize("through", ["pickle", "file"])
+def test_unseen_words_survive_normalising_aligning_and_storing(corpus, through):
+    w2v.train(corpus, subwords="3-5", output="m.w2v", **QUICK)
+    vectors = w2v.load("m.w2v")
+    aligned, unseen = w2v.align(vectors, random_vectors(vectors.words, 16)), vectors["mussic3"]
+    for changed, expected in (
+        (vectors, unseen),
+        (vectors.normalized(), unseen / np.linalg.norm(unseen)),
+        (aligned.vectors, unseen @ aligned.rotation),
+    ):
+        changed.save("v.w2v")
+        again = w2v.load("v.w2v") if through == "file" else pickle.loads(pickle.dumps(changed))
+        np.testing.assert_allclose(again["mussic3"], expected, atol=1e-6)
+        assert again.get("zzzz") is None
+
+
+def test_a_mistaken_call_is_told_the_right_one(corpus, model_file):
+    with pytest.warns(w2v.W2VWarning, match="embed_many"):
+        w2v.load(model_file).embed(["sea1 sea2", "farm1 farm2"])
+    with pytest.raises(KeyError, match="--plus"):
+        w2v.load(model_file).similar("sea1 - sea2 + farm1")
+    with pytest.warns(w2v.W2VWarning, match="--plus"):
+        w2v.train(corpus, subwords="3-4", **QUICK).vectors.similar("sea1 - sea2 + farm1")
+
+
+def test_a_model_or_a_path_stands_for_its_vectors(model_file):
+    model = w2v.load_model(model_file)
+    assert w2v.cluster(model, 3) == w2v.cluster(model_file, 3) == w2v.cluster(model.vectors, 3)
+    assert w2v.align(model, model).cosine == pytest.approx(1)
+    with pytest.raises(w2v.SettingsError, match="expected a Model"):
+        w2v.evaluate_perplexity(model.vectors, [["sea1", "sea2"]])
+
+
+@pytest.mark.parametrize(("columns", "k"), [(1, 1), (5, 9), (700, 3), (5000, 200)])
+def test_the_largest_scores_come_in_order_and_the_earlier_wins_a_tie(columns, k):
+    scores = np.random.default_rng(0).integers(50, size=(4, columns)).astype(np.float32)
+    scores[1], scores[2, ::2], scores[3, ::3] = 7, -np.inf, np.nan
+    for row, (places, values) in zip(scores, search.largest(scores, k), strict=True):
+        assert places == sorted(np.flatnonzero(np.isfinite(row)), key=lambda i, r=row: -r[i])[:k]
+        assert values == row[places].tolist()

@@ -45,31 +45,36 @@ def classic(
     corpus: str, output: str | None, classes: int, debug: int, binary: int, **flags: Any
 ) -> None:
     """Run a word2vec.c command line, with that tool's defaults."""
+    from w2v.corpus.vocabulary import write_vocabulary
+
     if debug == 0:
         show_messages(quiet=True)
     if not output and not flags["save_vocab"]:
         raise click.UsageError("give -output, or -save-vocab to count the words only")
-    files.check_outputs([output, flags["save_vocab"]], [corpus, flags["read_vocab"]])
+    files.check_outputs(
+        [output, flags["save_vocab"]], [*files.expand_folders([corpus]), flags["read_vocab"]]
+    )
+    vocabulary = flags.pop("save_vocab")
     if not output:
-        from w2v.corpus.vocabulary import write_vocabulary
-
         counts = w2v.count_words(corpus, min_count=flags["min_count"])
-        write_vocabulary(flags["save_vocab"], counts.items())
+        write_vocabulary(vocabulary, counts.items())
         return
     model = w2v.train(corpus, progress=progress_display(), **_translate(**flags))
-    if classes:
+
+    def write_result(path: files.StrPath) -> None:
+        if not classes:
+            return model.save(path, "binary" if binary else "text")
         assigned = w2v.cluster(model.vectors, classes).items()
-        files.write_text(
-            output, (f"{replace_spaces(word)} {number}\n" for word, number in assigned)
-        )
-    else:
-        model.save(output, "binary" if binary else "text")
+        files.write_text(path, (f"{replace_spaces(word)} {n}\n" for word, n in assigned))
+
+    counted = zip(model.words, model.counts.tolist(), strict=True)
+    files.write_each((output, write_result), (vocabulary, lambda to: write_vocabulary(to, counted)))
 
 
 def _translate(
     hs: int, negative: int, cbow: int, alpha: float | None, threads: int, **same: Any
 ) -> dict[str, Any]:
-    from w2v.parallel import usable_cores
+    from w2v.machine import usable_cores
 
     if not hs and negative < 1:
         raise click.UsageError("-hs 0 with -negative 0 would train nothing")

@@ -38,10 +38,18 @@ def compare(
     from w2v.figures import check_figure_path
 
     paths, names = options.or_stdin(corpus), losses.replace(",", " ").split()
-    if plot:
+    if plot is not None:
         check_figure_path(plot)
-        files.check_outputs([plot], paths)
+        files.check_outputs([plot], [*files.expand_folders(paths), chosen["valid"]])
     results = w2v.compare(paths, losses=names, progress=progress_display(), **options.given(chosen))
+    try:
+        _print_losses(results, as_json)
+    finally:  # also if stdout is closed
+        if plot:
+            w2v.plot_comparison(results, plot)
+
+
+def _print_losses(results: list[Any], as_json: bool) -> None:
     if as_json:
         print_json({"losses": [asdict(result) for result in results]})
     else:
@@ -59,8 +67,6 @@ def compare(
             for result in results
         ]
         print_rows(("loss", "seconds", "memory", "parameters", "perplexity", "analogies"), rows)
-    if plot:
-        w2v.plot_comparison(results, plot)
 
 
 @click.command(

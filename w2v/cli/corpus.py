@@ -23,7 +23,7 @@ def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     from w2v.corpus.text import tokenized_text
 
     config, paths = Config(**chosen), options.or_stdin(corpus)
-    files.check_outputs([output], paths)
+    files.check_outputs([output], files.expand_folders(paths))
     files.write_text(output, tokenized_text(paths, config))
 
 
@@ -41,7 +41,7 @@ def vocab(corpus: tuple[str, ...], output: str, as_json: bool, **chosen: Any) ->
     paths = options.or_stdin(corpus)
     if as_json and output != "-":
         raise click.UsageError("--json prints to stdout; it does not go with --output")
-    files.check_outputs([output], paths)
+    files.check_outputs([output], files.expand_folders(paths))
     counts = w2v.count_words(paths, progress=progress_display(), **options.given(chosen))
     if as_json:
         print_json({"counts": counts})
@@ -92,20 +92,20 @@ def phrases(
 
     paths, rules = options.or_stdin(corpus), options.given(chosen)
     reading = {name: rules.pop(name) for name in (*options.READING, "temp_dir") if name in rules}
-    if apply and (rules or save):
+    if apply is not None and (rules or save):
         raise click.UsageError(
             "--apply learns nothing, so it takes no scoring options and no --save"
         )
     pass_thresholds(chosen["scoring"], chosen["threshold"], chosen["passes"])
-    files.check_outputs([output, save], [*paths, apply, chosen["stop_words"]])
+    files.check_outputs([output, save], [*files.expand_folders(paths), apply, chosen["stop_words"]])
     if "stop_words" in rules:
         rules["stop_words"] = read_stop_words(rules["stop_words"])
-    saved = w2v.load_phrases(apply) if apply else None
+    saved = w2v.load_phrases(apply) if apply is not None else None
     text = w2v.PhraseText(paths, progress=progress_display(), **reading)
     if saved is not None:
         text.join(saved)
-    else:
-        found = text.learn(**rules)
-        if save:
-            w2v.save_phrases(found, save)
-    files.write_text(output, text.text())
+    found = text.learn(**rules) if saved is None else saved
+    files.write_each(
+        (output, lambda path: files.write_text(path, text.text())),
+        (save, lambda path: w2v.save_phrases(found, path)),
+    )

@@ -4,7 +4,6 @@ import json
 import logging
 import sys
 import time
-import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -12,6 +11,7 @@ from typing import Any
 
 import click
 
+from w2v.cli.streams import escape_controls
 from w2v.progress import Progress, log
 
 Row = Sequence[object]
@@ -22,6 +22,7 @@ _ESCAPES = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 def say(message: str) -> None:
     """A line on stderr, above any bar."""
+    message = escape_controls(message)
     if "tqdm" in sys.modules:
         sys.modules["tqdm"].tqdm.write(message, file=sys.stderr)
     else:
@@ -99,12 +100,14 @@ def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
     if not sys.stdout.isatty():
         while lines := ["\t".join(row) + "\n" for row in islice(cells, 1000)]:
             sys.stdout.write("".join(lines))
-    elif body := list(cells):
+    elif body := [list(map(escape_controls, row)) for row in cells]:
+        from wcwidth import wcswidth
+
         columns = list(zip(header, *body, strict=True))
-        widths = [max(map(_width, column)) for column in columns]
+        widths = [max(map(wcswidth, column)) for column in columns]
         numeric = [all(cell[:1] in "-~0123456789" for cell in column[1:]) for column in columns]
         for row in [header, *body]:
-            gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            gaps = (" " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True))
             padded = zip(row, gaps, numeric, strict=True)
             print(
                 "  ".join(
@@ -119,15 +122,6 @@ def _cell(value: object) -> str:
         return f"{value:.4f}"
     text = "-" if value is None else str(value)
     return text if text.isprintable() else text.translate(_ESCAPES)
-
-
-def _width(text: str) -> int:
-    marks = sum(unicodedata.category(character) in ("Mn", "Cf") for character in text)
-    return (
-        len(text)
-        - marks
-        + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    )
 
 
 def percent(share: float | None) -> str | None:

@@ -34,15 +34,19 @@ def evaluate() -> None:
     "--method", type=click.Choice(ANALOGY_METHODS), default="add", help="3CosAdd or 3CosMul."
 )
 @_case
+@options.vector_encoding
 @options.as_json
 @options.quiet
-def analogies(vectors: str, questions: str, top: int, as_json: bool, **chosen: Any) -> None:
+def analogies(
+    vectors: str, questions: str, top: int, encoding: str, as_json: bool, **chosen: Any
+) -> None:
     """Accuracy on "a is to b as c is to what?"
 
-    VECTORS defaults to vectors.vec. QUESTIONS is a file of four words, or of a pair, to a line; or
-    google, google-phrases or builtin, which is the default and needs no download.
+    VECTORS defaults to vectors.vec. QUESTIONS is a file of four words, or of a pair, to a line; a
+    folder of such files; or google, google-phrases or builtin. The last needs no download.
     """
-    scores = w2v.evaluate_analogies(w2v.load(vectors, top=top), questions, top=top, **chosen)
+    store = w2v.load(vectors, top=top, encoding=encoding)
+    scores = w2v.evaluate_analogies(store, questions, top=top, **chosen)
     note = " (w2v's own English set, model-written)" if questions == "builtin" else ""
     log.info(
         f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
@@ -61,20 +65,24 @@ def analogies(vectors: str, questions: str, top: int, as_json: bool, **chosen: A
 @evaluate.command(epilog="Example: w2v eval similarity vectors.vec simlex999")
 @_vectors
 @click.argument("pairs", type=PATH, default="wordsim353")
+@click.option("--score", metavar="COL", help="The name or number of the ratings' column.")
 @_top
 @_case
+@options.vector_encoding
 @options.as_json
 @options.quiet
-def similarity(vectors: str, pairs: str, top: int, case_sensitive: bool, as_json: bool) -> None:
+def similarity(
+    vectors: str, pairs: str, top: int, encoding: str, as_json: bool, **chosen: Any
+) -> None:
     """Correlation of cosines with people's ratings.
 
     VECTORS defaults to vectors.vec. PAIRS is a file of two words and a rating to a line; or
     simlex999 or wordsim353, which is the default.
     """
-    scores = w2v.evaluate_similarity(
-        w2v.load(vectors, top=top), pairs, top=top, case_sensitive=case_sensitive
-    )
-    _print_record(asdict(scores), as_json)
+    store = w2v.load(vectors, top=top, encoding=encoding)
+    record = asdict(w2v.evaluate_similarity(store, pairs, top=top, **chosen))
+    log.info(f"The ratings are column {record['column']!r}; --score chooses another")
+    _print_record({k: v for k, v in record.items() if as_json or k != "column"}, as_json)
 
 
 @evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import classic, compare, corpus, evaluate, query, train, vectors
+from w2v.cli import classic, compare, corpus, evaluate, query, streams, train, vectors
 from w2v.cli.display import show_messages
 from w2v.errors import SettingsError, W2VError
 
@@ -26,18 +26,19 @@ class _Commands(click.Group):
             sys.stdout.flush()
             return result
         except SettingsError as error:
-            raise click.UsageError(str(error)) from error
+            raise click.UsageError(streams.escape_controls(str(error))) from error
         except W2VError as error:
-            raise click.ClickException(str(error)) from error
+            streams.settle_stdout()
+            raise click.ClickException(streams.escape_controls(str(error))) from error
         except KeyboardInterrupt as stop:
             sys.exit(_SIGNAL_EXIT + getattr(stop, "signal_number", signal.SIGINT))
         except MemoryError as error:
             raise click.ClickException(f"out of memory. {error}") from error
         except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush it again
+            streams.discard(1)
             if isinstance(error, BrokenPipeError):
                 sys.exit(0)
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(streams.escape_controls(str(error))) from error
 
 
 @click.group(
@@ -84,8 +85,7 @@ def main() -> None:
         "OPENBLAS_THREAD_TIMEOUT", "18"
     )  # its idle threads would spin on our cores
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    streams.prepare()
     try:
         cli(prog_name="w2v")
     finally:

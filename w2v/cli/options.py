@@ -12,8 +12,17 @@ from w2v.config import Config, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+class _Positive(click.IntRange):
+    def __init__(self) -> None:
+        super().__init__(min=1)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return min(super().convert(value, param, ctx), 2**62)  # no count of anything is larger
+
+
 PATH = click.Path(allow_dash=True, readable=False)
-POSITIVE = click.IntRange(min=1)
+POSITIVE = _Positive()
 DEFAULT_VECTORS = "vectors.vec"
 
 
@@ -126,6 +135,10 @@ quiet = click.option(
     help="Print only warnings and errors on stderr.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+vector_encoding = click.option(
+    "--encoding", default="utf-8", metavar="NAME", help="The encoding of a vector file's words."
+)
+top = click.option("--top", type=POSITIVE, help="Use only the first N words.")
 corpus = click.argument("corpus", nargs=-1, type=PATH)
 vectors = click.argument("vectors", type=PATH)
 temp_dir = click.option(

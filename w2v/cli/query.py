@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _MOST_SUGGESTIONS = 20  # each takes a search of the vocabulary
 
 _k = click.option("-k", type=options.POSITIVE, default=10, help="How many answers.")
-_top = click.option("--top", type=options.POSITIVE, help="Use only the first N words.")
 
 
 def _typed_lines(vectors: str) -> Iterator[list[str]]:
@@ -36,12 +35,22 @@ def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
 @options.vectors
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @_k
+@click.option("--plus", multiple=True, metavar="WORD", help="Add this word; repeatable.")
+@click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word; repeatable.")
 @click.option("--all", "every_word", is_flag=True, help="Answer for every word.")
-@_top
+@options.top
+@options.vector_encoding
 @options.as_json
 @options.quiet
 def similar(
-    vectors: str, words: tuple[str, ...], k: int, every_word: bool, top: int | None, as_json: bool
+    vectors: str,
+    words: tuple[str, ...],
+    k: int,
+    every_word: bool,
+    plus: tuple[str, ...],
+    minus: tuple[str, ...],
+    as_json: bool,
+    **loading: Any,
 ) -> None:
     """The nearest words by cosine.
 
@@ -51,11 +60,11 @@ def similar(
     if every_word and words:
         raise click.UsageError("give words or --all, not both")
     blocks: Iterable[list[str]] = [list(words)] if words or every_word else _typed_lines(vectors)
-    store = w2v.load(vectors, top=top)
+    store = w2v.load(vectors, **loading)
     results, missing = [], list[str]()
     for block in [store.words] if every_word else blocks:
         known = block if every_word else list(_known(store, block, missing))
-        answers = zip(known, store.similar_to_each(known, k), strict=True)
+        answers = zip(known, store.similar_to_each(known, k, plus=plus, minus=minus), strict=True)
         if as_json:
             results += [{"query": query, "neighbours": _listed(found)} for query, found in answers]
         else:
@@ -68,7 +77,7 @@ def similar(
 
 
 def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
-    for word in filter(None, map(str.strip, lines)):
+    for word in filter(None, (line if line in store else line.strip() for line in lines)):
         if store.get(word) is not None:
             yield word
             continue
@@ -81,14 +90,15 @@ def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[s
 @options.vectors
 @click.argument("words", nargs=3, metavar="A B C")
 @_k
-@_top
+@options.top
+@options.vector_encoding
 @options.as_json
 @options.quiet
 def analogy(
-    vectors: str, words: tuple[str, str, str], k: int, top: int | None, as_json: bool
+    vectors: str, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any
 ) -> None:
     """A is to B as C is to what?"""
-    answers = w2v.load(vectors, top=top).analogy(*words, k=k)
+    answers = w2v.load(vectors, **loading).analogy(*words, k=k)
     if as_json:
         print_json({"query": words, "answers": _listed(answers)})
     else:
@@ -97,17 +107,18 @@ def analogy(
 
 @click.command(epilog="Example: w2v embed model.w2v < sentences.txt > sentences.tsv")
 @options.vectors
+@options.vector_encoding
 @options.as_json
 @options.quiet
-def embed(vectors: str, as_json: bool) -> None:
+def embed(vectors: str, encoding: str, as_json: bool) -> None:
     """One vector for each line of stdin: the mean of its words.
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
-    blocks, store = _typed_lines(vectors), w2v.load(vectors)
+    blocks, store = _typed_lines(vectors), w2v.load(vectors, encoding=encoding)
     template, kept, empty = "\t".join(["%.8g"] * store.dim) + "\n", [], 0
     for lines in blocks:
-        for row in (store.embed(line).tolist() for line in lines):
+        for row in (mean.tolist() for mean in store.embed_many(lines)):
             empty += not any(row)
             if as_json:
                 kept.append(row)

@@ -12,14 +12,13 @@ from w2v.cli.options import PATH, POSITIVE
 from w2v.config import VECTOR_SETS
 from w2v.progress import log
 
-_top = click.option("--top", type=POSITIVE, help="Use only the first N words.")
-
 
 @click.command(epilog="Example: w2v convert model.w2v small.bin --top 50000")
 @click.argument("source", type=PATH, metavar="IN")
 @click.argument("target", type=PATH, metavar="OUT")
 @options.format
-@_top
+@options.top
+@options.vector_encoding
 @click.option("--normalize", is_flag=True, help="Scale each vector to length 1.")
 @click.option(
     "--vectors", type=click.Choice(VECTOR_SETS), default="input", help="Which of a model's vectors."
@@ -32,11 +31,12 @@ def convert(source: str, target: str, **chosen: Any) -> None:
 
 @click.command(epilog="Example: w2v info model.w2v")
 @click.argument("file", type=PATH)
+@options.vector_encoding
 @options.as_json
 @options.quiet
-def info(file: str, as_json: bool) -> None:
+def info(file: str, encoding: str, as_json: bool) -> None:
     """A file's format, size, settings and health."""
-    facts = w2v.info(file)
+    facts = w2v.info(file, encoding=encoding)
     if as_json:
         print_json(facts)
         return
@@ -57,12 +57,13 @@ def info(file: str, as_json: bool) -> None:
 @click.option(
     "--seed", type=click.IntRange(min=0), default=1, help="Seed of the starting centroids."
 )
-@_top
+@options.top
+@options.vector_encoding
 @options.as_json
 @options.quiet
-def cluster(vectors: str, top: int | None, as_json: bool, **chosen: Any) -> None:
+def cluster(vectors: str, top: int | None, encoding: str, as_json: bool, **chosen: Any) -> None:
     """Word classes, by k-means on cosines."""
-    classes = w2v.cluster(w2v.load(vectors, top=top), **chosen)
+    classes = w2v.cluster(w2v.load(vectors, top=top, encoding=encoding), **chosen)
     if as_json:
         print_json({"classes": classes})
     else:
@@ -74,12 +75,15 @@ def cluster(vectors: str, top: int | None, as_json: bool, **chosen: Any) -> None
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @click.option("-o", "--output", type=PATH, required=True, help="A .png, .svg or .pdf file.")
 @click.option("-k", type=click.IntRange(min=0), default=8, help="Neighbours of each word.")
-@_top
+@options.top
+@options.vector_encoding
 @options.quiet
-def plot(vectors: str, words: tuple[str, ...], output: str, k: int, top: int | None) -> None:
+def plot(
+    vectors: str, words: tuple[str, ...], output: str, k: int, top: int | None, encoding: str
+) -> None:
     """A labelled map of words and their neighbours."""
     files.check_outputs([output], [vectors])
-    w2v.plot(w2v.load(vectors, top=top), words, output, k=k)
+    w2v.plot(w2v.load(vectors, top=top, encoding=encoding), words, output, k=k)
     log.info(f"Wrote {output}")
 
 
@@ -88,13 +92,14 @@ def plot(vectors: str, words: tuple[str, ...], output: str, k: int, top: int | N
 @click.argument("target", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, help="Where to write the rotated SOURCE.")
 @options.format
+@options.vector_encoding
 @options.quiet
-def align(source: str, target: str, output: str, format: str | None) -> None:
+def align(source: str, target: str, output: str, format: str | None, encoding: str) -> None:
     """Rotate one space onto another, by their shared words."""
-    from w2v.vectors.formats import input_paths, output_paths
+    from w2v.vectors.io.formats import input_paths, output_paths
 
     files.check_outputs(output_paths(output, format), input_paths(source) + input_paths(target))
-    result = w2v.align(w2v.load(source), w2v.load(target))
+    result = w2v.align(w2v.load(source, encoding=encoding), w2v.load(target, encoding=encoding))
     result.vectors.save(output, format)
     log.info(
         f"Aligned on {result.shared:,} shared words, whose mean cosine is now {result.cosine:.3f}"

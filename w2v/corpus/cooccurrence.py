@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from w2v.config import MAX_WINDOW
 from w2v.corpus.reader import Corpus
 from w2v.kernels.companions import count_companions
-from w2v.parallel import map_in_order, usable_cores
+from w2v.machine import usable_cores
+from w2v.parallel import map_in_order
 
 COMPANIONS = 100
 _MOST_TOKENS = 1 << 25  # counted from the start of the corpus, which bounds memory

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,12 @@ _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=tim
 _MICROSECOND = timedelta(microseconds=1)
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _PLAIN_DATES = re.compile(r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?\n)+")
+_DATE = re.compile(  # datetime.fromisoformat takes different forms in each version of Python
+    r"(?i)(?P<year>\d{4})[-/]((?P<month>\d\d?)[-/](?P<day>\d\d?)|W(?P<week>\d\d)(-(?P<weekday>\d))?)"
+    r"(\D\s*(?P<hour>\d\d?)(:?(?P<minute>\d\d?)(:?(?P<second>\d\d?)([.,](?P<fraction>\d+))?)?)?"
+    r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?"
+    r"((?P<sign>[-+])(?P<hours>\d\d?)(:?(?P<minutes>\d\d)(:?(?P<seconds>\d\d))?)?)?)?"
+)
 _WHOLE_NUMBERS = re.compile(r"(?:-?\d{1,19}\n)+")
 
 
@@ -30,11 +36,11 @@ class SortKeys:
     def all(self) -> NDArray[Any]:
         return np.concatenate(self._batches)
 
-    def extend(self, cells: Sequence[str], groups: Sequence[str], file: str) -> None:
+    def extend(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
         keys: NDArray[Any] | None = self._all_alike(cells)
         if keys is None:
-            pairs = zip(cells, groups, strict=True)
-            keys = np.array([self._key(cell, group, file) for cell, group in pairs], np.longdouble)
+            pairs = zip(cells, lines, strict=True)
+            keys = np.array([self._key(cell, line, file) for cell, line in pairs], np.longdouble)
         self._batches.append(keys)
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())
@@ -54,11 +60,13 @@ class SortKeys:
                 return np.array(cells, "datetime64[us]").view(np.int64)
         return None
 
-    def _key(self, cell: str, group: str, file: str) -> float | int:
+    def _key(self, cell: str, line: int, file: str) -> float | int:
         try:
             kind, key = _parse(cell)
         except ValueError as error:
-            raise W2VError(f"{file}: cannot order {group!r} by {self._column}: {error}") from None
+            raise W2VError(
+                f"{file}, line {line:,}: cannot order by {self._column}: {error}"
+            ) from None
         self._examples.setdefault(kind, cell)
         return key
 
@@ -66,12 +74,32 @@ class SortKeys:
 def _parse_date(cell: str) -> datetime:
     """ISO, or year first as spreadsheets show it: 2024/3/9 9:05."""
     with suppress(ValueError):
-        return datetime.fromisoformat(cell.replace("Z", "+00:00"))
-    padded = re.sub(r"(?<![.\d])(\d)(?!\d)", r"0\1", cell.replace("/", "-"))
-    try:
-        return datetime.fromisoformat(re.sub(r" ?(UTC|Z)$", "+00:00", padded))
-    except ValueError:
-        raise ValueError(f"{cell!r} is not a valid ISO date, such as 2024-03-25 14:30") from None
+        if found := _DATE.fullmatch(cell):
+            return _moment(found)
+    raise ValueError(f"{cell!r} is not a valid ISO date, such as 2024-03-25 14:30")
+
+
+def _moment(found: re.Match[str]) -> datetime:
+    def numbers(*names: str) -> list[int]:
+        return [int(found[name] or 0) for name in names]
+
+    if found["week"]:
+        day = date.fromisocalendar(
+            int(found["year"]), int(found["week"]), int(found["weekday"] or 1)
+        )
+    else:
+        day = date(*numbers("year", "month", "day"))
+    hour, minute, second = numbers("hour", "minute", "second")
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"].upper() == "PM")
+    hours, minutes, seconds = numbers("hours", "minutes", "seconds")
+    offset = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    zone = timezone(-offset if found["sign"] == "-" else offset)
+    microsecond = int((found["fraction"] or "")[:6].ljust(6, "0"))
+    is_zoned = found["utc"] or found["sign"]
+    return datetime.combine(
+        day, time(hour, minute, second, microsecond, zone if is_zoned else None)
+    )
 
 
 def _parse(cell: str) -> tuple[str, float | int]:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.tables.detection import is_number
+from w2v.tables.sheets import parse_sheet
 
 
 class Phrase(NamedTuple):
@@ -25,17 +26,22 @@ def save_phrases(phrases: Iterable[Phrase], path: StrPath) -> None:
 
 def load_phrases(path: StrPath) -> list[Phrase]:
     """The phrases in a file that `save_phrases` wrote."""
-    phrases = []
-    for number, line in files.read_lines(path):
-        try:
-            stage, left, right, score = line.split()
-            phrases.append(Phrase(int(stage), left, right, float(score.replace(",", "."))))
-        except ValueError:
-            raise W2VError(
-                f"{path}, line {number}: expected a pass, two words and a score, separated by "
-                f"tabs or spaces, not {line[:60]!r}"
-            ) from None
-    return phrases
+    text = "".join(files.read_text(path))
+    rows = [line.split() for line in text.split("\n") if line.strip()]
+    if not all(map(_is_phrase, rows)):  # a word may be any text, unless a spreadsheet saved it
+        expected = "a pass, two words and a score"
+        sheet = parse_sheet(text, files.display_name(path), _is_phrase, expected)
+        sheet.pass_over(sheet.above)
+        if wrong := [row for row in sheet.rows if not _is_phrase(row.columns)]:
+            raise sheet.unexpected(wrong[0])
+        rows = [row.cells for row in sheet.rows]
+    return [Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows]
+
+
+def _is_phrase(columns: list[str]) -> bool | None:
+    cells = list(filter(None, columns))
+    is_score = len(cells) == 4 and (is_number(cells[3]) or cells[3] in ("inf", "nan"))
+    return bool(is_score and cells[0].isdecimal()) or None
 
 
 def read_stop_words(path: StrPath) -> list[str]:

@@ -9,6 +9,7 @@ Pairs above the threshold are joined greedily from the left. Each further pass c
 """
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.config import PHRASE_THRESHOLDS, Config
 from w2v.corpus.idfile import IdFile, Ids
-from w2v.corpus.phrase_files import Phrase
+from w2v.corpus.phrase_files import Phrase, load_phrases, read_stop_words
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
@@ -31,6 +32,7 @@ Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23
+_MOST_PASSES = 1_000
 
 
 class PhraseText:
@@ -59,9 +61,14 @@ class PhraseText:
         threshold: float | Sequence[float] | None = None,
         min_count: int = 5,
         passes: int | None = None,
-        stop_words: Iterable[str] = (),
+        stop_words: Iterable[str] | StrPath = (),
     ) -> list[Phrase]:
-        """Find phrases and join them. `threshold` may give one value for each pass."""
+        """Find phrases and join them. `threshold` may give one value for each pass.
+
+        `stop_words` are never joined: a list of words, or the path of a file of them.
+        """
+        if isinstance(stop_words, str | os.PathLike):
+            stop_words = read_stop_words(stop_words)
         stops = {self._config.tokenizer.normalize(word) for word in stop_words}
         phrases: list[Phrase] = []
         for stage, least in enumerate(pass_thresholds(scoring, threshold, passes), 1):
@@ -91,8 +98,9 @@ class PhraseText:
             warn("no pair of words scores above the threshold; lower --threshold or --min-count")
         return phrases
 
-    def join(self, phrases: Sequence[Phrase]) -> None:
-        """Join phrases found earlier, perhaps in other text."""
+    def join(self, phrases: Iterable[Phrase] | StrPath) -> None:
+        """Join phrases found earlier, perhaps in other text: a list, or the path of a saved one."""
+        phrases = load_phrases(phrases) if isinstance(phrases, str | os.PathLike) else list(phrases)
         known = self._id_of
         for stage in sorted({phrase.stage for phrase in phrases}):
             joined = {}
@@ -131,9 +139,9 @@ def pass_thresholds(
         raise SettingsError(
             "--threshold must be a number, and below 1 for npmi, which runs from -1 to 1"
         )
-    if passes is not None and (passes < 1 or len(values) not in (1, passes)):
+    if passes is not None and (not 1 <= passes <= _MOST_PASSES or len(values) not in (1, passes)):
         raise SettingsError(
-            "--passes must be at least 1, with one --threshold or one for each pass"
+            f"--passes must be from 1 to {_MOST_PASSES}, with one --threshold or one for each pass"
         )
     return values * (passes or 1) if len(values) == 1 else values
 

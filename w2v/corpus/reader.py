@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
-from w2v.corpus import sources, tables
+from w2v.corpus import logs, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.sources import Source
@@ -23,7 +23,7 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.kernels.interning import LINE_END, TOO_LONG
-from w2v.parallel import usable_cores
+from w2v.machine import usable_cores
 from w2v.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES
 
@@ -102,7 +102,7 @@ class CountedText:
         sequences: Any = sources.resolve(source)
         paths = sources.paths_of(sequences)
         if paths and config.group_by:
-            paths, sequences = [], tables.read_sequences(paths, config, progress)
+            paths, sequences = [], logs.read_sequences(paths, config, progress)
         pieces = sources.text_blocks(paths, config) if paths else sources.sequence_blocks(sequences)
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
         progress.start("reading", sources.plain_size(paths), "B")

@@ -7,7 +7,7 @@ from itertools import chain
 from w2v import files
 from w2v.config import Config
 from w2v.errors import W2VError, warn
-from w2v.files import StrPath
+from w2v.files import StrPath, reading
 from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
@@ -38,15 +38,9 @@ def paths_of(resolved: Source) -> list[StrPath]:
     return resolved if isinstance(resolved, Paths) else []
 
 
-def require_paths(source: Source) -> list[StrPath]:
-    if not (paths := paths_of(resolve(source))):
-        raise W2VError("expected the paths of text files")
-    return paths
-
-
 def plain_size(paths: list[StrPath]) -> int | None:
     """The bytes to read, if the files' sizes tell."""
-    if paths and all(os.path.isfile(path) and not files.is_compressed(path) for path in paths):
+    if paths and all(map(reading.is_plain_file, paths)):
         return sum(map(os.path.getsize, paths))
     return None
 
@@ -110,7 +104,7 @@ def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:
     for piece in pieces:
         held.append(piece)
         size += len(piece)
-        if size >= files.BLOCK_BYTES // 2:
+        if size >= reading.BLOCK_BYTES // 2:
             yield "".join(held).encode(errors="replace")
             held, size = [], 0
     yield "".join(held).encode(errors="replace")

@@ -8,7 +8,7 @@ from w2v.corpus.sources import Source
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.tokens import MAX_TOKEN_BYTES, is_too_long
+from w2v.tokens import MAX_TOKEN_BYTES, TOKEN_END, is_too_long
 
 
 def token_runs(path: StrPath, config: Config) -> Iterator[tuple[list[str], bool]]:
@@ -23,29 +23,37 @@ def token_runs(path: StrPath, config: Config) -> Iterator[tuple[list[str], bool]
             yield tokens, index < len(lines)
 
 
+def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
+    """The same for any corpus. The tokens of a list are spelt anew, but not split at spaces."""
+    corpus = sources.resolve(corpus)
+    for path in (paths := sources.paths_of(corpus)):
+        yield from token_runs(path, config)
+    for sequence in sources.sequence_blocks(() if paths else corpus):  # type: ignore[arg-type]
+        tokens = config.tokenizer.refine(sequence[:-1]).split(TOKEN_END)
+        yield [token for token in tokens if token and not is_too_long(token)], True
+
+
 def tokenize(corpus: Source, **settings: object) -> Iterator[list[str]]:
     """The tokens of each line that has any. `settings` are `train`'s options for reading."""
     config = Config.for_reading(settings)
     line: list[str] = []
-    for path in sources.require_paths(corpus):
-        for tokens, ends_line in token_runs(path, config):
-            line += tokens
-            if ends_line and line:
-                yield line
-                line = []
+    for tokens, ends_line in _runs(corpus, config):
+        line += tokens
+        if ends_line and line:
+            yield line
+            line = []
 
 
 def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
     """The same as text, in pieces, so that even a corpus on one line takes little memory."""
     gap = ""
-    for path in sources.require_paths(corpus):
-        for tokens, ends_line in token_runs(path, config):
-            if tokens:
-                yield gap + " ".join(tokens)
-                gap = " "
-            if ends_line and gap:
-                yield "\n"
-                gap = ""
+    for tokens, ends_line in _runs(corpus, config):
+        if tokens:
+            yield gap + " ".join(tokens)
+            gap = " "
+        if ends_line and gap:
+            yield "\n"
+            gap = ""
 
 
 def count_words(

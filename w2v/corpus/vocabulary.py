@@ -8,9 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.errors import W2VError
+from w2v.errors import W2VError, warn
 from w2v.files import StrPath
+from w2v.tables.sheets import parse_sheet
 from w2v.tokens import Tokenizer
+
+_ENTRY = re.compile(r"(.*)\s+(\d{1,18})\s*")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +49,41 @@ def write_vocabulary(path: StrPath, counts: Iterable[tuple[str, int]]) -> None:
 def read_vocabulary(path: StrPath, tokenizer: Tokenizer) -> dict[str, int]:
     """The counts in a file of `word count` lines, under the tokenizer's spellings."""
     counts: dict[str, int] = {}
-    for number, line in files.read_lines(path):
-        fields = re.fullmatch(r"(.+?)\s+(\d{1,18})", line)
-        if not fields:
-            raise W2VError(
-                f"{path}, line {number}: expected a word and its count, not {line[:60]!r}"
-            )
-        word = tokenizer.normalize(fields[1])
-        if (number, word) != (1, "</s>"):  # word2vec.c's count of line ends
-            counts[word] = counts.get(word, 0) + int(fields[2])
+    for place, (word, count) in enumerate(_entries(path)):
+        if (place, word) != (0, "</s>"):  # word2vec.c's count of line ends
+            word = tokenizer.normalize(word)
+            counts[word] = counts.get(word, 0) + int(count)
+    # word2vec.c splits only at spaces and tabs, and cuts a long word at any byte.
+    unusable = [word for word in counts if not word.strip() or _NOT_UTF8.search(word)]
+    if unusable:
+        warn(
+            f"{path}: passed over {len(unusable):,} word(s) that are only whitespace or not valid "
+            f"UTF-8, such as {unusable[0]!r}"
+        )
+    for word in unusable:
+        del counts[word]
     return counts
+
+
+def _entries(path: StrPath) -> list[tuple[str, str]]:
+    """In our own layout a word may be any text, so only a file that lacks it is read as a table."""
+    text, name = "".join(files.read_text(path, errors="surrogateescape")), files.display_name(path)
+    if "\0" in text:
+        raise W2VError(f"{name} has NUL bytes, as UTF-16 does. Save it as UTF-8.")
+    entries = [_ENTRY.fullmatch(line) for line in text.split("\n") if line.strip()]
+    is_numbered = (e and re.match(rf"\d*\t|{n} ", e[1]) for n, e in enumerate(entries))
+    if all(entries) and not (len(entries) > 1 and all(is_numbered)):
+        return [(entry[1].strip(), entry[2]) for entry in entries if entry]
+    sheet = parse_sheet(text, name, _is_entry, "a word and its count", comments=False)
+    sheet.pass_over(sheet.above)
+    if wrong := [row for row in sheet.rows if not _is_entry(row.columns)]:
+        raise sheet.unexpected(wrong[0])
+    return [(row.cells[0], row.cells[1]) for row in sheet.rows]
+
+
+def _is_entry(columns: list[str]) -> bool | None:
+    cells = list(filter(None, columns))
+    return (len(cells) == 2 and bool(re.fullmatch(r"\d{1,18}", cells[1]))) or None
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:

@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 from w2v.config import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.errors import SettingsError, W2VError
 from w2v.evaluation import datasets
-from w2v.evaluation.lexicon import find_rows
+from w2v.evaluation.lexicon import find_alternatives
 from w2v.evaluation.questions import Question, read_questions
 from w2v.files import StrPath
+from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
-from w2v.vectors.store import Vectors
 
 _WORDS_PER_BLOCK, _QUESTIONS_PER_BLOCK = 1024, 64
 
@@ -69,21 +69,20 @@ def _sum(name: str, parts: list[Count]) -> Count:
 
 
 def evaluate_analogies(
-    vectors: Vectors,
+    vectors: VectorsLike,
     questions: StrPath = datasets.BUILT_IN,
     *,
     top: int = EVALUATED_WORDS,
     method: str = "add",
     case_sensitive: bool = False,
 ) -> AnalogyScores:
-    """Score a question file or a named set, asking and answering among the first `top` words."""
+    """Score a question file, a folder of them or a named set, among the first `top` words."""
     if method not in ANALOGY_METHODS:
         raise SettingsError(f"--method must be one of {', '.join(ANALOGY_METHODS)}, not {method!r}")
     sections = read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))
     asked = [question for _, section in sections for question in section]
-    rows = find_rows(
-        vectors, {word for question in asked for word in question}, top, case_sensitive
-    )
+    vectors, cells = as_vectors(vectors), {cell for question in asked for cell in question}
+    rows = find_alternatives(vectors, cells, top, case_sensitive)
     known = [[q for q in section if all(map(rows.get, q))] for _, section in sections]
     if not any(known):
         raise W2VError(
@@ -106,18 +105,35 @@ def _combine(a: Matrix, b: Matrix, c: Matrix, method: str) -> Matrix:
 
 
 def _answer(
-    matrix: Matrix, questions: list[Question], rows: dict[str, list[int]], method: str
+    matrix: Matrix, questions: list[Question], rows: dict[str, list[list[int]]], method: str
 ) -> NDArray[np.bool_]:
-    """Whether each question is answered correctly. A tie with another word counts as wrong."""
-    variants = {found[0]: found for found in rows.values() if found}
-    firsts = np.array([[rows[word][0] for word in question] for question in questions])
+    """Whether each question is answered correctly. A tie with another word counts as wrong.
+
+    A cell with alternatives asks by its first, and answers by any: each is tried as the answer.
+    """
+    variants = {found[0]: found for alternatives in rows.values() for found in alternatives}
+    trials = np.array(
+        [
+            (rows[a][0][0], rows[b][0][0], rows[c][0][0], answer[0], number)
+            for number, (a, b, c, d) in enumerate(questions)
+            for answer in rows[d]
+        ]
+    )
+    winners = trials[_unbeaten(matrix, trials[:, :4], variants, method), 4]
+    return np.isin(np.arange(len(questions)), winners)
+
+
+def _unbeaten(
+    matrix: Matrix, firsts: NDArray[np.intp], variants: dict[int, list[int]], method: str
+) -> NDArray[np.intp]:
+    """The questions whose answer scores highest. `firsts` has the first row of each of 4 words."""
     used, words = np.unique(firsts, return_inverse=True)
     words, units = words.reshape(firsts.shape), unit_rows(matrix[used])
     word_of_row = np.full(len(matrix), -1)
     for word, first in enumerate(used.tolist()):
         word_of_row[variants[first]] = word
 
-    to_beat = np.full(len(questions), -np.inf, np.float32)
+    to_beat = np.full(len(firsts), -np.inf, np.float32)
     by_answer = np.argsort(words[:, 3], kind="stable")
     for group in np.split(by_answer, 1 + np.flatnonzero(np.diff(words[by_answer, 3]))):
         cosines = units[words[group, :3].T] @ unit_rows(matrix[variants[firsts[group[0], 3]]]).T
@@ -128,19 +144,13 @@ def _answer(
     for start in range(0, len(matrix), _WORDS_PER_BLOCK):
         block = slice(start, start + _WORDS_PER_BLOCK)
         table, columns = units @ unit_rows(matrix[block]).T, np.flatnonzero(word_of_row[block] >= 0)
-        column_words, beaten = word_of_row[block][columns], np.zeros(len(standing), np.bool_)
+        column_words, holds = word_of_row[block][columns], np.zeros(len(standing), np.bool_)
         for first in range(0, len(standing), _QUESTIONS_PER_BLOCK):
             group = standing[first : first + _QUESTIONS_PER_BLOCK]
-            a, b, c, d = words[group].T[:, :, None]
-            scores = _combine(table[a[:, 0]], table[b[:, 0]], table[c[:, 0]], method)
-            own = (
-                (column_words == a)
-                | (column_words == b)
-                | (column_words == c)
-                | (column_words == d)
-            )
-            question, column = np.nonzero(own)
+            a, b, c, _ = words[group].T
+            scores = _combine(table[a], table[b], table[c], method)
+            question, _, column = np.nonzero(words[group, :, None] == column_words)
             scores[question, columns[column]] = -np.inf
-            beaten[first : first + len(group)] = scores.max(axis=1) >= to_beat[group]
-        standing = standing[~beaten]
-    return np.isin(np.arange(len(questions)), standing)
+            holds[first : first + len(group)] = scores.max(axis=1) < to_beat[group]  # NaN fails
+        standing = standing[holds]
+    return standing

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config import Config, refuse_settings
 from w2v.corpus.documents import Documents
 from w2v.corpus.reader import Corpus
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.evaluation import significance
 from w2v.files import StrPath
-from w2v.parallel import usable_cores
+from w2v.machine import usable_cores
 from w2v.progress import Progress, log, silenced
 from w2v.training.network import Network
 from w2v.training.run import Run, State
@@ -58,9 +58,12 @@ def diff(
 
     A document is a file if a folder is given, otherwise a line. `settings` are `train`'s.
     """
+    refuse_settings("diff", settings, "early_stop", "freeze", "group_by", "item", "order_by")
     config = Config.from_options(settings)
-    if controls < 3 or not 0 < fdr < 1 or min_shared < 1:
-        raise SettingsError("diff needs --controls above 2, --fdr in (0, 1), --min-shared above 0")
+    if not 3 <= controls <= 10_000 or not 0 < fdr < 1 or min_shared < 1:
+        raise SettingsError(
+            "diff needs --controls from 3 to 10,000, --fdr in (0, 1), --min-shared above 0"
+        )
     documents = Documents([corpus_a, corpus_b], config)
     in_a = documents.origins == 0
     counts = np.array([_counts(documents, in_a, corpus_a), _counts(documents, ~in_a, corpus_b)])

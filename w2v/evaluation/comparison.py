@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import LOSSES, OWN_SETTINGS, Config
+from w2v.config import LOSSES, OWN_SETTINGS, Config, refuse_settings
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -19,11 +19,11 @@ from w2v.evaluation.analogies import evaluate_analogies
 from w2v.evaluation.questions import read_questions
 from w2v.files import StrPath
 from w2v.kernels.interning import LINE_END
-from w2v.parallel import usable_cores
+from w2v.machine import usable_cores
 from w2v.progress import Progress, log, silenced
 from w2v.training import preparing
 from w2v.training.chunks import epoch_chunks
-from w2v.training.heldout import NO_PAIRS, held_out_loss
+from w2v.training.heldout import NO_PAIRS, HeldOut
 from w2v.training.network import Network
 from w2v.training.run import Run, State
 
@@ -68,6 +68,8 @@ def compare(
 
     A full softmax that would take over `softmax_seconds` is only timed, on a slice.
     """
+    losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
+    refuse_settings("compare", settings, "early_stop", "freeze")
     if not losses:
         raise SettingsError("--losses names no loss")
     configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
@@ -160,7 +162,10 @@ class _Trial:
         epochs = run.network.config.epochs or 1
         if (epochs - len(run.state.epochs)) % math.ceil(epochs / _POINTS):
             return
-        loss = held_out_loss(run.network, run.state.weights, self.held_out, run.threads).mean_loss
+        scorer = HeldOut(run.network.config, self.held_out, run.network.loss.structure)
+        totals = scorer.score(run.state.weights, run.threads)
+        assert totals
+        loss = totals.mean_loss
         vectors = run.model().vectors
         try:
             analogies = evaluate_analogies(vectors, self.questions).accuracy

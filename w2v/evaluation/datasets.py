@@ -54,6 +54,8 @@ def locate(name: StrPath, sets: dict[str, PublicSet]) -> StrPath:
         return Path(__file__).with_name("relations.txt")
     if isinstance(name, str) and name.lower() in sets:
         return _fetch(name, sets[name.lower()])
+    if os.path.isdir(name) and sets is ANALOGY_SETS:
+        return name
     raise W2VError(f"{name} is neither a file nor one of the named sets: {', '.join(sets)}")
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
+from w2v.config import as_switch
 from w2v.errors import SettingsError
 from w2v.tokens import replace_spaces
 from w2v.vectors.store import Vectors
@@ -17,6 +18,7 @@ def find_rows(
     """
     if top < 1:
         raise SettingsError(f"--top must be at least 1, not {top}")
+    case_sensitive = as_switch("case_sensitive", case_sensitive)
 
     def fold(word: str) -> str:
         word = word if word.isascii() else unicodedata.normalize("NFC", word)
@@ -29,3 +31,15 @@ def find_rows(
         if key in rows:
             rows[key].append(row)
     return {word: rows[key] for word, key in folded.items()}
+
+
+def find_alternatives(
+    vectors: Vectors, cells: set[str], top: int, case_sensitive: bool
+) -> dict[str, list[list[int]]]:
+    """The rows of each known word that a cell stands for: itself, or else those in `bark/woof`."""
+    words = {word for cell in cells for word in (cell, *cell.split("/")) if word}
+    rows = find_rows(vectors, words, top, case_sensitive)
+    return {
+        cell: [rows[cell]] if rows[cell] else list(filter(None, map(rows.get, cell.split("/"))))
+        for cell in cells
+    }

@@ -13,7 +13,9 @@ from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.evaluation.perplexity import read_as_trained
+from w2v.files import StrPath
 from w2v.kernels.interning import LINE_END
+from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix, largest, row_blocks, unit_rows
 
@@ -43,7 +45,12 @@ class NextItemScores:
 
 
 def evaluate_next_item(
-    model: Model, corpus: Source, *, k: int = 10, train: Source | None = None, **settings: Any
+    model: Model | StrPath,
+    corpus: Source,
+    *,
+    k: int = 10,
+    train: Source | None = None,
+    **settings: Any,
 ) -> NextItemScores:
     """Score every step from one known item to a different one, in a corpus read as the model's was.
 
@@ -51,6 +58,7 @@ def evaluate_next_item(
     """
     if k < 1:
         raise SettingsError(f"-k must be at least 1, not {k}")
+    model = as_model(model)
     held_out = read_as_trained(model, corpus, settings)
     ids = held_out.ids.read(0, held_out.ids.length)
     steps = np.flatnonzero((ids[:-1] != LINE_END) & (ids[1:] != LINE_END) & (ids[:-1] != ids[1:]))
@@ -114,11 +122,9 @@ def _ranks(scorer: Scorer, queries: Ids, answers: Ids, items: int, k: int) -> ND
     distinct, which = np.unique(queries, return_inverse=True)
     top = np.full((len(distinct), min(k, items)), -1, np.int32)
     for block in row_blocks(len(distinct), items):
-        for row, query, scores in zip(
-            top[block], distinct[block], scorer(distinct[block]), strict=True
-        ):
-            scores[query] = -np.inf
-            best = largest(scores, k)
+        scores = scorer(distinct[block])
+        scores[np.arange(len(scores)), distinct[block]] = -np.inf
+        for row, (best, _) in zip(top[block], largest(scores, k), strict=True):
             row[: len(best)] = best
     ranks = np.zeros(len(queries), np.int64)
     for rank in range(top.shape[1]):

@@ -9,10 +9,11 @@ from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import W2VError
-from w2v.parallel import usable_cores
+from w2v.files import StrPath
+from w2v.machine import usable_cores
 from w2v.progress import Progress
-from w2v.training.heldout import held_out_loss
-from w2v.training.network import Network
+from w2v.training.heldout import HeldOut
+from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
 
 
@@ -42,22 +43,24 @@ def read_as_trained(
 
 
 def evaluate_perplexity(
-    model: Model, corpus: Source, *, progress: Progress | None = None, **settings: Any
+    model: Model | StrPath, corpus: Source, *, progress: Progress | None = None, **settings: Any
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, adaptive or softmax.
 
     Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
     every pair within the whole window is scored. `settings` are `train`'s options for reading.
     """
+    model = as_model(model)
     if model.config.loss == "ns":
         raise W2VError(
             "negative sampling gives no probabilities, so it has no perplexity. `w2v train "
             "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
-    network = Network(replace(model.config, threads=1), held_out, model.tables)
+    scorer = HeldOut(model.config, held_out, model.tables)
     threads = settings.get("threads") or usable_cores()
-    totals = held_out_loss(network, network.adopt(model.weights), held_out, threads, progress)
+    totals = scorer.score(scorer.network.adopt(model.weights), threads, progress)
+    assert totals
     tokens = held_out.tally.tokens
     return Perplexity(
         math.exp(min(totals.mean_loss, 700)),

@@ -1,39 +1,47 @@
 """Analogy files: `: section` lines, then four words a line, or pairs that share one relation."""
 
-import re
+import os
 from itertools import permutations
+from pathlib import Path
 
+from w2v import files
 from w2v.errors import W2VError
-from w2v.evaluation import sheets
-from w2v.evaluation.sheets import Row
 from w2v.files import StrPath
+from w2v.tables.sheets import read_sheet
 
 Question = tuple[str, str, str, str]  # a is to b as c is to d
+Section = tuple[str, list[Question]]
 
 MAX_PAIRS = 1_000  # of a section; they make a million questions
-_UNNAMED = "questions"
-_COLUMN_NAME = re.compile(r"(?i)(word|term|item|col|column|w)[ _-]?[1-4a-d]|expected|answer")
 
 
-def read_questions(path: StrPath) -> list[tuple[str, list[Question]]]:
-    """Each section's name and questions. Every ordered choice of two pairs is a question."""
-    rows = sheets.read_rows(path, lambda cells: len(cells) in (2, 4) and not _names_section(cells))
-    widths = [len(row.cells) for row in rows if not _names_section(row.cells)]
-    width = 2 if widths.count(2) > widths.count(4) else 4
-    expected = "a pair of words" if width == 2 else "four words"
-    rows = sheets.drop_titles(
-        rows, _first_data(rows, width), path, "four words, or a pair of words"
-    )
+def read_questions(path: StrPath) -> list[Section]:
+    """Each section's name and questions. In a folder, a file is a section."""
+    if not os.path.isdir(path):
+        return _read_file(path, "questions")
+    return [s for file in files.expand_folders([path]) for s in _read_file(file, Path(file).stem)]
 
+
+def _read_file(path: StrPath, unnamed: str) -> list[Section]:
+    """Every ordered choice of two pairs is a question."""
+    sheet = read_sheet(path, _width, "four words, or a pair of words")
+    rows = [*sheet.above, *sheet.rows]
+    start = next((i for i, row in enumerate(sheet.above) if _names_section(row.cells)), None)
+    if len(rows) > 1 and _names_section(rows[1].cells) and not _names_section(rows[0].cells):
+        start = 1  # a title, however many words it has
+    start = len(sheet.above) if start is None else start
+    sheet.pass_over(rows[:start])
+
+    width = len(sheet.rows[0].cells)
     sections: list[tuple[str, list[tuple[str, ...]]]] = []
-    for row in rows:
+    for row in rows[start:]:
         if _names_section(row.cells):
-            sections.append((" ".join(row.cells).lstrip(": ") or _UNNAMED, []))
+            sections.append((" ".join(row.cells).lstrip(": ") or unnamed, []))
         elif len(row.cells) == width:
-            sections = sections or [(_UNNAMED, [])]
+            sections = sections or [(unnamed, [])]
             sections[-1][1].append(tuple(row.cells))
         else:
-            raise sheets.unexpected(row, path, expected)
+            raise sheet.unexpected(row, expected="a pair of words" if width == 2 else "four words")
     if width == 2 and any(len(pairs) > MAX_PAIRS for _, pairs in sections):
         raise W2VError(f"{path}: a section has over {MAX_PAIRS:,} pairs; split it")
     expand = (lambda pairs: [x + y for x, y in permutations(pairs, 2)]) if width == 2 else list
@@ -41,28 +49,9 @@ def read_questions(path: StrPath) -> list[tuple[str, list[Question]]]:
 
 
 def _names_section(cells: list[str]) -> bool:
-    return bool(cells) and cells[0].startswith(":")
+    return cells[0].startswith(":")
 
 
-def _first_data(rows: list[Row], width: int) -> int | None:
-    """Past a lone row above the first section, and past rows that name columns."""
-    lines = [row.cells for row in rows]
-    if len(lines) > 1 and _names_section(lines[1]) and not _names_section(lines[0]):
-        return 1
-    for index, cells in enumerate(lines):
-        if _names_section(cells) or (
-            len(cells) == width and not _is_header(cells, lines[index + 1 :])
-        ):
-            return index
-    return None
-
-
-def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether the row looks like column names in some way that the rows below it do not."""
-    signs = (
-        lambda row: any(map(_COLUMN_NAME.fullmatch, row)),
-        lambda row: all(len(cell) == 1 and cell in "abcdABCD" for cell in row),
-        lambda row: len(row) == 2 and all(cell[0].isupper() for cell in row),
-    )
-    lower = [row for row in below[:50] if not _names_section(row)]
-    return len(lower) > 1 and any(sign(cells) and not any(map(sign, lower)) for sign in signs)
+def _width(columns: list[str]) -> int | None:
+    cells = list(filter(None, columns))
+    return len(cells) if len(cells) in (2, 4) and not _names_section(cells) else None

@@ -14,13 +14,20 @@ from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.vectors.model import Model
-from w2v.vectors.reading import load_model
 
 _READING_SETTINGS = ("encoding", "encoding_errors")  # the fingerprint covers their effect
+_ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
 
 
 class Stopped(KeyboardInterrupt):
     """A signal ended the run, after its checkpoint was saved."""
+
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+class Aborted(KeyboardInterrupt):
+    """A second signal ended the run. Its last checkpoint stands."""
 
     def __init__(self, signal_number: int) -> None:
         self.signal_number = signal_number
@@ -31,11 +38,14 @@ class Checkpointer:
 
     def __init__(self, path: StrPath | None = None, interval: float = 0.0) -> None:
         self.path, self._interval = path, interval
-        self.signal_number = 0
+        self.signal_number, self._signalled = 0, 0.0
         self.restart_clock()
 
     def restart_clock(self) -> None:
         self._deadline = time.monotonic() + self._interval
+
+    def is_signalled(self) -> bool:
+        return bool(self.signal_number)
 
     def is_due(self) -> bool:
         return bool(self.path and (self.signal_number or time.monotonic() > self._deadline))
@@ -47,9 +57,12 @@ class Checkpointer:
 
     @contextmanager
     def deferring_signals(self) -> Iterator[None]:
-        """Ctrl-C and SIGTERM only make a checkpoint due."""
+        """Ctrl-C and SIGTERM only make a checkpoint due. A second one stops at once."""
 
         def note(number: int, _: Any) -> None:
+            if self.signal_number and time.monotonic() > self._signalled + _ECHO_SECONDS:
+                raise Aborted(number)
+            self._signalled = time.monotonic() if not self.signal_number else self._signalled
             self.signal_number = number
 
         can_defer = self.path and threading.current_thread() is threading.main_thread()
@@ -60,15 +73,6 @@ class Checkpointer:
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
-
-
-def refuse_if_unfinished(path: StrPath) -> None:
-    try:
-        saved = load_model(path)
-    except W2VError:
-        return
-    if saved.checkpoint and not saved.checkpoint["finished"]:
-        raise W2VError(f"{path} holds an unfinished run. Finish it with --resume, or delete it.")
 
 
 def resumed_config(saved: Model, path: StrPath, given: Mapping[str, Any], ranks: int) -> Config:

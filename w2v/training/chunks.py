@@ -12,7 +12,7 @@ from w2v.training.network import Network
 
 _MOST_TOKENS, _FEWEST_TOKENS = 1 << 17, 1 << 10
 _CHUNKS_PER_WORKER = 64
-_WORK = 2e9  # multiply-adds: some tenths of a second
+CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_RATE = 1e-4  # as a share of the first
 
@@ -30,7 +30,7 @@ def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) 
     """Many chunks an epoch for each worker, each well under a second of work."""
     count = _CHUNKS_PER_WORKER * (workers if in_rounds else max(4, workers))
     by_count = max(_FEWEST_TOKENS, corpus.ids.length // count)
-    return int(min(by_count, _MOST_TOKENS, max(64, _WORK / network.cost)))
+    return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / network.cost)))
 
 
 def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> list[Chunk]:

@@ -14,19 +14,25 @@ from w2v.kernels.rows import Weights
 from w2v.losses.base import Structure
 from w2v.progress import log
 from w2v.training.network import Network
+from w2v.vectors.io.reading import checked, open_file
 from w2v.vectors.model import Model
-from w2v.vectors.reading import open_file
 from w2v.vectors.store import Vectors
 
 _GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
 _INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "subwords")
 
 
+def _open(path: StrPath, encoding: str | None) -> Model | Vectors:
+    """--encoding is the corpus's. It is the vectors' too, unless they are UTF-8, as ours are."""
+    found = open_file(path, encoding=encoding or "utf-8", unless_utf8=True)[1]
+    return checked(found) if isinstance(found, Model) else found
+
+
 class Start:
     """The model or vectors that a run starts from. Their words keep their rows."""
 
-    def __init__(self, init: StrPath | Model | Vectors) -> None:
-        self._source = init if isinstance(init, Model | Vectors) else open_file(init)[1]
+    def __init__(self, init: StrPath | Model | Vectors, encoding: str | None) -> None:
+        self._source = init if isinstance(init, Model | Vectors) else _open(init, encoding)
         self._model = self._source if isinstance(self._source, Model) else None
         self._rows = (
             self._source.input_rows if isinstance(self._source, Model) else self._source.matrix

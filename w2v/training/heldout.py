@@ -4,11 +4,18 @@ Every loss is scored on the same pairs: the text is subsampled at the model's ra
 seed, and each remaining token gets its whole window, unshrunk.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from w2v.config import Config
 from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
 from w2v.kernels.rows import Weights
+from w2v.losses.base import Structure
 from w2v.progress import Progress
-from w2v.training.chunks import Chunk
+from w2v.training.chunks import CHUNK_WORK, Chunk
 from w2v.training.network import Network
 from w2v.training.worker import LockFreeTeam, Totals
 
@@ -19,21 +26,36 @@ NO_PAIRS = (
 )
 
 
-def held_out_loss(
-    network: Network,
-    weights: Weights,
-    corpus: Corpus,
-    threads: int,
-    progress: Progress | None = None,
-) -> Totals:
-    starts = range(0, corpus.ids.length, _CHUNK_TOKENS)
-    chunks = [Chunk(start, start + _CHUNK_TOKENS, 0.0, 0, start + 1, 1) for start in starts]
-    totals, progress = Totals(), progress or Progress()
-    progress.start("scoring", corpus.tokens, "words")
-    for done in LockFreeTeam(network, weights, corpus, _CHUNK_TOKENS, threads).run(chunks):
-        totals = totals.plus(done)
-        progress.update(totals.tokens)
-    progress.finish()
-    if not totals.pairs:
-        raise W2VError(NO_PAIRS)
-    return totals
+class HeldOut:
+    """A text to score. Its windows are its own: with --window all, its lines may be the longest."""
+
+    def __init__(self, config: Config, corpus: Corpus, structure: Structure) -> None:
+        if corpus.longest_line < 2:
+            raise W2VError(NO_PAIRS)
+        self.corpus = corpus
+        self.network = Network(replace(config, threads=1), corpus, structure)
+
+    def score(
+        self,
+        weights: Weights,
+        threads: int,
+        progress: Progress | None = None,
+        pause: Callable[[], bool] = lambda: False,
+    ) -> Totals | None:
+        """None if `pause()` cut it short."""
+        corpus, totals, progress = self.corpus, Totals(), progress or Progress()
+        size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
+        starts = range(0, corpus.ids.length, size)
+        chunks = [Chunk(start, start + size, 0.0, 0, start + 1, 1) for start in starts]
+        progress.start("scoring", corpus.tokens, "words")
+        for done in LockFreeTeam(self.network, weights, corpus, size, threads).run(
+            chunks, 0, pause
+        ):
+            totals = totals.plus(done)
+            progress.update(totals.tokens)
+        progress.finish()
+        if totals.chunks < len(chunks):
+            return None
+        if not totals.pairs:
+            raise W2VError(NO_PAIRS)
+        return totals

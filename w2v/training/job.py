@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from w2v.config import Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
-from w2v.corpus.vocabulary import Vocabulary, write_vocabulary
+from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import W2VError
-from w2v.parallel import usable_cores
+from w2v.machine import usable_cores
 from w2v.progress import Progress, log
 from w2v.training import checkpoints, preparing
 from w2v.training.checkpoints import Checkpointer
@@ -17,8 +17,8 @@ from w2v.training.network import Network
 from w2v.training.request import Request
 from w2v.training.run import Run, State
 from w2v.training.transport import Transport
+from w2v.vectors.io.reading import load_model
 from w2v.vectors.model import Model
-from w2v.vectors.reading import load_model
 
 
 @dataclass
@@ -36,9 +36,7 @@ class Job:
 
     def read(self) -> None:
         request, given, resume = self.request, self.request.settings, self.request.resume
-        if request.checkpoint and not resume:
-            checkpoints.refuse_if_unfinished(request.checkpoint)
-        self.earlier = None if request.init is None else Start(request.init)
+        self.earlier = None if request.init is None else Start(request.init, given.get("encoding"))
         if resume:
             self.saved = load_model(resume)
             config = checkpoints.resumed_config(self.saved, resume, given, self.transport.size)
@@ -57,12 +55,10 @@ class Job:
             if self.earlier:
                 vocabulary = self.earlier.extend(vocabulary, text, config.freeze)
             self.corpus = preparing.encode_for_training(text, vocabulary, config)
-        threads = max(1, usable_cores() // self.transport.neighbours)
+        threads = self.transport.cores
         self.config = config.for_corpus(self.corpus.tokens, len(self.corpus.vocabulary), threads)
         if request.valid is not None:
             self._read_valid(request.valid, self.config, self.corpus.vocabulary)
-        if request.save_vocab:
-            write_vocabulary(request.save_vocab, self.corpus.vocabulary.items())
 
     def _read_valid(self, source: Source, config: Config, vocabulary: Vocabulary) -> None:
         self.valid = CountedText(source, config, self.request.temp_dir).encode(vocabulary)

@@ -1,20 +1,30 @@
 """The transport between the ranks of `mpiexec`."""
 
+import os
 import sys
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.errors import SettingsError, W2VError
+from w2v.machine import allowed_cores, cpu_quota
+from w2v.progress import log
 from w2v.training.checkpoints import Stopped
-from w2v.training.transport import Transport, Value
+from w2v.training.transport import Transport, Value, launched_ranks
 
 _NAP_SECONDS = 1e-4
+
+
+def share_of_cores(own: set[int], every: list[set[int]], quota: float) -> int:
+    """A rank's threads. A core is divided only among those of the machine's ranks that have it."""
+    share = sum(Fraction(1, sum(core in cores for cores in every)) for core in own)
+    return max(1, int(min(share, quota / len(every))))
 
 
 class MpiTransport(Transport):
@@ -30,7 +40,22 @@ class MpiTransport(Transport):
         self._in_place = MPI.IN_PLACE
         self._world = pkl5.Intracomm(MPI.COMM_WORLD)  # its messages may pass 2 GB
         self.rank, self.size = self._world.rank, self._world.size
-        self.neighbours = self._world.Split_type(MPI.COMM_TYPE_SHARED).size
+        launcher, started = launched_ranks()
+        if self.size == 1 and started > 1:
+            raise W2VError(
+                f"{launcher} started several ranks, but {MPI.get_vendor()[0]}, which mpi4py uses, "
+                "sees each alone. Use that library's own mpiexec, or srun --mpi=pmi2 or pmix."
+            )
+        machine = self._world.Split_type(MPI.COMM_TYPE_SHARED)
+        own, every = allowed_cores(), machine.allgather(allowed_cores())
+        self.neighbours = machine.size
+        self.cores = min(self._world.allgather(share_of_cores(own, every, cpu_quota())))
+        given, present = len(set().union(*every)), os.cpu_count() or 1
+        if self.rank == 0 and 2 * given <= present and "Open MPI" in launcher:
+            log.info(
+                f"The ranks on this machine are bound to {given} of its {present} cores. To use "
+                "the rest, start them with mpiexec --bind-to none."
+            )
 
     def _meet(self) -> None:
         """Wait for all ranks asleep. MPI itself would spin, and take cores from those at work."""

@@ -1,8 +1,5 @@
 """An embedding joined to a loss: the shapes of all weights, and the memory that they need."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 
 from w2v.config import MAX_WINDOW, Config
@@ -12,10 +9,9 @@ from w2v.errors import W2VError
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses import create_loss
 from w2v.losses.base import Shares, Structure, Task
+from w2v.machine import memory_limit
 from w2v.progress import format_bytes
 from w2v.training.embedding import create_embedding
-
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 class Network:
@@ -56,7 +52,7 @@ class Network:
         """Refuse a model whose weights, in so many copies, and exported vectors cannot fit."""
         one_copy = sum(height * row_stride(width) for height, width in self.shapes.values())
         needed = copies * one_copy + len(self.vocabulary) * row_stride(self.config.dim)
-        if needed > (available := _memory_limit()):
+        if needed > (available := memory_limit()):
             raise W2VError(
                 f"this model needs {format_bytes(needed)} of memory, and there is "
                 f"{format_bytes(available)}. Lower --dim, raise --min-count or set --max-vocab."
@@ -88,9 +84,3 @@ def _reach(config: Config, corpus: Corpus) -> int:
             f"{corpus.longest_line:,}. Give --window a number."
         )
     return max(1, corpus.longest_line - 1)
-
-
-def _memory_limit() -> int:
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    texts = [Path(path).read_text().strip() for path in _CONTAINER_LIMITS if os.path.exists(path)]
-    return min(limits + [int(text) for text in texts if text.isdigit()])

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from w2v import files
-from w2v.config import Config
+from w2v.config import Config, flag
 from w2v.corpus import sources
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError
 from w2v.files import StrPath
-from w2v.vectors.formats import output_paths
+from w2v.vectors.io.formats import input_paths, output_paths
 from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
 
@@ -33,6 +33,9 @@ class Request:
     temp_dir: StrPath | None
 
     def check_settings(self) -> None:
+        for name in ("output", "report", "save_vocab", "checkpoint", "resume"):
+            if getattr(self, name) == "":
+                raise SettingsError(f"{flag(name)} is empty; name a file")
         is_fresh = self.init is None and not self.resume
         config = Config.from_options(self.settings) if is_fresh else Config(**self.settings)
         if self.init is not None and self.resume:
@@ -54,8 +57,11 @@ class Request:
         checkpoint = self.checkpoint or self.resume
         outputs = [*results, self.report, self.save_vocab]
         inputs = [*sources.paths_of(self.corpus), *sources.paths_of(self.valid or [])]
-        init = None if isinstance(self.init, Model | Vectors) else self.init
+        inputs += input_paths(self.init) if isinstance(self.init, str | os.PathLike) else []
         becomes_the_model = checkpoint in results and self.format in (None, "w2v")
         files.check_outputs(
-            [*outputs, None if becomes_the_model else checkpoint], [*inputs, self.read_vocab, init]
+            [*outputs, None if becomes_the_model else checkpoint],
+            [*inputs, self.read_vocab],
+            own_run=self.resume,
         )
+        files.check_outputs([self.report, self.save_vocab, *results[1:]])

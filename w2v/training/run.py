@@ -15,7 +15,7 @@ from w2v.losses.base import Structure
 from w2v.progress import Progress, format_bytes, log
 from w2v.training.checkpoints import Checkpointer, Stopped
 from w2v.training.chunks import chunk_size, epoch_chunks
-from w2v.training.heldout import held_out_loss
+from w2v.training.heldout import HeldOut
 from w2v.training.network import Network
 from w2v.training.replicas import ReplicaTeam
 from w2v.training.transport import Transport
@@ -68,6 +68,8 @@ class Run:
         workers = self.threads * self.transport.size
         in_rounds = self.transport.size > 1 or (network.config.deterministic and workers > 1)
         state.chunk_size = state.chunk_size or chunk_size(network, self.corpus, workers, in_rounds)
+        structure = network.loss.structure
+        self._held_out = self.valid and HeldOut(network.config, self.valid, structure)
         parts = network, state.weights, self.corpus, state.chunk_size
         self.team: LockFreeTeam | ReplicaTeam
         if in_rounds:
@@ -105,7 +107,7 @@ class Run:
                 self.progress.update(
                     words, rate=chunks[totals.chunks - 1].rate, loss=totals.mean_loss
                 )
-            if state.totals.chunks == len(chunks):
+            if state.totals.chunks >= len(chunks):
                 break
             self._checkpoint()
 
@@ -113,15 +115,23 @@ class Run:
         record["seconds"] = time.perf_counter() - started
         if not record["loss"] <= _DIVERGED * self.network.loss.chance:
             raise self._divergence()
-        record |= self.transport.share(self._validate(self.valid) if self.valid else {})
+        if (scores := self.transport.share(self._validate())) is None:
+            self._checkpoint()  # stops the run; when resumed, it scores this epoch first
+        record |= scores or {}
         state.epochs.append(record)
         state.totals = Totals()
         if self.network.config.early_stop and self._best_epoch() == epoch:
             state.best = {name: matrix.copy() for name, matrix in state.weights.items()}
         log.info(_describe_epoch(epoch + 1, self.network.config.epochs or 0, record))
 
-    def _validate(self, valid: Corpus) -> dict[str, float]:
-        loss = held_out_loss(self.network, self.state.weights, valid, self.threads).mean_loss
+    def _validate(self) -> dict[str, float] | None:
+        """None if a signal cut the scoring short."""
+        if not self._held_out:
+            return {}
+        pause = self.checkpointer.is_signalled
+        if not (totals := self._held_out.score(self.state.weights, self.threads, pause=pause)):
+            return None
+        loss = totals.mean_loss
         if not loss <= 100 * self.network.loss.chance:
             raise self._divergence()
         perplexity = (
@@ -142,7 +152,7 @@ class Run:
     def _is_finished(self) -> bool:
         config, done = self.network.config, len(self.state.epochs)
         has_stalled = config.early_stop and done > 0 and done > self._best_epoch() + _PATIENCE
-        return done == config.epochs or has_stalled
+        return done >= (config.epochs or 0) or has_stalled
 
     def _divergence(self) -> W2VError:
         return W2VError(

@@ -1,25 +1,23 @@
 """`train`: check the request, read the corpus, run the epochs, and write the results."""
 
 import json
-import os
 from typing import Any
 
 from w2v import files
-from w2v.config import CHECKPOINT_SECONDS
+from w2v.config import CHECKPOINT_SECONDS, as_switch
 from w2v.corpus import cooccurrence
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import write_vocabulary
 from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log, silenced
 from w2v.training.job import Job
 from w2v.training.request import Request
-from w2v.training.transport import Transport
+from w2v.training.transport import Transport, launched_ranks
 from w2v.vectors import health
 from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
-
-_RANK_COUNTS = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE")
 
 
 def train(
@@ -61,7 +59,7 @@ def train(
         temp_dir=temp_dir,
     )
     request.check_settings()
-    if not mpi and any(os.environ.get(name, "1") != "1" for name in _RANK_COUNTS):
+    if not as_switch("mpi", mpi) and launched_ranks()[1] > 1:
         warn("this is one of several MPI ranks, but without --mpi each trains a model of its own")
     transport = _mpi_transport() if mpi else Transport()
     is_first = transport.rank == 0
@@ -84,7 +82,7 @@ def _mpi_transport() -> Transport:
 
 
 def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
-    config, output = model.config, request.output
+    config = model.config
     if not any(epoch["loss"] for epoch in model.epochs):
         raise W2VError("subsampling left no two words in a line to learn from. Pass --sample 0.")
     if config.group_by or config.window == "all":
@@ -92,9 +90,15 @@ def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
     cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
     if health.is_collapsed(cosine, config.dim):
         warn(health.describe_collapse(cosine))
-    if output:
-        model.save(output, request.format)
-        name = "standard output" if output == "-" else output
+
+    def write_vectors(path: StrPath) -> None:
+        model.save(path, request.format)
+        name = "standard output" if path == "-" else path
         log.info(f"Wrote {len(model.words):,} vectors of dim {config.dim} to {name}")
-    if request.report:
-        files.write_text(request.report, [json.dumps(model.report(), indent=2), "\n"])
+
+    report = [json.dumps(model.report(), indent=2), "\n"]
+    files.write_each(
+        (request.output, write_vectors),
+        (request.report, lambda path: files.write_text(path, report)),
+        (request.save_vocab, lambda path: write_vocabulary(path, corpus.vocabulary.items())),
+    )

@@ -1,5 +1,6 @@
 """How the processes of a job exchange data. A job of one process has nothing to exchange."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -7,12 +8,31 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.machine import usable_cores
+
 Value = TypeVar("Value")
+
+_RANK_COUNTS = {
+    "OMPI_COMM_WORLD_SIZE": "Open MPI's mpiexec",
+    "PMI_SIZE": "MPICH's or Intel's mpiexec",
+    "SLURM_STEP_NUM_TASKS": "srun",
+}
+
+
+def launched_ranks() -> tuple[str, int]:
+    """What started this process as one of several, by its environment, and how many it started."""
+    for name, launcher in _RANK_COUNTS.items():
+        if os.environ.get(name, "").isdigit():
+            return launcher, int(os.environ[name])
+    return "a PMIx launcher", 1 + int(os.environ.get("PMIX_RANK", "0") != "0")
 
 
 class Transport:
     rank, size = 0, 1
     neighbours = 1  # processes of the job on this machine
+
+    def __init__(self) -> None:
+        self.cores = usable_cores()  # for each process
 
     def share(self, value: Value) -> Value:
         """Rank 0's value."""

@@ -3,14 +3,16 @@
 import numpy as np
 
 from w2v.errors import SettingsError, W2VError
+from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import inverse_norms, row_blocks, unit_rows
 from w2v.vectors.store import Vectors
 
 _SEEDING_ROWS = 20_000
 
 
-def cluster(vectors: Vectors, k: int, *, iterations: int = 10, seed: int = 1) -> dict[str, int]:
+def cluster(vectors: VectorsLike, k: int, *, iterations: int = 10, seed: int = 1) -> dict[str, int]:
     """Each word's class, from 0 to k - 1: that of the centroid nearest to it by cosine."""
+    vectors = as_vectors(vectors)
     if k < 1 or iterations < 1:
         raise SettingsError("the numbers of classes and of iterations must be at least 1")
     if k > len(vectors):
@@ -26,7 +28,10 @@ def cluster(vectors: Vectors, k: int, *, iterations: int = 10, seed: int = 1) ->
             order = np.argsort(classes[block], kind="stable")
             present, starts = np.unique(classes[block][order], return_index=True)
             sums[present] += np.add.reduceat(units[order], starts)
-        centroids = np.where(sums.any(axis=1, keepdims=True), unit_rows(sums), centroids)
+        moved = np.where(sums.any(axis=1, keepdims=True), unit_rows(sums), centroids)
+        if np.array_equal(moved, centroids):
+            break
+        centroids = moved
     return dict(zip(vectors.words, classes.tolist(), strict=True))
 
 

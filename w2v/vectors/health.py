@@ -8,8 +8,9 @@ import numpy as np
 
 from w2v.errors import warn
 from w2v.files import StrPath
+from w2v.vectors import unseen
+from w2v.vectors.io.reading import checked, open_file
 from w2v.vectors.model import Model
-from w2v.vectors.reading import open_file
 from w2v.vectors.search import Matrix, unit_rows
 
 _SAMPLE = 500
@@ -38,11 +39,13 @@ def describe_collapse(cosine: float) -> str:
     )
 
 
-def info(path: StrPath) -> dict[str, Any]:
+def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
-    format, found = open_file(path, finite=False)
+    format, found = open_file(path, finite=False, encoding=encoding)
+    found = checked(found) if isinstance(found, Model) else found
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found
+        unseen.pack(vectors.compose, {})  # reads its arrays, and so checks them
         norms = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix))
         cosine = mean_cosine(sample_rows(vectors.matrix))
     broken = np.flatnonzero(~np.isfinite(norms))

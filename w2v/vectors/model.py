@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from w2v.config import VECTOR_SETS, Config
 from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
-from w2v.subwords import hash_pieces
-from w2v.tokens import Tokenizer
-from w2v.vectors.container import Arrays, Header, write_container
-from w2v.vectors.formats import output_format
+from w2v.files.container import stored
+from w2v.vectors.io.formats import output_format
 from w2v.vectors.search import Matrix, mean_row
 from w2v.vectors.store import Vectors
+from w2v.vectors.unseen import FromPieces
 
 
 @dataclass(eq=False, repr=False)
@@ -42,7 +41,7 @@ class Model:
     @property
     def input_rows(self) -> Matrix:
         """Each word's raw vector. With subwords or adaptive input it is composed of other rows."""
-        return self.tables.get("composed", self.weights["input"])
+        return self.tables["composed"] if "composed" in self.tables else self.weights["input"]
 
     @property
     def output_rows(self) -> Matrix | None:
@@ -59,25 +58,15 @@ class Model:
     @cached_property
     def vectors(self) -> Vectors:
         """The words' vectors, centred unless the model was trained with `center=False`."""
-        offset, tokenizer = self.offset, self.config.tokenizer
+        config, offset, compose = self.config, self.offset, None
+        if config.subwords:
+            used, table = self.tables["buckets"], stored(self.weights, "input")
+            compose = FromPieces(config.subwords, config.buckets, used, table, offset)
+        return self._as_vectors(self.input_rows - offset, compose)
 
-        def compose(word: str) -> Matrix | None:
-            rows = self._piece_rows(word)
-            return mean_row(self.weights["input"][rows]) - offset if len(rows) else None
-
-        matrix = self.input_rows - offset
-        composer = compose if self.config.subwords else None
-        return Vectors(self.words, matrix, tokenizer=tokenizer, compose=composer)
-
-    def _piece_rows(self, word: str) -> NDArray[np.intp]:
-        """Only the buckets that some word of the vocabulary uses have rows."""
-        assert self.config.subwords
-        buckets, used = (
-            hash_pieces([word], self.config.subwords, self.config.buckets).buckets,
-            self.tables["buckets"],
-        )
-        places = np.searchsorted(used, buckets)
-        return len(self.words) + places[places < np.searchsorted(used, buckets, "right")]
+    def _as_vectors(self, matrix: Matrix, compose: FromPieces | None = None) -> Vectors:
+        tokenizer = self.config.tokenizer
+        return Vectors(self.words, matrix, tokenizer=tokenizer, compose=compose, counts=self.counts)
 
     def export(self, vectors: str = "input") -> Vectors:
         """The "input" vectors, the "output" ones, or their "sum"."""
@@ -95,7 +84,7 @@ class Model:
         matrix = self.output_rows + (self.input_rows if vectors == "sum" else np.float32(0))
         if self.config.center:
             matrix -= mean_row(matrix)
-        return Vectors(self.words, matrix, tokenizer=self.config.tokenizer)
+        return self._as_vectors(matrix)
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""
@@ -103,45 +92,9 @@ class Model:
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write the whole model to a `.w2v` file, or its vectors in any other format."""
-        if output_format(path, format) != "w2v":
+        from w2v.vectors.io.native import write_model
+
+        if output_format(path, format) == "w2v":
+            write_model(path, self)
+        else:
             self.vectors.save(path, format)
-            return
-        # Times are left out, so that the same run always gives the same bytes.
-        epochs = [{k: v for k, v in epoch.items() if k != "seconds"} for epoch in self.epochs]
-        header = {
-            **self.report(),
-            "epochs": epochs,
-            "checkpoint": self.checkpoint,
-            "words": self.words,
-        }
-        arrays: Arrays = {"counts": self.counts}
-        for group, named in (("weights", self.weights), ("tables", self.tables)):
-            arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}
-        write_container(path, header, arrays, durable=self.checkpoint is not None)
-
-
-def unpack(header: Header, arrays: Arrays, name: str) -> Model | Vectors:
-    """What a container holds: a model, or vectors alone."""
-
-    def group(prefix: str) -> Arrays:
-        return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
-
-    try:
-        if "config" not in header:
-            tokenizer = Tokenizer(**header["tokenizer"])
-            return Vectors(header["words"], arrays["vectors"], tokenizer=tokenizer)
-        model = Model(
-            Config(**header["config"]),
-            header["words"],
-            arrays["counts"],
-            group("weights/"),
-            group("tables/"),
-            header["corpus"],
-            header["epochs"],
-            checkpoint=header["checkpoint"],
-        )
-        if model.input_rows.shape != (len(model.words), model.config.dim):
-            raise ValueError("its words and weights disagree")
-        return model
-    except (KeyError, TypeError, ValueError) as error:
-        raise W2VError(f"{name} is damaged: {error}") from error

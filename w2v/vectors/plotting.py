@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from w2v import figures
 from w2v.errors import SettingsError
 from w2v.files import StrPath
+from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
-from w2v.vectors.store import Vectors
 
 MAX_LABELS = 500
 
 
-def plot(vectors: Vectors, words: Sequence[str], path: StrPath, *, k: int = 8) -> None:
+def plot(vectors: VectorsLike, words: Sequence[str], path: StrPath, *, k: int = 8) -> None:
     """Draw the words, each with its k nearest neighbours in its colour, to a PNG, SVG or PDF."""
     figures.check_figure_path(path)
+    vectors, words = as_vectors(vectors), [words] if isinstance(words, str) else words
     groups = {word: group for group, word in enumerate(dict.fromkeys(words))}
     queries = len(groups)
     if not 0 < queries * (k + 1) <= MAX_LABELS:
@@ -29,7 +30,7 @@ def plot(vectors: Vectors, words: Sequence[str], path: StrPath, *, k: int = 8) -
         for word, _ in neighbours:
             if vectors.index(word) not in shown:
                 groups.setdefault(word, group)
-    points = _flatten(unit_rows(np.array([vectors[word] for word in groups])))
+    points = _flatten(unit_rows(vectors[groups]))
 
     figure, fonts = figures.new_figure(10, 7.5), figures.fonts_for(groups)
     axes, labels = figure.subplots(), []

@@ -2,22 +2,25 @@
 
 import difflib
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from w2v.errors import SettingsError, UnknownWordError, W2VError
+from w2v.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.files import StrPath
 from w2v.tokens import Tokenizer, replace_spaces
-from w2v.vectors import search, writing
+from w2v.vectors import search, unseen
 from w2v.vectors.search import Matrix
 
 Neighbours = list[tuple[str, float]]
+Word = str | int  # an integer stands for its decimal spelling
+Query = Word | NDArray[np.floating[Any]] | Sequence[float]  # a word, or a vector
 
-_QUERIES_PER_BATCH = 4096
+_BATCH = 4096  # queries or texts
 _SUGGEST_FROM = 100_000  # the commonest words
 
 
@@ -25,7 +28,8 @@ class Vectors:
     """`matrix[i]` is the vector of `words[i]`. Treat both as read-only.
 
     A word that is not found as typed is looked up again as `tokenizer` would spell it, and then
-    given to `compose`, which builds a vector from its pieces or returns None.
+    given to `compose`, which builds a vector from its pieces or returns None. `counts[i]` is how
+    often the word occurred in training; `counts` is None if the file did not say.
     """
 
     def __init__(
@@ -34,14 +38,22 @@ class Vectors:
         matrix: ArrayLike,
         *,
         tokenizer: Tokenizer | None = None,
-        compose: Callable[[str], Matrix | None] | None = None,
+        compose: unseen.Composer | None = None,
+        counts: ArrayLike | None = None,
     ) -> None:
         self.words: list[str] = list(words)
         self.matrix: Matrix = np.asarray(matrix, np.float32)
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
             raise W2VError(f"{len(self.words)} words do not fit a matrix of {self.matrix.shape}")
+        self.counts = None if counts is None else np.asarray(counts, np.int64)
+        if self.counts is not None and self.counts.shape != (len(self.words),):
+            raise W2VError(f"{len(self.words)} words do not fit counts of {self.counts.shape}")
         self.tokenizer = tokenizer or Tokenizer()
-        self._compose = compose
+        self.compose = compose
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickles from the first release lack these two."""
+        self.__dict__ |= {"counts": None, "compose": state.pop("_compose", None), **state}
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words x {self.dim}>"
@@ -54,12 +66,16 @@ class Vectors:
 
     def __contains__(self, word: object) -> bool:
         """Whether the word is in the vocabulary. With subwords, others have vectors too."""
-        return isinstance(word, str) and self.index(word) is not None
+        return isinstance(word, str | int | np.integer) and self.index(str(word)) is not None
 
-    def __getitem__(self, word: str) -> Matrix:
+    def __getitem__(self, word: Word | Iterable[Word]) -> Matrix:
+        """A word's vector; or for a list of words, a matrix with a row for each."""
+        if not isinstance(word, str | int | np.integer):
+            return np.array([self[each] for each in word], np.float32).reshape(-1, self.dim)
         vector = self.get(word)
         if vector is None:
-            raise UnknownWordError(self.describe_unknown(word))
+            brief = self.describe_unknown(str(word), suggest=False)
+            raise UnknownWordError(brief, explain=partial(self.describe_unknown, str(word)))
         return vector
 
     @property
@@ -74,78 +90,198 @@ class Vectors:
     def _inverse_norms(self) -> Matrix:
         return search.inverse_norms(self.matrix)
 
-    def index(self, word: str) -> int | None:
+    def index(self, word: Word) -> int | None:
         """The word's row, or None."""
-        if word in self._rows:
-            return self._rows[word]
-        normal = self.tokenizer.normalize(word)
-        spellings = (normal, replace_spaces(normal), unicodedata.normalize("NFD", normal))
+        if (row := self._rows.get(word)) is not None:  # type: ignore[arg-type]
+            return row
+        normal = self.tokenizer.normalize(str(word))
+        if (row := self._rows.get(normal)) is not None or (normal.isascii() and normal.isalnum()):
+            return row
+        spellings = (replace_spaces(normal), unicodedata.normalize("NFD", normal))
         return next((self._rows[key] for key in spellings if key in self._rows), None)
 
-    def get(self, word: str) -> Matrix | None:
+    def get(self, word: Word) -> Matrix | None:
         """The word's vector, or None."""
-        row = self.index(word)
-        if row is not None:
+        if (row := self.index(word)) is not None:
             return self.matrix[row]
-        return self._compose(self.tokenizer.normalize(word)) if self._compose else None
+        if not self.compose:
+            return None
+        if len(str(word).split()) > 1:
+            warn(f"{word!r} is taken as one unseen word. {_advice(str(word))}")
+        return self.compose(self.tokenizer.normalize(str(word)))
 
     def describe_unknown(self, word: str, suggest: bool = True) -> str:
         """A message that the word is missing, with close spellings if `suggest`."""
-        letters, folded = set(word.lower()), word.lower()
-        alike = {
-            known.lower(): known
-            for known in reversed(self.words[: _SUGGEST_FROM * suggest])
-            if abs(len(known) - len(word)) <= 2 and len(letters ^ set(known.lower())) <= 3
-        }
-        close = ", ".join(
-            alike[match] for match in difflib.get_close_matches(folded, alike, 3, 0.7)
-        )
-        hint = f". Close spellings: {close}" if close else ""
+        hint = f". {_advice(word)}" if len(word.split()) > 2 else ""
+        if suggest and not hint:
+            letters, folded = set(word.lower()), word.lower()
+            alike = {
+                known.lower(): known
+                for known in reversed(self.words[:_SUGGEST_FROM])
+                if abs(len(known) - len(word)) <= 2 and len(letters ^ set(known.lower())) <= 3
+            }
+            close = [alike[match] for match in difflib.get_close_matches(folded, alike, 3, 0.7)]
+            hint = f". Close spellings: {', '.join(close)}" if close else ""
         return f"{word!r} is not in the vocabulary{hint}"
 
+    def _units(self, queries: Iterable[Query]) -> Matrix:
+        rows = [
+            self[q] if isinstance(q, str | int | np.integer) else np.asarray(q) for q in queries
+        ]
+        if odd := [row for row in rows if row.dtype.kind not in "iuf" or row.shape != (self.dim,)]:
+            raise SettingsError(
+                f"a query is a word, or a vector of {self.dim} numbers, not {str(odd[0])[:60]}. "
+                "For several words, use `similar_to_each`, or `plus` and `minus`."
+            )
+        return search.unit_rows(np.array(rows, np.float32).reshape(-1, self.dim))
+
     def _nearest(
-        self, queries: Matrix, asked: Sequence[Sequence[str]], k: int
+        self, units: Matrix, asked: Sequence[Sequence[Query]], k: int, among: "Vectors"
     ) -> Iterator[Neighbours]:
+        """The nearest of `among` to each unit vector, less the words that were asked with it."""
         if k < 1:
             raise SettingsError(f"k must be at least 1, not {k}")
-        for block in search.row_blocks(len(queries), len(self)):
-            cosines = search.unit_rows(queries[block]) @ self.matrix.T
-            cosines *= self._inverse_norms
-            for scores, words in zip(cosines, asked[block], strict=True):
-                scores[[row for row in map(self.index, words) if row is not None]] = -np.inf
-                yield [(self.words[row], float(scores[row])) for row in search.largest(scores, k)]
+        for block in search.row_blocks(len(units), len(among)):
+            cosines = units[block] @ among.matrix.T
+            cosines *= among._inverse_norms
+            for scores, queries in zip(cosines, asked[block], strict=True):
+                for word in (query for query in queries if query in among):
+                    scores[among.index(word)] = -np.inf  # type: ignore[arg-type]
+            for rows, values in search.largest(cosines, k):
+                yield [(among.words[row], value) for row, value in zip(rows, values, strict=True)]
 
-    def similar(self, word: str, k: int = 10) -> Neighbours:
-        """The k other words nearest to `word`, as (word, cosine), nearest first."""
-        return next(self.similar_to_each([word], k))
+    def similar(
+        self,
+        word: Query | None = None,
+        k: int = 10,
+        *,
+        plus: Word | Iterable[Query] = (),
+        minus: Word | Iterable[Query] = (),
+        among: Iterable[Word] | None = None,
+    ) -> Neighbours:
+        """The k other words nearest to a word or a vector, as (word, cosine), nearest first.
 
-    def similar_to_each(self, words: Iterable[str], k: int = 10) -> Iterator[Neighbours]:
-        """`similar` for each word in turn, many times faster than one call a word."""
+        Each of `plus` is added and each of `minus` subtracted, all at length 1, and none of them
+        is an answer. With `among`, only those words are; unknown ones are passed over.
+        """
+        plus, minus = _listed(plus), _listed(minus)
+        if word is None and not plus and not minus:
+            raise SettingsError("`similar` needs a word or a vector")
+        start = np.zeros(self.dim) if word is None else word
+        return next(self.similar_to_each([start], k, plus=plus, minus=minus, among=among))
+
+    def similar_to_each(
+        self,
+        words: Iterable[Query],
+        k: int = 10,
+        *,
+        plus: Word | Iterable[Query] = (),
+        minus: Word | Iterable[Query] = (),
+        among: Iterable[Word] | None = None,
+    ) -> Iterator[Neighbours]:
+        """`similar` for each word or vector in turn, many times faster than one call for each."""
+        plus, minus = _listed(plus), _listed(minus)
+        shift = self._units(plus).sum(axis=0) - self._units(minus).sum(axis=0)
+        candidates = self if among is None else self.subset(among)
         remaining = iter([words] if isinstance(words, str) else words)
-        while batch := list(islice(remaining, _QUERIES_PER_BATCH)):
-            queries = np.array([self[word] for word in batch])
-            yield from self._nearest(queries, [[word] for word in batch], k)
+        while batch := list(islice(remaining, _BATCH)):
+            units = search.unit_rows(self._units(batch) + shift)
+            yield from self._nearest(units, [[q, *plus, *minus] for q in batch], k, candidates)
+
+    def similarity(self, a: Query, b: Query) -> float:
+        """The cosine of two words or vectors."""
+        return float(np.dot(*self._units([a, b])))
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> Neighbours:
         """a is to b as c is to what? The k other words nearest to unit(b) - unit(a) + unit(c)."""
-        unit_a, unit_b, unit_c = search.unit_rows(np.array([self[a], self[b], self[c]]))
-        return next(self._nearest((unit_b - unit_a + unit_c)[None], [[a, b, c]], k))
+        return self.similar(b, k, plus=[c], minus=[a])
+
+    def odd_one_out(self, words: Iterable[str]) -> str:
+        """The word furthest from the mean of them all."""
+        if len(listed := _listed(words)) < 3:
+            raise SettingsError("`odd_one_out` needs a list of three words or more")
+        units = self._units(listed)
+        return listed[int(np.argmin(units @ units.mean(axis=0)))]
 
     def embed(self, text: str | Iterable[str]) -> Matrix:
         """The mean vector of the known words of a line or a token list; zeros if there is none."""
-        tokens = self.tokenizer.split(text) if isinstance(text, str) else text
-        known = [vector for vector in map(self.get, tokens) if vector is not None]
-        return search.mean_row(np.array(known)) if known else np.zeros(self.dim, np.float32)
+        return self.embed_many([text])[0]
+
+    def embed_many(self, texts: Iterable[str | Iterable[str]]) -> Matrix:
+        """A matrix with a row for each text, as `embed` gives it."""
+        if isinstance(texts, str):
+            raise SettingsError("`embed_many` takes a list of texts; for one, use `embed`")
+        remaining, means = iter(texts), bytearray()  # grows in place
+        while batch := list(islice(remaining, _BATCH)):
+            means += self._means([self._tokens(text) for text in batch]).tobytes()
+        return np.frombuffer(means, np.float32).reshape(-1, self.dim)
+
+    def _tokens(self, text: str | Iterable[str]) -> list[str]:
+        if isinstance(text, str):
+            return self.tokenizer.split(text)
+        return list(text) if isinstance(text, Iterable) else []  # as for a DataFrame's empty cell
+
+    def _means(self, texts: list[list[str]]) -> Matrix:
+        tokens = list(chain.from_iterable(texts))
+        place_of, vectors = dict.fromkeys(tokens, -1), list[Matrix]()
+        for token in place_of:
+            if token not in self._rows and len(str(token).split()) > 1 and token not in self:
+                warn(f"{token!r} is taken as one word. For a list of texts, use `embed_many`.")
+            if (vector := self.get(token)) is not None:
+                place_of[token] = len(vectors)
+                vectors.append(vector)
+        places = np.fromiter(map(place_of.__getitem__, tokens), np.intp, len(tokens))
+        owners = np.repeat(np.arange(len(texts)), list(map(len, texts)))[places >= 0]
+        sizes = np.bincount(owners, minlength=len(texts))
+        table = np.array(vectors, np.float32).reshape(-1, self.dim)
+        return search.group_means(table, places[places >= 0], sizes)
+
+    def _take(self, rows: slice | list[int]) -> "Vectors":
+        words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
+        counts = None if self.counts is None else self.counts[rows]
+        return Vectors(
+            words, self.matrix[rows], tokenizer=self.tokenizer, compose=self.compose, counts=counts
+        )
 
     def top(self, count: int) -> "Vectors":
         """The first `count` words, which in a trained file are the commonest."""
-        words, matrix = self.words[:count], self.matrix[:count]
-        return Vectors(words, matrix, tokenizer=self.tokenizer, compose=self._compose)
+        return self._take(slice(count))
+
+    def subset(self, words: Iterable[Word]) -> "Vectors":
+        """Those of the words that are in the vocabulary, in its order."""
+        rows = sorted({row for row in map(self.index, _listed(words)) if row is not None})
+        if not rows:
+            raise W2VError("none of the words to choose among is in the vocabulary")
+        return self._take(rows)
 
     def normalized(self) -> "Vectors":
         """The same words, with vectors of length 1."""
-        return Vectors(self.words, search.unit_rows(self.matrix), tokenizer=self.tokenizer)
+        compose = self.compose and unseen.Mapped(
+            ((self.compose, np.eye(self.dim, dtype=np.float32)),), unit=True
+        )
+        return with_matrix(self, search.unit_rows(self.matrix), compose)
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write a vector file. The extension picks the format, unless `format` does."""
-        writing.write_vectors(path, self.words, self.matrix, format, self.tokenizer)
+        from w2v.vectors.io.writing import write_vectors
+
+        write_vectors(path, self, format)
+
+
+def with_matrix(like: Vectors, matrix: Matrix, compose: unseen.Composer | None) -> Vectors:
+    """The same words with other vectors."""
+    return Vectors(
+        like.words, matrix, tokenizer=like.tokenizer, compose=compose, counts=like.counts
+    )
+
+
+def _listed(words: Any) -> list[Any]:
+    """One word or one vector counts as a list of one."""
+    is_vector = isinstance(words, np.ndarray) and words.ndim == 1 and words.dtype.kind == "f"
+    return [words] if is_vector or isinstance(words, str | int | np.integer) else list(words)
+
+
+def _advice(query: str) -> str:
+    if {"+", "-"} & set(query.split()):
+        return "To add and subtract words, use `analogy`, or --plus and --minus."
+    return "For a text, use `embed`; for a list of texts, `embed_many`."

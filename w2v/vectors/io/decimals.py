@@ -15,7 +15,7 @@ Matrix = NDArray[np.float32]
 _POWERS = np.array([float(10**power) for power in range(64)])
 _FOUR_DIGITS = np.array([list(b"%04d" % number) for number in range(10_000)], np.uint8)
 _WIDEST = 18  # bytes of a number and its separator
-_ZERO, _POINT, _MINUS, _PLUS, _E, _SPACE, _NEWLINE = b"0.-+e \n"
+_ZERO, _POINT, _MINUS, _PLUS, _E, _SPACE, _TAB, _RETURN, _NEWLINE = b"0.-+e \t\r\n"
 
 
 def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str) -> bytes:
@@ -99,7 +99,7 @@ def _format(
 
 @inlined
 def _is_blank(byte: int) -> bool:
-    return byte == _SPACE or byte == 9
+    return byte in (_SPACE, _TAB, _RETURN)
 
 
 @inlined

@@ -4,7 +4,7 @@ import pytest
 
 import w2v
 from w2v.config import Config
-from w2v.corpus.tables import read_sequences
+from w2v.corpus.logs import read_sequences
 
 CLEAN = 'order,item,time\nb,"Tea, green",10\na,Milk,2\nb,Oat milk,9\na,Bread,1\n'
 EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
@@ -55,6 +55,9 @@ def test_without_a_column_to_order_by_the_file_s_order_stands():
         ("2024-03-01 00:01", "2024-03-01"),
         ("2024/10/02", "2024/09/30"),
         ("2024-03-25 10:00", "2024/3/25 9:05"),
+        ("2024-01-02 14:30:00+00", "2024-01-02 15:29:00+01"),
+        ("2024-01-02T14:30:00.5-0130", "2024-01-02 16:00:00.123456789 UTC"),
+        ("2024/1/2 1:05 PM", "2024/1/2 12:30 PM"),
         ("2024-03-01T10:00:00Z", "2024-03-01T11:00:00+02:00"),
     ],
 )

@@ -1,23 +1,15 @@
-"""Parsing the rows of a text or binary vector file, in blocks."""
+"""word2vec's and GloVe's text rows: a key and its numbers on each line."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from w2v.parallel import map_in_order
+from w2v.vectors.io.keys import LONGEST_ROW, Block
 from w2v.vectors.search import Matrix
 
 _WORTH_COMPILING = 12_000_000  # bytes of text that take as long to parse as Numba takes to load
-_LONGEST_ROW = 1 << 24
-
-
-class Block(NamedTuple):
-    """Some rows, and what is wrong with the one after them, if anything."""
-
-    keys: list[bytes]
-    matrix: Matrix
-    problem: str | None = None
+_NUMBERS_PER_BLOCK = 1 << 17
 
 
 def is_number(field: bytes) -> bool:
@@ -29,12 +21,12 @@ def is_number(field: bytes) -> bool:
 
 
 def count_numbers(line: bytes) -> int:
-    """How many fields at the end of a line are numbers, not counting its first."""
-    fields = line.split()[:0:-1]
+    """How many fields at the end of a line are numbers, not counting a key."""
+    fields = line.split()[::-1] if line[:1].isspace() else line.split()[:0:-1]
     return next((count for count, field in enumerate(fields) if not is_number(field)), len(fields))
 
 
-def text_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> Iterator[Block]:
+def read_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> Iterator[Block]:
     """The rows of a text file, of which about `rows` are expected."""
 
     def parse(numbered: tuple[int, bytes]) -> Block:
@@ -47,20 +39,23 @@ def text_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """Blocks that end with a newline, each with the bytes read so far."""
-    unfinished, size = b"", 0
+    unfinished, line_end, size = b"", b"", 0
     for block in blocks:
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        line_end = line_end or (b"\n" if b"\n" in block else b"\r" if b"\r" in block else b"")
+        if line_end == b"\r":
+            block = block.replace(b"\r", b"\n")
         size, cut = size + len(block), block.rfind(b"\n") + 1
         if cut:
             yield size, b"".join([unfinished, memoryview(block)[:cut]])
-        unfinished = block[cut:] if cut else (unfinished + block)[:_LONGEST_ROW]
+        unfinished = block[cut:] if cut else (unfinished + block)[:LONGEST_ROW]
     yield size, unfinished + b"\n"
 
 
 def _parse_line(line: bytes, keyed: bool, row: Matrix) -> bytes:
     """Fill `row` from the line's last fields, and return the rest as its key."""
-    fields = line.strip().rsplit(None, len(row))
+    fields = line.strip(b" \t").rsplit(None, len(row))
+    if keyed and len(fields) == len(row) and line[:1].isspace():  # the key is all whitespace
+        fields.insert(0, line[: len(line) - len(line.lstrip()) - 1])
     try:
         if len(fields) != len(row) + keyed:
             raise ValueError
@@ -88,7 +83,7 @@ def _parse_plainly(text: bytes, dim: int, keyed: bool) -> Block:
 
 
 def _parse_compiled(text: bytes, dim: int, keyed: bool) -> Block:
-    from w2v.kernels.decimals import parse_rows
+    from w2v.vectors.io.decimals import parse_rows
 
     content = np.frombuffer(text, np.uint8)
     lines = np.count_nonzero(content == ord("\n"))
@@ -108,18 +103,10 @@ def _parse_compiled(text: bytes, dim: int, keyed: bool) -> Block:
     return Block(keys, matrix)
 
 
-def binary_rows(blocks: Iterable[bytes], dim: int) -> Iterator[Block]:
-    """Each row is a key, a space and `dim` float32. Some writers add a newline."""
-    rest, size = b"", 4 * dim
-    for block in blocks:
-        data, start, keys, values = rest + block, 0, [], []
-        while 0 < (numbers := data.find(b" ", start) + 1) <= len(data) - size:
-            keys.append(data[start : numbers - 1].lstrip(b"\r\n"))
-            start = numbers + size
-            values.append(data[numbers:start])
-        rest = data[start:]
-        yield Block(keys, np.frombuffer(b"".join(values), "<f4").reshape(-1, dim))
-        if len(rest) > _LONGEST_ROW:
-            break
-    if rest.strip():
-        yield Block([], np.empty((0, dim), np.float32), "is cut short: the file is truncated")
+def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str = " ") -> Iterator[bytes]:
+    """A line for each row, which starts with its key just as that is given."""
+    from w2v.vectors.io import decimals
+
+    size = max(1, _NUMBERS_PER_BLOCK // matrix.shape[1])
+    blocks = (slice(start, start + size) for start in range(0, len(matrix), size))
+    return map_in_order(lambda b: decimals.format_rows(keys[b], matrix[b], separator), blocks)

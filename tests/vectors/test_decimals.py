@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from w2v.kernels.decimals import format_rows, parse_rows
+from w2v.vectors.io.decimals import format_rows, parse_rows
 
 
 def parse(text, dim):

@@ -8,11 +8,14 @@ from w2v.config import FORMATS
 from w2v.errors import SettingsError
 from w2v.files import StrPath
 
+NPY_MAGIC = b"\x93NUMPY"
 _BY_SUFFIX = {".bin": "binary", ".w2v": "w2v", ".npy": "npy", ".tsv": "projector"}
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
 def output_format(path: StrPath, format: str | None) -> str:
+    if path == "":
+        raise SettingsError("an output's name is empty; name a file")
     chosen = format or _BY_SUFFIX.get(files.plain_suffix(path), "text")
     if chosen not in FORMATS:
         raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {chosen!r}")
@@ -37,9 +40,13 @@ def find_word_list(path: StrPath, format: str) -> Path | None:
 
 
 def input_paths(path: StrPath) -> list[StrPath]:
-    """A vector file, and any word list that its extension says it is read with."""
-    format = _BY_SUFFIX.get(files.plain_suffix(path))
-    beside = find_word_list(path, format) if format in _WORD_LISTS else None
+    """A vector file, and any word list that it is read with, whatever its extension."""
+    lists = {format: find_word_list(path, format) for format in _WORD_LISTS}
+    if not any(lists.values()):
+        return [path]
+    head = next(files.read_bytes(path), b"")
+    is_bare = b" " not in head.partition(b"\n")[0]
+    beside = lists["npy"] if head.startswith(NPY_MAGIC) else lists["projector"] if is_bare else None
     return [path, beside] if beside else [path]
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from w2v.config import MAX_DIM
 from w2v.errors import W2VError
-from w2v.vectors.container import MAGIC
-from w2v.vectors.rows import count_numbers, is_number
+from w2v.files.container import is_container
+from w2v.vectors.io.formats import NPY_MAGIC
+from w2v.vectors.io.keys import BOM
+from w2v.vectors.io.text import count_numbers, is_number
 
-_UTF8_BOM = b"\xef\xbb\xbf"
 _FOREIGN = {
     rb"\x80[\x02-\x05]": (
         "a Python pickle, such as a gensim model, and w2v never unpickles. Export it from gensim "
@@ -19,7 +20,7 @@ _FOREIGN = {
         "a fastText model. Use the .vec file that fastText wrote beside it, or export one with "
         "`fasttext print-word-vectors`"
     ),
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
+    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass --encoding utf-16, or save it as UTF-8",
     rb"PK\x03\x04": "a zip archive. Unpack it first",
 }
 _HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t]*(?:\r\n|\r|\n|\Z)")
@@ -27,27 +28,29 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _ROWS_SAMPLED = 50
 
 
-class Layout(NamedTuple):
+class Sniffed(NamedTuple):
     format: str
     dim: int = 0
     rows: int | None = None  # as the header states
     start: int = 0  # where the first row begins
 
 
-def sniff(head: bytes, name: str, has_metadata: bool) -> Layout:
-    if head.startswith((MAGIC, b"\x93NUMPY")) or (head and MAGIC.startswith(head)):
-        return Layout("npy" if head[0] == 0x93 else "w2v")
+def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
+    if is_container(head):
+        return Sniffed("w2v")
+    if head.startswith(NPY_MAGIC):
+        return Sniffed("npy")
     for signature, what in _FOREIGN.items():
         if re.match(signature, head):
             raise W2VError(f"{name} is {what}.")
-    start = len(_UTF8_BOM) * head.startswith(_UTF8_BOM)
+    start = len(BOM) * head.startswith(BOM)
     header = _HEADER.match(head, start)
     body = head[header.end() if header else start :]
     lines = [line for line in body.splitlines()[: 2 * _ROWS_SAMPLED] if line.strip()]
     if not lines and not header:
         raise W2VError(f"{name} is empty")
     if has_metadata and not header and all(map(is_number, lines[0].split(b"\t"))):
-        return Layout("projector", lines[0].count(b"\t") + 1, None, start)
+        return Sniffed("projector", lines[0].count(b"\t") + 1, None, start)
 
     counts = [count_numbers(line) for line in lines[:_ROWS_SAMPLED]]
     if header:
@@ -57,11 +60,11 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Layout:
                 f"{name}: its header gives a dim of {dim:,}; the limit is 1 to {MAX_DIM:,}"
             )
         is_text = all(count >= dim for count in counts[:2]) or not _looks_binary(body)
-        return Layout("text" if is_text else "binary", dim, rows, header.end())
+        return Sniffed("text" if is_text else "binary", dim, rows, header.end())
     if dim := Counter(counts).most_common(1)[0][0]:
-        return Layout("glove", dim, None, start)
+        return Sniffed("glove", dim, None, start)
     if _looks_binary(body) and (binary_dim := _binary_dim(body)):
-        return Layout("binary", binary_dim, None, start)
+        return Sniffed("binary", binary_dim, None, start)
     raise W2VError(
         f"{name} is not a vector file: expected a word and its numbers on each line, separated by "
         f"spaces, not {lines[0][:40].decode(errors='replace')!r}"

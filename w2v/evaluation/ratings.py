@@ -1,0 +1,77 @@
+"""Files of rated pairs: two words and a number to a row, perhaps among other columns."""
+
+import re
+from typing import NamedTuple
+
+from w2v.errors import W2VError
+from w2v.files import StrPath
+from w2v.tables.columns import find_columns
+from w2v.tables.detection import is_number, names_an_index
+from w2v.tables.sheets import Sheet, read_sheet
+
+_NAMES_A_WORD = re.compile(r"(?i)(word|term|item|concept|w)[ _-]?[12ab]").fullmatch
+_NAMES_A_RATING = re.compile(r"(?i)score|rating|similarity|simlex999|human.*|mean|gold").fullmatch
+_IS_A_FAILED_RATING = re.compile(r"(?i)#?n/?a|nan|null|-?inf(inity)?|[-?]|\d.*").fullmatch
+_MORE_NUMBERS = " (choose among numbers with --score; decimal commas need tabs or semicolons)"
+
+
+class Ratings(NamedTuple):
+    pairs: list[tuple[str, str, float]]
+    column: str  # the rating's name, or else its number
+
+
+def read_ratings(path: StrPath, score: str | int | None = None) -> Ratings:
+    """`score` names or numbers the rating's column, where there is a choice."""
+    sheet = read_sheet(path, _last_number, "two words and a score")
+    for row in sheet.above:
+        if len(row.cells) > 2 and _IS_A_FAILED_RATING(row.cells[2]) and row.cells[0] != "0":
+            raise sheet.unexpected(row, _MORE_NUMBERS * (len(row.cells) > 3))
+    sheet.pass_over(sheet.above)
+    width = max(len(row.columns) for row in sheet.rows)
+    table = [row.columns + [""] * (width - len(row.columns)) for row in sheet.rows]
+    names = (sheet.header + [""] * width)[:width]
+    a, b, rating = _choose_columns(sheet, table, names, score)
+    unnamed = [i for i in range(max(b, rating) + 1, width) if not names[i] and score is None]
+    for row, cells in zip(sheet.rows, table, strict=True):
+        has_spilt = any(is_number(cells[i]) for i in unnamed)
+        if not (cells[a] and cells[b] and is_number(cells[rating])) or has_spilt:
+            raise sheet.unexpected(row, _MORE_NUMBERS * has_spilt)
+    pairs = [(cells[a], cells[b], float(cells[rating].replace(",", "."))) for cells in table]
+    return Ratings(pairs, names[rating] or str(rating + 1 + sheet.index_columns))
+
+
+def _last_number(columns: list[str]) -> int | None:
+    numbers = [place for place, cell in enumerate(columns) if is_number(cell)]
+    return numbers[-1] + 1 if numbers and sum(map(bool, columns)) > 2 else None
+
+
+def _choose_columns(
+    sheet: Sheet, table: list[list[str]], names: list[str], score: str | int | None
+) -> tuple[int, int, int]:
+    """The words are the first columns of text, unless the header names them, or they are ids."""
+    columns = [i for i in range(len(names)) if any(row[i] for row in table)]
+    numeric = [i for i in columns if 2 * sum(bool(is_number(row[i])) for row in table) > len(table)]
+    named = [i for i in columns if _NAMES_A_WORD(names[i])]
+    texts = [i for i in columns if i not in numeric and not (names[i] and names_an_index(names[i]))]
+    a, b = next(found for found in (named, texts, columns) if len(found) > 1)[:2]
+    ratings = [i for i in numeric if i not in (a, b)]
+    if score is not None:
+        return a, b, _chosen(sheet, names, str(score), ratings)
+    if not ratings:
+        raise sheet.unexpected(sheet.rows[0])
+    likely = [i for i in ratings if _NAMES_A_RATING(names[i])]
+    if len(ratings) > 1 and sheet.header and not likely:
+        listed = ", ".join(filter(None, names))
+        raise W2VError(f"{sheet.name}: which of {listed} is the rating? Name it with --score.")
+    if ratings[0] < a and len(ratings) > 1 and not likely:
+        raise sheet.unexpected(sheet.rows[0], _MORE_NUMBERS)
+    return a, b, (likely or ratings)[0]
+
+
+def _chosen(sheet: Sheet, names: list[str], score: str, ratings: list[int]) -> int:
+    numbers = {str(place + 1 + sheet.index_columns): place for place in ratings}
+    if sheet.header and (score in names or not score.isdecimal()):
+        return find_columns(names, [score], sheet.name)[0]
+    if score not in numbers:
+        raise W2VError(f"{sheet.name}: --score must be one of its columns {', '.join(numbers)}")
+    return numbers[score]

@@ -1,0 +1,127 @@
+"""A file's bytes, text or lines, in blocks."""
+
+import codecs
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from w2v.errors import W2VError
+from w2v.files import compression
+from w2v.files.paths import StrPath, display_name
+
+BLOCK_BYTES = 1 << 20
+
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive, or an Office document. Unpack it, or export its text",
+    rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it, and name the folder",
+    rb"7z\xbc\xaf|Rar!\x1a": "an archive. Unpack it, and name the folder",
+    rb"PAR1[\x15\x19]": "a Parquet table. Export it as CSV",
+    rb"%PDF-\d\.\d\s+%[\x80-\xff]|\xd0\xcf\x11\xe0": "a PDF or Office document. Export its text",
+    rb"\x89W2V": "a w2v model",
+}
+_CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
+
+
+def is_plain_file(path: StrPath) -> bool:
+    """Whether the bytes on the disk are the content, so that they can be measured or mapped."""
+    if path == "-" or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        return not compression.compression_of(file.read(compression.SIGNATURE_BYTES))
+
+
+def read_bytes(path: StrPath, eager: bool = False) -> Iterator[bytes]:
+    """The file's content in blocks, decompressed. `eager` does not wait for a block to fill."""
+    name = display_name(path)
+    if path == "-" and sys.stdin is None:
+        raise W2VError(f"cannot read {name}: it is closed")
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            stored = iter(partial(file.read1 if eager else file.read, BLOCK_BYTES), b"")
+            held = b""
+            for piece in compression.unpacked(stored, BLOCK_BYTES):
+                held += piece
+                if held and (eager or 2 * len(held) >= BLOCK_BYTES):
+                    yield held
+                    held = b""
+            if held:
+                yield held
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has exceptions of its own
+        cause = getattr(error, "strerror", None) or f"the archive is truncated or damaged ({error})"
+        raise W2VError(f"cannot read {name}: {cause}") from error
+
+
+def require_text(head: bytes, name: str) -> None:
+    """Refuse the kinds of file that are commonly taken for text, whatever the encoding."""
+    for signature, what in _NOT_TEXT.items():
+        if re.match(signature, head):
+            raise W2VError(f"{name} is not text: it is {what}.")
+
+
+def read_text(
+    path: StrPath,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    remedy: str = "Save it as UTF-8.",
+    eager: bool = False,
+) -> Iterator[str]:
+    """The file's text in blocks, with every line end as `\\n` and no byte-order marks."""
+    return decode(read_bytes(path, eager), display_name(path), encoding, errors, remedy)
+
+
+def decode(
+    blocks: Iterator[bytes], name: str, encoding: str, errors: str, remedy: str
+) -> Iterator[str]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    head, line = next(blocks, b""), 1
+    require_text(head, name)
+
+    def refuse(problem: str, text_before: str) -> W2VError:
+        place = line + text_before.replace("\r\n", "\n").replace("\r", "\n").count("\n")
+        advice = "It does not look like text." if _looks_binary(head) else remedy
+        return W2VError(f"{name}, line {place}: {problem}. {advice}")
+
+    for block in chain([head], blocks, [b""]):
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(encoding, "replace")
+            byte = error.object[error.start]
+            raise refuse(f"byte 0x{byte:02x} is not valid {encoding}", before) from None
+        except UnicodeError as error:
+            raise refuse(str(error), "") from None
+        if errors == "strict" and "\0" in text:
+            raise refuse("a NUL byte, as in UTF-16 or binary files", text.partition("\0")[0])
+        line += text.count("\n")
+        yield text.replace("\ufeff", "")
+
+
+def _looks_binary(head: bytes) -> bool:
+    """By its many kinds of control byte. UTF-16 has them too, but starts with a mark or has few."""
+    is_marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return not is_marked and len(set(_CONTROL_BYTES.findall(head[:4096]))) > 6
+
+
+def split_lines(blocks: Iterable[str]) -> Iterator[list[str]]:
+    """The whole lines of each block of text, without their ends."""
+    unfinished: list[str] = []
+    for block in blocks:
+        *lines, rest = block.split("\n")
+        if lines:
+            lines[0], unfinished = "".join([*unfinished, lines[0]]), []
+            yield lines
+        unfinished.append(rest)
+    if any(unfinished):
+        yield ["".join(unfinished)]
+
+
+def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """Each line of a UTF-8 file that is not blank, stripped, with its number."""
+    lines = (line.strip() for block in split_lines(read_text(path)) for line in block)
+    return ((number, line) for number, line in enumerate(lines, 1) if line)

@@ -1,0 +1,62 @@
+"""A matrix with its words in a second file: NumPy's `.npy`, and TensorBoard's projector pair."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from w2v import files
+from w2v.errors import W2VError
+from w2v.files import StrPath
+from w2v.files.container import array_bytes
+from w2v.files.reading import is_plain_file
+from w2v.vectors.io import text
+from w2v.vectors.io.formats import find_word_list, word_list_path
+from w2v.vectors.io.keys import BOM, encode_keys, guard_first
+from w2v.vectors.search import Matrix
+
+
+def read_npy(path: StrPath, blocks: Iterable[bytes]) -> Matrix:
+    content = None if is_plain_file(path) else io.BytesIO(b"".join(blocks))
+    try:
+        matrix = np.load(content) if content else np.load(path, "r")
+        if matrix.ndim != 2 or not matrix.size or matrix.dtype.kind not in "biuf":
+            raise ValueError(f"it has the shape {matrix.shape} and the type {matrix.dtype}")
+    except Exception as error:  # its header is Python source, which can fail in any way
+        raise W2VError(f"{path} is not a whole NumPy matrix of numbers: {error}") from error
+    with np.errstate(over="ignore"):
+        return np.asarray(matrix, np.float32)
+
+
+def read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> list[bytes]:
+    if not (beside := find_word_list(path, format)):
+        wanted = word_list_path(path, format)
+        raise W2VError(f"{path} holds only numbers; its words belong in {wanted}, one a line")
+    content = b"".join(files.read_bytes(beside))
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise W2VError(f"{beside} is UTF-16 text. Save it as UTF-8.")
+    keys = list(filter(None, content.removeprefix(BOM).splitlines()))
+    if keys and b"\t" in keys[0] and keys[0].strip():  # with several columns, it has a header
+        column = int(keys[0].startswith(b"\t"))  # past an index, whose column has no name
+        keys = [(line + b"\t").split(b"\t")[column] for line in keys[1:]]
+    if len(keys) != rows and not (top and top <= rows < len(keys)):
+        raise W2VError(f"{path} has {rows:,} rows, but {beside} has {len(keys):,} words")
+    return keys
+
+
+def write_pair(path: StrPath, words: list[str], matrix: Matrix, format: str) -> None:
+    keys = encode_keys(words, "\t\n\r", lambda word: re.sub("[\t\n\r]", " ", word) or "_")
+    blocks = _npy(matrix) if format == "npy" else text.format_rows([b""] * len(keys), matrix, "\t")
+    with files.write_together([path, word_list_path(path, format)]) as (numbers, word_list):
+        for block in blocks:
+            numbers.write(block)
+        word_list.write(guard_first(b"".join(keys[:1])) + b"".join(key + b"\n" for key in keys))
+
+
+def _npy(matrix: Matrix) -> Iterator[bytes]:
+    header = io.BytesIO()
+    layout = {"descr": "<f4", "fortran_order": False, "shape": matrix.shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    yield header.getvalue()
+    yield from array_bytes(matrix)

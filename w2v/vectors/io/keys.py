@@ -1,0 +1,70 @@
+"""Words as the keys of a file's rows."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from w2v.errors import W2VError, warn
+from w2v.vectors.search import Matrix
+
+BOM = b"\xef\xbb\xbf"
+LONGEST_ROW = 1 << 24
+
+
+class Block(NamedTuple):
+    """Some rows, and what is wrong with the one after them, if anything."""
+
+    keys: list[bytes]
+    matrix: Matrix
+    problem: str | None = None
+
+
+def is_utf8(keys: list[bytes]) -> bool:
+    joined = b" ".join(keys)
+    return joined.decode(errors="ignore").encode() == joined
+
+
+def decode_keys(keys: list[bytes], encoding: str, name: str) -> list[str]:
+    try:
+        return [key.decode(encoding) for key in keys]
+    except UnicodeDecodeError as error:
+        example = error.object.decode(encoding, "backslashreplace")
+        warn(
+            f"{name}: some keys are not valid {encoding.upper()}, and are spelt with escapes, such "
+            f"as {example}. If the file has another encoding, name it with --encoding."
+        )
+        return [key.decode(encoding, "backslashreplace") for key in keys]
+
+
+def encode_keys(words: list[str], separators: str, mend: Callable[[str], str]) -> list[bytes]:
+    """The words as keys that read back: mended where need be, and still all different."""
+    everything = "".join(words)
+    if not all(words) or any(character in everything for character in separators):
+        words = _mended(words, mend)
+    try:
+        return [word.encode() for word in words]
+    except UnicodeEncodeError as error:
+        raise W2VError(f"the word {error.object!r} is not valid Unicode") from None
+
+
+def _mended(words: list[str], mend: Callable[[str], str]) -> list[str]:
+    """A word that is nothing but spaces or tabs stays: no reader of ours can mistake it."""
+    taken, keys, changed = set(words), [], []
+    for word in words:
+        key = word if word and not word.strip(" \t\v\f") else mend(word)
+        if key != word:
+            while key in taken:
+                key += "_"
+            taken.add(key)
+            changed.append((word, key))
+        keys.append(key)
+    if changed:
+        warn(
+            f"this format cannot hold the whitespace in {len(changed):,} of the words, so "
+            f"{changed[0][0]!r} is written as {changed[0][1]!r}, and so on. A .w2v file keeps them."
+        )
+    return keys
+
+
+def guard_first(key: bytes) -> bytes:
+    """What must go before the first key of a file, lest its own start be dropped as a BOM."""
+    return BOM if key.startswith(BOM) else b""
