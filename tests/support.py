@@ -3,12 +3,17 @@
 import subprocess
 import sys
 
+import numba
 import numpy as np
 
 import w2v
 from w2v.config import Config
 from w2v.corpus.reader import CountedText
+from w2v.kernels import internals
+from w2v.kernels.windows import Windows, form_windows
+from w2v.training.chunks import new_chunks
 from w2v.training.network import Network
+from w2v.training.worker import Totals, Worker, new_cursor
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]
@@ -65,3 +70,35 @@ def run(*arguments, input=None, code=0, **options):
     assert done.returncode == code, done.stderr
     assert "Traceback" not in str(done.stderr)
     return done
+
+
+class OneChunk:
+    """A whole corpus as a single chunk, trained by one worker."""
+
+    def __init__(self, network, weights, corpus, size=None):
+        self.size = size or corpus.ids.length
+        self.worker = Worker(network, weights, corpus, self.size)
+
+    def windows(self, start=0, subsampling_key=0, key=3, shrink=True):
+        """Each centre's (words before, word, words after), as ids."""
+        stop = start + self.size
+        formed = _form_windows(self.worker.reader, start, stop, subsampling_key, ~key, shrink)
+        words = formed.words.tolist()
+        return [
+            (words[formed.left[p] : p], words[p], words[p + 1 : formed.right[p]])
+            for p in range(formed.first, formed.last)
+        ]
+
+    def train(self, rate, key=3):
+        chunks = new_chunks([0], self.size, rate, [key], 0, 1)
+        self.worker.run(self.worker.compile(), chunks, new_cursor(0, 1), 1)
+        return Totals().through(chunks, 1)
+
+
+def _form_windows(reader, *arguments):
+    return Windows(reader.words, reader.left, reader.right, *_form(reader, *arguments))
+
+
+@numba.njit(**internals.LEAN)
+def _form(reader, start, stop, subsampling_key, key, shrink):
+    return form_windows(reader, start, stop, subsampling_key, key, shrink)[3:]

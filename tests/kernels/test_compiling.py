@@ -24,18 +24,20 @@ def python(code, folder, **environment):
 
 def test_an_edit_to_a_helper_in_another_file_takes_effect(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "w2v")
+    (tmp_path / "w2v/probe.py").write_text(
+        "from w2v.kernels.jit import kernel\nfrom w2v.kernels.random import low_half\n"
+        "probe = kernel(lambda bits: low_half(bits))"
+    )
     code = """
-import numpy as np
-from w2v.kernels.windows import subsample
-ids = np.zeros(999, "i4")
-print(subsample(ids, 0, np.array([2**31], "u4"), 1, ids.copy())[0], len(subsample.stats.cache_hits))
+from w2v.probe import probe
+print(probe(999), len(probe.stats.cache_hits))
 """
     kept, hits = python(code, tmp_path).split()
     assert (hits, python(code, tmp_path).split()) == ("0", [kept, "1"])
     helper = tmp_path / "w2v/kernels/random.py"
     helper.write_text(helper.read_text().replace("uint64(0xFFFFFFFF)", "uint64(0xFF)"))
-    assert kept != "999"
-    assert python(code, tmp_path).split() == ["999", "0"]
+    assert kept == "999"
+    assert python(code, tmp_path).split() == [str(999 & 0xFF), "0"]
 
 
 def test_every_file_with_compiled_code_names_the_cache(tmp_path):
@@ -43,7 +45,7 @@ def test_every_file_with_compiled_code_names_the_cache(tmp_path):
     code = """
 from pathlib import Path
 from w2v.kernels.cache import find_folder
-marks = ("@kernel", "@routine", "@inlined", "@operation")
+marks = ("@kernel", "@routine", "@inlined", "@operation", "@method")
 for path in Path("w2v").rglob("*.py"):
     if any(mark in path.read_text() for mark in marks):
         before = find_folder()

@@ -4,15 +4,20 @@ import numba
 import numpy as np
 import pytest
 
-from tests.support import encode, network_for
+from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.training.chunks import Chunk, epoch_chunks
-from w2v.training.worker import Worker
+from w2v.losses.negative import noise_word
+from w2v.training.chunks import epoch_chunks
 
 
 @numba.njit
 def draws(table, key, count):
     return np.array([draw(table, random_bits(key, index)) for index in range(count)])
+
+
+@numba.njit
+def noise_words(table, key, centres, k):
+    return np.array([[noise_word(table, key, c, j) for j in range(k)] for c in range(centres)])
 
 
 def assert_binomial(observed, trials, probabilities):
@@ -23,13 +28,11 @@ def assert_binomial(observed, trials, probabilities):
 def all_windows(lines, size, **settings):
     corpus = encode(lines)
     network = network_for(corpus, dim=4, **settings)
-    worker = Worker(network, network.new_weights(), corpus, size)
-    for chunk in sorted(epoch_chunks(network, corpus, size, 0)):
-        windows = worker.windows(chunk)[0]
-        words = [corpus.vocabulary.words[word] for word in windows.words]
-        for centre in range(windows.first, windows.last):
-            left, right = windows.left[centre], windows.right[centre]
-            yield words[left:centre], words[centre], words[centre + 1 : right]
+    worker = OneChunk(network, network.new_weights(), corpus, size)
+    chunks, spell = epoch_chunks(network, corpus, size, 0), corpus.vocabulary.words.__getitem__
+    for start, key in sorted(zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True)):
+        for before, word, after in worker.windows(start, chunks.subsampling_key, key):
+            yield list(map(spell, before)), spell(word), list(map(spell, after))
 
 
 @pytest.mark.parametrize("exponent", [0.75, 0, 1, -0.5])
@@ -73,8 +76,18 @@ def test_every_token_is_a_centre_once_and_windows_stay_in_their_line(size):
 def test_the_rate_falls_linearly_over_the_whole_run():
     corpus = encode([["a", "b"] * 500])
     network = network_for(corpus, lr=0.1, epochs=2)
-    chunks: list[Chunk] = [c for epoch in (0, 1) for c in epoch_chunks(network, corpus, 10, epoch)]
-    np.testing.assert_allclose(
-        [c.rate for c in chunks], np.linspace(0.1, 0, len(chunks)), atol=3e-4
-    )
-    assert [c.start for c in chunks[:101]] != [c.start for c in chunks[101:]]
+    first, second = (epoch_chunks(network, corpus, 10, epoch) for epoch in (0, 1))
+    rates = np.append(first.rates, second.rates)
+    np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=3e-4)
+    assert first.starts.tolist() != second.starts.tolist()
+
+
+def test_a_window_s_noise_words_are_independent_and_no_input_meets_a_draw_twice():
+    table, k = build_alias_table(np.ones(2**20)), 12
+    words = noise_words(table, 7, 400, k)
+    repeats = [11 * k - len(set(words[centre : centre + 11].flat)) for centre in range(390)]
+    assert np.mean(repeats) < 0.05  # chance alone gives 0.008
+    assert len(set(words.flat)) < 0.3 * words.size  # which is what spares the memory
+    shares = np.array([0.5, 0.3, 0.2])
+    for column in noise_words(build_alias_table(shares), 7, 50_000, k).T:
+        assert_binomial(np.bincount(column), 50_000, shares)

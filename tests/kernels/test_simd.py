@@ -1,14 +1,17 @@
 """Each SIMD kernel against NumPy, at awkward sizes, between rows that must not change."""
 
+from itertools import pairwise, starmap
+
 import numba
 import numpy as np
 import pytest
 
-from w2v.kernels import products, rows, simd, tiles
-from w2v.kernels.merging import APPLY, COLLECT, CURVATURE, merge_rows
-from w2v.kernels.rows import Rows, new_matrix
+from w2v.kernels import products, rows, simd, sums, tiles
+from w2v.kernels.fetching import Fetches
+from w2v.kernels.merging import APPLY, COLLECT, merge_rows
+from w2v.kernels.rows import RowList, Rows, new_matrix
 
-DIMS = [1, 7, 8, 9, 17, 33, 100, 130]
+DIMS = [1, 7, 8, 9, 17, 33, 48, 100, 130]
 GUARD = 7.0
 
 
@@ -34,18 +37,31 @@ class Guarded:
 
 
 @numba.njit
-def _logistic(inputs, count, outputs, signs, length, rate, steps, size):
-    tiles.logistic_update(inputs, count, outputs, signs, length, rate, steps, size)
+def _logistic(inputs, outputs, weights, rate, steps, size):
+    nothing = Fetches(outputs.address, outputs.address)
+    tiles.logistic_update(inputs, outputs, weights, rate, steps, size, nothing)
 
 
 @numba.njit
-def _multiply(out, left, right, height, depth, size, adding):
-    products.multiply(out, left, right, height, depth, size, adding)
+def _multiply(out, left, right, is_transposed, adding):
+    products.multiply(
+        out, products.transposed(left) if is_transposed else products.as_stored(left), right, adding
+    )
 
 
 @numba.njit
-def _transpose(out, source, height, width):
-    products.transpose(out, source, height, width)
+def _transpose(out, source):
+    products.transpose(out, source)
+
+
+@numba.njit
+def _sum(targets, listed, scale, zeros, size):
+    sums.sum_rows(targets, listed, scale, zeros, size)
+
+
+@numba.njit
+def _spread(listed, gains, moved, size):
+    sums.spread_change(listed, gains, moved, size)
 
 
 @numba.njit
@@ -63,41 +79,28 @@ def _row_arithmetic(matrix):
     return rows.dot(a, b, matrix.size)
 
 
-def logistic_case(dim, input_picks, output_picks, seed=0):
-    generator = np.random.default_rng(seed)
-    x, w = (
-        Guarded(generator, max(input_picks) + 1, dim),
-        Guarded(generator, max(output_picks) + 1, dim),
-    )
-    signs = np.zeros(len(output_picks) + 64, np.float32)
-    signs[: len(output_picks)] = generator.choice([-1, 1, 1, -1, 0], len(output_picks))
-    inputs, outputs = (
-        x.addresses(input_picks),
-        np.append(w.addresses(output_picks), np.zeros(64, np.int64)),
-    )
-    return x, w, inputs, outputs, signs
+def logistic_update(dim, input_picks, output_picks, weights, rate):
+    generator = np.random.default_rng(0)
+    x, w = (Guarded(generator, max(picks) + 1, dim) for picks in (input_picks, output_picks))
+    lists = x.addresses(input_picks), w.addresses(output_picks)
+    padded = np.append(weights, np.zeros(simd.LANES)).astype(np.float32)
+    steps = new_matrix(tiles.MAX_INPUTS // 2, tiles.STEP_FLOATS)
+    inputs, outputs = (RowList(listed.ctypes.data, len(listed)) for listed in lists)
+    _logistic(inputs, outputs, padded.ctypes.data, rate, steps.ctypes.data, x.rows.size)
+    return x, w
 
 
 @pytest.mark.parametrize("dim", DIMS)
-@pytest.mark.parametrize(("count", "length"), [(1, 2), (1, 6), (2, 4), (3, 8), (5, 6), (16, 22)])
-def test_logistic_update(dim, count, length):
-    x, w, inputs, outputs, signs = logistic_case(dim, range(count), range(length))
-    steps, rate = new_matrix(count * 4, simd.LANES), 0.1
-    _logistic(
-        inputs.ctypes.data,
-        count,
-        outputs.ctypes.data,
-        signs.ctypes.data,
-        length,
-        rate,
-        steps.ctypes.data,
-        x.rows.size,
-    )
-
-    s = signs[:length]
-    g = rate * s / (1 + np.exp(s * (x.before @ w.before.T)))
+@pytest.mark.parametrize(
+    ("count", "widths"),
+    [(1, [2]), (1, [6]), (2, [4]), (3, [4, 4]), (5, [6, 4]), (11, [6, 4, 4]), (12, [6, 6, 6])],
+)
+def test_logistic_update(dim, count, widths):
+    a, rate = np.random.default_rng(1).choice([-1.5, 1, 1, -1, 0], sum(widths)), 0.1
+    x, w = logistic_update(dim, range(count), range(len(a)), a, rate)
+    g = rate * (np.maximum(a, 0) - np.abs(a) / (1 + np.exp(-x.before @ w.before.T)))
     want_x, want_w = x.before.copy(), w.before.copy()
-    for tile in (slice(start, start + 6) for start in range(0, length, 6)):
+    for tile in starmap(slice, pairwise(np.cumsum([0, *widths]))):
         for pair in (slice(start, start + 2) for start in range(0, count, 2)):
             change = g[pair, tile] @ want_w[tile]
             want_w[tile] += g[pair, tile].T @ want_x[pair]
@@ -108,22 +111,28 @@ def test_logistic_update(dim, count, length):
 
 def test_a_row_listed_twice_gets_both_updates():
     input_picks, output_picks, rate = [0, 0, 1], [0, 1, 1, 2, 0, 3], 1e-3
-    x, w, inputs, outputs, signs = logistic_case(20, input_picks, output_picks)
-    signs[:6], steps = 1, new_matrix(3, simd.LANES)
-    _logistic(
-        inputs.ctypes.data,
-        3,
-        outputs.ctypes.data,
-        signs.ctypes.data,
-        6,
-        rate,
-        steps.ctypes.data,
-        x.rows.size,
-    )
+    x, w = logistic_update(20, input_picks, output_picks, np.ones(6), rate)
     times = np.outer(np.bincount(input_picks), np.bincount(output_picks))
     g = rate * times / (1 + np.exp(x.before @ w.before.T))
     x.check(x.before + g @ w.before)
     w.check(w.before + g.T @ x.before)
+
+
+@pytest.mark.parametrize("dim", DIMS)
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 6, 7, 13, 16])
+def test_sums_of_listed_rows_and_the_way_back(dim, count):
+    generator = np.random.default_rng(0)
+    table, pair = Guarded(generator, 5, dim), Guarded(generator, 2, dim)
+    picks, gains = generator.integers(5, size=count), generator.random(count + 1, np.float32)
+    spare, both = new_matrix(1, dim), tuple(pair.addresses([0, 1]).tolist())
+    addresses = np.append(table.addresses(picks), spare.ctypes.data)
+    listed, moved = RowList(addresses.ctypes.data, count), pair.before[0] - pair.before[1]
+    _spread(listed, gains.ctypes.data, both, pair.rows.size)
+    expected = table.before + np.outer(np.bincount(picks, gains[:count], 5), moved)
+    table.check(expected)
+    spare[:] = 0
+    _sum(both, listed, 0.25, spare.ctypes.data, pair.rows.size)
+    pair.check([expected[picks].sum(axis=0) / 4] * 2)
 
 
 @pytest.mark.parametrize("width", DIMS)
@@ -133,27 +142,20 @@ def test_multiply(width, height, depth, transposed):
     generator = np.random.default_rng(0)
     out, right = Guarded(generator, height, width), Guarded(generator, depth, width)
     left = Guarded(generator, *((depth, height) if transposed else (height, depth)))
-    steps = (4, left.rows.stride) if transposed else (left.rows.stride, 4)
     product = (left.before.T if transposed else left.before) @ right.before
     for adding, expected in ((True, out.before + product), (False, product)):
-        _multiply(
-            out.rows[:2],
-            (left.rows.address, *steps),
-            right.rows[:2],
-            height,
-            depth,
-            out.rows.size,
-            adding,
-        )
+        _multiply(out.rows, left.rows, right.rows, transposed, adding)
         out.check(expected)
 
 
 @pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 17), (64, 9)])
 def test_transpose(height, width):
     generator = np.random.default_rng(0)
-    source, out = Guarded(generator, height, width), Guarded(generator, width, height)
-    _transpose(out.rows[:2], source.rows[:2], height, width)
-    out.check(source.before.T, 0)
+    tall, wide = (-(-size // 16) * 16 for size in (height, width))
+    source, out = Guarded(generator, tall, wide), Guarded(generator, wide, tall)
+    _transpose(out.rows, source.rows._replace(height=height, width=width))
+    assert np.array_equal(out.values[:width, :height], source.values[:height, :width].T)
+    out.check(out.values, 0)
 
 
 @pytest.mark.parametrize("dim", DIMS)
@@ -180,11 +182,11 @@ def test_merge_rows(dim, phases):
     sums, squares = new_matrix(3, dim), np.zeros(3, np.float32)
     addresses = np.array([replica.rows.address for replica in replicas])
     for phase in phases:
-        merge_rows(start.rows, addresses, due, updates, 0.1, 3, Rows.of(sums), squares, phase)
+        merge_rows(start.rows, addresses, due, updates, 0.03, 3, Rows.of(sums), squares, phase)
 
     changes = np.array([replica.before - start.before for replica in replicas])[:, due]
     total = changes.sum(axis=0)
-    x = CURVATURE * 0.1 * updates[due]
+    x = 0.03 * updates[due]
     floors = (1 - np.exp(-3 * x)) / (3 * (1 - np.exp(-x)))
     factors = np.clip((changes**2).sum(axis=(0, 2)) / (total**2).sum(axis=1), floors, 1)
     for matrix in (start, *replicas):

@@ -67,7 +67,8 @@ def total_loss(network, weights, start, windows, noise):
         for x, targets in examples:
             if loss == "ns":
                 wrong = weights["output"][[word for word in negatives if word != centre]]
-                total -= log_sigmoid(weights["output"][centre] @ x) + log_sigmoid(-wrong @ x).sum()
+                total -= log_sigmoid(weights["output"][centre] @ x)
+                total -= network.config.negative / len(negatives) * log_sigmoid(-wrong @ x).sum()
             else:
                 total -= log_probabilities(network, weights, x)[targets].sum()
     return total

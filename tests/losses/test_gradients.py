@@ -1,17 +1,17 @@
 """The real update of every loss, architecture and embedding against finite differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from tests.kernels.test_sampling import draws
+from tests.kernels.test_sampling import noise_words
 from tests.losses import oracle
-from tests.support import ARCHITECTURES, encode, network_for
+from tests.support import ARCHITECTURES, OneChunk, encode, network_for
+from w2v.corpus.idfile import IdFile
 from w2v.kernels import layers
-from w2v.kernels.decisions import MAX_INPUTS
-from w2v.kernels.windows import Step
-from w2v.training.chunks import Chunk
+from w2v.kernels.tiles import MAX_INPUTS
 from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
-from w2v.training.worker import Worker
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
 SLOW_RATE = 1e-3  # for projections, whose gentler steps would drown in float32 rounding
@@ -21,6 +21,7 @@ LINES = [
 LOSSES = {
     "ns": {"loss": "ns"},
     "ns-many": {"loss": "ns", "negative": 14},
+    "ns-few": {"loss": "ns", "negative": 3},
     "ns-hot-rows": {"loss": "ns", "threads": 2},
     "hs": {"loss": "hs"},
     "hs-hot-rows": {"loss": "hs", "threads": 2},
@@ -46,17 +47,9 @@ def random_model(settings, lines=LINES):
 def step(corpus, network, weights, rate):
     """Train the corpus as one chunk. Returns its totals, its windows, and the weights before."""
     start = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
-    worker, chunk = (
-        Worker(network, weights, corpus, corpus.ids.length),
-        Chunk(0, corpus.ids.length, rate, 0, 3, 1),
-    )
-    formed = worker.windows(chunk)[0]
-    words = formed.words.tolist()
-    windows = [
-        (words[p], words[formed.left[p] : p] + words[p + 1 : formed.right[p]])
-        for p in range(len(words))
-    ]
-    return worker.run(chunk), windows, start
+    chunk = OneChunk(network, weights, corpus)
+    windows = [(word, before + after) for before, word, after in chunk.windows()]
+    return chunk.train(rate), windows, start
 
 
 def in_turns(network, windows):
@@ -64,17 +57,19 @@ def in_turns(network, windows):
     if network.config.loss != "ns":
         return windows, [[]] * len(windows)
     parts, noise, k = [], [], network.config.negative
+    is_cbow = network.config.arch == "cbow"
+    draws = k if is_cbow else {3: 3, 5: 3, 14: 9, 40: 25}[k]  # fewer, as the rate is low
     for place, (centre, context) in enumerate(windows):
-        turns = -(-len(context) // MAX_INPUTS)
+        turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
             parts.append((centre, context[turn::turns]))
-            noise.append(draws(network.loss.noise, 3 + turn, (place + 1) * k)[-k:])
+            noise.append(noise_words(network.loss.noise, 3 + turn, place + 1, draws)[-1])
     return parts, noise
 
 
 def relative_rate(name):
     if name == "projections":
-        return layers.PROJECTION_RATE
+        return layers.CLUSTER_PROJECTION_RATE
     return BAND_RATE if name.endswith("_projection") else 1
 
 
@@ -113,6 +108,11 @@ def test_a_window_wider_than_one_step(loss):
     check_gradient({"loss": loss, "window": "all"}, [[f"w{i * 7 % 60}" for i in range(40)]])
 
 
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_more_negatives_than_one_step_holds(arch):
+    check_gradient({"negative": 40, "arch": arch})
+
+
 def test_automatic_clusters_at_full_width():
     lines = [[f"w{i}" for i in range(start, start + 3)] for start in range(0, 150, 3)]
     assert len(random_model({"loss": "adaptive"}, lines)[1].loss.layout.sizes) > 1
@@ -122,15 +122,13 @@ def test_automatic_clusters_at_full_width():
 @pytest.mark.parametrize("loss", ["hs", "softmax", "adaptive"])
 def test_the_kernel_s_probabilities_sum_to_one(loss):
     corpus, network, weights = random_model({**LOSSES[loss], "arch": "cbow"})
-    worker = Worker(network, weights, corpus, 4)
-    formed = worker.windows(Chunk(0, 1, 0.0, 0, 0, 1))[0]
-
     probabilities = []
     for word in range(len(network.vocabulary)):
-        formed.words[0] = word
-        loss_of_word, pairs = worker._loop(formed, worker._inputs, Step(0.0, 0, 1))
-        probabilities.append(np.exp(-loss_of_word))
-    assert pairs == 1
+        ids = IdFile()
+        ids.append(np.array([word, 1, 2, -1], np.int32))
+        totals = OneChunk(network, weights, replace(corpus, ids=ids), size=1).train(0.0)
+        probabilities.append(np.exp(-totals.loss))
+    assert totals.pairs == 1
     assert np.ptp(probabilities) > 0.01
     assert sum(probabilities) == pytest.approx(1, abs=1e-4)
 
@@ -146,7 +144,7 @@ def test_adaptive_softmax_agrees_with_pytorch():
     for (down, out), before, after in views:
         layers_of += [
             (out, before[0], after[0], 1),
-            (down, before[1], after[1], layers.PROJECTION_RATE),
+            (down, before[1], after[1], layers.CLUSTER_PROJECTION_RATE),
         ]
     for layer, before, _, _ in layers_of:
         assert layer.weight.shape == before.shape

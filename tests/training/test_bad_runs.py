@@ -1,5 +1,6 @@
 """A run that cannot work says why, and loses nothing."""
 
+import itertools
 import os
 import resource
 import signal
@@ -107,10 +108,8 @@ def test_a_model_too_large_for_memory_states_its_size(corpus, monkeypatch):
 
 @pytest.mark.parametrize("deterministic", [False, True])
 def test_a_worker_s_error_fails_the_run(corpus, monkeypatch, deterministic):
-    real = Worker.run
-    monkeypatch.setattr(
-        Worker, "run", lambda self, chunk: 1 / 0 if chunk.start > 9000 else real(self, chunk)
-    )
+    real, calls = Worker.run, itertools.count()
+    monkeypatch.setattr(Worker, "run", lambda *call: 1 / 0 if next(calls) == 4 else real(*call))
     with pytest.raises(ZeroDivisionError):
         w2v.train(corpus, **QUICK | {"threads": 3, "deterministic": deterministic})
 

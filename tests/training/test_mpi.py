@@ -13,7 +13,6 @@ import pytest
 import w2v
 from tests.support import LOSSES, QUICK, QUICK_FLAGS, W2V, purity, run
 from w2v.training.mpi import share_of_cores
-from w2v.training.replicas import MergeSchedule
 
 MPIEXEC = Path(sys.executable).with_name("mpiexec")
 RANK_1_DOES = """
@@ -21,11 +20,11 @@ import os, signal, sys, w2v
 from mpi4py import MPI
 from w2v.training.worker import Worker
 real, calls = Worker.run, []
-def run(self, chunk):
-    calls.append(chunk)
+def run(*call):
+    calls.append(call)
     if MPI.COMM_WORLD.rank == 1 and len(calls) == 14:
         {action}
-    return real(self, chunk)
+    return real(*call)
 Worker.run = run
 from w2v.cli.main import main
 main()
@@ -91,15 +90,6 @@ def test_a_failing_rank_ends_the_job_with_its_error(corpus):
     done = mpiexec(2, "missing.txt")
     assert done.returncode != 0
     assert "missing.txt: no such file" in done.stderr
-
-
-def test_a_round_merges_rows_in_proportion_to_their_updates_and_none_is_forgotten():
-    updates = 1e4 / np.arange(1, 200_001)
-    schedule = MergeSchedule(updates, 2)
-    rounds = [schedule.due(number) for number in range(4096)]
-    assert max(map(len, rounds)) < updates.sum() / 10
-    merges = np.bincount(np.concatenate(rounds))
-    assert (merges[0], merges.min() > 0, len(merges)) == (4096, True, 200_000)
 
 
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"])

@@ -36,6 +36,10 @@ def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     return larger
 
 
+def _padded(text: bytes) -> Bytes:
+    return np.frombuffer(text + b"x" * interning.PADDING, np.uint8)
+
+
 class TokenCounter:
     """Gives ids to tokens in the order that they first appear."""
 
@@ -57,13 +61,9 @@ class TokenCounter:
         """The ids of the blocks, each of which ends with a separator, a few blocks at a time."""
 
         def look_up(text: Bytes, own_counts: NDArray[np.int64]) -> tuple[Bytes, Ids, Ids]:
-            ids, misses = np.empty(len(text) + 1, np.int32), np.empty(len(text), np.int32)
-            count, missed = interning.look_up(
-                self._table, text, roles, self.longest, ids, misses, own_counts
-            )
-            return text, ids[:count], misses[:missed]
+            return text, *self._look_up(text, roles, own_counts)
 
-        texts = (np.frombuffer(block, np.uint8) for block in blocks)
+        texts = map(_padded, blocks)
         wave = list(islice(texts, 1))  # one block teaches the table the common words
         with ThreadPoolExecutor(self.threads) as pool:
             while wave:
@@ -74,6 +74,14 @@ class TokenCounter:
                     self._make_room(len(misses), len(text))
                     self.size = interning.insert(self._table, self.size, text, roles, ids, misses)
                 yield [ids for _, ids, _ in found]
+
+    def _look_up(self, text: Bytes, roles: Bytes, counts: NDArray[np.int64]) -> tuple[Ids, Ids]:
+        ids, misses = np.empty(len(text), np.int32), np.empty(len(text) // 2, np.int32)
+        ends = np.empty(interning.STRETCH, np.int64)
+        count, missed = interning.look_up(
+            self._table, text, roles, self.longest, ids, misses, counts, ends
+        )
+        return ids[:count], misses[:missed]
 
     def _make_room(self, tokens: int, text_bytes: int) -> None:
         table, needed = self._table, self.size + tokens + 1
@@ -110,14 +118,13 @@ class TokenCounter:
 
     def ids_of(self, words: Sequence[str]) -> Ids:
         """Each word's id; negative for one that was never seen."""
-        lines = (
-            word.replace(TOKEN_END, "\0").replace(SEQUENCE_END, "\0") or "\0" for word in words
-        )
-        text = np.frombuffer("".join(line + TOKEN_END for line in lines).encode(), np.uint8)
-        ids, misses = np.empty((2, len(words) + 1), np.int32)
-        uncounted = np.zeros(self.size, np.int64)
-        interning.look_up(self._table, text, DELIMITED, self.longest, ids, misses, uncounted)
-        return ids[:-1]
+        text = TOKEN_END.join([*words, ""])
+        if text.count(TOKEN_END) > len(words) or SEQUENCE_END in text or not all(words):
+            fit = (word and TOKEN_END not in word and SEQUENCE_END not in word for word in words)
+            text = "".join(
+                (w if ok else "\0") + TOKEN_END for w, ok in zip(words, fit, strict=True)
+            )
+        return self._look_up(_padded(text.encode()), DELIMITED, np.zeros(self.size, np.int64))[0]
 
     def keep_only(self, chosen: NDArray[np.bool_]) -> None:
         """Forget all other tokens. Those left keep their counts and order, and are renumbered."""

@@ -1,7 +1,8 @@
 """The corpus as int32 ids in a temporary file, which has no name and so cannot be left behind."""
 
-import os
+import mmap
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ Ids = NDArray[np.int32]
 
 _ID_BYTES = 4
 BLOCK_IDS = 1 << 18
+_WORTH_RELEASING = 1 << 24  # bytes
 
 
 class IdFile:
@@ -24,12 +26,13 @@ class IdFile:
 
     def __init__(self, folder: StrPath | None = None) -> None:
         self.folder = folder or tempfile.gettempdir()
-        self.length = 0
+        self.length, self._lock = 0, threading.Lock()
+        self._map: mmap.mmap | None = None
         try:
-            self._file = tempfile.TemporaryFile(buffering=0, dir=self.folder)  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
         except OSError as error:
             raise self._failure(error) from error
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.raw.close)  # with no flush, which a full disk would fail
 
     def _failure(self, error: OSError) -> W2VError:
         return W2VError(
@@ -42,19 +45,30 @@ class IdFile:
         self.length += len(ids)
 
     def _write(self, place: int, ids: Ids) -> None:
-        data, written = ids.view(np.uint8).data, 0
         try:
-            while written < len(data):
-                written += os.pwrite(
-                    self._file.fileno(), data[written:], place * _ID_BYTES + written
-                )
+            with self._lock:
+                self._file.seek(place * _ID_BYTES)
+                self._file.write(ids.data)
+                self._file.flush()
         except OSError as error:
             raise self._failure(error) from error
 
     def read(self, start: int, stop: int) -> Ids:
-        count = min(stop, self.length) - start
-        data = os.pread(self._file.fileno(), count * _ID_BYTES, start * _ID_BYTES)
-        return np.frombuffer(data, np.int32)
+        ids = np.empty(max(0, min(stop, self.length) - start), np.int32)
+        with self._lock:
+            self._file.seek(start * _ID_BYTES)
+            self._file.readinto(ids.data)
+        return ids
+
+    def mapped(self) -> Ids:
+        """All the ids, for compiled code. The file must not change afterwards."""
+        self._map = self._map or mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.frombuffer(self._map, np.int32, self.length)
+
+    def release(self) -> None:
+        """Hand back the mapped pages, so that memory does not grow with the corpus."""
+        if self._map and len(self._map) > _WORTH_RELEASING and hasattr(mmap, "MADV_DONTNEED"):
+            self._map.madvise(mmap.MADV_DONTNEED)
 
     def blocks(self) -> Iterator[Ids]:
         return (self.read(start, start + BLOCK_IDS) for start in range(0, self.length, BLOCK_IDS))

@@ -26,6 +26,7 @@ from w2v.training.chunks import epoch_chunks
 from w2v.training.heldout import NO_PAIRS, HeldOut
 from w2v.training.network import Network
 from w2v.training.run import Run, State
+from w2v.training.worker import Totals
 
 _HOLD_ONE_IN, _MOST_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
 _SLICE_SECONDS = 5.0
@@ -149,8 +150,10 @@ class _Trial:
     def _estimate_seconds(self) -> float:
         run, started = self.run, time.perf_counter()
         chunks = epoch_chunks(run.network, run.corpus, run.state.chunk_size, 0)
-        done = run.team.run(chunks, 0, lambda: time.perf_counter() > started + _SLICE_SECONDS)
-        tokens = sum(totals.tokens for totals in done)
+        done = run.team.run(
+            chunks, Totals(), lambda: time.perf_counter() > started + _SLICE_SECONDS
+        )
+        tokens = max(totals.tokens for totals in done)
         return (
             (time.perf_counter() - started)
             * run.corpus.tokens

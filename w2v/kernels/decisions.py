@@ -1,146 +1,156 @@
 """Training on yes-or-no decisions, the form that negative sampling and the tree both take.
 
-The loss lists, for each centre of a batch, output rows w and their signs s. Each input x of the
-window (skip-gram's context rows, or CBOW's one mean) then descends  -sum log sigmoid(s w . x).
+For a window's centre, a loss asks some output rows w, each with a weight a: above zero for yes, and
+below for no. Each input x of the window (skip-gram's context rows, or CBOW's mean) then descends
 
-A window with many inputs trains a few of them on each of several turns over the chunk. All at once
-they would drag the same few outputs far off, and would share one draw of noise.
+    -sum |a| log sigmoid(sign(a) w . x)
+
+A batch of windows is listed before any is trained, so that their rows can be fetched in time.
 """
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import inputs as input_rows
+from w2v.kernels import simd
+from w2v.kernels.fetching import Fetches, catch_up
+from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.inputs import Inputs
-from w2v.kernels.jit import inlined, routine, signed, unsigned
-from w2v.kernels.rows import Scratch, dot
-from w2v.kernels.simd import FLOAT_BYTES, LANES
-from w2v.kernels.tiles import ADDRESS_BYTES, PREFETCH_AHEAD, TILE, logistic_update
-from w2v.kernels.windows import Step, Windows, context_size
+from w2v.kernels.jit import inlined, method, routine, unsigned
+from w2v.kernels.rows import RowList, Scratch, address_of, dot
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES
+from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
+from w2v.kernels.windows import Step, Windows
 
-BATCH = 256  # windows listed ahead: enough to prefetch from, few enough to stay in cache
-MAX_INPUTS = MAX_OUTPUTS = 12  # of one step: it sums their pulls, and more would overshoot
+BATCH = 256  # windows listed ahead: enough to fetch from, few enough to stay in cache
+_WINDOWS_AHEAD = 4  # whose rows are being fetched
+_ALWAYS_NEAR = 32  # the first output rows are used so often that they stay in the cache
+_ASKED, _WANTED = range(2)
 
 
 class Decisions(NamedTuple):
-    """Window i of the batch has the decisions starts[i]..starts[i + 1]-1."""
+    """What a loss has asked for the windows of a batch."""
 
+    table: HotRows
+    rows: NDArray[np.int64]
+    weights: NDArray[np.float32]
+    wanted: NDArray[np.int64]  # the rows to fetch, in order
+    counts: NDArray[np.int64]  # of those asked, and of those wanted
+
+
+@inlined
+def ask(decisions: Decisions, row: int, weight: float) -> None:
+    """Have every input of the window answer for this output row: yes if `weight` > 0, else no."""
+    asked, wanted = decisions.counts[_ASKED], decisions.counts[_WANTED]
+    address = locate(decisions.table, row)
+    decisions.rows[unsigned(asked)] = decisions.wanted[unsigned(wanted)] = address
+    decisions.weights[unsigned(asked)] = weight
+    decisions.counts[_ASKED], decisions.counts[_WANTED] = asked + 1, wanted + (row >= _ALWAYS_NEAR)
+
+
+class Decider(NamedTuple):
+    """One thread's learner. Window i of a batch has the decisions starts[i]..starts[i + 1]-1."""
+
+    loss: Any  # has `decide(windows, centre, step, decisions)`
+    outputs: HotRows
+    decisions: Decisions
     starts: NDArray[np.int64]
-    outputs: NDArray[np.int64]
-    signs: NDArray[np.float32]
-    inputs: NDArray[np.int64]  # the current window's
-    blank: int  # a row of zeros, which pads a list with sign 0
+    wanted_by: NDArray[np.int64]  # how many rows the windows up to each one want
+    blank: int  # a row of zeros, which pads a list with weight 0
     steps: int
+    batch: int = BATCH
 
     @classmethod
-    def allocate(cls, scratch: Scratch, dim: int, most_per_window: int) -> "Decisions":
-        length = BATCH * (most_per_window + 1) + PREFETCH_AHEAD + LANES
+    def allocate(cls, loss: Any, outputs: HotRows, scratch: Scratch, most: int) -> "Decider":
+        """A window has at most `most` decisions."""
+        length = BATCH * (most + 1) + LANES
+        rows, wanted = np.zeros(length, np.int64), np.zeros(length + BATCH, np.int64)
+        counts = np.zeros(LANES, np.int64)  # a cache line of its own
         return cls(
-            starts=np.zeros(BATCH + 1, np.int64),
-            outputs=np.zeros(length, np.int64),
-            signs=np.zeros(length, np.float32),
-            inputs=np.zeros(MAX_INPUTS, np.int64),
-            blank=scratch.rows(1, dim).address,
-            steps=scratch.rows(MAX_INPUTS * MAX_OUTPUTS // TILE, LANES).address,
+            loss,
+            outputs,
+            Decisions(outputs, rows, np.zeros(length, np.float32), wanted, counts),
+            np.zeros(BATCH + 1, np.int64),
+            np.zeros(BATCH, np.int64),
+            scratch.rows(1, outputs.shared.width).address,
+            scratch.rows(1, MAX_INPUTS // 2 * STEP_FLOATS).address,
         )
 
+    @method
+    def turns(self, windows: Windows, inputs: Inputs) -> int:
+        return input_rows.turns_for(inputs, windows.widest, MAX_INPUTS)
 
-def in_turns(
-    train: Callable[..., tuple[float, int]], windows: Windows, inputs: Inputs, step: Step
-) -> tuple[float, int]:
-    """Run a loss's loop as many times as the widest window needs."""
-    if inputs.cbow or 2 * windows.reach <= MAX_INPUTS:
-        return train(windows, inputs, step)
-    widest = (windows.right - windows.left - 1)[windows.first : windows.last].max(initial=1)
-    turns = range(-(-widest // MAX_INPUTS))
-    done = [train(windows, inputs, step._replace(key=step.key + turn, turn=turn)) for turn in turns]
-    return sum(loss for loss, _ in done), sum(pairs for _, pairs in done)
-
-
-@inlined
-def takes_part(windows: Windows, centre: int, step: Step) -> bool:
-    return context_size(windows, centre) > step.turn * MAX_INPUTS
-
-
-@inlined
-def _list_inputs(
-    decisions: Decisions, windows: Windows, inputs: Inputs, centre: int, turn: int
-) -> int:
-    """This turn's share of the context: every word of a window that needs only one turn."""
-    size, count = context_size(windows, centre), 0
-    index, turns = turn, (size + MAX_INPUTS - 1) // MAX_INPUTS
-    while index < size:
-        decisions.inputs[count] = input_rows.context_row(inputs, windows, centre, index)
-        index, count = index + turns, count + 1
-    return count
-
-
-@inlined
-def ask(decisions: Decisions, index: int, output: int, sign: int) -> int:
-    """List a decision at `index`, and return the next index."""
-    decisions.outputs[unsigned(index)], decisions.signs[unsigned(index)] = output, sign
-    return index + 1
-
-
-@inlined
-def end_window(decisions: Decisions, window: int, index: int) -> int:
-    """Close a window's list, padded to an even length, and return where the next one starts."""
-    ask(decisions, index, decisions.blank, 0)
-    decisions.starts[window + 1] = index + (index & 1)
-    return index + (index & 1)
-
-
-@inlined
-def _measure(decisions: Decisions, count: int, start: int, end: int, size: int) -> float:
-    loss = 0.0
-    for index in range(start, end):
-        sign = decisions.signs[index]
-        for i in range(count if sign else 0):
-            margin = sign * dot(decisions.inputs[i], decisions.outputs[index], size)
-            loss += math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2
-    return loss
+    @method
+    def learn(
+        self, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+    ) -> tuple[float, int]:
+        """Train the centres first..last-1. Returns the loss of the pairs measured, and those."""
+        _list(self, windows, inputs, first, last, step)
+        return _train(self, windows, inputs, first, last, step)
 
 
 @routine
-def decide(
-    decisions: Decisions, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
-) -> tuple[float, int]:
-    """Train the windows first..last-1. Returns the summed loss of the pairs measured, and those."""
-    size, learning = inputs.table.size, step.rate > 0
-    loss, pairs = 0.0, 0
-    next_measured = first + (step.key % step.measure_every - first) % step.measure_every
+def _list(
+    self: Decider, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+) -> None:
+    decisions, counts = self.decisions, self.decisions.counts
+    counts[_ASKED] = counts[_WANTED] = 0
     for centre in range(first, last):
-        input_rows.slide(inputs, windows, centre, centre + 1, learning)
-        measured = centre == next_measured
-        next_measured += measured * step.measure_every
-        if not takes_part(windows, centre, step):
-            continue
-        if inputs.cbow:
-            count, decisions.inputs[0] = 1, input_rows.gather_mean(inputs, windows, centre, 0)
-        else:
-            count = _list_inputs(decisions, windows, inputs, centre, step.turn)
+        if input_rows.takes_part(inputs, windows, centre, step.turn, MAX_INPUTS):
+            self.loss.decide(windows, centre, step, decisions)
+        wanted, entering = counts[_WANTED] + 1, centre + windows.reach
+        decisions.wanted[unsigned(wanted - 1)] = inputs.addresses[unsigned(entering)]
+        counts[_WANTED] = wanted
+        asked = counts[_ASKED]
+        decisions.rows[unsigned(asked)], decisions.weights[unsigned(asked)] = self.blank, 0
+        counts[_ASKED] = self.starts[unsigned(centre - first + 1)] = asked + (asked & 1)
+        self.wanted_by[unsigned(centre - first)] = wanted
 
-        start, end = decisions.starts[centre - first], decisions.starts[centre - first + 1]
+
+@routine
+def _train(
+    self: Decider, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+) -> tuple[float, int]:
+    decisions, size, learning = self.decisions, self.outputs.shared.size, step.rate > 0
+    loss, pairs, count = 0.0, 0, last - first
+    wanted = address_of(decisions.wanted)
+    fetches, next_measured = Fetches(wanted, wanted), (step.key - first) % step.measure_every
+    for place in range(count):
+        centre, measured = first + place, place == next_measured
+        next_measured += measured * step.measure_every
+        start, end = self.starts[unsigned(place)], self.starts[unsigned(place + 1)]
+        if start == end:
+            continue
+        rows = input_rows.open_window(inputs, windows, centre, step.turn, MAX_INPUTS)
         if measured:
-            loss += _measure(decisions, count, start, end, size)
-            pairs += count
+            loss, pairs = loss + _measure(decisions, rows, start, end, size), pairs + rows.length
         if not learning:
             continue
+        overdue = wanted + self.wanted_by[unsigned(min(place + 1, count - 1))] * ADDRESS_BYTES
+        due = (
+            wanted
+            + self.wanted_by[unsigned(min(place + _WINDOWS_AHEAD, count - 1))] * ADDRESS_BYTES
+        )
+        fetches = Fetches(catch_up(fetches.start, overdue, size), due)
         for part in range(start, end, MAX_OUTPUTS):
-            logistic_update(
-                signed(decisions.inputs.ctypes.data),
-                count,
-                signed(decisions.outputs.ctypes.data) + part * ADDRESS_BYTES,
-                signed(decisions.signs.ctypes.data) + part * FLOAT_BYTES,
-                min(MAX_OUTPUTS, end - part),
-                step.rate,
-                decisions.steps,
-                size,
-            )
-        if inputs.cbow:
-            input_rows.scatter_mean(inputs, windows, centre, 0)
+            listed = address_of(decisions.rows) + part * ADDRESS_BYTES
+            outputs = RowList(listed, min(MAX_OUTPUTS, end - part))
+            weights = address_of(decisions.weights) + part * FLOAT_BYTES
+            fetches = logistic_update(rows, outputs, weights, step.rate, self.steps, size, fetches)
+        input_rows.close_window(inputs, windows, centre)
     return loss, pairs
+
+
+@routine
+def _measure(decisions: Decisions, inputs: RowList, start: int, end: int, size: int) -> float:
+    loss = 0.0
+    for index in range(start, end):
+        weight = decisions.weights[index]
+        for i in range(inputs.length if weight else 0):
+            score = dot(simd.pick(inputs.address, i), decisions.rows[index], size)
+            margin = score if weight > 0 else -score
+            loss += abs(weight) * (math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2)
+    return loss

@@ -1,7 +1,8 @@
 """A thread's own copies of the rows that every thread keeps writing, such as a tree's top.
 
-Shared, their cache lines would bounce between the cores on every window. So a thread trains its
-copy, and adds the change to the shared row once the copy has had about a hundred updates.
+Shared, their cache lines would bounce between the cores. So a thread trains its copy, and now and
+then adds the change to the shared row: the busiest after every batch, and the rest after 2, 4, 8...
+What other threads have done meanwhile is not done twice, as in merging replicas.
 """
 
 from typing import NamedTuple
@@ -10,59 +11,121 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine
-from w2v.kernels.merging import overlap_factor
-from w2v.kernels.rows import Rows, Scratch, copy_scaled, row, vectors
+from w2v.kernels.jit import inlined, routine, signed
+from w2v.kernels.merging import compiled_curvature, overlap_factor
+from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
 
-HOT_ROWS = 384
-PUBLISH_AFTER = 128  # expected updates
+_MOST_ROWS = 2048  # of one thread
+_ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory
+_UNPUBLISHED = 128  # expected updates of a row, over all the threads
+_FEWEST_UPDATES = 8  # of one copy between two publishings; with fewer it saves nothing
+_TIERS = 16
+_SAMPLED = 128  # rows
+_AHEAD = 4  # rows
 
 
-class HotRows(NamedTuple):
-    shared: Rows  # the busiest first
-    copies: Rows
-    originals: Rows  # the copies as they were taken
-    visits: NDArray[np.float64]  # expected updates of each hot row in a window
-    pending: NDArray[np.float64]  # and since it was last published
+class Heat(NamedTuple):
+    """Which rows are hot, and when each is published. It is the same for every thread."""
+
+    rows: NDArray[np.int32]  # the busiest first; their slots are 0, 1, 2...
+    skipped: int  # any other row's slot is its number plus this
+    due: NDArray[np.int64]  # the first due[k] are published after every 2^k batches
+    updates: NDArray[np.float32]  # expected of each in one batch
     threads: int
 
     @classmethod
-    def allocate(
-        cls, scratch: Scratch, shared: Rows, visits: NDArray[np.float64], threads: int
-    ) -> "HotRows":
-        count = min(HOT_ROWS, shared.height) if threads > 1 else 0
+    def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "Heat":
+        """From each row's updates in a batch. If `leading`, the hot rows are the first ones."""
+        count = min(_MOST_ROWS, _ROWS_OF_ALL // threads, len(updates)) if threads > 1 else 0
+        rows = np.arange(count) if leading else np.argsort(-updates, kind="stable")[:count]
+        envelope = np.maximum.accumulate(updates[rows][::-1])[::-1]
+        enough = max(_FEWEST_UPDATES, _UNPUBLISHED / threads)
+        due = np.searchsorted(-envelope, -enough / 2.0 ** (np.arange(_TIERS) + 0.5))
+        skipped = 0 if leading else count
+        return cls(rows.astype(np.int32), skipped, due, updates[rows].astype(np.float32), threads)
+
+    def slots(self, height: int) -> NDArray[np.int32]:
+        """The number by which `locate` knows each row."""
+        slots = np.arange(height, dtype=np.int32) + self.skipped
+        slots[self.rows] = np.arange(len(self.rows))
+        return slots
+
+
+class HotRows(NamedTuple):
+    heat: Heat
+    shared: Rows
+    copies: Rows
+    originals: Rows  # the copies as they were taken
+    cold_origin: int  # where slot 0 would lie among the shared rows
+    published: NDArray[np.int64]  # the batch after which each last was
+
+    @classmethod
+    def allocate(cls, scratch: Scratch, shared: Rows, heat: Heat) -> "HotRows":
+        count = len(heat.updates)
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
-        return cls(shared, copies, originals, visits[:count].copy(), np.zeros(count), threads)
+        return cls(
+            heat,
+            shared,
+            copies,
+            originals,
+            shared.address - heat.skipped * shared.stride,
+            np.zeros(count, np.int64),
+        )
 
 
 @inlined
-def hot_or_shared(hot: HotRows, index: int) -> int:
-    base = hot.copies.address if index < hot.copies.height else hot.shared.address
-    return base + index * hot.shared.stride
+def locate(hot: HotRows, slot: int) -> int:
+    origin = hot.copies.address if slot < hot.copies.height else hot.cold_origin
+    return origin + slot * hot.shared.stride
 
 
 @routine
-def refresh(hot: HotRows) -> None:
+def take_copies(hot: HotRows) -> None:
     for index in range(hot.copies.height):
-        copy_scaled(row(hot.copies, index), 1.0, row(hot.shared, index), hot.shared.size)
-        copy_scaled(row(hot.originals, index), 1.0, row(hot.copies, index), hot.shared.size)
+        shared, hot.published[index] = row(hot.shared, signed(hot.heat.rows[index])), 0
+        for at in vectors(hot.shared.size):
+            copies = row(hot.copies, index), row(hot.originals, index)
+            simd.store(copies, at, simd.load(shared, at))
 
 
 @routine
-def publish(hot: HotRows, windows: int, everything: bool, rate: float) -> None:
-    """After `windows` more windows, exchange the rows that are due with the other threads."""
-    for index in range(hot.copies.height if rate > 0 else 0):
-        hot.pending[index] += windows * hot.visits[index]
-        if everything or hot.pending[index] >= PUBLISH_AFTER:
-            factor = simd.splat(overlap_factor(rate, hot.pending[index], hot.threads))
-            shared, copy, original = (
-                row(hot.shared, index),
-                row(hot.copies, index),
-                row(hot.originals, index),
-            )
-            for at in vectors(hot.shared.size):
-                change = simd.subtract(simd.load(copy, at), simd.load(original, at))
-                simd.store(
-                    (shared, copy, original), at, simd.fma(factor, change, simd.load(shared, at))
-                )
-            hot.pending[index] = 0
+def curvature_against(hot: HotRows) -> float:
+    """That of the rows on the other side, from a sample of these."""
+    count = min(_SAMPLED, hot.copies.height)
+    energy = dot(hot.copies.address, hot.copies.address, count * hot.copies.stride)
+    return compiled_curvature(energy / max(count, 1))
+
+
+@routine
+def publish(hot: HotRows, batches: int, everything: bool, per_update: float) -> None:
+    """After so many batches, exchange the rows that are due with the other threads."""
+    heat, tier = hot.heat, 0
+    while tier < _TIERS - 1 and not batches >> tier & 1:
+        tier += 1
+    count = hot.copies.height if everything else heat.due[tier]
+    for index in range(count if per_update > 0 else 0):
+        prefetch_row(
+            row(hot.shared, signed(heat.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
+        )
+        updates = (batches - hot.published[index]) * heat.updates[index]
+        hot.published[index] = batches
+        shared = row(hot.shared, signed(heat.rows[index]))
+        copy, original = row(hot.copies, index), row(hot.originals, index)
+        factor = _share_still_to_do(copy, shared, original, hot.shared.size)
+        if factor < 1:
+            factor = max(factor, overlap_factor(per_update * updates, heat.threads))
+        for at in vectors(hot.shared.size):
+            change = simd.subtract(simd.load(copy, at), simd.load(original, at))
+            merged = simd.fma(simd.splat(factor), change, simd.load(shared, at))
+            simd.store((shared, copy, original), at, merged)
+
+
+@inlined
+def _share_still_to_do(copy: int, shared: int, original: int, size: int) -> float:
+    """1 - d . o / |d|^2, at most 1, where the copy has changed by d and the shared row by o."""
+    sums = simd.zeros((0, 0))
+    for at in vectors(size):
+        changes = simd.subtract(simd.load((copy, shared), at), simd.load(original, at))
+        sums = simd.fma(changes[0], changes, sums)
+    own, common = simd.total(sums)
+    return 1.0 - common / own if common > 0 else 1.0

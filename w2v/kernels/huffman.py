@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from w2v.errors import W2VError
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, signed
+from w2v.kernels.jit import inlined, kernel, single, unsigned
+from w2v.kernels.rows import address_of
+from w2v.kernels.windows import LOOKAHEAD
 
 Tree = NDArray[np.int32]
 
@@ -82,8 +84,20 @@ def _walk(tree: Tree, starts: NDArray[np.int64], forks: NDArray[np.int32]) -> No
 
 
 @inlined
-def prefetch_path(paths: Paths, word: int) -> None:
-    simd.prefetch(signed(paths.forks.ctypes.data) + 4 * paths.starts[word], (0, 64))
+def path_to(paths: Paths, words: NDArray[np.int32], centre: int) -> range:
+    """The forks on the way to a centre's word. Those of later centres are fetched meanwhile."""
+    soon, later = words[unsigned(centre + LOOKAHEAD // 2)], words[unsigned(centre + LOOKAHEAD)]
+    simd.preread(address_of(paths.starts), paths.starts.itemsize * later)
+    simd.preread(address_of(paths.forks) + 4 * paths.starts[unsigned(max(soon, 0))], (0, 60))
+    word = words[unsigned(centre)]
+    return range(paths.starts[unsigned(word)], paths.starts[unsigned(word + 1)])
+
+
+@inlined
+def fork_at(paths: Paths, index: int) -> tuple[int, float]:
+    """The node, and the way that the path turns there: +1 or -1."""
+    fork = paths.forks[unsigned(index)]
+    return fork >> 1, single(2 * (fork & 1) - 1)
 
 
 def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:

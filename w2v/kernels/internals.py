@@ -10,7 +10,6 @@ from numba.core import serialize as pickling
 
 # No reference counting, and no entry point for C callers.
 LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
-ONLY_FOR_KERNELS: dict[str, Any] = {"no_cpython_wrapper": True}
 
 NoCache: Any = caching.NullCache
 declare_function = cgutils.get_or_insert_function
@@ -20,6 +19,64 @@ _features = config.CPU_FEATURES
 CPU_FEATURES: str = codegen.get_host_cpu_features() if _features is None else _features
 
 
+class _NothingToRun:
+    """Numba's code generator, less the steps that make a function runnable by itself."""
+
+    def __init__(self, generator: Any) -> None:
+        self._generator = generator
+
+    def __getattr__(self, name: str) -> Any:
+        return (
+            (lambda *_: None)
+            if name in ("set_env", "_add_module")
+            else getattr(self._generator, name)
+        )
+
+
+class _Whole(codegen.JITCodeLibrary):
+    """A kernel. Its SIMD is explicit and its scalar loops are short, so none is unrolled."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in (function for function in module.functions if function.blocks):
+            is_wrapper = function.name.startswith("_ZN7cpython")  # large, and run once a call
+            for attribute in ("noinline", "optnone") if is_wrapper else ("optsize",):
+                function.attributes.add(attribute)
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class _Fragment(_Whole):
+    """A function that only becomes part of kernels. It is optimised there, once.
+
+    Numba would optimise it and make machine code of it alone, and again with each caller above it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        pass
+
+
+class _WholeCompiler(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+        library = _Whole(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
+
+
+class _FragmentCompiler(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+        library = _Fragment(_NothingToRun(target.codegen()), "fragment")
+        super().__init__(typing, target, library, *rest)
+
+
+FOR_PYTHON: dict[str, Any] = {"pipeline_class": _WholeCompiler}
+ONLY_FOR_KERNELS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _FragmentCompiler}
+
+
 def describe_cpu() -> tuple[str, ...]:
     name = config.CPU_NAME or binding.get_host_cpu_name()
     return binding.get_process_triple(), name, CPU_FEATURES
@@ -27,6 +84,11 @@ def describe_cpu() -> tuple[str, ...]:
 
 def set_cache(function: Any, cache: Any) -> None:
     function._cache = cache
+
+
+def entry_point(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """The code for arguments of these very types. It skips finding them out on every call."""
+    return function.compile(tuple(map(function.typeof_pyval, arguments)))
 
 
 def serialize(compiled: Any) -> bytes | None:

@@ -11,7 +11,9 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, signed
+from w2v.kernels.jit import inlined, kernel, signed, unsigned
+from w2v.kernels.octets import blanks_among, load_eight, lowest_bit
+from w2v.kernels.rows import address_of
 
 Bytes = NDArray[np.uint8]
 
@@ -20,7 +22,11 @@ TOO_LONG = -2
 _NEW = -3  # _NEW - i stands for the new token that starts at byte i of the block
 
 IN_TOKEN, ENDS_TOKEN, ENDS_LINE = 0, 1, 2  # what a byte does
+PADDING = 64  # bytes that must follow a text's last separator, and the last spelling
+STRETCH = 4096  # bytes that are cut into tokens before those are looked up
+_AHEAD = 8  # tokens
 _SPELLING_END = 0x1E
+_MIXER = uint64(0x9E3779B97F4A7C15)
 
 
 class Table(NamedTuple):
@@ -31,30 +37,58 @@ class Table(NamedTuple):
 
 
 @inlined
-def _scan(text: Bytes, roles: Bytes, start: int) -> tuple[int, int]:
-    """The end of the token at `start`, and its 31-bit hash. `text` must end with a separator."""
-    end, state = uint64(start), uint64(0xCBF29CE484222325)
-    while roles[text[end]] == IN_TOKEN:
-        state = (state ^ uint64(text[end])) * uint64(0x100000001B3)
-        end += uint64(1)
-    return signed(end), signed(state * uint64(0x9E3779B97F4A7C15) >> uint64(33))
+def _last_bytes(text: int, at: int, end: int) -> uint64:
+    """The one to eight bytes from `at` to `end`, as a number."""
+    return load_eight(text, at) << uint64(8 * (8 - (end - at)))
 
 
 @inlined
-def _find(table: Table, text: Bytes, start: int, end: int, code: int) -> int:
+def _hash(text: int, start: int, end: int) -> int:
+    """Of 31 bits."""
+    state = uint64(end - start)
+    while end - start > 8:
+        state = (state ^ load_eight(text, start)) * _MIXER
+        state, start = state ^ state >> uint64(32), start + 8
+    state ^= _last_bytes(text, start, end)
+    return signed((state ^ state >> uint64(29)) * _MIXER >> uint64(33))
+
+
+@inlined
+def _is_spelt(table: Table, token: int, text: int, start: int, end: int) -> bool:
+    first = table.starts[unsigned(token)]
+    if table.starts[unsigned(token + 1)] - first - 1 != end - start:
+        return False
+    known = address_of(table.spellings) + first - start
+    while end - start > 8 and load_eight(known, start) == load_eight(text, start):
+        start += 8
+    return end - start <= 8 and _last_bytes(known, start, end) == _last_bytes(text, start, end)
+
+
+@inlined
+def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
     """The slot that holds the token, or the empty one where it belongs."""
     mask = len(table.slots) - 1
     slot = code & mask
-    while table.slots[slot]:
-        if table.slots[slot] >> 32 == code:
-            known = uint64(table.starts[(table.slots[slot] & 0xFFFFFFFF) - 1])
-            at = uint64(start)
-            while at < uint64(end) and table.spellings[known] == text[at]:
-                known, at = known + uint64(1), at + uint64(1)
-            if at == uint64(end) and table.spellings[known] == _SPELLING_END:
-                break
+    while table.slots[unsigned(slot)]:
+        entry = table.slots[unsigned(slot)]
+        if entry >> 32 == code and _is_spelt(table, (entry & 0xFFFFFFFF) - 1, text, start, end):
+            break
         slot = (slot + 1) & mask
     return slot
+
+
+@inlined
+def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: NDArray[np.int64]) -> int:
+    """List the separators in a stretch of the text, with the hash of what ends at each."""
+    count, address = 0, address_of(text)
+    for at in range(first, min(first + STRETCH, len(text) - PADDING), 64):
+        blanks = blanks_among(address, at)
+        while blanks:
+            end, blanks = at + lowest_bit(blanks), blanks & blanks - uint64(1)
+            if roles[text[unsigned(end)]] != IN_TOKEN:
+                ends[unsigned(count)] = end << 31 | _hash(address, start, max(end, start + 1))
+                count, start = count + 1, end + 1
+    return count
 
 
 @kernel
@@ -66,31 +100,35 @@ def look_up(
     ids: NDArray[np.int32],
     misses: NDArray[np.int32],
     own_counts: NDArray[np.int64],
+    ends: NDArray[np.int64],
 ) -> tuple[int, int]:
     """Write the block's ids, and in `misses` the indices of the new ones. Returns both lengths.
 
     Common tokens are met early and get low ids. Those are counted in the thread's `own_counts`,
-    so that no counter is contended.
+    so that no counter is contended. `ends` is scratch for a STRETCH of separators.
     """
-    count = missed = start = 0
-    while start < len(text):
-        end, code = _scan(text, roles, start)
-        if end - start > longest:
-            ids[count] = TOO_LONG
-        elif end > start:
-            token = (table.slots[_find(table, text, start, end, code)] & 0xFFFFFFFF) - 1
-            ids[count] = token
-            if token < 0:
-                ids[count], misses[missed] = _NEW - start, count
-                missed += 1
-            elif token < len(own_counts):
-                own_counts[token] += 1
-            else:
-                simd.increment_atomically(signed(table.counts.ctypes.data) + 8 * token)
-        count += end > start
-        ids[count] = LINE_END
-        count += roles[text[end]] == ENDS_LINE
-        start = end + 1
+    count, missed, start = 0, 0, signed(0)
+    for first in range(0, len(text) - PADDING, STRETCH):
+        found = _cut(text, roles, first, start, ends)
+        for index in range(found):
+            upcoming = ends[unsigned(min(index + _AHEAD, found - 1))] & len(table.slots) - 1
+            simd.preread(address_of(table.slots), 8 * upcoming)
+            end, code = ends[unsigned(index)] >> 31, ends[unsigned(index)] & 0x7FFFFFFF
+            token = TOO_LONG
+            if start < end <= start + longest:
+                slot = _find(table, address_of(text), start, end, code)
+                token = (table.slots[unsigned(slot)] & 0xFFFFFFFF) - 1
+                if token < 0:
+                    token, misses[unsigned(missed)] = _NEW - start, count
+                    missed += 1
+                elif token < len(own_counts):
+                    own_counts[unsigned(token)] += 1
+                else:
+                    simd.increment_atomically(address_of(table.counts) + 8 * token)
+            ids[unsigned(count)] = token
+            count += end > start
+            ids[unsigned(count)] = LINE_END
+            count, start = count + (roles[text[unsigned(end)]] == ENDS_LINE), end + 1
     return count, missed
 
 
@@ -106,8 +144,11 @@ def insert(
     """Give ids to what `look_up` missed, in a table with room for them. Returns its new size."""
     for miss in range(len(misses)):
         start = _NEW - ids[misses[miss]]
-        end, code = _scan(text, roles, start)
-        slot = _find(table, text, start, end, code)
+        end = start + 1
+        while roles[text[end]] == IN_TOKEN:
+            end += 1
+        code = _hash(address_of(text), start, end)
+        slot = _find(table, address_of(text), start, end, code)
         if not table.slots[slot]:
             table.slots[slot] = code << 32 | size + 1
             shift = table.starts[size] - start
@@ -146,10 +187,10 @@ def translate(
     """
     count, line_is_empty = 0, False
     for index in range(len(ids)):
-        token = ids[index]
+        token = ids[unsigned(index)]
         if token >= 0:
-            for at in range(starts[token], starts[token + 1]):
-                out[min(count, len(out) - 1)] = replacements[at]
+            for at in range(starts[unsigned(token)], starts[unsigned(token + 1)]):
+                out[unsigned(min(count, len(out) - 1))] = replacements[unsigned(at)]
                 count, line_is_empty = count + 1, False
         elif token == LINE_END and not line_is_empty:
             out[min(count, len(out) - 1)] = LINE_END

@@ -34,6 +34,11 @@ class _LanesModel(models.PrimitiveModel):
 lanes = _LanesType()
 
 
+def pointer(builder: Builder, address: Value, offset: Value, kind: Any) -> Value:
+    base = builder.inttoptr(address, ir.IntType(8).as_pointer())
+    return builder.bitcast(builder.gep(base, [offset]), kind.as_pointer())
+
+
 def _shape(kind: Any) -> tuple[int, ...]:
     return (len(kind), *_shape(kind[0])) if isinstance(kind, types.BaseTuple) else ()
 

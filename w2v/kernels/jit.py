@@ -6,11 +6,13 @@ Numba's reference counting, whose atomic counters threads would otherwise fight 
 """
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import overload_method
 
 from w2v.kernels import cache, internals
 from w2v.progress import log
@@ -22,7 +24,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", **internals.L
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**internals.FOR_PYTHON, **_OPTIONS)(function)
     if folder := cache.folder():
         internals.set_cache(compiled, cache.DiskCache(function, folder))
     return cast(Function, compiled)
@@ -40,6 +42,31 @@ def inlined(function: Function) -> Function:
     return cast(Function, compiler(function))
 
 
+_methods: dict[str, set[Callable[..., Any]]] = {}
+
+
+def method(function: Function) -> Function:
+    """Let compiled code call this method of a NamedTuple. The class decides, at compile time.
+
+    Passed as an argument, a function would miss the cache, since it has no name across runs.
+    """
+    name = function.__name__
+    if name not in _methods:
+
+        def choose(kind: Any, *_: Any, **__: Any) -> Any:
+            found = getattr(kind.instance_class, name, None)
+            return found if found in _methods[name] else None
+
+        choose.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+        options = {"forceinline": True, **internals.ONLY_FOR_KERNELS, **_OPTIONS}
+        overload_method(numba.types.BaseNamedTuple, name, jit_options=options, strict=False)(choose)
+    _methods.setdefault(name, set()).add(function)
+    return function
+
+
+YES: Any = np.True_  # with Python's True and False, a callee would be compiled once for each
+NO: Any = np.False_
+single: Any = np.float32  # a Python float would widen the arithmetic around it
 signed: Any = np.int64  # a constant cast to this shares its callee's one compiled version
 unsigned: Any = np.uint64  # an index cast to this skips Numba's test for counting from the end
 

@@ -20,17 +20,29 @@ from w2v.kernels.rows import Rows, clear, dot, prefetch_row, row, vectors
 
 COLLECT, APPLY = 1, 2
 _AHEAD = 4  # rows
-CURVATURE = 0.3  # an update closes about this times the rate of a row's gap to its optimum
+LEAST_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
+
+
+def curvature(energy: float) -> float:
+    """One update closes about this times the rate of a row's gap to its optimum.
+
+    It grows with `energy`, the mean squared length of the rows on the other side of the product.
+    Taken as a constant, it lets many replicas overshoot once the rows have grown.
+    """
+    return LEAST_CURVATURE + CURVATURE_PER_ENERGY * energy
+
+
+compiled_curvature = inlined(curvature)
 
 
 @inlined
-def overlap_factor(rate: float, updates: float, copies: int) -> float:
-    """How much of their summed change is safe, when each copy of a row had so many updates.
+def overlap_factor(closed: float, copies: int) -> float:
+    """How much of their summed change is safe, if each copy closed 1 - e^-`closed` of a row's gap.
 
-    If each closed 1 - e^-x of the gap, one after another they would have closed 1 - e^(-copies x).
-    The factor runs from 1 (add) down to 1 / copies (average).
+    One after another they would have closed 1 - e^(-copies x closed). The factor runs from 1 (add)
+    down to 1 / copies (average).
     """
-    x = max(CURVATURE * rate * updates, 1e-9)
+    x = max(closed, 1e-9)
     return math.expm1(-copies * x) / (copies * math.expm1(-x))
 
 
@@ -63,7 +75,7 @@ def merge_rows(
     replicas: NDArray[np.int64],
     rows: NDArray[np.intp],
     updates: NDArray[np.float32],
-    rate: float,
+    per_update: float,
     copies: int,
     sums: Rows,
     squares: NDArray[np.float32],
@@ -72,7 +84,8 @@ def merge_rows(
     """COLLECT puts S and sum |d_k|^2 of each listed row in `sums` and `squares`; APPLY uses them.
 
     Between the two, other processes may add theirs. Done at once, they need only one row of `sums`.
-    `updates` are those that a row is expected to have had in each of the job's `copies`.
+    `updates` are those that a row is expected to have had in each of the job's `copies`, and
+    `per_update` is the rate times the curvature.
     """
     for index in range(len(rows)):
         place, upcoming = (
@@ -89,5 +102,5 @@ def merge_rows(
         if phases & APPLY and squares[slot] != 0:
             factor = min(1.0, squares[slot] / dot(total, total, start.size))
             if factor < 1:
-                factor = max(factor, overlap_factor(rate, updates[rows[index]], copies))
+                factor = max(factor, overlap_factor(per_update * updates[rows[index]], copies))
             _apply(start.address + place, replicas, place, total, factor, start.size)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.inputs import Inputs, context_position, gather_mean, scatter_mean, slide
+from w2v.kernels.inputs import Inputs, context_position, gather_mean, scatter_mean
 from w2v.kernels.jit import inlined, routine
 from w2v.kernels.windows import Windows, context_size
 
@@ -30,11 +30,8 @@ def put_pair(pairs: Pairs, index: int, source: int, target: int) -> int:
 
 
 @routine
-def open_batch(
-    pairs: Pairs, windows: Windows, inputs: Inputs, first: int, last: int, learning: bool
-) -> int:
+def open_batch(pairs: Pairs, windows: Windows, inputs: Inputs, first: int, last: int) -> int:
     """List the pairs of the centres first..last-1, and return how many there are."""
-    slide(inputs, windows, first, last, learning)
     count = 0
     for centre in range(first, last):
         if inputs.cbow and context_size(windows, centre):

@@ -1,71 +1,96 @@
 """The matrix product of the softmax losses, with a tile of the result held in registers."""
 
+from typing import NamedTuple
+
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine, signed
-from w2v.kernels.rows import prefetch_row
-from w2v.kernels.simd import FLOAT_BYTES, REGISTERS, VECTOR_BYTES, Addresses
+from w2v.kernels.rows import Rows, prefetch_row
+from w2v.kernels.simd import FLOAT_BYTES, LANES, REGISTERS, VECTOR_BYTES, Addresses
 
-_ROWS = ((0,), (1,), (2,), (3,), (4,), (5,))
-_ONE, _TWO, _FOUR = (0,), (0, 1), (0, 1, 2, 3)
-_FOUR_FIT = REGISTERS >= 32
+_SIX_ROWS, _FOUR_ROWS = ((0,), (1,), (2,), (3,), (4,), (5,)), ((0,), (1,), (2,), (3,))
+_ONE, _THREE = (0,), (0, 1, 2)
+_WIDEST = (0, 1, 2, 3) if REGISTERS >= 32 else (0, 1)
+_LANE_NUMBERS = (tuple(range(LANES)),)
+
+
+class View(NamedTuple):
+    """A matrix read through any two steps, so that it may be the transpose of what is stored."""
+
+    address: int
+    down: int  # bytes to the next row
+    across: int  # bytes to the next column
+    height: int
+    width: int
 
 
 @inlined
-def _tile(
-    out: Addresses,
-    left: Addresses,
-    left_step: int,
-    right: tuple[int, int],
-    depth: int,
+def as_stored(rows: Rows) -> View:
+    return View(rows.address, rows.stride, signed(FLOAT_BYTES), rows.height, rows.width)
+
+
+@inlined
+def transposed(rows: Rows) -> View:
+    return View(rows.address, signed(FLOAT_BYTES), rows.stride, rows.width, rows.height)
+
+
+@inlined
+def _panel(
+    out: Rows,
+    left: View,
+    right: Rows,
+    adding: bool,
+    rows: Addresses,
     columns: Addresses,
-    adding: bool,
+    start: int,
+    stop: int,
 ) -> None:
-    sums = simd.zeros(simd.offset(out, columns, 1))
-    simd.prefetch(out, columns[0])
-    along, down = signed(0), right[0]
-    while along < depth * left_step:
-        sums = simd.fma_reading(left, along, simd.load(down, columns), sums)
-        along, down = along + left_step, down + right[1]
-    if adding:
-        sums = simd.add(sums, simd.load(out, columns))
-    simd.store(out, columns, sums)
+    """The bytes start..stop of every row. A short last tile repeats its last row."""
+    top = 0
+    while top < left.height and start < stop:
+        if left.across == FLOAT_BYTES and start == 0:
+            prefetch_row(left.address + (top + len(rows)) * left.down, len(rows) * left.down)
+        numbers = simd.lesser(simd.offset(top, rows, 1), left.height - 1)
+        outs, lefts = (
+            simd.offset(out.address, numbers, out.stride),
+            simd.offset(left.address, numbers, left.down),
+        )
+        at = start
+        while at < stop:
+            places = simd.offset(at, columns, VECTOR_BYTES)
+            sums = simd.zeros(simd.offset(outs, places, 1))
+            along, down = signed(0), right.address + at
+            while along < left.width * left.across:
+                sums = simd.fma_reading(
+                    lefts, along, simd.load(down, simd.offset(0, columns, VECTOR_BYTES)), sums
+                )
+                along, down = along + left.across, down + right.stride
+            simd.store(outs, places, simd.add(sums, simd.load(outs, places)) if adding else sums)
+            at += len(columns) * VECTOR_BYTES
+        top += len(rows)
 
 
 @routine
-def multiply(
-    out: tuple[int, int],
-    left: tuple[int, int, int],
-    right: tuple[int, int],
-    height: int,
-    depth: int,
-    size: int,
-    adding: bool,
-) -> None:
-    """out = left @ right, or += if `adding`, for `height` rows of `size` bytes.
+def multiply(out: Rows, left: View, right: Rows, adding: bool) -> None:
+    """out = left @ right, or += if `adding`. The shape is that of `left` and of `right`'s rows.
 
-    Each matrix is (address, row stride). `left` also gives the step along a row, so it may be read
-    transposed. A short last tile repeats its last row, which stores the same values twice.
+    A tile of six rows by one register would wait on its own sums, so an odd width ends in three.
     """
-    for top in range(0, height, len(_ROWS)):
-        if left[2] == FLOAT_BYTES:
-            prefetch_row(left[0] + (top + len(_ROWS)) * left[1], len(_ROWS) * left[1])
-        rows = simd.lesser(simd.offset(top, _ROWS, 1), height - 1)
-        outs, lefts = simd.offset(out[0], rows, out[1]), simd.offset(left[0], rows, left[1])
-        at = 0
-        while _FOUR_FIT and at + 4 * VECTOR_BYTES <= size:
-            _tile(outs, lefts, left[2], right, depth, simd.offset(at, _FOUR, VECTOR_BYTES), adding)
-            at += 4 * VECTOR_BYTES
-        while at + 2 * VECTOR_BYTES <= size:
-            _tile(outs, lefts, left[2], right, depth, simd.offset(at, _TWO, VECTOR_BYTES), adding)
-            at += 2 * VECTOR_BYTES
-        if at < size:
-            _tile(outs, lefts, left[2], right, depth, simd.offset(at, _ONE, VECTOR_BYTES), adding)
+    size, widest = right.size, len(_WIDEST) * VECTOR_BYTES
+    ends_in_three = size >= 3 * VECTOR_BYTES and (size - 3 * VECTOR_BYTES) % widest == 0
+    whole = size - 3 * VECTOR_BYTES if ends_in_three else size - size % widest
+    _panel(out, left, right, adding, _SIX_ROWS, _WIDEST, signed(0), whole)
+    if ends_in_three:
+        _panel(out, left, right, adding, _FOUR_ROWS, _THREE, whole, size)
+    else:
+        _panel(out, left, right, adding, _SIX_ROWS, _ONE, whole, size)
 
 
 @routine
-def transpose(out: tuple[int, int], source: tuple[int, int], height: int, width: int) -> None:
-    """out = the transpose of the height x width matrix `source`."""
-    for column in range(width):
-        target, first = out[0] + column * out[1], source[0] + column * FLOAT_BYTES
-        for row in range(height):
-            simd.write(target, row * FLOAT_BYTES, simd.read(first, row * source[1]))
+def transpose(out: Rows, source: Rows) -> None:
+    """out = source', in squares of LANES. Both must have room for whole squares."""
+    for top in range(0, source.height, LANES):
+        sources = simd.offset(source.address + top * source.stride, _LANE_NUMBERS, source.stride)
+        for left in range(0, source.width, LANES):
+            square = simd.transposed(simd.load(sources, left * FLOAT_BYTES))
+            outs = simd.offset(out.address + left * out.stride, _LANE_NUMBERS[0], out.stride)
+            simd.store(outs, top * FLOAT_BYTES, square)

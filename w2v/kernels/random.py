@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
+from w2v.kernels import simd
 from w2v.kernels.jit import inlined, kernel, signed
 
 
@@ -39,6 +40,14 @@ def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
     return (
         alias ^ (alias ^ column) & (low_half(bits) - threshold) >> 63
     )  # a branch would mispredict
+
+
+@inlined
+def prepare_draw(alias_table: NDArray[np.uint32], bits: uint64) -> None:
+    """Start fetching the column that `draw` will read for these bits."""
+    simd.preread(
+        signed(alias_table.ctypes.data), alias_table.strides[0] * below(bits, len(alias_table))
+    )
 
 
 def build_alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

@@ -4,13 +4,13 @@ A row is padded with zeros to whole cache lines. Kernels read and write the padd
 update keeps it zero.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined
+from w2v.kernels.jit import inlined, signed
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 
 Matrix = NDArray[np.float32]
@@ -29,12 +29,6 @@ def new_matrix(count: int, width: int) -> Matrix:
     memory = np.zeros(count * stride + LINE_BYTES, np.uint8)
     start = -memory.ctypes.data % LINE_BYTES
     return np.ndarray((count, width), np.float32, memory, start, (stride, FLOAT_BYTES))
-
-
-def copy_matrix(values: Matrix) -> Matrix:
-    matrix = new_matrix(*values.shape)
-    matrix[:] = values
-    return matrix
 
 
 def fill_orthonormal(rows: Matrix, generator: np.random.Generator) -> None:
@@ -59,6 +53,13 @@ class Rows(NamedTuple):
         return cls(matrix.ctypes.data, matrix.strides[0], size, height, width)
 
 
+class RowList(NamedTuple):
+    """Rows from anywhere, as an array of their addresses."""
+
+    address: int
+    length: int
+
+
 class Scratch:
     """Owns one thread's working matrices, for as long as it lives."""
 
@@ -71,8 +72,32 @@ class Scratch:
 
 
 @inlined
+def address_of(array: NDArray[Any]) -> int:
+    return signed(array.ctypes.data)
+
+
+@inlined
 def row(rows: Rows, index: int) -> int:
     return rows.address + index * rows.stride
+
+
+@inlined
+def rows_at(table: NDArray[np.int64], index: int, which: int) -> Rows:
+    """From an array of tuples of Rows: compiled code can index no list of them."""
+    fields = table[index, which]
+    return Rows(fields[0], fields[1], fields[2], fields[3], fields[4])
+
+
+@inlined
+def row_range(rows: Rows, top: int, most: int) -> Rows:
+    return Rows(row(rows, top), rows.stride, rows.size, min(most, rows.height - top), rows.width)
+
+
+@inlined
+def packed(address: int, height: int, width: int) -> Rows:
+    """Scratch as a matrix, with each row padded only to whole registers."""
+    size = (width * FLOAT_BYTES + VECTOR_BYTES - 1) & -VECTOR_BYTES
+    return Rows(address, size, size, height, width)
 
 
 @inlined

@@ -8,6 +8,7 @@ byte addresses, and broadcasts as NumPy does, unrolled at compile time. So with 
 is seven loads and six multiply-adds, and `sums` is six registers. Nothing checks an address.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -16,11 +17,22 @@ from llvmlite import ir
 from numba import types
 
 from w2v.kernels.internals import declare_function
-from w2v.kernels.intrinsics import F32, I32, I64, INTEGERS, VECTOR, Builder, Value, lanes, operation
+from w2v.kernels.intrinsics import (
+    F32,
+    I32,
+    I64,
+    INTEGERS,
+    VECTOR,
+    Builder,
+    Value,
+    lanes,
+    operation,
+    pointer,
+)
 from w2v.kernels.intrinsics import LANES as LANES
 
 REGISTERS = 32 if LANES == 16 else 16
-FLOAT_BYTES = 4
+FLOAT_BYTES, ADDRESS_BYTES = 4, 8
 VECTOR_BYTES = LANES * FLOAT_BYTES
 
 Lanes = Any  # a register, or a tuple of them; exists only in compiled code
@@ -31,13 +43,12 @@ def _constant(value: float) -> Value:
     return ir.Constant(VECTOR, [float(value)] * LANES)
 
 
-def _pointer(builder: Builder, address: Value, offset: Value, kind: Any) -> Value:
-    base = builder.inttoptr(address, ir.IntType(8).as_pointer())
-    return builder.bitcast(builder.gep(base, [offset]), kind.as_pointer())
-
-
 def _load(builder: Builder, address: Value, at: Value) -> Value:
-    return builder.load(_pointer(builder, address, at, VECTOR), align=FLOAT_BYTES)
+    return builder.load(pointer(builder, address, at, VECTOR), align=FLOAT_BYTES)
+
+
+def _store(builder: Builder, address: Value, at: Value, x: Value) -> None:
+    builder.store(x, pointer(builder, address, at, VECTOR), align=FLOAT_BYTES)
 
 
 def _shuffle(builder: Builder, x: Value, y: Value, picks: list[int]) -> Value:
@@ -75,18 +86,18 @@ def lesser(builder: Builder, x: Value, y: Value) -> Value:
 @operation(types.int64)
 def pick(builder: Builder, table: Value, index: Value) -> Value:
     """Entry `index` of the int64 list at address `table`."""
-    return builder.load(_pointer(builder, table, builder.mul(index, I64(8)), I64))
+    return builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))
 
 
 @operation(types.float32)
 def read(builder: Builder, address: Value, at: Value) -> Value:
-    return builder.load(_pointer(builder, address, at, F32))
+    return builder.load(pointer(builder, address, at, F32))
 
 
 @operation(types.void)
 def write(builder: Builder, address: Value, at: Value, scalar: Value) -> None:
     narrow = scalar if scalar.type == F32 else builder.fptrunc(scalar, F32)
-    builder.store(narrow, _pointer(builder, address, at, F32))
+    builder.store(narrow, pointer(builder, address, at, F32))
 
 
 @operation(lanes)
@@ -96,29 +107,50 @@ def load(builder: Builder, address: Value, at: Value) -> Value:
 
 @operation(types.void)
 def store(builder: Builder, address: Value, at: Value, x: Value) -> None:
-    builder.store(x, _pointer(builder, address, at, VECTOR), align=FLOAT_BYTES)
+    _store(builder, address, at, x)
 
 
 @operation(types.void)
 def accumulate(builder: Builder, address: Value, at: Value, x: Value) -> None:
     """Add to memory, one address after another: a row listed twice gets both changes."""
-    pointer = _pointer(builder, address, at, VECTOR)
-    total = builder.fadd(builder.load(pointer, align=FLOAT_BYTES), x)
-    builder.store(total, pointer, align=FLOAT_BYTES)
+    _store(builder, address, at, builder.fadd(_load(builder, address, at), x))
+
+
+@operation(types.void)
+def accumulate_product(builder: Builder, address: Value, at: Value, x: Value, y: Value) -> None:
+    """accumulate(address, at, x * y)"""
+    _store(builder, address, at, _fma(builder, x, y, _load(builder, address, at)))
+
+
+def _prefetch(builder: Builder, address: Value, at: Value, writing: bool) -> None:
+    line = pointer(builder, address, at, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [line.type, I32, I32, I32])
+    function = declare_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [line, I32(int(writing)), I32(3), I32(1)])
 
 
 @operation(types.void)
 def prefetch(builder: Builder, address: Value, at: Value) -> None:
     """Start fetching a cache line that will be written. Any address is safe."""
-    pointer = _pointer(builder, address, at, ir.IntType(8))
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, I32, I32, I32])
-    function = declare_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [pointer, I32(1), I32(3), I32(1)])
+    _prefetch(builder, address, at, writing=True)
 
 
 @operation(types.void)
-def increment_atomically(builder: Builder, address: Value) -> None:
-    builder.atomic_rmw("add", _pointer(builder, address, I64(0), I64), I64(1), "monotonic")
+def preread(builder: Builder, address: Value, at: Value) -> None:
+    """The same for one that is only read, and so may stay in other cores' caches."""
+    _prefetch(builder, address, at, writing=False)
+
+
+@operation(types.int64)
+def increment_atomically(builder: Builder, address: Value) -> Value:
+    """Add 1 to an int64, and return what it was."""
+    return builder.atomic_rmw("add", pointer(builder, address, I64(0), I64), I64(1), "monotonic")
+
+
+@operation(types.void)
+def store_after_the_rest(builder: Builder, address: Value, number: Value) -> None:
+    """A thread that sees this int64 also sees what was written before it."""
+    builder.atomic_rmw("xchg", pointer(builder, address, I64(0), I64), number, "release")
 
 
 @operation(lanes)
@@ -129,6 +161,12 @@ def zeros(builder: Builder, like: Value) -> Value:
 @operation(lanes)
 def splat(builder: Builder, scalar: Value) -> Value:
     return _splat(builder, scalar)
+
+
+@operation(lanes)
+def twice(builder: Builder, x: Value) -> Value:
+    """The first half of the lanes, each twice in a row."""
+    return _shuffle(builder, x, x, [lane // 2 for lane in range(LANES)])
 
 
 @operation(lanes)
@@ -157,6 +195,18 @@ def maximum(builder: Builder, x: Value, y: Value) -> Value:
 
 
 @operation(lanes)
+def absolute(builder: Builder, x: Value) -> Value:
+    bits = builder.and_(builder.bitcast(x, INTEGERS), INTEGERS([0x7FFFFFFF] * LANES))
+    return builder.bitcast(bits, VECTOR)
+
+
+@operation(lanes, reduces=True)
+def add_up(builder: Builder, xs: Any) -> Value:
+    """The sum of a tuple of registers."""
+    return functools.reduce(builder.fadd, xs)
+
+
+@operation(lanes)
 def fma(builder: Builder, x: Value, y: Value, z: Value) -> Value:
     """x * y + z"""
     return _fma(builder, x, y, z)
@@ -175,7 +225,7 @@ def fma_loading(builder: Builder, address: Value, at: Value, y: Value, z: Value)
 @operation(lanes)
 def fma_reading(builder: Builder, address: Value, at: Value, y: Value, z: Value) -> Value:
     """splat(read(address, at)) * y + z"""
-    return _fma(builder, _splat(builder, builder.load(_pointer(builder, address, at, F32))), y, z)
+    return _fma(builder, _splat(builder, builder.load(pointer(builder, address, at, F32))), y, z)
 
 
 @operation(lanes, reduces=True)
@@ -189,8 +239,22 @@ def exchange(builder: Builder, rows: Any, at: Any, g: Any, xs: Any) -> Any:
             changes[i] = _fma(builder, weight, w, so_far) if so_far else builder.fmul(weight, w)
         for weight, x in zip(weights, xs, strict=True):
             changed = _fma(builder, weight, x, changed)
-        builder.store(changed, _pointer(builder, address, at.item(), VECTOR), align=FLOAT_BYTES)
+        _store(builder, address, at.item(), changed)
     return np.array(changes)
+
+
+@operation(lanes, reduces=True)
+def transposed(builder: Builder, square: Any) -> Any:
+    """`square` is a tuple of one tuple of LANES registers. Swaps ever smaller blocks of it."""
+    rows, span = list(square[0]), LANES // 2
+    while span:
+        upper = [lane + (LANES - span) * bool(lane & span) for lane in range(LANES)]
+        for i in (i for i in range(LANES) if not i & span):
+            x, y = rows[i], rows[i + span]
+            rows[i] = _shuffle(builder, x, y, upper)
+            rows[i + span] = _shuffle(builder, x, y, [lane + span for lane in upper])
+        span //= 2
+    return np.array(rows)
 
 
 # Beyond e^40 a probability is 0 or 1 in float32; the bound also keeps out slow denormal numbers.
@@ -234,10 +298,13 @@ def _totals(builder: Builder, registers: list[Value]) -> Value:
     return registers[0]
 
 
-@operation(lanes, reduces=True)
-def totals(builder: Builder, xs: Any) -> Any:
-    """Lane i of result j is the sum of the lanes of xs[i][j]; the lanes left over are zero."""
-    return np.array([_totals(builder, list(column)) for column in xs.T])
+@operation(types.void, reduces=True)
+def store_totals(builder: Builder, address: Any, xs: Any) -> None:
+    """Store the sum of the lanes of each register in turn, and then up to LANES zeros."""
+    registers = list(xs.flat)
+    for first in range(0, len(registers), LANES):
+        sums = _totals(builder, registers[first : first + LANES])
+        _store(builder, address.item(), I64(first * FLOAT_BYTES), sums)
 
 
 @operation(types.float32)

@@ -1,8 +1,9 @@
-"""The logistic update of a window, as a small matrix product held in registers.
+"""Logistic regression on a window, as a small matrix product held in registers.
 
-With input rows X, output rows W, and a sign (+1 yes, -1 no, 0 padding) for each output:
+With input rows X, output rows W, and a weight a for each output, which says how often the
+answer is yes (a > 0) or no (a < 0):
 
-    G = rate * sign * sigmoid(-sign * X W')      X += G W      W += G' X
+    G = rate * (max(a, 0) - |a| * sigmoid(X W'))      X += G W      W += G' X
 
 A tile is two inputs by up to six outputs: twelve multiply-adds for eight loads. Threads update
 shared rows with no locks. Two seldom hold the same row at once, and then one small step is lost,
@@ -10,112 +11,122 @@ which SGD does not notice (Hogwild).
 """
 
 from w2v.kernels import simd
+from w2v.kernels.fetching import Fetches, next_row
 from w2v.kernels.jit import inlined
-from w2v.kernels.rows import vectors
-from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES, Addresses, Lanes
+from w2v.kernels.rows import RowList, vectors
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES, Addresses, Lanes
 
-TILE = 6
-ADDRESS_BYTES = 8
-PREFETCH_AHEAD = 18  # entries of the output list
+MAX_INPUTS, MAX_OUTPUTS = 12, 18  # of one step: it sums their pulls, and more would overshoot
+STEP_FLOATS = 2 * MAX_OUTPUTS + LANES + 12  # of scratch, for each two inputs
 
+_STEP_BYTES = STEP_FLOATS * FLOAT_BYTES
 _SIX, _FOUR, _TWO = ((0,), (1,), (2,), (3,), (4,), (5,)), ((0,), (1,), (2,), (3,)), ((0,), (1,))
-_PAIR, _HALF_TILE = (0, 1), (0, 1, 2)
+_PAIR, _ONE = (0, 1), (0,)
 
 
 @inlined
-def _score(
-    inputs: Addresses, outputs: Addresses, upcoming: Addresses, margins: Addresses, size: int
-) -> None:
-    """Store X W', one register an input."""
+def _score(inputs: Addresses, outputs: Addresses, g: int, size: int, fetches: Fetches) -> Fetches:
     products = simd.zeros(simd.offset(outputs, inputs, 0))
+    upcoming, fetches = next_row(fetches)
     for at in vectors(size):
         simd.prefetch(upcoming, at)
         products = simd.fma_loading(outputs, at, simd.load(inputs, at), products)
-    simd.store(margins, 0, simd.totals(products))
+    simd.store_totals(g, products)
+    return fetches
 
 
 @inlined
 def _update(
-    inputs: Addresses, outputs: Addresses, upcoming: Addresses, g: Lanes, size: int
-) -> None:
+    inputs: Addresses, outputs: Addresses, cells: Addresses, size: int, fetches: Fetches
+) -> Fetches:
+    g = simd.splat(simd.read(cells, 0))
+    upcoming, fetches = next_row(fetches)
+    another, fetches = next_row(fetches)
     for at in vectors(size):
-        simd.prefetch(upcoming, at)
+        simd.prefetch((upcoming, another), at)
         simd.accumulate(inputs, at, simd.exchange(outputs, at, g, simd.load(inputs, at)))
+    return fetches
 
 
 @inlined
-def _score_tile(
-    inputs: int, count: int, tile: int, shape: Addresses, steps: int, size: int
-) -> None:
-    outputs = simd.pick(tile, shape)
-    upcoming = simd.pick(tile + PREFETCH_AHEAD * ADDRESS_BYTES, _HALF_TILE)
-    for i in range(0, count - 1, 2):
-        pair = simd.offset(i, _PAIR, 1)
-        _score(
-            simd.pick(inputs, pair), outputs, upcoming, simd.offset(steps, pair, VECTOR_BYTES), size
-        )
-    if count % 2:
-        last = (count - 1,)
-        _score(
-            simd.pick(inputs, last), outputs, upcoming, simd.offset(steps, last, VECTOR_BYTES), size
-        )
+def _tile(
+    updating: bool,
+    inputs: RowList,
+    tile: int,
+    shape: Addresses,
+    steps: int,
+    first: int,
+    size: int,
+    fetches: Fetches,
+) -> Fetches:
+    """Score or update every input against the outputs listed at `tile`, which start at `first`."""
+    outputs, listed, count = simd.pick(tile, shape), inputs.address, inputs.length
+    while count > 1:  # two inputs' numbers for an output lie side by side
+        pair, g = simd.pick(listed, _PAIR), steps + 2 * first * FLOAT_BYTES
+        if updating:
+            cells = simd.offset(simd.offset(g, shape, 2 * FLOAT_BYTES), _PAIR, FLOAT_BYTES)
+            fetches = _update(pair, outputs, cells, size, fetches)
+        else:
+            fetches = _score(pair, outputs, g, size, fetches)
+        listed, count, steps = listed + 2 * ADDRESS_BYTES, count - 2, steps + _STEP_BYTES
+    if count:
+        last, g = simd.pick(listed, _ONE), steps + first * FLOAT_BYTES
+        if updating:
+            return _update(last, outputs, simd.offset(g, shape, FLOAT_BYTES), size, fetches)
+        return _score(last, outputs, g, size, fetches)
+    return fetches
 
 
 @inlined
-def _update_tile(
-    inputs: int, count: int, tile: int, shape: Addresses, steps: int, size: int
-) -> None:
-    outputs, lanes = simd.pick(tile, shape), simd.offset(0, shape, FLOAT_BYTES)
-    upcoming = simd.pick(tile + (PREFETCH_AHEAD + len(_HALF_TILE)) * ADDRESS_BYTES, _HALF_TILE)
-    for i in range(0, count - 1, 2):
-        pair = simd.offset(i, _PAIR, 1)
-        g = simd.splat(simd.read(simd.offset(steps, pair, VECTOR_BYTES), lanes))
-        _update(simd.pick(inputs, pair), outputs, upcoming, g, size)
-    if count % 2:
-        last = (count - 1,)
-        g_last = simd.splat(simd.read(simd.offset(steps, last, VECTOR_BYTES), lanes))
-        _update(simd.pick(inputs, last), outputs, upcoming, g_last, size)
+def _step(scores: int, at: int, a: Lanes) -> None:
+    """Turn a register of scores into G. `a` is the weights times the rate."""
+    odds_against = simd.exp(simd.subtract(simd.zeros(0), simd.load(scores, at)))
+    expected = simd.divide(simd.absolute(a), simd.add(simd.splat(1.0), odds_against))
+    simd.store(scores, at, simd.subtract(simd.maximum(simd.zeros(0), a), expected))
+
+
+@inlined
+def _gradient(steps: int, inputs: int, weights: int, outputs: int, rate: float) -> None:
+    last = steps + (inputs >> 1) * _STEP_BYTES
+    for at in vectors(2 * outputs * FLOAT_BYTES if inputs > 1 else 0):
+        a = simd.multiply(simd.twice(simd.load(weights, at >> 1)), simd.splat(rate))
+        pair = steps
+        while pair < last:
+            _step(pair, at, a)
+            pair += _STEP_BYTES
+    for at in vectors(outputs * FLOAT_BYTES if inputs & 1 else 0):
+        _step(last, at, simd.multiply(simd.load(weights, at), simd.splat(rate)))
 
 
 @inlined
 def logistic_update(
-    inputs: int,
-    count: int,
-    outputs: int,
-    signs: int,
-    length: int,
+    inputs: RowList,
+    outputs: RowList,
+    weights: int,
     rate: float,
     steps: int,
     size: int,
-) -> None:
-    """Train `count` inputs against an even `length` of outputs, each a list of row addresses.
+    fetches: Fetches,
+) -> Fetches:
+    """Train the inputs against an even number of outputs, up to MAX_OUTPUTS.
 
-    `steps` is scratch for one register an input and tile. The lists of outputs and signs must be
-    readable for PREFETCH_AHEAD + LANES entries past their end. Rows that later windows will need
-    are fetched on the way.
+    `weights` has a float for each output, and must be readable for a register past its end. `steps`
+    is scratch. Rows that later windows will need are fetched on the way.
     """
-    g, tile_bytes = steps, count * VECTOR_BYTES
-    for start in range(0, length, TILE):
-        tile = outputs + start * ADDRESS_BYTES
-        if length - start >= 6:
-            _score_tile(inputs, count, tile, _SIX, g, size)
-        elif length - start == 4:
-            _score_tile(inputs, count, tile, _FOUR, g, size)
-        else:
-            _score_tile(inputs, count, tile, _TWO, g, size)
-        tile_signs = simd.load(signs, start * FLOAT_BYTES)
-        rates = simd.multiply(tile_signs, simd.splat(rate))
-        for at in vectors(tile_bytes):
-            odds = simd.exp(simd.multiply(tile_signs, simd.load(g, at)))
-            simd.store(g, at, simd.divide(rates, simd.add(simd.splat(1.0), odds)))
-        g += tile_bytes
-    g = steps
-    for start in range(0, length, TILE):
-        tile = outputs + start * ADDRESS_BYTES
-        if length - start >= 6:
-            _update_tile(inputs, count, tile, _SIX, g, size)
-        elif length - start == 4:
-            _update_tile(inputs, count, tile, _FOUR, g, size)
-        else:
-            _update_tile(inputs, count, tile, _TWO, g, size)
-        g += tile_bytes
+    for phase in range(2):
+        start = 0
+        while start < outputs.length:
+            left = outputs.length - start
+            tile = outputs.address + start * ADDRESS_BYTES
+            if left == 2:
+                fetches = _tile(phase > 0, inputs, tile, _TWO, steps, start, size, fetches)
+                start += 2
+            elif left == 4 or left == 8:
+                fetches = _tile(phase > 0, inputs, tile, _FOUR, steps, start, size, fetches)
+                start += 4
+            else:
+                fetches = _tile(phase > 0, inputs, tile, _SIX, steps, start, size, fetches)
+                start += 6
+        if phase == 0:
+            _gradient(steps, inputs.length, weights, outputs.length, rate)
+    return fetches

@@ -1,7 +1,6 @@
 """What the trainer needs from a way of predicting a word."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
-from w2v.kernels.inputs import Inputs
 from w2v.kernels.rows import Scratch, Weights
-from w2v.kernels.windows import Step, Windows
 
 Shares = NDArray[np.float64]
 Structure = dict[str, NDArray[Any]]
-Loop = Callable[[Windows, Inputs, Step], tuple[float, int]]  # -> summed loss, pairs measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +42,7 @@ class Loss(ABC):
     chance: float  # the loss of one pair before any training
     cost: float  # multiply-adds to score one window
     batch = 1  # windows whose inputs it holds at once
+    keeps_hot_rows = False  # whether it is quick enough for threads to fight over rows
     is_normalised = True  # whether exp(loss) is a perplexity
 
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
@@ -61,8 +58,8 @@ class Loss(ABC):
         """The expected updates of each row of those matrices, for one pair."""
 
     @abstractmethod
-    def bind(self, weights: Weights, scratch: Scratch) -> Loop:
-        """The training loop on these weights, for one thread."""
+    def bind(self, weights: Weights, scratch: Scratch) -> Any:
+        """One thread's learner on these weights."""
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""

@@ -8,54 +8,55 @@ whatever the vocabulary, but its scores are not probabilities.
 """
 
 import math
-from functools import partial
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.decisions import BATCH, Decisions, ask, decide, end_window, in_turns, takes_part
-from w2v.kernels.hot_rows import HotRows, hot_or_shared, publish, refresh
-from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel, signed
-from w2v.kernels.random import build_alias_table, draw, random_bits
+from w2v.kernels.decisions import BATCH, Decider, Decisions, ask
+from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.jit import inlined, method, signed, single, unsigned
+from w2v.kernels.random import build_alias_table, draw, prepare_draw, random_bits
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
-from w2v.losses.base import Loop, Loss, Shares, Structure, Task
+from w2v.losses.base import Loss, Shares, Structure, Task
+
+# A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,
+# near enough for its row to stay in the cache, and far enough apart to share no input.
+USES, GAP = 5, 13
+# Sampling noise adds variance of rate^2 / draws. At lower rates than this, fewer draws do as well.
+CALM_RATE = 0.025
 
 
-@kernel
-def _train(
-    output: HotRows,
-    noise: NDArray[np.uint32],
-    negatives: int,
-    decisions: Decisions,
-    windows: Windows,
-    inputs: Inputs,
-    step: Step,
-) -> tuple[float, int]:
-    loss, pairs = 0.0, 0
-    begin(inputs, windows)
-    refresh(output)
-    for first in range(windows.first, windows.last, BATCH):
-        last, index = min(first + BATCH, windows.last), signed(0)
-        for centre in range(first, last):
-            if takes_part(windows, centre, step):
-                target = windows.words[centre]
-                index = ask(decisions, index, hot_or_shared(output, target), +1)
-                for k in range(negatives):
-                    word = draw(noise, random_bits(step.key, centre * negatives + k))
-                    sign = 0 if word == target else -1
-                    index = ask(decisions, index, hot_or_shared(output, word), sign)
-            index = end_window(decisions, centre - first, index)
-        batch_loss, batch_pairs = decide(decisions, windows, inputs, first, last, step)
-        loss, pairs = loss + batch_loss, pairs + batch_pairs
-        publish(output, last - first, last == windows.last, step.rate)
-    finish(inputs, windows, step.rate > 0)
-    return loss, pairs
+@inlined
+def noise_word(table: NDArray[np.uint32], key: int, centre: int, k: int) -> int:
+    """A window's k-th noise word. Each USES-th is new, and the others were new in earlier ones."""
+    series, age = divmod(unsigned(k), unsigned(USES))
+    number = signed(series << unsigned(32)) + centre - signed(age) * GAP
+    if age == 0:
+        prepare_draw(table, random_bits(key, number + GAP))
+    return draw(table, random_bits(key, number))
+
+
+class Noise(NamedTuple):
+    table: NDArray[np.uint32]
+    negative: int
+    calm_draws: int
+
+    @method
+    def decide(self, windows: Windows, centre: int, step: Step, decisions: Decisions) -> None:
+        target = signed(windows.words[unsigned(centre)])
+        ask(decisions, target, single(1))
+        draws = self.calm_draws if 0 < step.rate <= CALM_RATE else self.negative
+        weight = single(-self.negative / draws)
+        for k in range(draws):
+            word = noise_word(self.table, step.key, centre, k)
+            ask(decisions, word, weight if word != target else single(0))
 
 
 class NegativeSampling(Loss):
-    is_normalised = False
+    batch, keeps_hot_rows, is_normalised = BATCH, True, False
 
     def __init__(self, task: Task, structure: Structure | None = None) -> None:
         super().__init__(task, structure)
@@ -73,9 +74,13 @@ class NegativeSampling(Loss):
         # However many noise words there are, their pulls add up to about the true word's one.
         return {"output": self.task.shares + self.noise_shares}
 
-    def bind(self, weights: Weights, scratch: Scratch) -> Loop:
-        config = self.task.config
-        decisions = Decisions.allocate(scratch, config.dim, 1 + config.negative)
-        visits = self.visits()["output"] * self.task.pairs
-        output = HotRows.allocate(scratch, Rows.of(weights["output"]), visits, self.task.sharers)
-        return partial(in_turns, partial(_train, output, self.noise, config.negative, decisions))
+    @cached_property
+    def _heat(self) -> Heat:
+        return Heat.of(self.visits()["output"] * self.task.pairs * BATCH, self.task.sharers)
+
+    def bind(self, weights: Weights, scratch: Scratch) -> Decider:
+        config, k = self.task.config, self.task.config.negative
+        # Odd, since the outputs go in twos. CBOW gains no time: it has only one input a window.
+        calm_draws = k if config.arch == "cbow" or k < 5 else int(0.6 * k) | 1
+        output = HotRows.allocate(scratch, Rows.of(weights["output"]), self._heat)
+        return Decider.allocate(Noise(self.noise, k, calm_draws), output, scratch, 1 + k)

@@ -6,35 +6,39 @@ Every example reads and writes all V output rows, so it is practical only for sm
 """
 
 import math
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from w2v.kernels.inputs import Inputs, begin, finish
-from w2v.kernels.jit import kernel, signed
-from w2v.kernels.layers import MINIBATCH, Workspace, train_layer
+from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.inputs import Inputs
+from w2v.kernels.jit import method, signed
+from w2v.kernels.layers import MINIBATCH, Layer, Workspace, train_layer
 from w2v.kernels.pairs import Pairs, close_batch, open_batch
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.kernels.windows import Step, Windows
-from w2v.losses.base import Loop, Loss, Shares, Structure, Task
-
-_NO_PROJECTION = signed(0)
+from w2v.losses.base import Loss, Shares, Structure, Task
 
 
-@kernel
-def _train(
-    output: Rows, pairs: Pairs, work: Workspace, windows: Windows, inputs: Inputs, step: Step
-) -> tuple[float, int]:
-    loss, total, learning = 0.0, 0, step.rate > 0
-    begin(inputs, windows)
-    for first in range(windows.first, windows.last, work.capacity):
-        last = min(first + work.capacity, windows.last)
-        count = open_batch(pairs, windows, inputs, first, last, learning)
-        loss += train_layer(work, output, _NO_PROJECTION, pairs, signed(0), count, step.rate)
-        close_batch(windows, inputs, first, last, learning)
-        total += count
-    finish(inputs, windows, learning)
-    return loss, total
+class OneLayer(NamedTuple):
+    layer: Layer
+    pairs: Pairs
+    work: Workspace
+    outputs: HotRows
+    batch: int
+
+    @method
+    def turns(self, windows: Windows, inputs: Inputs) -> int:
+        return 1
+
+    @method
+    def learn(
+        self, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+    ) -> tuple[float, int]:
+        count = open_batch(self.pairs, windows, inputs, first, last)
+        loss = train_layer(self.work, self.layer, self.pairs, signed(0), count, step.rate)
+        close_batch(windows, inputs, first, last, step.rate > 0)
+        return loss, count
 
 
 def minibatch_size(task: Task) -> int:
@@ -55,9 +59,14 @@ class FullSoftmax(Loss):
     def visits(self) -> dict[str, Shares]:
         return {"output": self.task.shares}  # every row moves, but only in step with its share
 
-    def bind(self, weights: Weights, scratch: Scratch) -> Loop:
-        task = self.task
+    def bind(self, weights: Weights, scratch: Scratch) -> OneLayer:
+        task, output = self.task, Rows.of(weights["output"])
         work = Workspace.allocate(scratch, task.config.dim, len(task.counts), self.batch)
-        return partial(
-            _train, Rows.of(weights["output"]), Pairs.allocate(self.batch, task.reach), work
+        none = HotRows.allocate(scratch, output, Heat.of(np.zeros(0), 1))
+        return OneLayer(
+            Layer(output, output._replace(height=0)),
+            Pairs.allocate(self.batch, task.reach),
+            work,
+            none,
+            self.batch,
         )

@@ -3,48 +3,53 @@
 Nothing here depends on a clock or on which thread asks, so any chunk can be redone exactly.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from w2v.corpus.reader import Corpus
+from w2v.kernels.engine import Chunks
+from w2v.machine import usable_cores
 from w2v.training.network import Network
 
 _MOST_TOKENS, _FEWEST_TOKENS = 1 << 17, 1 << 10
-_CHUNKS_PER_WORKER = 64
+_FEWEST_CHUNKS, _CHUNKS_PER_WORKER = 256, 16
+_ROUNDS, _FEWEST_IN_A_ROUND = 64, 1 << 8
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_RATE = 1e-4  # as a share of the first
 
 
-class Chunk(NamedTuple):
-    start: int
-    stop: int
-    rate: float  # 0 only measures the loss, on whole windows
-    subsampling_key: int  # the same for a whole epoch, so that neighbours agree on who is kept
-    key: int
-    measure_every: int
+def new_chunks(
+    starts: ArrayLike,
+    size: int,
+    rates: ArrayLike,
+    keys: ArrayLike,
+    subsampling_key: int,
+    every: int,
+) -> Chunks:
+    starts, keys = np.array(starts, np.int64), np.array(keys, np.int64)
+    results = np.full_like(starts, -1), np.zeros_like(starts), np.zeros(len(starts))
+    each_rate = np.full(len(starts), rates, np.float64)
+    return Chunks(starts, size, each_rate, keys, subsampling_key, every, *results)
 
 
 def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:
     """Many chunks an epoch for each worker, each well under a second of work."""
-    count = _CHUNKS_PER_WORKER * (workers if in_rounds else max(4, workers))
-    by_count = max(_FEWEST_TOKENS, corpus.ids.length // count)
-    return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / network.cost)))
+    count = workers * _ROUNDS if in_rounds else max(_FEWEST_CHUNKS, _CHUNKS_PER_WORKER * workers)
+    by_count = max(_FEWEST_IN_A_ROUND if in_rounds else _FEWEST_TOKENS, corpus.ids.length // count)
+    crowding = 1 if in_rounds else max(1, workers // usable_cores())  # threads that share a core
+    return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))
 
 
-def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> list[Chunk]:
+def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> Chunks:
     """The epoch's chunks, in a shuffled order over which the rate falls linearly."""
     config = network.config
     assert config.epochs and config.lr
     generator = np.random.default_rng([config.seed, epoch + 1])
-    starts = generator.permutation(np.arange(0, corpus.ids.length, size)).tolist()
+    starts = generator.permutation(np.arange(0, corpus.ids.length, size))
     subsampling_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
     done = (epoch + (np.arange(len(starts)) + 0.5) / len(starts)) / config.epochs
-    rates = (config.lr * np.maximum(1 - done, _FINAL_RATE)).tolist()
+    rates = config.lr * np.maximum(1 - done, _FINAL_RATE)
     every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
-    return [
-        Chunk(start, start + size, rate, subsampling_key, key, every)
-        for start, rate, key in zip(starts, rates, keys, strict=True)
-    ]
+    return new_chunks(starts, size, rates, keys, subsampling_key, every)

@@ -5,15 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.inputs import Inputs, compose_bags
+from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.inputs import Bags, Inputs, compose_bags
+from w2v.kernels.merging import LEAST_CURVATURE
 from w2v.kernels.rows import Matrix, Rows, Scratch, Weights, fill_orthonormal, new_matrix
 from w2v.losses.base import Shares, Structure, Task
 from w2v.losses.cutoffs import DECADES, PAPER_DIV, given_cutoffs, narrowed
+from w2v.parallel import map_in_order
 from w2v.subwords import hash_pieces
 
 BAND_DIV = 2.0  # adaptive input's default with automatic cut-offs
 PROJECTION_RATE = 0.01  # a band's words all train its projection, so each does so gently
 _STARTING_SPREAD = {"skipgram": 0.2, "cbow": 1.0}  # by measured analogies; CBOW averages it down
+_MOST_LOAD = 2.0  # gaps that the steps of one batch may close between them
 _ROWS_PER_DRAW = 1 << 12
 
 
@@ -45,10 +49,17 @@ class Embedding:
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         config = self.task.config
         spread = _STARTING_SPREAD[config.arch] / config.dim**0.5
-        for name in self.shapes():
-            for start in range(0, len(weights[name]), _ROWS_PER_DRAW):
-                rows = weights[name][start : start + _ROWS_PER_DRAW]
-                rows[:] = (generator.random(rows.shape, np.float32) - 0.5) * spread
+        blocks = [
+            weights[name][start : start + _ROWS_PER_DRAW]
+            for name in self.shapes()
+            for start in range(0, len(weights[name]), _ROWS_PER_DRAW)
+        ]
+
+        def fill(job: tuple[Matrix, np.random.Generator]) -> None:
+            rows, own = job
+            np.multiply(own.random(rows.shape, np.float32) - np.float32(0.5), spread, out=rows)
+
+        list(map_in_order(fill, zip(blocks, generator.spawn(len(blocks)), strict=True)))
 
     def composed(self, weights: Weights) -> Matrix | None:
         """Every word's vector, unless those are just the rows of `input`."""
@@ -58,36 +69,47 @@ class Embedding:
         return np.zeros((0, 5), np.int64)
 
     def _gains(self, batch: int) -> NDArray[np.float32]:
-        gains = self._damping(self.visits()["input"], batch)
-        gains[self.frozen_rows] = 0
-        return gains
+        """For each piece of each bag. A piece of many words takes a step from each of them.
 
-    def _damping(self, shares: Shares, batch: int) -> NDArray[np.float32]:
-        """A row gathered many times in one batch sums steps that never saw each other.
-
-        Scaled by this, their rates add up to at most 1, so they do not overshoot.
+        Those steps never saw each other, so a piece that would overshoot takes them smaller.
         """
-        summed_rates = (self.task.config.lr or 0) * batch * self.task.contexts * shares
-        return (1 / np.maximum(1, summed_rates)).astype(np.float32)
+        task = self.task
+        updates = batch * task.contexts * task.shares
+        closed = -np.expm1(-LEAST_CURVATURE * (task.config.lr or 0) * updates)  # of each word's gap
+        load = np.bincount(self.bag_rows, np.repeat(closed, np.diff(self.bag_starts)))
+        gains = 1 / np.maximum(1, load / _MOST_LOAD)
+        gains[self.frozen_rows] = 0
+        return np.append(gains[self.bag_rows], 0).astype(np.float32)
 
-    def bind(self, weights: Weights, scratch: Scratch, batch: int, positions: int) -> Inputs:
+    def prepare(self, batch: int, keeps_hot_rows: bool) -> None:
+        """Work out, once for all threads, what a loss with batches of this length needs."""
+        task, self._batch = self.task, batch
+        visits = self.visits()["input"] * task.contexts * batch
+        self._heat = Heat.of(visits, task.sharers if keeps_hot_rows else 1, not len(self.bag_rows))
+        self._bags = Bags(self.bag_starts, self._heat.slots(self.height)[self.bag_rows])
+        self._longest = int(np.diff(self.bag_starts).max(initial=2 * task.reach)) + 1
+        if self.plain_words < self.words:
+            self.gains = self._gains(batch)
+
+    def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
         """One thread's inputs, for chunks of up to `positions` tokens."""
-        config, live = self.task.config, batch + 2 * self.task.reach
-        gathers = self.plain_words < self.words
-        if gathers and not len(self.gains):
-            self.gains = self._gains(batch)  # once, for all threads
+        config = self.task.config
+        gathered = min(self.words - self.plain_words, self._batch + 2 * self.task.reach)
         return Inputs(
-            table=Rows.of(weights["input"]),
+            table=HotRows.allocate(scratch, Rows.of(weights["input"]), self._heat),
             cbow=config.arch == "cbow",
             plain_words=self.plain_words,
-            bag_starts=self.bag_starts,
-            bag_rows=self.bag_rows,
+            bags=self._bags,
             gains=self.gains,
             bands=self._bands(weights),
             addresses=np.zeros(positions, np.int64),
-            live=np.zeros(2, np.int64),
-            ring=scratch.rows(2 << live.bit_length() if gathers else 2, config.dim),
-            means=scratch.rows(2 * batch, config.dim),
+            gathered=scratch.rows(2 * gathered + 2, config.dim),
+            gathered_words=np.zeros(gathered, np.int32),
+            place_of=np.zeros(self.words if gathered else 0, np.int32),
+            means=scratch.rows(2 * self._batch, config.dim),
+            listed=np.zeros(self._longest, np.int64),
+            ones=np.ones(self._longest, np.float32),
+            spare=scratch.rows(2, config.dim),
         )
 
 
@@ -109,7 +131,9 @@ class SubwordEmbedding(Embedding):
 
     def composed(self, weights: Weights) -> Matrix:
         means = new_matrix(self.words, self.task.config.dim)
-        compose_bags(Rows.of(weights["input"]), self.bag_starts, self.bag_rows, Rows.of(means))
+        compose_bags(
+            Rows.of(weights["input"]), Bags(self.bag_starts, self.bag_rows), Rows.of(means)
+        )
         return means
 
 
@@ -154,10 +178,11 @@ class AdaptiveEmbedding(Embedding):
         return np.concatenate([weights["input"], *widened])
 
     def _gains(self, batch: int) -> NDArray[np.float32]:
-        """Each word's, and then each projection's."""
-        band_shares = np.add.reduceat(self.task.shares, self.starts[:-1])
-        projections = PROJECTION_RATE * self._damping(band_shares / 10, batch)
-        return np.append(self._damping(self.task.shares, batch), projections)
+        """Each projection's. It takes a step for each word of the batch, and those add up."""
+        task = self.task
+        shares = np.add.reduceat(task.shares, self.starts[:-1])
+        summed_rates = (task.config.lr or 0) * batch * task.contexts * shares / 10
+        return (PROJECTION_RATE / np.maximum(1, summed_rates)).astype(np.float32)
 
     def _bands(self, weights: Weights) -> NDArray[np.int64]:
         bands = np.zeros((len(self.names), 5), np.int64)

@@ -15,7 +15,7 @@ from w2v.errors import W2VError
 from w2v.kernels.rows import Weights
 from w2v.losses.base import Structure
 from w2v.progress import Progress
-from w2v.training.chunks import CHUNK_WORK, Chunk
+from w2v.training.chunks import CHUNK_WORK, new_chunks
 from w2v.training.network import Network
 from w2v.training.worker import LockFreeTeam, Totals
 
@@ -45,16 +45,14 @@ class HeldOut:
         """None if `pause()` cut it short."""
         corpus, totals, progress = self.corpus, Totals(), progress or Progress()
         size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
-        starts = range(0, corpus.ids.length, size)
-        chunks = [Chunk(start, start + size, 0.0, 0, start + 1, 1) for start in starts]
+        starts = np.arange(0, corpus.ids.length, size)
+        chunks = new_chunks(starts, size, 0.0, starts + 1, 0, 1)
+        team = LockFreeTeam(self.network, weights, corpus, size, threads)
         progress.start("scoring", corpus.tokens, "words")
-        for done in LockFreeTeam(self.network, weights, corpus, size, threads).run(
-            chunks, 0, pause
-        ):
-            totals = totals.plus(done)
+        for totals in team.run(chunks, Totals(), pause):
             progress.update(totals.tokens)
         progress.finish()
-        if totals.chunks < len(chunks):
+        if totals.chunks < len(starts):
             return None
         if not totals.pairs:
             raise W2VError(NO_PAIRS)

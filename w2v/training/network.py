@@ -36,6 +36,9 @@ class Network:
         self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
         self.embedding = create_embedding(self.task, self.vocabulary.words, frozen_words)
         self.loss = create_loss(self.task, structure)
+        self.embedding.prepare(self.loss.batch, self.loss.keeps_hot_rows)
+        thinned = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
+        self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
         self.shapes = self.embedding.shapes() | self.loss.shapes()
 
     @property

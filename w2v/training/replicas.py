@@ -5,22 +5,24 @@ every round, and a quiet one every 2, 4, 8... rounds, when it has gathered as ma
 merge costs in proportion to the rows trained, and every rank knows which rows without asking.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
-from w2v.kernels.merging import APPLY, COLLECT, merge_rows
+from w2v.kernels.engine import Chunks
+from w2v.kernels.merging import APPLY, COLLECT, curvature, merge_rows
 from w2v.kernels.rows import Matrix, Rows, Weights, row_stride
-from w2v.training.chunks import Chunk
 from w2v.training.network import Network
 from w2v.training.transport import Transport
-from w2v.training.worker import Totals, Worker
+from w2v.training.worker import Totals, Worker, new_cursor
 
 _MERGE_AFTER = 48  # expected updates of a row, over all the replicas
+_SAMPLED_ROWS = 256
 _LONGEST_PERIOD = 1 << 12
 _ROWS_PER_MESSAGE = 1 << 15
 
@@ -42,6 +44,12 @@ class MergeSchedule:
             return np.arange(len(self.updates_apart))
         turns = ((period, round % period, rows) for period, rows in self._tiers)
         return np.concatenate([r[len(r) * t // p : len(r) * (t + 1) // p] for p, t, r in turns])
+
+
+def _sample(visits: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Rows spread evenly over the visits."""
+    marks = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * visits.sum()
+    return np.minimum(np.searchsorted(np.cumsum(visits), marks), len(visits) - 1)
 
 
 class ReplicaTeam:
@@ -70,9 +78,11 @@ class ReplicaTeam:
             Worker(network, self._replicas[thread % own], corpus, size)
             for thread in range(self._threads)
         ]
-        self._workers[0].compile()
+        self._compiled, self._ids = self._workers[0].compile(), corpus.ids
         self._width = self._threads * transport.size  # chunks in a round
         windows = self._width * size * network.kept_share
+        self._input_side = network.embedding.shapes().keys()
+        self._samples = {name: _sample(visits) for name, visits in network.visits().items()}
         self._schedules = {
             name: MergeSchedule(visits * windows, own * transport.size)
             for name, visits in network.visits().items()
@@ -86,54 +96,69 @@ class ReplicaTeam:
             sizes[name] * schedule.rows_per_round for name, schedule in self._schedules.items()
         )
 
-    def run(
-        self, chunks: Sequence[Chunk], first: int, pause: Callable[[], bool]
-    ) -> Iterator[Totals]:
-        """Train chunks[first:], or stop between rounds once `pause()` on any rank."""
+    def run(self, chunks: Chunks, done: Totals, pause: Callable[[], bool]) -> Iterator[Totals]:
+        """Train the chunks that are left, or stop between rounds once `pause()` on any rank."""
+        transport, count = self._transport, len(chunks.starts)
+
+        def train(worker: Worker, index: int) -> tuple[int, int, int, float]:
+            worker.run(self._compiled, chunks, new_cursor(index, index + 1), 1)
+            return index, chunks.tokens[index], chunks.pairs[index], chunks.losses[index]
+
         with ThreadPoolExecutor(self._threads) as pool:
-            for start in range(first, len(chunks), self._width):
-                own = chunks[start : start + self._width][
-                    self._transport.rank :: self._transport.size
-                ]
-                done = Totals().plus(*pool.map(Worker.run, self._workers, own))
-                totals, pauses = zip(*self._transport.collect((done, pause())), strict=True)
-                settles = start + self._width >= len(chunks) or (
-                    any(pauses) and not self._keeps_replicas
-                )
-                self._merge(pool, None if settles else start // self._width, chunks[start].rate)
-                yield Totals().plus(*totals)
+            for start in range(done.chunks, count, self._width):
+                stop = min(count, start + self._width)
+                own = range(start + transport.rank, stop, transport.size)
+                results = list(pool.map(train, self._workers, own))
+                ranks, pauses = zip(*transport.collect((results, pause())), strict=True)
+                for index, *result in chain.from_iterable(ranks):
+                    chunks.tokens[index], chunks.pairs[index], chunks.losses[index] = result
+                settles = stop == count or (any(pauses) and not self._keeps_replicas)
+                self._merge(pool, None if settles else start // self._width, chunks.rates[start])
+                self._ids.release()
+                yield (done := done.through(chunks, stop))
                 if any(pauses):
                     return
 
+    def _curvatures(self) -> dict[str, float]:
+        """Each matrix's, from the merged weights of the other side, which every rank has alike."""
+        energies = {True: 0.0, False: 0.0}
+        for name, rows in self._samples.items():
+            energy = np.square(self._weights[name][rows], dtype=np.float64).sum() / len(rows)
+            energies[name in self._input_side] = max(energies[name in self._input_side], energy)
+        return {name: curvature(energies[name not in self._input_side]) for name in self._weights}
+
     def _merge(self, pool: ThreadPoolExecutor, round: int | None, rate: float) -> None:
+        steps = {name: rate * bend for name, bend in self._curvatures().items()}
         due = {name: schedule.due(round) for name, schedule in self._schedules.items()}
         if self._transport.size == 1:
-            list(pool.map(partial(self._merge_share, due, rate), range(self._threads)))
+            list(pool.map(partial(self._merge_share, due, steps), range(self._threads)))
             return
         for name, all_rows in due.items():
             for start in range(0, len(all_rows), _ROWS_PER_MESSAGE):
                 rows = all_rows[start : start + _ROWS_PER_MESSAGE]
-                message, merge = self._merger(name, rows, rate, len(rows))
+                message, merge = self._merger(name, rows, steps[name], len(rows))
                 merge(COLLECT)
                 self._transport.add_up(message)
                 merge(APPLY)
 
-    def _merge_share(self, due: dict[str, NDArray[np.intp]], rate: float, thread: int) -> None:
+    def _merge_share(
+        self, due: dict[str, NDArray[np.intp]], steps: dict[str, float], thread: int
+    ) -> None:
         for name, rows in due.items():
             share = rows[
                 len(rows) * thread // self._threads : len(rows) * (thread + 1) // self._threads
             ]
-            self._merger(name, share, rate, 1)[1](COLLECT | APPLY)
+            self._merger(name, share, steps[name], 1)[1](COLLECT | APPLY)
 
     def _merger(
-        self, name: str, rows: NDArray[np.intp], rate: float, slots: int
+        self, name: str, rows: NDArray[np.intp], step: float, slots: int
     ) -> tuple[Matrix, Callable[[int], None]]:
         """A buffer of sums and then squares, and the merge of these rows through it."""
         start = Rows.of(self._weights[name])
         message = np.zeros(slots * (start.stride // 4 + 1), np.float32)
         sums = start._replace(address=message.ctypes.data, height=slots)
         replicas = np.array([replica[name].ctypes.data for replica in self._replicas], np.int64)
-        trained = self._schedules[name].updates_apart, rate, len(replicas) * self._transport.size
+        trained = self._schedules[name].updates_apart, step, len(replicas) * self._transport.size
         return message, partial(merge_rows, start, replicas, rows, *trained, sums, message[-slots:])
 
     def unmerged(self) -> Weights:

@@ -99,15 +99,14 @@ class Run:
         epoch = len(state.epochs)
         chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch)
         while True:
-            for done in self.team.run(chunks, state.totals.chunks, self.checkpointer.is_due):
-                totals = state.totals = state.totals.plus(done)
-                if not done.loss <= _DIVERGED * self.network.loss.chance * (done.pairs + 50):
+            for totals in self.team.run(chunks, state.totals, self.checkpointer.is_due):
+                loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
+                if not loss <= _DIVERGED * self.network.loss.chance * (pairs + 50):
                     raise self._divergence()
+                state.totals, rate = totals, float(chunks.rates[totals.chunks - 1])
                 words = epoch * self.corpus.tokens + totals.tokens
-                self.progress.update(
-                    words, rate=chunks[totals.chunks - 1].rate, loss=totals.mean_loss
-                )
-            if state.totals.chunks >= len(chunks):
+                self.progress.update(words, rate=rate, loss=totals.mean_loss)
+            if state.totals.chunks >= len(chunks.starts):
                 break
             self._checkpoint()
 

@@ -1,20 +1,24 @@
-"""What a thread does with a chunk: read it, subsample it, form its windows, and run the loss."""
+"""Threads that train chunks on one set of weights."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
-from queue import SimpleQueue
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import ALL_COMPLETED, FIRST_COMPLETED, ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
+from w2v.kernels import internals
+from w2v.kernels.engine import HALT, NEXT, Chunks, train_chunks
 from w2v.kernels.rows import Scratch, Weights
-from w2v.kernels.windows import Step, Windows, form_windows, subsample
-from w2v.parallel import map_in_order
-from w2v.training.chunks import Chunk
+from w2v.kernels.windows import LOOKAHEAD, Reader
+from w2v.training.chunks import new_chunks
 from w2v.training.network import Network
 
 _MARGIN_PER_RADIUS = 32  # tokens read beside a chunk for context, as most may be subsampled away
+_CALLS = 16  # into compiled code in an epoch, at least; each reports its progress
+_POLL_SECONDS = 0.1
 
 
 class Totals(NamedTuple):
@@ -23,58 +27,56 @@ class Totals(NamedTuple):
     pairs: int = 0  # whose loss was measured
     loss: float = 0.0
 
-    def plus(self, *others: "Totals") -> "Totals":
-        return Totals(*map(sum, zip(self, *others, strict=True)))
+    def through(self, chunks: Chunks, stop: int) -> "Totals":
+        """With the chunks before `stop` added, one by one, so that a pause changes no rounding."""
+        new = slice(self.chunks, stop)
+        tokens, pairs = int(chunks.tokens[new].sum()), int(chunks.pairs[new].sum())
+        loss = float(np.cumsum(np.append(self.loss, chunks.losses[new]))[-1])
+        return Totals(stop, self.tokens + tokens, self.pairs + pairs, loss)
 
     @property
     def mean_loss(self) -> float:
         return self.loss / max(1, self.pairs)
 
 
+def new_cursor(first: int, end: int) -> NDArray[np.int64]:
+    return np.array([first, end, 0], np.int64)
+
+
 class Worker:
+    """One thread's scratch, and its call into the compiled loop."""
+
     def __init__(self, network: Network, weights: Weights, corpus: Corpus, size: int) -> None:
-        self._ids, self._reach = corpus.ids, network.task.reach
-        self._shrinks = network.config.window != "all"
-        self._keep_below = (network.keep * (2**32 - 1)).astype(np.uint32)
-        self._margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * self._reach)
-        self._words, self._left, self._right = np.zeros((3, size + 2 * self._margin + 1), np.int32)
+        task, loss = network.task, network.loss
+        margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
+        positions, shrinks = (
+            size + 2 * margin + 1 + max(LOOKAHEAD, task.reach),
+            network.config.window != "all",
+        )
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
-        self._inputs = network.embedding.bind(
-            weights, self._scratch, network.loss.batch, len(self._words)
+        self.reader = Reader(
+            corpus.ids.mapped(),
+            network.keep_below,
+            margin,
+            task.reach,
+            shrinks,
+            *np.zeros((3, positions), np.int32),
         )
-        self._loop = network.loss.bind(weights, self._scratch)
+        self.inputs = network.embedding.bind(weights, self._scratch, positions)
+        self.learner = loss.bind(weights, self._scratch)
 
-    def windows(self, chunk: Chunk) -> tuple[Windows, int]:
-        """The chunk's windows, and how many tokens it has."""
-        origin = max(0, chunk.start - self._margin)
-        ids = self._ids.read(origin, chunk.stop + self._margin)
-        before, own = chunk.start - origin, chunk.stop - origin
-        entries, kept, tokens = 0, [0], []
-        for start, stop in ((0, before), (before, own), (own, len(ids))):
-            part, free = ids[start:stop], self._words[entries:]
-            count, line_ends = subsample(
-                part, origin + start, self._keep_below, chunk.subsampling_key, free
-            )
-            entries += count
-            kept.append(kept[-1] + count - line_ends)
-            tokens.append(len(part) - line_ends)
-        shrink = self._shrinks and chunk.rate > 0
-        form_windows(
-            self._words[:entries], self._reach, shrink, ~chunk.key, self._left, self._right
+    def compile(self) -> Callable[..., Any]:
+        """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
+        nothing = new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
+        return internals.entry_point(
+            train_chunks, (self.learner, self.inputs, self.reader, *nothing)
         )
-        words = self._words[: kept[3]]
-        return Windows(words, self._left, self._right, kept[1], kept[2], self._reach), tokens[1]
 
-    def run(self, chunk: Chunk) -> Totals:
-        windows, tokens = self.windows(chunk)
-        loss, pairs = self._loop(
-            windows, self._inputs, Step(chunk.rate, chunk.key, chunk.measure_every)
-        )
-        return Totals(1, tokens, pairs, loss)
-
-    def compile(self) -> None:
-        """Run an empty chunk, so that the main thread compiles and Ctrl-C can stop it."""
-        self.run(Chunk(0, 0, 0.0, 0, 0, 1))
+    def run(
+        self, compiled: Callable[..., Any], chunks: Chunks, cursor: NDArray[np.int64], most: int
+    ) -> "Worker":
+        compiled(self.learner, self.inputs, self.reader, chunks, cursor, most)
+        return self
 
 
 class LockFreeTeam:
@@ -83,25 +85,32 @@ class LockFreeTeam:
     def __init__(
         self, network: Network, weights: Weights, corpus: Corpus, size: int, threads: int
     ) -> None:
-        self._threads = threads
-        self._idle: SimpleQueue[Worker] = SimpleQueue()
-        for _ in range(threads):
-            self._idle.put(worker := Worker(network, weights, corpus, size))
-        worker.compile()
+        self._workers = [Worker(network, weights, corpus, size) for _ in range(threads)]
+        self._compiled, self._ids = self._workers[0].compile(), corpus.ids
+        self._pool = ThreadPoolExecutor(threads)
 
-    def _run_one(self, chunk: Chunk) -> Totals:
-        worker = self._idle.get()
+    def run(self, chunks: Chunks, done: Totals, pause: Callable[[], bool]) -> Iterator[Totals]:
+        """Train the chunks that are left, or stop once `pause()`. None is left half done."""
+        count, idle, running = len(chunks.starts), self._workers, set[Any]()
+        cursor, most = new_cursor(done.chunks, count), math.ceil(count / _CALLS)
         try:
-            return worker.run(chunk)
+            while True:
+                cursor[HALT] = cursor[HALT] or pause()
+                if not cursor[HALT] and cursor[NEXT] < count:
+                    call = self._compiled, chunks, cursor, most
+                    running |= {self._pool.submit(Worker.run, worker, *call) for worker in idle}
+                if not running:
+                    return
+                until = FIRST_COMPLETED if cursor[NEXT] < count else ALL_COMPLETED
+                finished, running = wait(running, _POLL_SECONDS, until)
+                idle = [future.result() for future in finished]
+                self._ids.release()
+                stop = done.chunks + int(np.append(chunks.tokens[done.chunks :], -1).argmin())
+                if stop > done.chunks:
+                    yield (done := done.through(chunks, stop))
         finally:
-            self._idle.put(worker)
-
-    def run(
-        self, chunks: Sequence[Chunk], first: int = 0, pause: Callable[[], bool] = bool
-    ) -> Iterator[Totals]:
-        """Train chunks[first:], or stop once `pause()`. No chunk is left half done."""
-        pending = takewhile(lambda _: not pause(), chunks[first:])
-        return map_in_order(self._run_one, pending, self._threads)
+            cursor[HALT] = True
+            wait(running)
 
     def unmerged(self) -> Weights:
         """What a checkpoint must hold besides the weights."""

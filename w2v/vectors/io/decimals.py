@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels.jit import inlined, kernel, signed
+from w2v.kernels.octets import store_four
+from w2v.kernels.rows import address_of
 
 Bytes = NDArray[np.uint8]
 Matrix = NDArray[np.float32]
 
 _POWERS = np.array([float(10**power) for power in range(64)])
-_FOUR_DIGITS = np.array([list(b"%04d" % number) for number in range(10_000)], np.uint8)
 _WIDEST = 18  # bytes of a number and its separator
 _ZERO, _POINT, _MINUS, _PLUS, _E, _SPACE, _TAB, _RETURN, _NEWLINE = b"0.-+e \t\r\n"
 
@@ -22,41 +24,48 @@ def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str) -> bytes:
     """A line for each row: its key, then numbers that read back as exactly the same float32."""
     key_ends = np.cumsum([len(key) for key in keys], dtype=np.int64)
     text = np.empty(key_ends[-1] + (matrix.size + 1) * _WIDEST, np.uint8)
-    spellings = np.frombuffer(b"".join(keys), np.uint8)
-    length = _format(spellings, key_ends, np.array(matrix, order="C"), ord(separator), text)
+    spellings, numbers = np.frombuffer(b"".join(keys), np.uint8), np.array(matrix, order="C")
+    gaps = np.abs(numbers - (numbers.view(np.int32) - (numbers != 0)).view(np.float32))
+    length = _format(spellings, key_ends, numbers, gaps, ord(separator), _four_digits(), text)
     return text[:length].tobytes()
+
+
+@cache
+def _four_digits() -> NDArray[np.uint32]:
+    """The text of 0000 to 9999."""
+    digits = np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10
+    return (digits + _ZERO).astype(np.uint8).view("<u4").ravel()
 
 
 @inlined
 def _put_digits(text: Bytes, at: int, number: int, count: int) -> int:
     """Write exactly `count` digits, with zeros in front if need be."""
-    end, rest = uint64(at + count), uint64(number)
-    while end >= uint64(at + 4):
-        end, group, rest = end - uint64(4), rest % uint64(10_000), rest // uint64(10_000)
-        for digit in range(4):
-            text[end + uint64(digit)] = _FOUR_DIGITS[group, digit]
-    while end > uint64(at):
-        end -= uint64(1)
-        text[end], rest = uint64(_ZERO) + rest % uint64(10), rest // uint64(10)
+    rest = uint64(number)
+    for place in range(at + count - 1, at - 1, -1):
+        text[uint64(place)], rest = uint64(_ZERO) + rest % uint64(10), rest // uint64(10)
     return at + count
 
 
 @inlined
-def _put_fraction(text: Bytes, at: int, size: float) -> int:
-    """Write 1e-4 <= size < 1e5 with 6 to 9 significant digits: the fewest that are exact."""
-    magnitude = -4
-    for power in (1e-3, 1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e4):
-        magnitude += size >= power
+def _put_fraction(text: Bytes, at: int, size: float, gap: float, fours: NDArray[np.uint32]) -> int:
+    """Write 1e-4 <= size < 1e5 with 6 to 9 significant digits: the fewest within half `gap`."""
+    magnitude = -4 + (size >= 1e-3) + (size >= 1e-2) + (size >= 0.1) + (size >= 1)
+    while size >= _POWERS[uint64(max(magnitude, 0) + 1)]:
+        magnitude += 1
     places = 8 - magnitude
-    for fewer in range(7 - magnitude, 4 - magnitude, -1):
-        exact = np.float32(np.rint(size * _POWERS[fewer]) / _POWERS[fewer]) == size
-        places = fewer if exact else places
-    whole = np.floor(size)
-    at = _put_digits(text, at, signed(whole), max(magnitude, 0) + 1)
-    text[at] = _POINT
-    fraction = np.rint(size * _POWERS[places]) - whole * _POWERS[places]
-    at = _put_digits(text, at + 1, signed(fraction * _POWERS[12 - places]), 12) - 12 + places
-    while text[at - 1] == _ZERO and text[at - 2] != _POINT:
+    for fewer in (7 - magnitude, 6 - magnitude, 5 - magnitude):
+        power = _POWERS[uint64(fewer)]
+        is_exact = abs(np.rint(size * power) - size * power) < 0.499999 * gap * power
+        places -= is_exact * (places - fewer)
+    whole, power = signed(size), _POWERS[uint64(places)]
+    at = _put_digits(text, at, whole, max(magnitude, 0) + 1)
+    text[uint64(at)] = _POINT
+    twelve = uint64(signed((np.rint(size * power) - whole * power) * _POWERS[uint64(12 - places)]))
+    high, eight = twelve // uint64(10**8), twelve % uint64(10**8)
+    groups = fours[high], fours[eight // uint64(10**4)], fours[eight % uint64(10**4)]
+    store_four(address_of(text) + at, (1, 5, 9), groups)
+    at += 1 + places
+    while text[uint64(at - 1)] == _ZERO and text[uint64(at - 2)] != _POINT:
         at -= 1
     return at
 
@@ -67,31 +76,39 @@ def _put_scientific(text: Bytes, at: int, size: float) -> int:
     exponent = math.floor(math.log10(size * (1 + 1e-9)))
     digits = signed(np.rint(size * math.pow(10.0, 8.0 - exponent)))
     text[at], text[at + 1] = _ZERO + digits // 10**8, _POINT
-    at = _put_digits(text, at + 2, digits % 10**8, 8)
+    at = _put_digits(text, at + 2, digits % 10**8, signed(8))
     text[at], text[at + 1] = _E, _MINUS if exponent < 0 else _PLUS
-    return _put_digits(text, at + 2, abs(exponent), 2)
+    return _put_digits(text, at + 2, abs(exponent), signed(2))
 
 
 @kernel
 def _format(
-    keys: Bytes, key_ends: NDArray[np.int64], matrix: Matrix, separator: int, text: Bytes
+    keys: Bytes,
+    key_ends: NDArray[np.int64],
+    matrix: Matrix,
+    gaps: Matrix,
+    separator: int,
+    fours: NDArray[np.uint32],
+    text: Bytes,
 ) -> int:
-    at = key = 0
+    """`gaps` has the distance from each number to the next float32 towards zero."""
+    at, key = signed(0), 0
     for row in range(matrix.shape[0]):
         while key < key_ends[row]:
             text[at] = keys[key]
             at, key = at + 1, key + 1
         for column in range(matrix.shape[1]):
             size = np.float64(abs(matrix[row, column]))
-            text[at] = _MINUS
+            text[uint64(at)] = _MINUS
             at += matrix[row, column] < 0
             if 1e-4 <= size < 1e5:
-                at = _put_fraction(text, at, size)
+                at = _put_fraction(text, at, size, np.float64(gaps[row, column]), fours)
             elif size > 0:
                 at = _put_scientific(text, at, size)
             else:
-                at = _put_digits(text, at, 0, 1)
-            text[at] = separator
+                text[at] = _ZERO
+                at += 1
+            text[uint64(at)] = separator
             at += 1
         text[at - 1] = _NEWLINE
     return at
