@@ -4,7 +4,9 @@ Each suite prints Markdown tables. Run them on an idle machine; docs/performance
 """
 
 import argparse
+import compileall
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from scripts.bench import defaults, losses, replicas, scale, toolbox, training
@@ -19,16 +21,19 @@ SUITES = {
     "million": training.with_a_million_words,
     "fasttext": training.against_fasttext,
     "subwords": training.with_subwords,
-    "threads": scale.threads_and_peak,
+    "pieces": training.subwords_against_words,
+    "threads": scale.threads,
+    "cores": scale.many_cores,
     "scale": scale.ten_times_the_text,
     "billions": scale.past_32_bits,
     "items": scale.ten_million_rows,
     "diff": scale.two_corpora,
     "replicas": replicas.against_one_process,
+    "crowds": replicas.many_replicas,
     "defaults": defaults.against_gensim,
     "widths": defaults.narrow_rows,
 }
-USUAL = ["training", "losses", "toolbox"]
+USUAL = ["training", "cores", "losses", "toolbox"]
 
 
 def main() -> None:
@@ -42,6 +47,7 @@ def main() -> None:
     names = list(SUITES) if arguments.suites == ["all"] else arguments.suites or USUAL
     if unknown := set(names) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
+    compileall.compile_dir(Path(find_spec("w2v").origin).parent, quiet=1)  # as installing does
     for name in names:
         print(f"\n## {name}\n", flush=True)
         with tempfile.TemporaryDirectory() as folder:

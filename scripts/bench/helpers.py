@@ -3,8 +3,10 @@
 import sys
 import time
 from ast import literal_eval
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 
@@ -68,32 +70,78 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
     print(max(rates))
 
 
-def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
-    """Windows and pairs a second, of a run's first chunks."""
+def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
     from w2v.config import Config
     from w2v.corpus.reader import CountedText
-    from w2v.training.chunks import epoch_chunks
     from w2v.training.network import Network
-    from w2v.training.worker import LockFreeTeam, Worker
 
     text = CountedText(corpus, Config())
     encoded = text.encode(text.vocabulary(5))
     config = Config(sample=1e-4, **settings).for_corpus(encoded.tokens, len(encoded.vocabulary), 2)
-    network = Network(config, encoded)
-    weights, size = network.new_weights(), int(min(30_000, 2e9 / network.cost))
-    chunks, team = (
-        epoch_chunks(network, encoded, size, 0),
-        LockFreeTeam(network, weights, encoded, size, config.threads),
-    )
-    started = time.perf_counter()
-    done = len(list(team.run(chunks, 0, lambda: time.perf_counter() > started + seconds)))
-    elapsed, worker = time.perf_counter() - started, Worker(network, weights, encoded, size)
-    windows = pairs = 0
-    for chunk in chunks[:done]:
-        formed = worker.windows(chunk)[0]
-        contexts = (formed.right - formed.left - 1)[formed.first : formed.last]
-        windows, pairs = windows + int((contexts > 0).sum()), pairs + int(contexts.sum())
-    print(windows / elapsed, pairs / elapsed, len(encoded.vocabulary))
+    return Network(config, encoded), encoded
+
+
+def _epoch(network: Any, corpus: Any) -> Any:
+    """A function that trains one epoch on new weights, for at most so many seconds."""
+    from w2v.training.chunks import chunk_size, epoch_chunks
+    from w2v.training.worker import LockFreeTeam, Totals
+
+    threads = network.config.threads
+    size = chunk_size(network, corpus, threads, False)
+    team = LockFreeTeam(network, network.new_weights(), corpus, size, threads)
+
+    def train(seconds: float = 1e9) -> Totals:
+        chunks, end = epoch_chunks(network, corpus, size, 0), time.perf_counter() + seconds
+        return list(team.run(chunks, Totals(), lambda: time.perf_counter() > end))[-1]
+
+    return train
+
+
+def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
+    """Windows a second, and the pairs a second that were measured, of a run's first chunks."""
+    network, encoded = _prepare(corpus, **settings)
+    train, started = _epoch(network, encoded), time.perf_counter()
+    totals, elapsed = train(seconds), time.perf_counter() - started
+    windows = totals.tokens * network.kept_share
+    print(windows / elapsed, totals.pairs / elapsed, len(encoded.vocabulary))
+
+
+def sharing_cost(corpus: str, **settings: Any) -> None:
+    """The time a window of two threads on shared weights, over that of two on their own."""
+    shared = _epoch(*_prepare(corpus, threads=2, **settings))
+    alone = _prepare(corpus, threads=1, **settings)
+    separate, ratios = [_epoch(*alone), _epoch(*alone)], []
+
+    def rate(trains: list[Any]) -> float:
+        started = time.perf_counter()
+        with ThreadPoolExecutor() as pool:
+            tokens = sum(totals.tokens for totals in pool.map(lambda train: train(), trains))
+        return tokens / (time.perf_counter() - started)
+
+    for _ in range(5):
+        ratios.append(rate(separate) / rate([shared]))
+    print(median(ratios))
+
+
+def interpreter_share(corpus: str, threads: int) -> None:
+    """The share of the training's CPU time that is spent outside the compiled loop."""
+    from w2v.training.worker import Worker
+
+    inside, run = [], Worker.run
+
+    def timed(worker: Worker, compiled: Any, *rest: Any) -> Worker:
+        def call(*arguments: Any) -> None:
+            started = time.thread_time()
+            compiled(*arguments)
+            inside.append(time.thread_time() - started)
+
+        return run(worker, call, *rest)
+
+    Worker.run = timed
+    train, started = _epoch(*_prepare(corpus, threads=threads)), time.process_time()
+    for _ in range(5):
+        train()
+    print(1 - sum(inside) / (time.process_time() - started))
 
 
 def numpy_rate() -> None:
@@ -107,26 +155,6 @@ def numpy_rate() -> None:
     print(6 * 3000**3 / (time.perf_counter() - started))
 
 
-def peak_rate() -> None:
-    """Multiply-adds a second on one core, with everything in registers."""
-    import numba
-
-    from w2v.kernels import simd
-
-    @numba.njit
-    def spin(steps: int, starts: Any, x: float) -> Any:
-        sums, factor = simd.splat(starts), simd.splat(x)
-        for _ in range(steps):
-            sums = simd.fma(factor, factor, sums)
-        return simd.total(sums)
-
-    starts = tuple(map(float, range(12)))
-    spin(1, starts, 0.5)
-    started = time.perf_counter()
-    spin(10**9, starts, 0.5)
-    print(12 * simd.LANES * 1e9 / (time.perf_counter() - started))
-
-
 def write_vectors(path: str, rows: int, dim: int) -> None:
     """Random vectors with six decimals, as the usual tools write them."""
     import numpy as np
@@ -138,15 +166,16 @@ def write_vectors(path: str, rows: int, dim: int) -> None:
 
 
 def write_million_words(corpus: str, path: str) -> None:
-    """The corpus with lines of rare words among its own, to a vocabulary of a million."""
+    """The corpus among lines of invented words, whose counts fall as Zipf's law says, down to 5."""
     import numpy as np
 
     generator, lines = np.random.default_rng(0), Path(corpus).read_text().splitlines()
-    rare = generator.permutation(np.repeat(np.arange(945_000), 5)).reshape(-1, 25)
-    lines += [" ".join(f"r{word}" for word in line) for line in rare.tolist()]
-    Path(path).write_text(
-        "".join(lines[index] + "\n" for index in generator.permutation(len(lines)))
-    )
+    ranks = np.arange(55_000, 1_000_000)  # the corpus's own words are the commonest
+    rare = generator.permutation(np.repeat(ranks, 5_000_000 // ranks))
+    for line in np.array_split(rare, len(rare) // 25):
+        lines.append(" ".join(f"r{word}" for word in line.tolist()))
+    order = generator.permutation(len(lines))
+    Path(path).write_text("".join(lines[index] + "\n" for index in order))
 
 
 def write_log(path: str, rows: int) -> None:

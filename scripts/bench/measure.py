@@ -29,6 +29,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
     scores: Sequence[float] = ()
 
 
@@ -51,9 +52,9 @@ class Runs(list[Run]):
             f"{mean(values):.1f}" for values in zip(*(run.scores for run in self), strict=True)
         )
 
-    def times(self, other: "Runs", digits: int = 1) -> str:
+    def times(self, other: "Runs", digits: int = 1, clock: str = "seconds") -> str:
         """How many times as long these took: the median, and the range, of the rounds' ratios."""
-        ratios = [ours.seconds / theirs.seconds for ours, theirs in zip(self, other, strict=True)]
+        ratios = [getattr(a, clock) / getattr(b, clock) for a, b in zip(self, other, strict=True)]
         spread = (
             f" ({min(ratios):.{digits}f} to {max(ratios):.{digits}f})" if len(ratios) > 1 else ""
         )
@@ -84,7 +85,12 @@ class Bench:
             seconds, process.returncode = time.perf_counter() - started, status
             if status:
                 sys.exit(f"{command} failed:\n{Path(log.name).read_text()}")
-            return Run(seconds, usage.ru_maxrss / 1000, Path(out.name).read_text())
+            return Run(
+                seconds,
+                usage.ru_maxrss / 1000,
+                Path(out.name).read_text(),
+                usage.ru_utime + usage.ru_stime,
+            )
 
     @property
     def log(self) -> str:

@@ -1,31 +1,29 @@
 """What --deterministic and --mpi cost, in time and in quality."""
 
-import re
-
 from scripts.bench import training
-from scripts.bench.measure import BIN, SCORES, Bench, header, row
+from scripts.bench.measure import BIN, SCORES, W2V, Bench, header, row
 
 
 def against_one_process(bench: Bench) -> None:
-    header("", "time", "against lock-free", SCORES, "merged in a round")
+    header("", "time against lock-free", SCORES, "lock-free")
     for arch, loss in training.MODELS:
         bench.warm_up(f"--loss {loss} --deterministic --threads 2")
-        commands = {
-            "lock-free": training.ours(arch, loss),
-            "deterministic": training.ours(arch, loss, "--deterministic"),
-        }
-        for ranks in (2, 4, 8) if (arch, loss) == training.MODELS[0] else (4,):
-            commands[f"{ranks} ranks"] = (
-                f"{BIN}/mpiexec -n {ranks} {training.ours(arch, loss, '--mpi --threads 1')}"
-            )
-        commands = {name: f"{command} 2>&1" for name, command in commands.items()}
-        results = bench.alternate(*commands.values())
-        for name, runs in zip(commands, results, strict=True):
-            traffic = re.search(r"chunks, (.*) a round", runs[0].output)
-            row(
-                f"{arch}, {loss}, {name}",
-                runs.time,
-                runs.times(results[0], 2),
-                runs.scores,
-                traffic[1] if traffic else "",
-            )
+        ranks = f"{BIN}/mpiexec -n 2 {training.ours(arch, loss, '--mpi --threads 1')}"
+        commands = training.ours(arch, loss), training.ours(arch, loss, "--deterministic"), ranks
+        lock_free, *others = bench.alternate(*commands)
+        for name, runs in zip(("--deterministic", "2 ranks"), others, strict=True):
+            row(f"{arch}, {loss}, {name}", runs.times(lock_free, 2), runs.scores, lock_free.scores)
+
+
+def many_replicas(bench: Bench) -> None:
+    """At the defaults. 64 replicas need 4 GB."""
+    counts = (2, 8, 16, 32, 64)
+    header(SCORES, "lock-free", *(f"{count} replicas" for count in counts))
+    for arch, loss in [*training.MODELS, ("skipgram", "adaptive")]:
+        command = f"{W2V} train corpus.txt --arch {arch} --loss {loss} --seed SEED --threads"
+        tried = (16,) if loss == "adaptive" else counts
+        free, *rest = bench.alternate(
+            f"{command} 2", *(f"{command} {n} --deterministic" for n in tried)
+        )
+        scores = {count: runs.scores for count, runs in zip(tried, rest, strict=True)}
+        row(f"{arch}, {loss}", free.scores, *(scores.get(count, "") for count in counts))

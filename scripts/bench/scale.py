@@ -1,13 +1,12 @@
 """More threads, more text, more rows."""
 
 import json
-from statistics import median
 
 from scripts.bench import training
-from scripts.bench.measure import HELPER, SCORES, W2V, Bench, header, row
+from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, header, row
 
 
-def threads_and_peak(bench: Bench) -> None:
+def threads(bench: Bench) -> None:
     header("", "1 thread", "2 threads", "speed-up", f"1 thread: {SCORES}", "2 threads")
     for arch, loss in training.MODELS:
         bench.warm_up(f"--loss {loss}")
@@ -15,22 +14,26 @@ def threads_and_peak(bench: Bench) -> None:
             training.ours(arch, loss, "--threads 1"), training.ours(arch, loss)
         )
         row(f"{arch}, {loss}", one.time, two.time, one.times(two, 2), one.scores, two.scores)
-    header("skip-gram, ns, one thread", "multiply-adds a second", "share of the core's peak")
-    for dim in (100, 300):
-        rates, peaks = [], []
-        for _ in range(bench.rounds):
-            pairs = float(
-                bench.run(
-                    f"{HELPER} w2v_rate corpus=corpus.txt threads=1 dim={dim}"
-                ).output.split()[1]
-            )
-            rates.append(pairs * 6 * 3 * dim)  # six outputs; a score and two updates
-            peaks.append(float(bench.run(f"{HELPER} peak_rate").output))
-        row(
-            f"dim {dim}",
-            f"{median(rates) / 1e9:.1f} billion",
-            f"{median(rates) / median(peaks):.0%} of {median(peaks) / 1e9:.1f} billion",
-        )
+
+
+def many_cores(bench: Bench) -> None:
+    """What would limit a machine with many cores, as far as two can show it."""
+    bench.warm_up("")
+    header("", "measured", SCORES)
+    many, two = bench.alternate(training.ours(flags="--threads 64"), training.ours())
+    row("CPU time of 64 threads over 2", many.times(two, 2, "cpu_seconds"), many.scores)
+    share = float(bench.run(f"{HELPER} interpreter_share corpus=corpus.txt threads=64").output)
+    row("the interpreter's share of it, in training", f"{share:.2%}", "")
+    for loss in ("ns", "hs"):
+        ratio = float(bench.run(f"{HELPER} sharing_cost corpus=corpus.txt loss={loss}").output)
+        row(f"2 threads on shared weights over separate ones, {loss}", f"{ratio:.2f}x", "")
+
+    def outside_the_epochs(command: str) -> Run:
+        run, report = bench.train(command), json.loads((bench.folder / "report.json").read_text())
+        return run._replace(seconds=run.seconds - sum(e["seconds"] for e in report["epochs"]))
+
+    (fixed,) = bench.alternate(training.ours(flags="--report report.json"), how=outside_the_epochs)
+    row("starting, reading and writing", fixed.time, fixed.scores)
 
 
 def _piped(copies: int, flags: str) -> str:

@@ -63,10 +63,10 @@ def with_a_million_words(bench: Bench) -> None:
     bench.warm_up("")
     bench.run(f"{HELPER} write_million_words corpus=corpus.txt path=million.txt")
     _header("gensim")
-    theirs = gensim(flags="epochs=2", corpus="million.txt")
+    theirs = gensim(flags="epochs=1", corpus="million.txt")
     _row(
-        "1M words, 2 epochs",
-        *bench.alternate(theirs, ours(flags="--epochs 2", corpus="million.txt")),
+        "1M words, 1 epoch",
+        *bench.alternate(theirs, ours(flags="--epochs 1", corpus="million.txt")),
     )
 
 
@@ -80,6 +80,13 @@ def against_fasttext(bench: Bench) -> None:
         "no subwords, 2 epochs",
         *bench.alternate(fasttext("-minn 0 -maxn 0 -epoch 2"), ours(flags="--epochs 2")),
     )
+
+
+def subwords_against_words(bench: Bench) -> None:
+    bench.warm_up("--subwords 3-6")
+    pieces, plain = bench.alternate(ours(flags="--subwords 3-6"), ours())
+    header("plain words", "subwords 3-6", "times as long", f"subwords: {SCORES}")
+    row(plain.time, pieces.time, pieces.times(plain), pieces.scores)
 
 
 def with_subwords(bench: Bench) -> None:
