@@ -93,3 +93,23 @@ def test_word2vec_c_s_vocabulary_may_hold_words_that_are_not_text(corpus):
     with pytest.warns(w2v.W2VWarning, match="passed over 2"):
         assert w2v.train(corpus, read_vocab="v.txt", **QUICK).words == ["sea0", "sea1", ","]
     run("classic", "-train", corpus, "-read-vocab", "v.txt", "-output", "out", "-sample", 0)
+
+
+@pytest.mark.parametrize("header", ["", "word1,word2,score\n"])
+@pytest.mark.parametrize("rating", ["", "n/a", "#DIV/0!"])
+def test_a_first_row_with_no_rating_is_not_taken_for_a_heading(header, rating):
+    with pytest.raises(w2v.W2VError, match=r"go \| run"):
+        w2v.evaluate_similarity(VERBS, saved(f"{header}go,run,{rating}\ngo,walk,6\ngo,sit,1\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,d,remarks\nman,king,woman,queen,easy\ngo,went,sit,sat,\n",
+        "a,b,c,d,remarks\nman,king,woman,queen,easy\ngo,went,sit,sat,hard\n",
+        "word4;word3;word2;word1\nqueen;woman;king;man\nsat;sit;went;go\n",
+    ],
+)
+def test_a_header_picks_the_four_words_of_a_question(text):
+    fours = [("man", "king", "woman", "queen"), ("go", "went", "sit", "sat")]
+    assert read_questions(saved(text)) == [("questions", fours)]

@@ -11,7 +11,7 @@ from w2v.tables.sheets import Sheet, read_sheet
 
 _NAMES_A_WORD = re.compile(r"(?i)(word|term|item|concept|w)[ _-]?[12ab]").fullmatch
 _NAMES_A_RATING = re.compile(r"(?i)score|rating|similarity|simlex999|human.*|mean|gold").fullmatch
-_IS_A_FAILED_RATING = re.compile(r"(?i)#?n/?a|nan|null|-?inf(inity)?|[-?]|\d.*").fullmatch
+_IS_A_FAILED_RATING = re.compile(r"(?i)#.*|n/?a|nan|null|-?inf(inity)?|[-?]|\d.*").fullmatch
 _MORE_NUMBERS = " (choose among numbers with --score; decimal commas need tabs or semicolons)"
 
 
@@ -23,9 +23,19 @@ class Ratings(NamedTuple):
 def read_ratings(path: StrPath, score: str | int | None = None) -> Ratings:
     """`score` names or numbers the rating's column, where there is a choice."""
     sheet = read_sheet(path, _last_number, "two words and a score")
-    for row in sheet.above:
-        if len(row.cells) > 2 and _IS_A_FAILED_RATING(row.cells[2]) and row.cells[0] != "0":
+    is_below_header = False
+    for row in sheet.above:  # a row of data with a bad rating must not pass for a heading
+        lacks_rating = len(row.cells) == 2 and len(row.columns) == len(sheet.rows[0].columns)
+        has_failed = (
+            len(row.cells) > 2 and _IS_A_FAILED_RATING(row.cells[2]) and row.cells[0] != "0"
+        )
+        if (
+            has_failed
+            or (len(row.cells) > 1 and is_below_header)
+            or (lacks_rating and row is sheet.above[-1])
+        ):
             raise sheet.unexpected(row, _MORE_NUMBERS * (len(row.cells) > 3))
+        is_below_header |= any(map(_NAMES_A_WORD, row.cells))
     sheet.pass_over(sheet.above)
     width = max(len(row.columns) for row in sheet.rows)
     table = [row.columns + [""] * (width - len(row.columns)) for row in sheet.rows]
