@@ -13,7 +13,8 @@ from w2v.training.network import Network
 
 _MOST_TOKENS, _FEWEST_TOKENS = 1 << 17, 1 << 10
 _FEWEST_CHUNKS, _CHUNKS_PER_WORKER = 256, 16
-_ROUNDS, _FEWEST_IN_A_ROUND = 64, 1 << 8
+_FEWEST_IN_A_ROUND = 1 << 8
+_FEWEST_ROUNDS, _ROUNDS_PER_REPLICA, _MOST_ROUNDS = 64, 32, 256  # more replicas drift further apart
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_RATE = 1e-4  # as a share of the first
@@ -35,7 +36,8 @@ def new_chunks(
 
 def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:
     """Many chunks an epoch for each worker, each well under a second of work."""
-    count = workers * _ROUNDS if in_rounds else max(_FEWEST_CHUNKS, _CHUNKS_PER_WORKER * workers)
+    rounds = int(np.clip(_ROUNDS_PER_REPLICA * workers, _FEWEST_ROUNDS, _MOST_ROUNDS))
+    count = workers * rounds if in_rounds else max(_FEWEST_CHUNKS, _CHUNKS_PER_WORKER * workers)
     by_count = max(_FEWEST_IN_A_ROUND if in_rounds else _FEWEST_TOKENS, corpus.ids.length // count)
     crowding = 1 if in_rounds else max(1, workers // usable_cores())  # threads that share a core
     return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))

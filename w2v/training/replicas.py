@@ -8,7 +8,6 @@ merge costs in proportion to the rows trained, and every rank knows which rows w
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +65,9 @@ class ReplicaTeam:
     ) -> None:
         config = network.config
         self._weights, self._transport, self._threads = weights, transport, config.threads or 1
+        self._running = min(
+            self._threads, transport.cores
+        )  # which thread trains a replica is no matter
         self._keeps_replicas = config.deterministic or self._threads == 1
         own = self._threads if config.deterministic else 1
         self._replicas = [
@@ -100,17 +102,20 @@ class ReplicaTeam:
         """Train the chunks that are left, or stop between rounds once `pause()` on any rank."""
         transport, count = self._transport, len(chunks.starts)
 
-        def train(worker: Worker, index: int) -> tuple[int, int, int, float]:
-            worker.run(self._compiled, chunks, new_cursor(index, index + 1), 1)
-            return index, chunks.tokens[index], chunks.pairs[index], chunks.losses[index]
+        def train(own: range, thread: int) -> None:
+            for worker, index in list(zip(self._workers, own, strict=False))[
+                thread :: self._running
+            ]:
+                worker.run(self._compiled, chunks, new_cursor(index, index + 1), 1)
 
-        with ThreadPoolExecutor(self._threads) as pool:
+        with ThreadPoolExecutor(self._running) as pool:
             for start in range(done.chunks, count, self._width):
                 stop = min(count, start + self._width)
                 own = range(start + transport.rank, stop, transport.size)
-                results = list(pool.map(train, self._workers, own))
+                list(pool.map(partial(train, own), range(self._running)))
+                results = own, chunks.tokens[own], chunks.pairs[own], chunks.losses[own]
                 ranks, pauses = zip(*transport.collect((results, pause())), strict=True)
-                for index, *result in chain.from_iterable(ranks):
+                for index, *result in ranks:
                     chunks.tokens[index], chunks.pairs[index], chunks.losses[index] = result
                 settles = stop == count or (any(pauses) and not self._keeps_replicas)
                 self._merge(pool, None if settles else start // self._width, chunks.rates[start])
@@ -131,7 +136,7 @@ class ReplicaTeam:
         steps = {name: rate * bend for name, bend in self._curvatures().items()}
         due = {name: schedule.due(round) for name, schedule in self._schedules.items()}
         if self._transport.size == 1:
-            list(pool.map(partial(self._merge_share, due, steps), range(self._threads)))
+            list(pool.map(partial(self._merge_share, due, steps), range(self._running)))
             return
         for name, all_rows in due.items():
             for start in range(0, len(all_rows), _ROWS_PER_MESSAGE):
@@ -146,7 +151,7 @@ class ReplicaTeam:
     ) -> None:
         for name, rows in due.items():
             share = rows[
-                len(rows) * thread // self._threads : len(rows) * (thread + 1) // self._threads
+                len(rows) * thread // self._running : len(rows) * (thread + 1) // self._running
             ]
             self._merger(name, share, steps[name], 1)[1](COLLECT | APPLY)
 
