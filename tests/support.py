@@ -9,11 +9,11 @@ import numpy as np
 import w2v
 from w2v.config import Config
 from w2v.corpus.reader import CountedText
+from w2v.inputs.windows import Windows, form_windows
 from w2v.kernels import internals
-from w2v.kernels.windows import Windows, form_windows
-from w2v.training.chunks import new_chunks
+from w2v.training.chunks import Totals, new_chunks
 from w2v.training.network import Network
-from w2v.training.worker import Totals, Worker, new_cursor
+from w2v.training.parallel.lock_free import Worker, new_cursor
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]

@@ -13,19 +13,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from w2v.config import Config
     from w2v.corpus.phrase_files import Phrase, load_phrases, save_phrases
-    from w2v.corpus.phrases import PhraseText
-    from w2v.corpus.text import count_words, tokenize
     from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
-    from w2v.evaluation.analogies import evaluate_analogies
-    from w2v.evaluation.change import diff
-    from w2v.evaluation.comparison import compare
-    from w2v.evaluation.comparison_plot import plot_comparison
-    from w2v.evaluation.next_item import evaluate_next_item
-    from w2v.evaluation.perplexity import evaluate_perplexity
-    from w2v.evaluation.similarity import evaluate_similarity
+    from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
+    from w2v.evaluation.next_item import NextItemScores, Ranking
+    from w2v.evaluation.perplexity import Perplexity
+    from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
+    from w2v.keywords import (
+        PhraseText,
+        compare,
+        count_words,
+        diff,
+        evaluate_next_item,
+        evaluate_perplexity,
+        tokenize,
+        train,
+    )
     from w2v.progress import Progress
-    from w2v.training.trainer import train
-    from w2v.vectors.alignment import align
+    from w2v.studies.change import WordChange
+    from w2v.studies.comparison import LossResult, Scores
+    from w2v.studies.comparison_plot import plot_comparison
+    from w2v.vectors.alignment import Alignment, align
     from w2v.vectors.clustering import cluster
     from w2v.vectors.conversion import convert
     from w2v.vectors.health import info
@@ -42,16 +49,16 @@ _EXPORTS = {
     "corpus.phrases": "PhraseText",
     "corpus.text": "count_words tokenize",
     "errors": "SettingsError UnknownWordError W2VError W2VWarning",
-    "evaluation.analogies": "evaluate_analogies",
-    "evaluation.change": "diff",
-    "evaluation.comparison": "compare",
-    "evaluation.comparison_plot": "plot_comparison",
-    "evaluation.next_item": "evaluate_next_item",
-    "evaluation.perplexity": "evaluate_perplexity",
-    "evaluation.similarity": "evaluate_similarity",
+    "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
+    "studies.change": "WordChange diff",
+    "studies.comparison": "LossResult Scores compare",
+    "studies.comparison_plot": "plot_comparison",
+    "evaluation.next_item": "NextItemScores Ranking evaluate_next_item",
+    "evaluation.perplexity": "Perplexity evaluate_perplexity",
+    "evaluation.similarity": "SimilarityScores evaluate_similarity",
     "progress": "Progress",
-    "training.trainer": "train",
-    "vectors.alignment": "align",
+    "training.train": "train",
+    "vectors.alignment": "Alignment align",
     "vectors.clustering": "cluster",
     "vectors.conversion": "convert",
     "vectors.health": "info",
@@ -63,11 +70,12 @@ _EXPORTS = {
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 __all__ = [
-    "Config", "Model", "Phrase", "PhraseText", "Progress", "SettingsError", "UnknownWordError",
-    "Vectors", "W2VError", "W2VWarning", "align", "cluster", "compare", "convert", "count_words",
-    "diff", "evaluate_analogies", "evaluate_next_item", "evaluate_perplexity",
-    "evaluate_similarity", "info", "load", "load_model", "load_phrases", "plot", "plot_comparison",
-    "save_phrases", "tokenize", "train",
+    "Alignment", "AnalogyScores", "Config", "Count", "LossResult", "Model", "NextItemScores",
+    "Perplexity", "Phrase", "PhraseText", "Progress", "Ranking", "Scores", "SettingsError",
+    "SimilarityScores", "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
+    "align", "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
+    "evaluate_next_item", "evaluate_perplexity", "evaluate_similarity", "info", "load",
+    "load_model", "load_phrases", "plot", "plot_comparison", "save_phrases", "tokenize", "train",
 ]  # fmt: skip
 
 

@@ -1,92 +1,160 @@
-"""The settings of a training run: their defaults and their checks, for the shell and for Python."""
+"""The settings of a model and of its training, for the shell and for Python."""
 
-import numbers
-import operator
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, cast
 
+from w2v import settings as kinds
+from w2v.catalogue import LOSSES
 from w2v.errors import SettingsError
+from w2v.settings import (
+    SWITCH,
+    Need,
+    Setting,
+    choice,
+    declared,
+    flag,
+    or_word,
+    real,
+    setting,
+    whole,
+)
 from w2v.tokens import Tokenizer
 
-ARCHITECTURES = ("skipgram", "cbow")
-LOSSES = ("ns", "hs", "adaptive", "softmax")
-OWN_SETTINGS = {"ns": ("negative", "ns_exponent"), "adaptive": ("cutoffs", "div")}
-TOKENIZERS = ("whitespace", "words")
-ENCODING_ERRORS = ("strict", "replace")
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")
 VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 EVALUATED_WORDS = 300_000
-CHECKPOINT_SECONDS = 300.0
+MAX_DIM = MAX_WINDOW = 10_000
 
-MAX_DIM = 10_000
-MAX_WINDOW = 10_000
-_CHOICES = {
-    "arch": ARCHITECTURES,
-    "loss": LOSSES,
-    "tokenize": TOKENIZERS,
-    "encoding_errors": ENCODING_ERRORS,
-}
-_WHOLE_RANGES = {
-    "dim": (1, MAX_DIM),
-    "window": (1, MAX_WINDOW),
-    "negative": (1, 1_000),
-    "min_count": (0, 2**63 - 1),
-    "epochs": (1, 1_000_000),
-    "threads": (1, 1_024),
-    "seed": (0, 2**64 - 1),
-    "max_vocab": (2, 2**31 - 1),
-    "buckets": (1, 2**31 - 1),
-}
-_REAL_RANGES = {"lr": (1e-12, 1e6), "sample": (0, 1), "ns_exponent": (-10, 10), "div": (1, 1e6)}
+# The settings that commands other than `train` take, by what they are about.
+LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_exponent")
+ENCODING = ("encoding", "encoding_errors")
+READING = ("tokenize", "lowercase", *ENCODING)
+COUNTING = ("min_count", "max_vocab")
+LOG_COLUMNS = ("group_by", "item", "order_by")
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def _loss_takes(name: str) -> Need:
+    losses = " or ".join(loss for loss, entry in LOSSES.items() if name in entry.settings)
+    return Need(lambda config: name in LOSSES[config.loss].settings, f"--loss {losses}")
+
+
+_BANDED = Need(
+    lambda config: "cutoffs" in LOSSES[config.loss].settings or config.adaptive_input,
+    "--loss adaptive or --adaptive-input",
+)
 
 
 @dataclass(frozen=True)
 class Config:
     """Each field is an option of `w2v train`. None is chosen from the corpus, or is off."""
 
-    arch: str = "skipgram"
-    loss: str = "ns"
-    dim: int = 100
-    window: int | str | None = None
-    negative: int = 5
-    ns_exponent: float | None = None
-    min_count: int = 5
-    max_vocab: int | None = None
-    epochs: int | None = None
-    lr: float | None = None
-    sample: float | None = None
-    threads: int | None = None
-    seed: int = 1
-    center: bool = True
-    tokenize: str = "whitespace"
-    lowercase: bool = False
-    encoding: str = "utf-8"
-    encoding_errors: str = "strict"
-    cutoffs: tuple[int, ...] | str = "auto"
-    div: float | None = None
-    adaptive_input: bool = False
-    subwords: tuple[int, int] | None = None
-    buckets: int = 2_000_000
-    group_by: str | None = None
-    item: str | None = None
-    order_by: str | None = None
-    early_stop: bool = False
-    freeze: bool = False
-    deterministic: bool = False
+    # Files and callers rely on this order: a new setting goes last.
+    arch: str = setting(
+        "skipgram",
+        choice(("skipgram", "cbow")),
+        "Predict from each context word, or from their mean.",
+    )
+    loss: str = setting(
+        "ns", choice(LOSSES), "Negative sampling, or the hierarchical, adaptive or full softmax."
+    )
+    dim: int = setting(100, whole(1, MAX_DIM), "Numbers in a vector.")
+    window: int | str | None = setting(
+        None,
+        or_word(whole(1, MAX_WINDOW), "all", "N|all"),
+        "Context words on each side, or all of the line.",
+        "5; all for unordered items",
+    )
+    negative: int = setting(
+        5, whole(1, 1_000), "Noise words a window, for ns.", need=_loss_takes("negative")
+    )
+    ns_exponent: float | None = setting(
+        None,
+        real(-10, 10),
+        "Draw noise words by count to this power.",
+        "0.75; 0 for items",
+        _loss_takes("ns_exponent"),
+    )
+    min_count: int = setting(5, whole(0, 2**63 - 1), "Drop words seen fewer times.")
+    max_vocab: int | None = setting(
+        None, whole(2, 2**31 - 1), "Keep only this many of the commonest words."
+    )
+    epochs: int | None = setting(
+        None, whole(1, 1_000_000), "Passes over the corpus.", "5 to 50, by corpus size"
+    )
+    lr: float | None = setting(
+        None, real(1e-12, 1e6), "Starting rate; it falls linearly to zero.", "0.05"
+    )
+    sample: float | None = setting(
+        None,
+        real(0, 1),
+        "Thin out words above this frequency; 0 is off.",
+        "0.0003, or more for few words; 0 for items",
+    )
+    threads: int | None = setting(None, whole(1, 1_024), "Worker threads.", "the usable cores")
+    seed: int = setting(1, whole(0, 2**64 - 1), "Seed of every random choice.")
+    center: bool = setting(True, SWITCH, "Subtract the mean vector from what is exported.")
+    tokenize: str = setting(
+        "whitespace",
+        choice(("whitespace", "words")),
+        "Split at whitespace, or cut words out of raw text.",
+    )
+    lowercase: bool = setting(False, SWITCH, "Lower-case the text.")
+    encoding: str = setting("utf-8", kinds.ENCODING, "The text's encoding.")
+    encoding_errors: str = setting(
+        "strict", choice(("strict", "replace")), "Refuse invalid bytes, or replace them."
+    )
+    cutoffs: tuple[int, ...] | str = setting(
+        "auto",
+        or_word(kinds.RANKS, "auto", "auto|N,N,..."),
+        "Ranks where adaptive clusters begin.",
+        need=_BANDED,
+    )
+    div: float | None = setting(
+        None,
+        real(1, 1e6),
+        "Narrow each rarer cluster or band by this factor.",
+        "4 with given cut-offs",
+        _BANDED,
+    )
+    adaptive_input: bool = setting(False, SWITCH, "Give rarer words narrower input rows.")
+    subwords: tuple[int, int] | None = setting(
+        None, kinds.LENGTHS, "Also learn character n-grams of these lengths."
+    )
+    buckets: int = setting(
+        2_000_000,
+        whole(1, 2**31 - 1),
+        "Hash buckets for the n-grams.",
+        need=Need(lambda config: config.subwords, "--subwords"),
+    )
+    group_by: str | None = setting(
+        None,
+        kinds.COLUMN,
+        "Read a CSV or TSV log: this column names a row's sequence.",
+        need=Need(lambda config: config.item, "--item"),
+    )
+    item: str | None = setting(
+        None,
+        kinds.COLUMN,
+        "The log's column of items.",
+        need=Need(lambda config: config.group_by, "--group-by"),
+    )
+    order_by: str | None = setting(
+        None,
+        kinds.COLUMN,
+        "The log's column of numbers or ISO dates.",
+        need=Need(lambda config: config.group_by, "--group-by and --item"),
+    )
+    early_stop: bool = setting(
+        False, SWITCH, "Stop when the --valid loss stops falling; keep the best epoch."
+    )
+    freeze: bool = setting(False, SWITCH, "Keep the vectors of --init fixed.")
+    deterministic: bool = setting(False, SWITCH, "The same bytes for the same seed and threads.")
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            value = field.default if value is None else _checked(field.name, value)
-            object.__setattr__(self, field.name, value)
+        kinds.standardise(self)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -96,20 +164,10 @@ class Config:
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
         config = cls(**options)
-        banded = config.loss == "adaptive" or config.adaptive_input
-        needs = {
-            "negative": (config.loss == "ns", "--loss ns"),
-            "ns_exponent": (config.loss == "ns", "--loss ns"),
-            "cutoffs": (banded, "--loss adaptive or --adaptive-input"),
-            "div": (banded, "--loss adaptive or --adaptive-input"),
-            "buckets": (config.subwords, "--subwords"),
-            "group_by": (config.item, "--item"),
-            "item": (config.group_by, "--group-by"),
-            "order_by": (config.group_by, "--group-by and --item"),
-        }
-        for name, (satisfied, other) in needs.items():
-            if options.get(name) is not None and not satisfied:
-                raise SettingsError(f"{flag(name)} needs {other}")
+        for name, declaration in SETTINGS.items():
+            need = declaration.need
+            if need and options.get(name) is not None and not need.is_met(config):
+                raise SettingsError(f"{flag(name)} needs {need.what}")
         if config.subwords and config.adaptive_input:
             raise SettingsError("--subwords and --adaptive-input do not go together")
         if config.group_by and config.tokenize == "words":
@@ -121,15 +179,14 @@ class Config:
     @classmethod
     def for_reading(cls, options: Mapping[str, Any], *others: str) -> "Config":
         """The settings of work that only reads a corpus."""
-        allowed = {"tokenize", "lowercase", "encoding", "encoding_errors", *others}
-        if unknown := options.keys() - allowed:
+        if unknown := options.keys() - {*READING, *others}:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         return cls(**options)
 
-    def for_corpus(self, tokens: int, words: int, threads: int) -> "Config":
+    def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
         """These settings with every open choice made. docs/training.md gives the reasons."""
         items = self.group_by is not None
-        epochs = 10 * (7e6 / tokens) ** 0.25 / (1 if self.loss in ("ns", "hs") else 2)
+        epochs = 10 * (7e6 / tokens) ** 0.25 * LOSSES[self.loss].epoch_share
         chosen = {
             "window": "all" if items and not self.order_by else 5,
             "ns_exponent": 0.0 if items else 0.75,
@@ -139,72 +196,33 @@ class Config:
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
-        return replace(self, center=self.center and not self.freeze, **changes)
+        return cast(Settled, replace(self, center=self.center and not self.freeze, **changes))
+
+
+if TYPE_CHECKING:
+
+    @dataclass(frozen=True)
+    class Settled(Config):
+        """What `for_corpus` gives. Only the type checker knows it apart, so configs stay equal."""
+
+        window: int | str = 0
+        ns_exponent: float = 0
+        epochs: int = 0
+        lr: float = 0
+        sample: float = 0
+        threads: int = 0
+
+else:
+    Settled = Config
+
+SETTINGS = declared(Config)
+
+
+def only(*names: str) -> dict[str, Setting]:
+    return {name: SETTINGS[name] for name in names}
 
 
 def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
     """Refuse those of `train`'s settings that another job cannot honour."""
     if given := [name for name in names if options.get(name)]:
         raise SettingsError(f"{job} does not take {flag(given[0])}")
-
-
-def as_switch(name: str, value: Any) -> bool:
-    """True or False, also as NumPy or as 0 and 1 gives them. Text such as "false" is refused."""
-    if hasattr(value, "__len__") or value not in (None, 0, 1):
-        raise SettingsError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
-
-
-def _checked(name: str, value: Any) -> Any:
-    """The value in its standard form, or a SettingsError that says what is allowed."""
-
-    def refuse(allowed: str) -> SettingsError:
-        return SettingsError(f"{flag(name)} must be {allowed}, not {value!r}")
-
-    if (name, value if isinstance(value, str) else None) in (
-        ("window", "all"),
-        ("cutoffs", "auto"),
-    ):
-        return value
-    if type(vars(Config)[name]) is bool:
-        return as_switch(name, value)
-    if name in _CHOICES and not (isinstance(value, str) and value in _CHOICES[name]):
-        raise refuse("one of " + ", ".join(_CHOICES[name]))
-    if name in _WHOLE_RANGES:
-        least, most = _WHOLE_RANGES[name]
-        number = _whole_numbers([value])
-        if not number or not least <= number[0] <= most:
-            limits = f"from {least} to {most:,}" if most < 2**30 else f"of at least {least}"
-            raise refuse(f"a whole number {limits}" + (", or all" if name == "window" else ""))
-        return number[0]
-    if name in _REAL_RANGES:
-        low, high = _REAL_RANGES[name]
-        if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
-            raise refuse(f"a number from {low:g} to {high:g}")
-        return float(value)
-    if name == "cutoffs":
-        cutoffs = _whole_numbers(value.split(",") if isinstance(value, str) else value)
-        if not cutoffs or not all(map(operator.lt, (0, *cutoffs), (*cutoffs, 2**31))):
-            raise refuse("auto, or increasing ranks from 1 to 2^31, such as 2000,10000")
-        return cutoffs
-    if name == "subwords":
-        sizes = _whole_numbers(value.split("-") if isinstance(value, str) else value)
-        if len(sizes) not in (1, 2) or not 1 <= sizes[0] <= sizes[-1] <= 32:
-            raise refuse("a range of lengths from 1 to 32, such as 3-6")
-        return sizes[0], sizes[-1]
-    if name == "encoding":
-        try:
-            "".encode(value)
-        except (LookupError, TypeError, ValueError):
-            raise refuse("a text encoding such as utf-8, utf-16 or cp1252") from None
-    if not isinstance(value, str | numbers.Integral):
-        raise refuse("a column's name")
-    return str(value)
-
-
-def _whole_numbers(values: Any) -> tuple[int, ...]:
-    """The integers given as numbers or as digits; empty if any is neither."""
-    texts = [str(value).strip() for value in values] if hasattr(values, "__iter__") else []
-    return (
-        tuple(map(int, texts)) if all(re.fullmatch(r"-?\d{1,30}", text) for text in texts) else ()
-    )

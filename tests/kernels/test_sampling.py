@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.losses.negative import noise_word
+from w2v.losses.noise import noise_word
 from w2v.training.chunks import epoch_chunks
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from w2v.kernels import products, rows, simd, sums, tiles
 from w2v.kernels.fetching import Fetches
-from w2v.kernels.merging import APPLY, COLLECT, merge_rows
-from w2v.kernels.rows import RowList, Rows, new_matrix
+from w2v.kernels.rows import RowList, Rows, Scratch, new_matrix
+from w2v.training.parallel.merging import APPLY, COLLECT, merge_rows
 
 DIMS = [1, 7, 8, 9, 17, 33, 48, 100, 130]
 GUARD = 7.0
@@ -55,13 +55,13 @@ def _transpose(out, source):
 
 
 @numba.njit
-def _sum(targets, listed, scale, zeros, size):
-    sums.sum_rows(targets, listed, scale, zeros, size)
+def _sum(summing, count, scale, target):
+    sums.sum_rows(summing, count, scale, target)
 
 
 @numba.njit
-def _spread(listed, gains, moved, size):
-    sums.spread_change(listed, gains, moved, size)
+def _spread(summing, count, gains, moved):
+    sums.spread_change(summing, count, gains, moved)
 
 
 @numba.njit
@@ -124,14 +124,13 @@ def test_sums_of_listed_rows_and_the_way_back(dim, count):
     generator = np.random.default_rng(0)
     table, pair = Guarded(generator, 5, dim), Guarded(generator, 2, dim)
     picks, gains = generator.integers(5, size=count), generator.random(count + 1, np.float32)
-    spare, both = new_matrix(1, dim), tuple(pair.addresses([0, 1]).tolist())
-    addresses = np.append(table.addresses(picks), spare.ctypes.data)
-    listed, moved = RowList(addresses.ctypes.data, count), pair.before[0] - pair.before[1]
-    _spread(listed, gains.ctypes.data, both, pair.rows.size)
+    scratch, moved = Scratch(), pair.before[0] - pair.before[1]
+    summing = sums.Summing.allocate(scratch, dim, count)
+    summing.listed[:count] = table.addresses(picks)
+    _spread(summing, count, gains.ctypes.data, pair.rows.address)
     expected = table.before + np.outer(np.bincount(picks, gains[:count], 5), moved)
     table.check(expected)
-    spare[:] = 0
-    _sum(both, listed, 0.25, spare.ctypes.data, pair.rows.size)
+    _sum(summing, count, 0.25, pair.rows.address)
     pair.check([expected[picks].sum(axis=0) / 4] * 2)
 
 

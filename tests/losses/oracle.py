@@ -17,7 +17,7 @@ def log_probabilities(network, weights, x):
     if network.config.loss == "softmax":
         return log_softmax(weights["output"] @ x)
     if network.config.loss == "hs":
-        tree, scores = loss.structure["tree"], weights["nodes"] @ x
+        tree, scores = loss.tree, weights["nodes"] @ x
 
         def walk(child):
             node, branch = divmod(tree[child], 2)
@@ -45,7 +45,7 @@ def undivided_mean(rows, rows_at_start):
 def word_vectors(network, weights, start):
     embedding = network.embedding
     if network.config.subwords:
-        bags = np.split(embedding.bag_rows, embedding.bag_starts[1:-1])
+        bags = np.split(embedding.rows, embedding.starts[1:-1])
         return np.array(
             [undivided_mean(weights["input"][bag], start["input"][bag]) for bag in bags]
         )

@@ -9,9 +9,9 @@ from tests.kernels.test_sampling import noise_words
 from tests.losses import oracle
 from tests.support import ARCHITECTURES, OneChunk, encode, network_for
 from w2v.corpus.idfile import IdFile
-from w2v.kernels import layers
+from w2v.inputs.bands import BAND_PROJECTION_RATE
 from w2v.kernels.tiles import MAX_INPUTS
-from w2v.training.embedding import PROJECTION_RATE as BAND_RATE
+from w2v.losses.drivers import layers
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
 SLOW_RATE = 1e-3  # for projections, whose gentler steps would drown in float32 rounding
@@ -70,7 +70,7 @@ def in_turns(network, windows):
 def relative_rate(name):
     if name == "projections":
         return layers.CLUSTER_PROJECTION_RATE
-    return BAND_RATE if name.endswith("_projection") else 1
+    return BAND_PROJECTION_RATE if name.endswith("_projection") else 1
 
 
 def check_gradient(settings, lines=LINES):

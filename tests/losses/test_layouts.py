@@ -8,10 +8,10 @@ import pytest
 
 import w2v
 from w2v.config import Config
-from w2v.kernels.huffman import build_tree, paths_of
+from w2v.inputs.task import Task
 from w2v.losses.adaptive import AdaptiveSoftmax
-from w2v.losses.base import Task
 from w2v.losses.cutoffs import cheapest_cutoffs, cluster_costs
+from w2v.losses.trees import build_tree, paths_of
 
 
 def zipf_task(words, steepness=1, **settings):
@@ -48,13 +48,13 @@ def test_automatic_cutoffs_cost_least_of_all():
 
 
 def test_a_large_vocabulary_gets_many_clusters_and_a_large_saving():
-    loss = AdaptiveSoftmax(zipf_task(50_000))
+    loss = AdaptiveSoftmax(zipf_task(50_000), {})
     assert len(loss.layout.sizes) > 20
     assert loss.cost < 50_000 * 100 / 20
 
 
 def test_given_cutoffs_narrow_as_in_the_paper_with_a_floor():
-    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"))
+    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"), {})
     assert loss.layout.widths.tolist() == [25, 6, 1, 1]
 
 

@@ -19,7 +19,7 @@ from tests.support import (
     topic_of,
     write_lines,
 )
-from w2v.subwords import hash_pieces
+from w2v.pieces import hash_pieces
 
 PATHS = {
     "plain": {},

@@ -6,9 +6,9 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES
-from w2v.kernels.merging import LEAST_CURVATURE
-from w2v.training import replicas
-from w2v.training.replicas import MergeSchedule
+from w2v.kernels.staleness import LEAST_CURVATURE
+from w2v.training.parallel import replicas
+from w2v.training.parallel.replicas import MergeSchedule
 
 TEXT = datapath("head500.noblanks.cor")
 SMALL = {"dim": 32, "epochs": 5, "max_vocab": 1000, "sample": 0}

@@ -12,13 +12,13 @@ import pytest
 
 import w2v
 from tests.support import LOSSES, QUICK, QUICK_FLAGS, W2V, purity, run
-from w2v.training.mpi import share_of_cores
+from w2v.training.parallel.mpi import share_of_cores
 
 MPIEXEC = Path(sys.executable).with_name("mpiexec")
 RANK_1_DOES = """
 import os, signal, sys, w2v
 from mpi4py import MPI
-from w2v.training.worker import Worker
+from w2v.training.parallel.lock_free import Worker
 real, calls = Worker.run, []
 def run(*call):
     calls.append(call)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 import w2v
-from w2v import files
+from w2v import config, files
+from w2v.catalogue import LOSSES
 from w2v.cli import options
 from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
-from w2v.config import LOSSES
 from w2v.progress import format_bytes, log
 
 _ROWS_ON_A_TERMINAL = 20
@@ -26,8 +26,8 @@ _ROWS_ON_A_TERMINAL = 20
     "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
 )
 @click.option("--plot", type=PATH, help="Draw quality against time to this .png, .svg or .pdf.")
-@options.settings(*options.LEARNING, "cutoffs", "div", *options.COUNTING, *options.READING)
-@options.settings(*options.TABLES, "threads", "seed")
+@options.settings(*config.LEARNING, "cutoffs", "div", *config.COUNTING, *config.READING)
+@options.settings(*config.LOG_COLUMNS, "threads", "seed")
 @options.temp_dir
 @options.as_json
 @options.quiet
@@ -88,7 +88,7 @@ def _print_losses(results: list[Any], as_json: bool) -> None:
 )
 @click.option("--controls", default=10, help="Random splits that measure the noise.")
 @click.option("--fdr", default=0.05, help="The false-discovery rate that `significant` keeps to.")
-@options.settings("loss", *options.LEARNING, *options.COUNTING, *options.READING)
+@options.settings("loss", *config.LEARNING, *config.COUNTING, *config.READING)
 @options.settings("threads", "seed", "deterministic")
 @options.as_json
 @options.quiet

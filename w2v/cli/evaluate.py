@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import w2v
+from w2v import config
 from w2v.cli import options
 from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
@@ -88,7 +89,7 @@ def similarity(
 @evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
-@options.settings(*options.ENCODING, "threads")
+@options.settings(*config.ENCODING, "threads")
 @options.as_json
 @options.quiet
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
@@ -114,7 +115,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     type=PATH,
     help="The corpus to count co-occurrence on; item models carry their own counts.",
 )
-@options.settings(*options.TABLES, *options.ENCODING)
+@options.settings(*config.LOG_COLUMNS, *config.ENCODING)
 @options.as_json
 @options.quiet
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:

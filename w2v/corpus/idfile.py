@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.corpus.interning import LINE_END, translate
 from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.kernels.interning import LINE_END, translate
-from w2v.parallel import map_in_order
+from w2v.threads import map_in_order
 
 Ids = NDArray[np.int32]
 
@@ -78,24 +78,25 @@ class IdFile:
         starts = range(0, max(1, self.length - 1), BLOCK_IDS)
         return ((start, self.read(start, start + BLOCK_IDS + 1)) for start in starts)
 
-    def translate(self, starts: Ids, replacements: Ids, threads: int) -> "IdFile":
-        """The ids with each i replaced by replacements[starts[i]:starts[i + 1]], less empty lines.
+    def translate(self, starts: Ids, replacements: Ids, threads: int, squeeze: bool) -> "IdFile":
+        """The ids with each i replaced by replacements[starts[i]:starts[i + 1]].
 
-        This file is used up: unless some id becomes several, it is overwritten in place.
+        `squeeze` drops empty lines. This file is used up: unless some id becomes several, it is
+        overwritten in place.
         """
 
         def translate_block(start: int) -> Ids:
             ids, needed = self.read(start, start + BLOCK_IDS), BLOCK_IDS
             while True:
                 out = np.empty(needed, np.int32)
-                needed = translate(ids, starts, replacements, out)
+                needed = translate(ids, starts, replacements, out, squeeze)
                 if needed <= len(out):
                     return out[:needed]
 
         target = IdFile(self.folder) if (np.diff(starts) > 1).any() else self
         length, last = 0, LINE_END
         for ids in map_in_order(translate_block, range(0, self.length, BLOCK_IDS), threads):
-            if len(ids) and ids[0] == last == LINE_END:
+            if squeeze and len(ids) and ids[0] == last == LINE_END:
                 ids = ids[1:]
             if len(ids):
                 target._write(length, ids)

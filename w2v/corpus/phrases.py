@@ -17,16 +17,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.config import PHRASE_THRESHOLDS, Config
+from w2v.config import PHRASE_THRESHOLDS, READING, Config, only
 from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.interning import LINE_END
 from w2v.corpus.phrase_files import Phrase, load_phrases, read_stop_words
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
-from w2v.kernels.interning import LINE_END
-from w2v.parallel import map_in_order
 from w2v.progress import Progress, log
+from w2v.settings import takes
+from w2v.threads import map_in_order
 
 Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
 
@@ -36,8 +37,9 @@ _MOST_PASSES = 1_000
 
 
 class PhraseText:
-    """A corpus, read once, in which phrases are joined. `settings` are `train`'s for reading."""
+    """A corpus, read once, in which phrases are joined."""
 
+    @takes(only(*READING))
     def __init__(
         self,
         corpus: Source,
@@ -46,7 +48,8 @@ class PhraseText:
         progress: Progress | None = None,
         **settings: Any,
     ) -> None:
-        self._config = Config.for_reading(settings)
+        """Read the corpus."""
+        self._config = Config(**settings)
         text = CountedText(corpus, self._config, temp_dir, progress)
         if not text.tally.tokens:
             raise W2VError("the corpus is empty: it has no tokens")

@@ -18,11 +18,11 @@ from w2v.config import Config
 from w2v.corpus import logs, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.interning import LINE_END, TOO_LONG
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import warn
 from w2v.files import StrPath
-from w2v.kernels.interning import LINE_END, TOO_LONG
 from w2v.machine import usable_cores
 from w2v.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES
@@ -103,11 +103,13 @@ class CountedText:
         paths = sources.paths_of(sequences)
         if paths and config.group_by:
             paths, sequences = [], logs.read_sequences(paths, config, progress)
-        pieces = sources.text_blocks(paths, config) if paths else sources.sequence_blocks(sequences)
+        is_text = bool(paths) or isinstance(sequences, sources.Blocks)
+        pieces = sources.text_blocks(paths, config) if paths else sequences
+        pieces = pieces if is_text else sources.sequence_blocks(sequences)
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
         progress.start("reading", sources.plain_size(paths), "B")
         blocks = _reported(sources.as_utf8(pieces), progress)
-        for wave in raw.encode(blocks, SPACED if paths else DELIMITED):
+        for wave in raw.encode(blocks, SPACED if is_text else DELIMITED):
             for ids in wave:
                 self._ids.append(ids)
                 self.tally.lines += int(np.count_nonzero(ids == LINE_END))
@@ -128,7 +130,7 @@ class CountedText:
         self.tally.pruned += int(counts[~chosen].sum())
         raw.keep_only(chosen)
         self._ids = self._ids.translate(
-            _starts(chosen), np.arange(raw.size, dtype=np.int32), self._threads
+            _starts(chosen), np.arange(raw.size, dtype=np.int32), self._threads, squeeze=False
         )
 
     def _refine(self, raw: TokenCounter, config: Config) -> None:
@@ -160,14 +162,17 @@ class CountedText:
     def counts_of(self, words: Sequence[str]) -> NDArray[np.int64]:
         return np.append(self._counts, 0)[np.maximum(self._tokens.ids_of(words), -1)]
 
-    def encode(self, vocabulary: Vocabulary) -> Corpus:
-        """The corpus in this vocabulary's ids, less all other words. It can be called once."""
+    def encode(self, vocabulary: Vocabulary, squeeze: bool = True) -> Corpus:
+        """The corpus in this vocabulary's ids, less all other words. It can be called once.
+
+        Without `squeeze` empty lines stay, so that lines can be told by their number.
+        """
         token_ids = self._tokens.ids_of(vocabulary.words)
         word_of_token = np.full(self._tokens.size + 1, -1, np.int32)
         word_of_token[token_ids[token_ids >= 0]] = np.flatnonzero(token_ids >= 0)
         words = word_of_token[np.maximum(self._pieces, -1)]
         starts = _starts(words >= 0)[np.append(0, 1 + np.flatnonzero(self._pieces == LINE_END))]
-        ids = self._ids.translate(starts, words[words >= 0], self._threads)
+        ids = self._ids.translate(starts, words[words >= 0], self._threads, squeeze)
         del self._ids
         return Corpus(ids, vocabulary, self.tally)
 

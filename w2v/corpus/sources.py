@@ -20,9 +20,19 @@ class Paths(list[StrPath]):
     """A corpus known to be files."""
 
 
+class Blocks:
+    """A corpus as `text_blocks` gives it."""
+
+    def __init__(self, blocks: Iterable[str]) -> None:
+        self._blocks = blocks
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._blocks)
+
+
 def resolve(source: Source) -> Source:
     """The source as its Paths, or else as token lists that are still all unread."""
-    if isinstance(source, Paths):
+    if isinstance(source, Paths | Blocks):
         return source
     entries = iter([source] if isinstance(source, str | os.PathLike) else source)
     first = next(entries, ())

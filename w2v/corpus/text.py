@@ -1,13 +1,15 @@
 """A corpus as the trainer sees it: its tokens, and their counts."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from w2v.config import Config
+from w2v.config import COUNTING, READING, Config, only
 from w2v.corpus import sources
 from w2v.corpus.sources import Source
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
+from w2v.settings import takes
 from w2v.tokens import MAX_TOKEN_BYTES, TOKEN_END, is_too_long
 
 
@@ -33,9 +35,10 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
         yield [token for token in tokens if token and not is_too_long(token)], True
 
 
-def tokenize(corpus: Source, **settings: object) -> Iterator[list[str]]:
-    """The tokens of each line that has any. `settings` are `train`'s options for reading."""
-    config = Config.for_reading(settings)
+@takes(only(*READING))
+def tokenize(corpus: Source, **settings: Any) -> Iterator[list[str]]:
+    """The tokens of each line that has any."""
+    config = Config(**settings)
     line: list[str] = []
     for tokens, ends_line in _runs(corpus, config):
         line += tokens
@@ -56,18 +59,18 @@ def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
             gap = ""
 
 
+@takes(only(*READING, *COUNTING, "group_by", "item"))
 def count_words(
     corpus: Source,
     *,
     temp_dir: StrPath | None = None,
     progress: Progress | None = None,
-    **settings: object,
+    **settings: Any,
 ) -> dict[str, int]:
     """The vocabulary that `train` would use with these settings, commonest first, with counts."""
     from w2v.corpus.reader import CountedText
 
-    config = Config.for_reading(settings, "min_count", "max_vocab", "group_by", "item")
-    Config.from_options(settings)  # refuses one column without the other
+    config = Config.from_options(settings)
     text = CountedText(corpus, config, temp_dir, progress)
     counts = dict(text.vocabulary(config.min_count, config.max_vocab).items())
     if not counts:

@@ -1,1 +1,1 @@
-"""Scores for vectors and models, and the comparisons that train several of them."""
+"""Scores for vectors and models."""

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from w2v.corpus import cooccurrence
 from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
-from w2v.evaluation.perplexity import read_as_trained
+from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, read_as_trained
 from w2v.files import StrPath
-from w2v.kernels.interning import LINE_END
+from w2v.settings import takes
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix, largest, row_blocks, unit_rows
@@ -44,6 +45,7 @@ class NextItemScores:
     baseline_wins: bool
 
 
+@takes(HELD_OUT_SETTINGS)
 def evaluate_next_item(
     model: Model | StrPath,
     corpus: Source,

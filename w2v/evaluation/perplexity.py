@@ -1,10 +1,10 @@
 """A model's perplexity on held-out text."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
-from w2v.config import Config
+from w2v.catalogue import LOSSES
+from w2v.config import LOG_COLUMNS, READING, Config, Settled, only
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
@@ -12,9 +12,12 @@ from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
-from w2v.training.heldout import HeldOut
+from w2v.settings import takes
+from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
+
+HELD_OUT_SETTINGS = only(*READING, *LOG_COLUMNS, "threads")
 
 
 @dataclass(frozen=True)
@@ -32,38 +35,39 @@ def read_as_trained(
     model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
 ) -> Corpus:
     """Other text in the model's ids, tokenized as its own corpus was, unless `settings` differ."""
-    given = Config.for_reading(settings, "group_by", "item", "order_by", "threads")
+    given = Config(**settings)
     changes = {
         name: getattr(given, name) for name in ("encoding", "encoding_errors", "threads", *settings)
     }
     config = replace(model.config, **changes)
-    Config.from_options({name: getattr(config, name) for name in ("group_by", "item", "order_by")})
+    Config.from_options({name: getattr(config, name) for name in LOG_COLUMNS})
     text = CountedText(corpus, config, progress=progress)
     return text.encode(Vocabulary(model.words, model.counts))
 
 
+@takes(HELD_OUT_SETTINGS)
 def evaluate_perplexity(
     model: Model | StrPath, corpus: Source, *, progress: Progress | None = None, **settings: Any
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, adaptive or softmax.
 
     Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
-    every pair within the whole window is scored. `settings` are `train`'s options for reading.
+    every pair within the whole window is scored.
     """
     model = as_model(model)
-    if model.config.loss == "ns":
+    if not LOSSES[model.config.loss].is_normalised:
         raise W2VError(
             "negative sampling gives no probabilities, so it has no perplexity. `w2v train "
             "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
-    scorer = HeldOut(model.config, held_out, model.tables)
+    scorer = HeldOut(cast(Settled, model.config), held_out, model.tables)
     threads = settings.get("threads") or usable_cores()
     totals = scorer.score(scorer.network.adopt(model.weights), threads, progress)
     assert totals
     tokens = held_out.tally.tokens
     return Perplexity(
-        math.exp(min(totals.mean_loss, 700)),
+        perplexity_of(totals.mean_loss),
         totals.mean_loss,
         totals.pairs,
         tokens,

@@ -1,1 +1,1 @@
-"""Compiled code: arrays in, numbers out. Importing anything from here imports Numba."""
+"""Compiled arithmetic that knows nothing of words. Importing anything here imports Numba."""

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine, signed
-from w2v.kernels.merging import compiled_curvature, overlap_factor
 from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
+from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
 _MOST_ROWS = 2048  # of one thread
 _ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory

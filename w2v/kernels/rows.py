@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.arrays import Matrix as Matrix
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, signed
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 
-Matrix = NDArray[np.float32]
 Weights = dict[str, Matrix]
 
 LINE_BYTES = 64
@@ -82,10 +82,10 @@ def row(rows: Rows, index: int) -> int:
 
 
 @inlined
-def rows_at(table: NDArray[np.int64], index: int, which: int) -> Rows:
-    """From an array of tuples of Rows: compiled code can index no list of them."""
-    fields = table[index, which]
-    return Rows(fields[0], fields[1], fields[2], fields[3], fields[4])
+def rows_at(table: NDArray[np.int64], index: int) -> tuple[Rows, Rows]:
+    """From an array of pairs of Rows: compiled code can index no list of them."""
+    a, b = table[index, 0], table[index, 1]
+    return Rows(a[0], a[1], a[2], a[3], a[4]), Rows(b[0], b[1], b[2], b[3], b[4])
 
 
 @inlined

@@ -1,14 +1,29 @@
 """The sum of some listed rows, and the way back: a change added to each of them.
 
-Up to six rows go through the registers together. A list is padded to an even length.
+Up to six rows go through the registers together. A sum is kept twice, in two rows one after the
+other, so that the change to the first can be told later.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine
-from w2v.kernels.rows import RowList, vectors
+from w2v.kernels.jit import inlined, routine, unsigned
+from w2v.kernels.rows import Rows, Scratch, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, Addresses
 
 _SIX, _FOUR, _TWO = (0, 1, 2, 3, 4, 5), (0, 1, 2, 3), (0, 1)
+
+
+class Summing(NamedTuple):
+    listed: NDArray[np.int64]  # the rows' addresses, which the caller fills in
+    spare: Rows  # to pad an odd list: a row of zeros to read, and one to write
+
+    @classmethod
+    def allocate(cls, scratch: Scratch, width: int, most: int) -> "Summing":
+        return cls(np.zeros(most + 1, np.int64), scratch.rows(2, width))
 
 
 @inlined
@@ -19,16 +34,21 @@ def _sum(targets: Addresses, so_far: int, rows: Addresses, scale: float, size: i
 
 
 @routine
-def sum_rows(targets: tuple[int, int], rows: RowList, scale: float, zeros: int, size: int) -> None:
-    """Both targets = scale * the sum of the rows. `zeros` is a row of them."""
-    for start in range(0, rows.length, 6):
-        listed, so_far = rows.address + start * ADDRESS_BYTES, targets[0] if start else zeros
-        if rows.length - start > 4:
-            _sum(targets, so_far, simd.pick(listed, _SIX), scale, size)
-        elif rows.length - start > 2:
-            _sum(targets, so_far, simd.pick(listed, _FOUR), scale, size)
+def sum_rows(summing: Summing, count: int, scale: float, target: int) -> None:
+    """The row at `target`, and the next, = scale * the sum of the first `count` listed."""
+    zeros, stride, size = summing.spare[:3]
+    summing.listed[unsigned(count)], both = zeros, (target, target + stride)
+    for start in range(0, count, 6):
+        listed, so_far = (
+            address_of(summing.listed) + start * ADDRESS_BYTES,
+            target if start else zeros,
+        )
+        if count - start > 4:
+            _sum(both, so_far, simd.pick(listed, _SIX), scale, size)
+        elif count - start > 2:
+            _sum(both, so_far, simd.pick(listed, _FOUR), scale, size)
         else:
-            _sum(targets, so_far, simd.pick(listed, _TWO), scale, size)
+            _sum(both, so_far, simd.pick(listed, _TWO), scale, size)
 
 
 @inlined
@@ -41,13 +61,18 @@ def _spread(listed: int, gains: int, shape: Addresses, moved: tuple[int, int], s
 
 
 @routine
-def spread_change(rows: RowList, gains: int, moved: tuple[int, int], size: int) -> None:
-    """Each row += its gain * (moved[0] - moved[1]). `gains` is the address of a float a row."""
-    for start in range(0, rows.length, 6):
-        listed, own = rows.address + start * ADDRESS_BYTES, gains + start * FLOAT_BYTES
-        if rows.length - start > 4:
-            _spread(listed, own, _SIX, moved, size)
-        elif rows.length - start > 2:
-            _spread(listed, own, _FOUR, moved, size)
+def spread_change(summing: Summing, count: int, gains: int, moved: int) -> None:
+    """Each listed row += its gain * (the row at `moved` - the next). `gains` is an address."""
+    zeros, stride, size = summing.spare[:3]
+    summing.listed[unsigned(count)], both = zeros + stride, (moved, moved + stride)
+    for start in range(0, count, 6):
+        listed, own = (
+            address_of(summing.listed) + start * ADDRESS_BYTES,
+            gains + start * FLOAT_BYTES,
+        )
+        if count - start > 4:
+            _spread(listed, own, _SIX, both, size)
+        elif count - start > 2:
+            _spread(listed, own, _FOUR, both, size)
         else:
-            _spread(listed, own, _TWO, moved, size)
+            _spread(listed, own, _TWO, both, size)

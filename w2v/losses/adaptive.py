@@ -15,16 +15,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.hot_rows import Heat, HotRows
-from w2v.kernels.inputs import Inputs
+from w2v.inputs.architectures import Pairs, put_pair
+from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.jit import inlined, method
-from w2v.kernels.layers import Layer, Workspace, train_layer
-from w2v.kernels.pairs import Pairs, close_batch, open_batch, put_pair
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
-from w2v.kernels.windows import Step, Windows
-from w2v.losses.base import Loss, Shares, Structure, Task
-from w2v.losses.layout import Layout
-from w2v.losses.softmax import minibatch_size
+from w2v.losses.base import Loss
+from w2v.losses.clusters import Clusters
+from w2v.losses.drivers.batches import Layered
+from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, train_layer
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20
 
@@ -36,6 +34,18 @@ class Layers(NamedTuple):
     starts: NDArray[np.int64]  # its first word
     of_word: NDArray[np.int32]
     places: NDArray[np.int64]  # scratch: where its next pair goes
+    tail: Pairs  # scratch: the pairs of clustered words
+
+    @method
+    def predict(self, work: Workspace, pairs: Pairs, count: int, rate: float) -> float:
+        _sort_by_cluster(self, pairs, count, self.tail)
+        loss = 0.0
+        for number in range(len(self.table)):
+            classes, projection = rows_at(self.table, number)
+            start, end = (self.places[number - 1], self.places[number]) if number else (0, count)
+            listed = self.tail if number else pairs  # the head predicts for every pair
+            loss += train_layer(work, Layer(classes, projection), listed, start, end, rate)
+        return loss
 
 
 @inlined
@@ -58,51 +68,16 @@ def _sort_by_cluster(layers: Layers, pairs: Pairs, count: int, tail: Pairs) -> N
             pairs.targets[pair] = layers.starts[1] + layer - 1
 
 
-class TwoLevels(NamedTuple):
-    layers: Layers
-    pairs: Pairs
-    tail: Pairs
-    work: Workspace
-    outputs: HotRows
-    batch: int
-
-    @method
-    def turns(self, windows: Windows, inputs: Inputs) -> int:
-        return 1
-
-    @method
-    def learn(
-        self, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
-    ) -> tuple[float, int]:
-        layers, loss = self.layers, 0.0
-        count = open_batch(self.pairs, windows, inputs, first, last)
-        _sort_by_cluster(layers, self.pairs, count, self.tail)
-        for layer in range(len(layers.table)):
-            start, end = (layers.places[layer - 1], layers.places[layer]) if layer else (0, count)
-            listed = self.tail if layer else self.pairs
-            loss += train_layer(
-                self.work,
-                Layer(rows_at(layers.table, layer, 0), rows_at(layers.table, layer, 1)),
-                listed,
-                start,
-                end,
-                step.rate,
-            )
-        close_batch(windows, inputs, first, last, step.rate > 0)
-        return loss, count
-
-
 class AdaptiveSoftmax(Loss):
-    def __init__(self, task: Task, structure: Structure | None = None) -> None:
-        super().__init__(task)
+    def __init__(self, task: Task, saved: Tables) -> None:
+        super().__init__(task, saved)
         # A longer batch fills the clusters better, but gathered inputs grow stale in it.
         config = task.config
         is_gathered = config.arch == "cbow" or config.subwords or config.adaptive_input
         repeats = 8 if is_gathered or config.freeze else 32  # of the commonest word, in a batch
-        limits = _MAX_BATCH, _MAX_PAIRS // (2 * task.reach), len(task.counts)
+        limits = _MAX_BATCH, _MAX_PAIRS // (2 * task.reach), task.words
         self.batch = min(int(repeats / task.shares.max()), *limits)
-        layout = self.layout = Layout(task, self.batch, structure)
-        self.structure = {"cutoffs": layout.cutoffs, "projected": layout.projected}
+        layout = self.layout = Clusters(task, self.batch, saved)
         self.chance = math.log(layout.head_size) + float(layout.shares @ np.log(layout.sizes))
         self.cost = layout.cost
 
@@ -111,6 +86,9 @@ class AdaptiveSoftmax(Loss):
 
     def visits(self) -> dict[str, Shares]:
         return self.layout.visits()
+
+    def tables(self) -> Tables:
+        return {"cutoffs": self.layout.cutoffs, "projected": self.layout.projected}
 
     def describe(self) -> str:
         return self.layout.describe()
@@ -121,16 +99,10 @@ class AdaptiveSoftmax(Loss):
             if projection is not None:
                 fill_orthonormal(projection, generator)
 
-    def bind(self, weights: Weights, scratch: Scratch) -> TwoLevels:
-        task, layout = self.task, self.layout
+    def bind(self, weights: Weights, scratch: Scratch) -> Layered:
+        layout, tail = self.layout, Pairs.allocate(self.batch, self.task.reach)
         views = [(weights["head"], None), *layout.clusters(weights)]
-        table = [
-            (Rows.of(rows), Rows(0, 0, 0, 0, 0) if u is None else Rows.of(u)) for rows, u in views
-        ]
-        places = np.zeros(len(views) + 1, np.int64)
-        layers = Layers(np.array(table), layout.starts, layout.layer_of_word, places)
-        largest = max(len(rows) for rows, _ in views)
-        work = Workspace.allocate(scratch, task.config.dim, largest, minibatch_size(task))
-        pairs, tail = (Pairs.allocate(self.batch, task.reach) for _ in range(2))
-        none = HotRows.allocate(scratch, Rows.of(weights["head"]), Heat.of(np.zeros(0), 1))
-        return TwoLevels(layers, pairs, tail, work, none, self.batch)
+        table = [(Rows.of(rows), NO_PROJECTION if u is None else Rows.of(u)) for rows, u in views]
+        places, largest = np.zeros(len(views) + 1, np.int64), max(len(rows) for rows, _ in views)
+        layers = Layers(np.array(table), layout.starts, layout.layer_of_word, places, tail)
+        return Layered.allocate(layers, self.task, self.batch, largest, scratch)

@@ -1,16 +1,11 @@
-"""Where adaptive softmax and adaptive input cut the vocabulary, and how wide each part is."""
+"""Where the adaptive softmax cuts the vocabulary, and how wide each cluster is."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
-from w2v.errors import W2VError
-from w2v.losses.base import Task
-
-Ranks = NDArray[np.int64]
-
-PAPER_DIV = 4.0  # with cut-offs that the user gives
-DECADES = (2_000, 20_000, 200_000, 2_000_000)  # with automatic ones, rows narrow at these ranks
+from w2v.inputs.bands import DECADES, PAPER_DIV, Ranks, given_cutoffs, narrowed
+from w2v.inputs.task import Task
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
 _IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples
@@ -22,22 +17,6 @@ def choose_cutoffs(task: Task, batch: int) -> Ranks:
     if task.config.cutoffs == "auto":
         return cheapest_cutoffs(task, batch)
     return given_cutoffs(task.config, len(task.counts))
-
-
-def given_cutoffs(config: Config, words: int) -> Ranks:
-    cutoffs = np.array(config.cutoffs, np.int64)
-    if cutoffs[-1] >= words:
-        raise W2VError(
-            f"the cut-off {cutoffs[-1]:,} is beyond the vocabulary of {words:,} words. "
-            "Give lower --cutoffs, or leave them to auto."
-        )
-    return cutoffs
-
-
-def narrowed(dim: int, div: float, times: Ranks) -> Ranks:
-    """dim / div^times, rounded down as PyTorch does, but at least 1."""
-    with np.errstate(over="ignore"):
-        return np.maximum(1, dim // div ** times.astype(np.float64)).astype(np.int64)
 
 
 def projection_rows(config: Config, starts: Ranks) -> Ranks:

@@ -1,4 +1,4 @@
-"""When to save a run in progress, and which runs a saved one may go on as."""
+"""Saving a run in progress, and which runs a saved one may go on as."""
 
 import signal
 import threading
@@ -6,17 +6,38 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from itertools import count, takewhile
+from typing import Any, NamedTuple
 
 from w2v import files
-from w2v.config import Config, flag
-from w2v.corpus.reader import Corpus
+from w2v.config import ENCODING, Config
+from w2v.corpus.reader import Corpus, CountedText
+from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.inputs.task import Tables
+from w2v.kernels.rows import Weights
+from w2v.progress import log
+from w2v.settings import flag
+from w2v.training.chunks import Totals
+from w2v.training.network import Network
+from w2v.training.state import Origin, State
+from w2v.vectors.io.reading import load_model
 from w2v.vectors.model import Model
 
-_READING_SETTINGS = ("encoding", "encoding_errors")  # the fingerprint covers their effect
 _ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
+
+
+class Bookmark(NamedTuple):
+    """Where a run is, as a checkpoint's header has it."""
+
+    finished: bool
+    fingerprint: str  # of the corpus
+    valid: str | None  # and of the held-out text
+    chunk_size: int
+    totals: Totals  # of the unfinished epoch
+    frozen_words: int
+    ranks: int
 
 
 class Stopped(KeyboardInterrupt):
@@ -50,8 +71,13 @@ class Checkpointer:
     def is_due(self) -> bool:
         return bool(self.path and (self.signal_number or time.monotonic() > self._deadline))
 
-    def save(self, model: Model) -> None:
+    def save(self, model: Model, state: State, bookmark: Bookmark) -> None:
+        """The model, with the other copies of its weights as tables under a prefix each."""
         assert self.path
+        copies = {f"replica{n}": weights for n, weights in enumerate(state.replicas)}
+        for prefix, weights in (copies | {"best": state.best}).items():
+            model.tables |= {f"{prefix}/{name}": matrix for name, matrix in weights.items()}
+        model.checkpoint = bookmark._asdict()
         files.remove_partials(self.path)
         model.save(self.path, "w2v")
 
@@ -75,32 +101,70 @@ class Checkpointer:
                 signal.signal(number, handler)
 
 
-def resumed_config(saved: Model, path: StrPath, given: Mapping[str, Any], ranks: int) -> Config:
-    """The checkpoint's settings. Any that the user also gave must agree with them."""
-    if saved.checkpoint is None:
-        raise W2VError(
-            f"{path} is a finished model, not a checkpoint. To train it further, use --init."
-        )
-    config = saved.config
-    wanted = replace(config, **given)
-    free = (*_READING_SETTINGS, *(() if config.deterministic else ("threads",)))
-    for name in given:
-        if name not in free and getattr(wanted, name) != getattr(config, name):
+class Checkpoint(Origin):
+    """A saved run, to be resumed."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._path, self._model = path, load_model(path)
+        if (saved := self._model.checkpoint) is None:
             raise W2VError(
-                f"{flag(name)} {getattr(wanted, name)} conflicts with {path}, which was started "
-                f"with {getattr(config, name)}. Leave it out, or start afresh from it with --init."
+                f"{path} is a finished model, not a checkpoint. To train it further, use --init."
             )
-    if config.deterministic and ranks != saved.checkpoint["ranks"]:
-        raise W2VError(
-            f"{path} is a deterministic run on {saved.checkpoint['ranks']} rank(s), not {ranks}"
-        )
-    return wanted
+        bookmark = Bookmark._make(saved[name] for name in Bookmark._fields)
+        self._bookmark = bookmark._replace(totals=Totals(*bookmark.totals))
+        self.frozen_words = self._bookmark.frozen_words
 
+    def config(self, given: Mapping[str, Any], ranks: int, has_valid: bool) -> Config:
+        """The saved settings. Any that the user also gave must agree with them."""
+        path, config = self._path, self._model.config
+        wanted = replace(config, **given)
+        # The fingerprint covers the effect of an encoding.
+        free = (*ENCODING, *(() if config.deterministic else ("threads",)))
+        for name in given:
+            if name not in free and getattr(wanted, name) != getattr(config, name):
+                raise W2VError(
+                    f"{flag(name)} {getattr(wanted, name)} conflicts with {path}, which was "
+                    f"started with {getattr(config, name)}. Leave it out, or start afresh from it "
+                    "with --init."
+                )
+        if config.deterministic and ranks != (started_on := self._bookmark.ranks):
+            raise W2VError(f"{path} is a deterministic run on {started_on} rank(s), not {ranks}")
+        if config.early_stop and not has_valid:
+            raise W2VError(f"{path} was started with --early-stop: give its --valid again")
+        return wanted
 
-def check_same_corpus(saved: Model, path: StrPath, corpus: Corpus) -> None:
-    assert saved.checkpoint
-    if corpus.fingerprint != saved.checkpoint["fingerprint"]:
-        raise W2VError(
-            f"the corpus differs from the one that {path} was started on ({corpus.tally.tokens:,} "
-            f"tokens here, {saved.corpus['tokens']:,} there). To train on other text, use --init."
+    def encode(self, text: CountedText) -> Corpus:
+        """The text in the run's own ids, if it is the text that the run was started on."""
+        path, model = self._path, self._model
+        corpus = text.encode(Vocabulary(model.words, model.counts.copy()))
+        if corpus.fingerprint != self._bookmark.fingerprint:
+            raise W2VError(
+                f"the corpus differs from the one that {path} was started on "
+                f"({corpus.tally.tokens:,} tokens here, {model.corpus['tokens']:,} there). "
+                "To train on other text, use --init."
+            )
+        log.info(f"Resuming {path} after {len(model.epochs)} of {model.config.epochs} epochs")
+        return corpus
+
+    def check_valid(self, valid: Corpus) -> None:
+        if self._model.config.early_stop and self._bookmark.valid not in (None, valid.fingerprint):
+            raise W2VError("--valid differs from the text that the checkpoint was started with")
+
+    def tables(self) -> Tables:
+        return self._model.tables
+
+    def _copy(self, prefix: str) -> Weights:
+        tables, names = self._model.tables, self._model.weights
+        return {name: tables[key] for name in names if (key := f"{prefix}/{name}") in tables}
+
+    def state(self, network: Network) -> State:
+        model, replicas = self._model, (self._copy(f"replica{number}") for number in count())
+        return State(
+            weights=network.adopt(model.weights),
+            offset=model.tables.get("offset"),
+            epochs=list(model.epochs),
+            totals=self._bookmark.totals,
+            chunk_size=self._bookmark.chunk_size,
+            replicas=list(takewhile(bool, replicas)),
+            best=self._copy("best"),
         )

@@ -3,12 +3,14 @@
 Nothing here depends on a clock or on which thread asks, so any chunk can be redone exactly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from w2v.corpus.reader import Corpus
-from w2v.kernels.engine import Chunks
 from w2v.machine import usable_cores
+from w2v.training.engine import Chunks
 from w2v.training.network import Network
 
 _MOST_TOKENS, _FEWEST_TOKENS = 1 << 17, 1 << 10
@@ -18,6 +20,24 @@ _FEWEST_ROUNDS, _ROUNDS_PER_REPLICA, _MOST_ROUNDS = 64, 32, 256  # more replicas
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_RATE = 1e-4  # as a share of the first
+
+
+class Totals(NamedTuple):
+    chunks: int = 0
+    tokens: int = 0  # read, before subsampling
+    pairs: int = 0  # whose loss was measured
+    loss: float = 0.0
+
+    def through(self, chunks: Chunks, stop: int) -> "Totals":
+        """With the chunks before `stop` added, one by one, so that a pause changes no rounding."""
+        new = slice(self.chunks, stop)
+        tokens, pairs = int(chunks.tokens[new].sum()), int(chunks.pairs[new].sum())
+        loss = float(np.cumsum(np.append(self.loss, chunks.losses[new]))[-1])
+        return Totals(stop, self.tokens + tokens, self.pairs + pairs, loss)
+
+    @property
+    def mean_loss(self) -> float:
+        return self.loss / max(1, self.pairs)
 
 
 def new_chunks(
@@ -46,7 +66,6 @@ def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) 
 def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> Chunks:
     """The epoch's chunks, in a shuffled order over which the rate falls linearly."""
     config = network.config
-    assert config.epochs and config.lr
     generator = np.random.default_rng([config.seed, epoch + 1])
     starts = generator.permutation(np.arange(0, corpus.ids.length, size))
     subsampling_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()

@@ -4,36 +4,45 @@ Every loss is scored on the same pairs: the text is subsampled at the model's ra
 seed, and each remaining token gets its whole window, unshrunk.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from w2v.config import Config
+from w2v.config import Settled
 from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
+from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
-from w2v.losses.base import Structure
 from w2v.progress import Progress
-from w2v.training.chunks import CHUNK_WORK, new_chunks
+from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.training.network import Network
-from w2v.training.worker import LockFreeTeam, Totals
+from w2v.training.parallel.lock_free import LockFreeTeam
 
 _CHUNK_TOKENS = 1 << 11
-NO_PAIRS = (
+_NO_PAIRS = (
     "the held-out text has no pair to score: no line of it has two words of the vocabulary "
     "that subsampling keeps"
 )
 
 
+def require_pairs(corpus: Corpus) -> None:
+    if corpus.longest_line < 2:
+        raise W2VError(_NO_PAIRS)
+
+
+def perplexity_of(loss: float) -> float:
+    return math.exp(min(loss, 700))  # a float holds no more
+
+
 class HeldOut:
     """A text to score. Its windows are its own: with --window all, its lines may be the longest."""
 
-    def __init__(self, config: Config, corpus: Corpus, structure: Structure) -> None:
-        if corpus.longest_line < 2:
-            raise W2VError(NO_PAIRS)
+    def __init__(self, config: Settled, corpus: Corpus, saved: Tables) -> None:
+        require_pairs(corpus)
         self.corpus = corpus
-        self.network = Network(replace(config, threads=1), corpus, structure)
+        self.network = Network(replace(config, threads=1), corpus, saved)
 
     def score(
         self,
@@ -55,5 +64,5 @@ class HeldOut:
         if totals.chunks < len(starts):
             return None
         if not totals.pairs:
-            raise W2VError(NO_PAIRS)
+            raise W2VError(_NO_PAIRS)
         return totals

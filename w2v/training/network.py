@@ -1,42 +1,42 @@
 """An embedding joined to a loss: the shapes of all weights, and the memory that they need."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 
-from w2v.config import MAX_WINDOW, Config
+from w2v.catalogue import LOSSES
+from w2v.config import MAX_WINDOW, Config, Settled
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
 from w2v.errors import W2VError
+from w2v.inputs.bags import BagEmbedding
+from w2v.inputs.bands import BandEmbedding
+from w2v.inputs.embedding import Embedding
+from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
-from w2v.losses import create_loss
-from w2v.losses.base import Shares, Structure, Task
+from w2v.losses.base import Loss
 from w2v.machine import memory_limit
 from w2v.progress import format_bytes
-from w2v.training.embedding import create_embedding
 
 
 class Network:
     """Holds no weights itself, so one network serves any number of copies of them."""
 
     def __init__(
-        self,
-        config: Config,
-        corpus: Corpus,
-        structure: Structure | None = None,
-        frozen_words: int = 0,
+        self, config: Settled, corpus: Corpus, saved: Tables | None = None, frozen_words: int = 0
     ) -> None:
         self.config, self.frozen_words = config, frozen_words
         self.vocabulary: Vocabulary = corpus.vocabulary
         counts = self.vocabulary.counts
-        self.keep = keep_probabilities(counts, config.sample or 0.0)
+        self.keep = keep_probabilities(counts, config.sample)
         kept = self.keep * counts
         self.kept_share = float(kept.sum() / counts.sum(dtype=np.float64))
         others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
         reach = _reach(config, corpus)
         contexts = others_in_line if config.window == "all" else min(reach + 1, others_in_line)
         self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
-        self.embedding = create_embedding(self.task, self.vocabulary.words, frozen_words)
-        self.loss = create_loss(self.task, structure)
-        self.embedding.prepare(self.loss.batch, self.loss.keeps_hot_rows)
+        self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or {})
+        self.embedding = _embedding(self.task, self.loss, self.vocabulary.words, frozen_words)
         thinned = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
         self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
         self.shapes = self.embedding.shapes() | self.loss.shapes()
@@ -76,6 +76,13 @@ class Network:
         for name, matrix in weights.items():
             matrix[:] = saved[name]
         return weights
+
+
+def _embedding(task: Task, loss: Loss, words: list[str], frozen_words: int) -> Embedding:
+    shared = task, loss.batch, loss.keeps_hot_rows
+    if task.config.subwords or frozen_words:
+        return BagEmbedding(*shared, words, frozen_words)
+    return BandEmbedding(*shared) if task.config.adaptive_input else Embedding(*shared)
 
 
 def _reach(config: Config, corpus: Corpus) -> int:

@@ -1,104 +1,178 @@
-"""`train`: check the request, read the corpus, run the epochs, and write the results."""
+"""A run in progress: its epochs, one after another, with held-out scores and checkpoints."""
 
-import json
-from typing import Any
+import time
+from collections.abc import Callable
+from functools import cached_property
 
-from w2v import files
-from w2v.config import CHECKPOINT_SECONDS, as_switch
-from w2v.corpus import cooccurrence
-from w2v.corpus.reader import Corpus
-from w2v.corpus.sources import Source
-from w2v.corpus.vocabulary import write_vocabulary
-from w2v.errors import W2VError, warn
-from w2v.files import StrPath
-from w2v.progress import Progress, log, silenced
-from w2v.training.job import Job
-from w2v.training.request import Request
-from w2v.training.transport import Transport, launched_ranks
-from w2v.vectors import health
+import numpy as np
+
+from w2v.catalogue import LOSSES
+from w2v.errors import W2VError
+from w2v.machine import usable_cores
+from w2v.progress import Progress, format_bytes, log
+from w2v.training import summary
+from w2v.training.checkpoints import Bookmark, Checkpointer, Stopped
+from w2v.training.chunks import Totals, chunk_size, epoch_chunks
+from w2v.training.heldout import HeldOut, perplexity_of
+from w2v.training.network import Network
+from w2v.training.parallel.lock_free import LockFreeTeam
+from w2v.training.parallel.replicas import ReplicaTeam
+from w2v.training.parallel.transport import Transport
+from w2v.training.starts import Start
 from w2v.vectors.model import Model
-from w2v.vectors.store import Vectors
+
+_DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
+_FEW_PAIRS = 50  # the loss of fewer says little
+_PATIENCE = 2  # epochs without a better held-out loss, before --early-stop stops
 
 
-def train(
-    corpus: Source,
-    *,
-    output: StrPath | None = None,
-    format: str | None = None,
-    report: StrPath | None = None,
-    save_vocab: StrPath | None = None,
-    read_vocab: StrPath | None = None,
-    valid: Source | None = None,
-    init: StrPath | Model | Vectors | None = None,
-    checkpoint: StrPath | None = None,
-    checkpoint_every: float = CHECKPOINT_SECONDS,
-    resume: StrPath | None = None,
-    temp_dir: StrPath | None = None,
-    mpi: bool = False,
-    progress: Progress | None = None,
-    **settings: Any,
-) -> Model:
-    """Train word vectors on a path, several paths, or an iterable of token lists.
+class Trainer:
+    def __init__(
+        self,
+        start: Start,
+        checkpointer: Checkpointer | None = None,
+        transport: Transport | None = None,
+    ) -> None:
+        config = self.config = start.config
+        self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
+        transport = self._transport = transport or Transport()
+        network = self.network = Network(
+            config, self.corpus, start.origin.tables(), start.origin.frozen_words
+        )
+        self._workers = config.threads * transport.size
+        self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)
+        replicas = (config.threads if config.deterministic else 1) * self._in_rounds
+        network.check_memory((1 + replicas + config.early_stop) * transport.neighbours)
 
-    Keywords are the options of `w2v train`; `settings` are the fields of `Config`. The corpus is
-    read once, so a generator will do. Nothing is written unless a keyword names a file.
-    """
-    request = Request(
-        corpus=corpus,
-        settings={name: value for name, value in settings.items() if value is not None},
-        output=output,
-        format=format,
-        report=report,
-        save_vocab=save_vocab,
-        read_vocab=read_vocab,
-        valid=valid,
-        init=init,
-        checkpoint=checkpoint,
-        checkpoint_every=checkpoint_every,
-        resume=resume,
-        temp_dir=temp_dir,
-    )
-    request.check_settings()
-    if not as_switch("mpi", mpi) and launched_ranks()[1] > 1:
-        warn("this is one of several MPI ranks, but without --mpi each trains a model of its own")
-    transport = _mpi_transport() if mpi else Transport()
-    is_first = transport.rank == 0
-    with transport.failing_together(), silenced(not is_first):
-        job = Job(request, transport, progress if progress and is_first else Progress())
-        if is_first:
-            request.find_files()
-            job.read()
-        run = job.start()
-        model = run.finish()
-    if is_first:
-        _deliver(model, run.corpus, request)
-    return model
+        state = self.state = start.origin.state(network)
+        state.chunk_size = state.chunk_size or chunk_size(
+            network, self.corpus, self._workers, self._in_rounds
+        )
+        self._held_out = start.valid and HeldOut(config, start.valid, network.loss.tables())
 
+    def announce(self) -> None:
+        cores = min(self.config.threads, usable_cores()) * self._transport.size
+        summary.describe_plan(self.network, self.corpus, cores)
 
-def _mpi_transport() -> Transport:
-    from w2v.training.mpi import MpiTransport
+    @cached_property
+    def team(self) -> LockFreeTeam | ReplicaTeam:
+        """The threads that train. Forming it compiles their loop."""
+        parts = self.network, self.state.weights, self.corpus, self.state.chunk_size
+        if not self._in_rounds:
+            return LockFreeTeam(*parts, self.config.threads)
+        team = ReplicaTeam(*parts, self._transport, self.state.replicas)
+        traffic = format_bytes(team.bytes_per_round)
+        log.info(f"Merging replicas in rounds of {self._workers} chunks, {traffic} a round")
+        return team
 
-    return MpiTransport()
+    def train(
+        self, progress: Progress | None = None, after_epoch: Callable[[], None] = lambda: None
+    ) -> Model:
+        """Train the epochs that are left."""
+        team, progress = self.team, progress or Progress()
+        progress.start("training", self.config.epochs * self.corpus.tokens, "words")
+        with self._checkpointer.deferring_signals():
+            while not self._is_finished():
+                self._train_epoch(team, progress)
+                if self.state.best and self._is_finished():
+                    self._restore_best()
+                self._checkpoint(progress)
+                after_epoch()
+        progress.finish()
+        return self.model()
 
+    def _train_epoch(self, team: LockFreeTeam | ReplicaTeam, progress: Progress) -> None:
+        state, started, epoch = self.state, time.perf_counter(), len(self.state.epochs)
+        chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch)
+        while True:
+            for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
+                loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
+                self._check_loss(loss / (pairs + _FEW_PAIRS), _DIVERGED)
+                state.totals, rate = totals, float(chunks.rates[totals.chunks - 1])
+                words = epoch * self.corpus.tokens + totals.tokens
+                progress.update(words, rate=rate, loss=totals.mean_loss)
+            if state.totals.chunks >= len(chunks.starts):
+                break
+            self._checkpoint(progress)
 
-def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
-    config = model.config
-    if not any(epoch["loss"] for epoch in model.epochs):
-        raise W2VError("subsampling left no two words in a line to learn from. Pass --sample 0.")
-    if config.group_by or config.window == "all":
-        model.tables["companions"] = cooccurrence.companions(corpus, config.window)
-    cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
-    if health.is_collapsed(cosine, config.dim):
-        warn(health.describe_collapse(cosine))
+        self._check_loss(state.totals.mean_loss, _DIVERGED)
+        record = {"loss": state.totals.mean_loss, "tokens": state.totals.tokens}
+        record["seconds"] = time.perf_counter() - started
+        if (scores := self._transport.share(self._validate())) is None:
+            self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first
+        state.epochs.append(record | (scores or {}))
+        state.totals = Totals()
+        if self.config.early_stop and self._best_epoch() == epoch:
+            state.best = {name: matrix.copy() for name, matrix in state.weights.items()}
+        summary.describe_epoch(epoch + 1, self.config.epochs, state.epochs[-1])
 
-    def write_vectors(path: StrPath) -> None:
-        model.save(path, request.format)
-        name = "standard output" if path == "-" else path
-        log.info(f"Wrote {len(model.words):,} vectors of dim {config.dim} to {name}")
+    def _validate(self) -> dict[str, float] | None:
+        """None if a signal cut the scoring short."""
+        if not self._held_out:
+            return {}
+        pause = self._checkpointer.is_signalled
+        if not (
+            totals := self._held_out.score(self.state.weights, self.config.threads, pause=pause)
+        ):
+            return None
+        self._check_loss(loss := totals.mean_loss, _DIVERGED_HELD_OUT)
+        has_perplexity = LOSSES[self.config.loss].is_normalised
+        return {"valid_loss": loss} | (
+            {"valid_perplexity": perplexity_of(loss)} if has_perplexity else {}
+        )
 
-    report = [json.dumps(model.report(), indent=2), "\n"]
-    files.write_each(
-        (request.output, write_vectors),
-        (request.report, lambda path: files.write_text(path, report)),
-        (request.save_vocab, lambda path: write_vocabulary(path, corpus.vocabulary.items())),
-    )
+    def _best_epoch(self) -> int:
+        return int(np.argmin([epoch["valid_loss"] for epoch in self.state.epochs]))
+
+    def _restore_best(self) -> None:
+        log.info(f"Keeping epoch {self._best_epoch() + 1}, which had the lowest held-out loss")
+        for name, matrix in self.state.best.items():
+            self.state.weights[name][:] = matrix
+
+    def _is_finished(self) -> bool:
+        done = len(self.state.epochs)
+        has_stalled = self.config.early_stop and done > 0 and done > self._best_epoch() + _PATIENCE
+        return done >= self.config.epochs or has_stalled
+
+    def _check_loss(self, loss: float, times_chance: float) -> None:
+        if not loss <= times_chance * self.network.loss.chance:  # NaN fails too
+            raise W2VError(
+                f"training diverged in epoch {len(self.state.epochs) + 1}: the loss is far above "
+                f"that of an untrained model. Lower --lr (it is {self.config.lr:g})."
+            )
+
+    def _checkpoint(self, progress: Progress) -> None:
+        checkpointer, state = self._checkpointer, self.state
+        if not checkpointer.path:
+            return
+        state.replicas = self.team.unmerged() if state.totals.chunks else []
+        if self._transport.rank == 0:
+            bookmark = Bookmark(
+                finished=self._is_finished(),
+                fingerprint=self.corpus.fingerprint,
+                valid=self._held_out.corpus.fingerprint if self._held_out else None,
+                chunk_size=state.chunk_size,
+                totals=state.totals,
+                frozen_words=self.network.frozen_words,
+                ranks=self._transport.size,
+            )
+            checkpointer.save(self.model(), state, bookmark)
+        state.replicas = []
+        if signal_number := max(self._transport.collect(checkpointer.signal_number)):
+            progress.finish()
+            log.info(f"Stopped. To go on, train the same corpus with --resume {checkpointer.path}")
+            raise Stopped(signal_number)
+        checkpointer.restart_clock()
+
+    def model(self) -> Model:
+        """The model as it stands. It shares the run's weights."""
+        network, state, tally = self.network, self.state, self.corpus.tally
+        with np.errstate(all="ignore"):
+            if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
+                self._check_loss(np.nan, _DIVERGED)
+        extras = {"offset": state.offset, "composed": network.embedding.composed(state.weights)}
+        tables = {**network.embedding.tables(), **network.loss.tables()}
+        tables |= {name: table for name, table in extras.items() if table is not None}
+        words, counts = network.vocabulary.words, network.vocabulary.counts
+        sizes = {"lines": tally.lines, "tokens": tally.tokens, "vocabulary": len(words)}
+        return Model(self.config, words, counts, state.weights, tables, sizes, state.epochs)

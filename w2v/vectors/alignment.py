@@ -12,6 +12,8 @@ from w2v.vectors.unseen import Mapped
 
 
 class Alignment(NamedTuple):
+    """What `align` gives."""
+
     vectors: Vectors  # every word of the source, rotated
     rotation: Matrix
     shared: int  # the words that it was fitted on

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from w2v.kernels.jit import inlined, kernel, signed
 from w2v.kernels.octets import store_four
-from w2v.kernels.rows import address_of
+from w2v.kernels.rows import Matrix, address_of
 
 Bytes = NDArray[np.uint8]
-Matrix = NDArray[np.float32]
 
 _POWERS = np.array([float(10**power) for power in range(64)])
 _WIDEST = 18  # bytes of a number and its separator

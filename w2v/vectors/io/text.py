@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from w2v.parallel import map_in_order
+from w2v.threads import map_in_order
 from w2v.vectors.io.keys import LONGEST_ROW, Block
 from w2v.vectors.search import Matrix
 

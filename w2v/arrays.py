@@ -1,0 +1,6 @@
+"""Names for the kinds of array that pass between the parts of the package."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]

@@ -1,0 +1,19 @@
+"""What the rest of the code needs to know of each loss, without importing it or Numba."""
+
+from typing import NamedTuple
+
+
+class LossEntry(NamedTuple):
+    path: str  # module:class
+    settings: tuple[str, ...] = ()  # those that only it takes
+    is_normalised: bool = True  # whether it gives probabilities, and so has a perplexity
+    epoch_share: float = 1.0  # of the usual default, for a loss whose epochs are dear
+    is_baseline: bool = False  # so slow that `compare` may only estimate it, and `train` warns
+
+
+LOSSES = {
+    "ns": LossEntry("w2v.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False),
+    "hs": LossEntry("w2v.losses.hierarchical:HierarchicalSoftmax"),
+    "adaptive": LossEntry("w2v.losses.adaptive:AdaptiveSoftmax", ("cutoffs", "div"), True, 0.5),
+    "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_share=0.5, is_baseline=True),
+}

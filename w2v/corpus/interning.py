@@ -1,0 +1,199 @@
+"""Cutting UTF-8 text into tokens and numbering them, in a hash table that threads can share.
+
+`look_up` only reads the table, so many blocks go through it at once. The few tokens that it does
+not find are left for `insert`, which runs alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from w2v.kernels import simd
+from w2v.kernels.jit import inlined, kernel, signed, unsigned
+from w2v.kernels.octets import blanks_among, load_eight, lowest_bit
+from w2v.kernels.rows import address_of
+
+Bytes = NDArray[np.uint8]
+
+LINE_END = -1
+TOO_LONG = -2
+_NEW = -3  # _NEW - i stands for the new token that starts at byte i of the block
+
+IN_TOKEN, ENDS_TOKEN, ENDS_LINE = 0, 1, 2  # what a byte does
+PADDING = 64  # bytes that must follow a text's last separator, and the last spelling
+STRETCH = 4096  # bytes that are cut into tokens before those are looked up
+_AHEAD = 8  # tokens
+_SPELLING_END = 0x1E
+_MIXER = uint64(0x9E3779B97F4A7C15)
+
+
+class Table(NamedTuple):
+    slots: NDArray[np.int64]  # hash << 32 | id + 1, or 0; a power of two, at most half full
+    spellings: Bytes  # each token followed by _SPELLING_END
+    starts: NDArray[np.int64]  # by id, in `spellings`
+    counts: NDArray[np.int64]
+
+
+@inlined
+def _last_bytes(text: int, at: int, end: int) -> uint64:
+    """The one to eight bytes from `at` to `end`, as a number."""
+    return load_eight(text, at) << uint64(8 * (8 - (end - at)))
+
+
+@inlined
+def _hash(text: int, start: int, end: int) -> int:
+    """Of 31 bits."""
+    state = uint64(end - start)
+    while end - start > 8:
+        state = (state ^ load_eight(text, start)) * _MIXER
+        state, start = state ^ state >> uint64(32), start + 8
+    state ^= _last_bytes(text, start, end)
+    return signed((state ^ state >> uint64(29)) * _MIXER >> uint64(33))
+
+
+@inlined
+def _is_spelt(table: Table, token: int, text: int, start: int, end: int) -> bool:
+    first = table.starts[unsigned(token)]
+    if table.starts[unsigned(token + 1)] - first - 1 != end - start:
+        return False
+    known = address_of(table.spellings) + first - start
+    while end - start > 8 and load_eight(known, start) == load_eight(text, start):
+        start += 8
+    return end - start <= 8 and _last_bytes(known, start, end) == _last_bytes(text, start, end)
+
+
+@inlined
+def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
+    """The slot that holds the token, or the empty one where it belongs."""
+    mask = len(table.slots) - 1
+    slot = code & mask
+    while table.slots[unsigned(slot)]:
+        entry = table.slots[unsigned(slot)]
+        if entry >> 32 == code and _is_spelt(table, (entry & 0xFFFFFFFF) - 1, text, start, end):
+            break
+        slot = (slot + 1) & mask
+    return slot
+
+
+@inlined
+def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: NDArray[np.int64]) -> int:
+    """List the separators in a stretch of the text, with the hash of what ends at each."""
+    count, address = 0, address_of(text)
+    for at in range(first, min(first + STRETCH, len(text) - PADDING), 64):
+        blanks = blanks_among(address, at)
+        while blanks:
+            end, blanks = at + lowest_bit(blanks), blanks & blanks - uint64(1)
+            if roles[text[unsigned(end)]] != IN_TOKEN:
+                ends[unsigned(count)] = end << 31 | _hash(address, start, max(end, start + 1))
+                count, start = count + 1, end + 1
+    return count
+
+
+@kernel
+def look_up(
+    table: Table,
+    text: Bytes,
+    roles: Bytes,
+    longest: int,
+    ids: NDArray[np.int32],
+    misses: NDArray[np.int32],
+    own_counts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+) -> tuple[int, int]:
+    """Write the block's ids, and in `misses` the indices of the new ones. Returns both lengths.
+
+    Common tokens are met early and get low ids. Those are counted in the thread's `own_counts`,
+    so that no counter is contended. `ends` is scratch for a STRETCH of separators.
+    """
+    count, missed, start = 0, 0, signed(0)
+    for first in range(0, len(text) - PADDING, STRETCH):
+        found = _cut(text, roles, first, start, ends)
+        for index in range(found):
+            upcoming = ends[unsigned(min(index + _AHEAD, found - 1))] & len(table.slots) - 1
+            simd.preread(address_of(table.slots), 8 * upcoming)
+            end, code = ends[unsigned(index)] >> 31, ends[unsigned(index)] & 0x7FFFFFFF
+            token = TOO_LONG
+            if start < end <= start + longest:
+                slot = _find(table, address_of(text), start, end, code)
+                token = (table.slots[unsigned(slot)] & 0xFFFFFFFF) - 1
+                if token < 0:
+                    token, misses[unsigned(missed)] = _NEW - start, count
+                    missed += 1
+                elif token < len(own_counts):
+                    own_counts[unsigned(token)] += 1
+                else:
+                    simd.increment_atomically(address_of(table.counts) + 8 * token)
+            ids[unsigned(count)] = token
+            count += end > start
+            ids[unsigned(count)] = LINE_END
+            count, start = count + (roles[text[unsigned(end)]] == ENDS_LINE), end + 1
+    return count, missed
+
+
+@kernel
+def insert(
+    table: Table,
+    size: int,
+    text: Bytes,
+    roles: Bytes,
+    ids: NDArray[np.int32],
+    misses: NDArray[np.int32],
+) -> int:
+    """Give ids to what `look_up` missed, in a table with room for them. Returns its new size."""
+    for miss in range(len(misses)):
+        start = _NEW - ids[misses[miss]]
+        end = start + 1
+        while roles[text[end]] == IN_TOKEN:
+            end += 1
+        code = _hash(address_of(text), start, end)
+        slot = _find(table, address_of(text), start, end, code)
+        if not table.slots[slot]:
+            table.slots[slot] = code << 32 | size + 1
+            shift = table.starts[size] - start
+            for at in range(start, end):
+                table.spellings[shift + at] = text[at]
+            table.spellings[shift + end] = _SPELLING_END
+            size += 1
+            table.starts[size] = shift + end + 1
+        token = (table.slots[slot] & 0xFFFFFFFF) - 1
+        ids[misses[miss]] = token
+        table.counts[token] += 1
+    return size
+
+
+@kernel
+def rehash(old: NDArray[np.int64], new: NDArray[np.int64]) -> None:
+    mask = len(new) - 1
+    for index in range(len(old)):
+        if old[index]:
+            slot = old[index] >> 32 & mask
+            while new[slot]:
+                slot = (slot + 1) & mask
+            new[slot] = old[index]
+
+
+@kernel
+def translate(
+    ids: NDArray[np.int32],
+    starts: NDArray[np.int32],
+    replacements: NDArray[np.int32],
+    out: NDArray[np.int32],
+    squeeze: bool,
+) -> int:
+    """Replace id i by replacements[starts[i]:starts[i + 1]], and if `squeeze` drop empty lines.
+
+    Returns the entries needed, which may be more than `out` had room for.
+    """
+    count, line_is_empty = 0, False
+    for index in range(len(ids)):
+        token = ids[unsigned(index)]
+        if token >= 0:
+            for at in range(starts[unsigned(token)], starts[unsigned(token + 1)]):
+                out[unsigned(min(count, len(out) - 1))] = replacements[unsigned(at)]
+                count, line_is_empty = count + 1, False
+        elif token == LINE_END and not line_is_empty:
+            out[min(count, len(out) - 1)] = LINE_END
+            count, line_is_empty = count + 1, squeeze
+    return count

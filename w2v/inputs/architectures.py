@@ -1,0 +1,133 @@
+"""What predicts what. No other compiled code knows skip-gram from CBOW.
+
+In CBOW the mean of a context predicts its centre. In skip-gram every word of a window is paired
+with the centre, and since each pair is met from both ends, either may be the input. Decisions take
+the context words, which then share the centre's output rows. Layers take the centre, so that one
+softmax serves a whole window.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.inputs.gathering import Inputs
+from w2v.inputs.windows import Windows, context_position, context_size
+from w2v.kernels.jit import inlined, routine, signed, unsigned
+from w2v.kernels.rows import RowList, Rows, Scratch, address_of, row
+from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.kernels.tiles import MAX_INPUTS
+
+
+class Contexts(NamedTuple):
+    cbow: bool
+    means: Rows  # two rows for each CBOW window of a batch: as it is, and as it was
+    summing: Summing
+    ones: NDArray[np.float32]
+
+    @classmethod
+    def allocate(cls, scratch: Scratch, cbow: bool, dim: int, batch: int, reach: int) -> "Contexts":
+        means, summing = scratch.rows(2 * batch, dim), Summing.allocate(scratch, dim, 2 * reach)
+        return cls(cbow, means, summing, np.ones(2 * reach + 1, np.float32))
+
+
+class Pairs(NamedTuple):
+    """Input rows, and the words that they predict."""
+
+    inputs: NDArray[np.int64]
+    targets: NDArray[np.int32]
+
+    @classmethod
+    def allocate(cls, batch: int, reach: int) -> "Pairs":
+        return cls(np.zeros(2 * batch * reach, np.int64), np.zeros(2 * batch * reach, np.int32))
+
+
+@inlined
+def _list_context(inputs: Inputs, windows: Windows, centre: int, first: int, step: int) -> int:
+    count, index, listed = 0, first, inputs.contexts.summing.listed
+    while index < context_size(windows, centre):
+        position = context_position(windows, centre, index)
+        listed[unsigned(count)] = inputs.addresses[unsigned(position)]
+        index, count = index + step, count + 1
+    return count
+
+
+@inlined
+def _gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> int:
+    """The mean of the context's rows, of which there must be some."""
+    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
+    sum_rows(contexts.summing, count, 1 / count, row(contexts.means, 2 * slot))
+    return row(contexts.means, 2 * slot)
+
+
+@inlined
+def _scatter_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> None:
+    """Each context row gets the mean's whole change, not 1/n of it, as in every other word2vec."""
+    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
+    spread_change(contexts.summing, count, address_of(contexts.ones), row(contexts.means, 2 * slot))
+
+
+# For decisions: a window at a time.
+
+
+@inlined
+def turns_for(inputs: Inputs, context: int) -> int:
+    """A window with many inputs trains a few on each of several turns over the chunk.
+
+    All at once they would drag the same few outputs far off, and would share one draw of noise.
+    """
+    is_narrow = inputs.contexts.cbow or context <= MAX_INPUTS
+    return 1 if is_narrow else (context + MAX_INPUTS - 1) // MAX_INPUTS
+
+
+@inlined
+def takes_part(windows: Windows, centre: int, turn: int) -> bool:
+    return context_size(windows, centre) > turn * MAX_INPUTS
+
+
+@inlined
+def open_window(inputs: Inputs, windows: Windows, centre: int, turn: int) -> RowList:
+    """The rows that predict the centre: CBOW's mean, or this turn's share of the context."""
+    count, listed = 1, inputs.contexts.summing.listed
+    if inputs.contexts.cbow:
+        listed[0] = _gather_mean(inputs, windows, centre, signed(0))
+    else:
+        turns = turns_for(inputs, context_size(windows, centre))
+        count = _list_context(inputs, windows, centre, turn, turns)
+    return RowList(address_of(listed), count)
+
+
+@inlined
+def close_window(inputs: Inputs, windows: Windows, centre: int) -> None:
+    if inputs.contexts.cbow:
+        _scatter_mean(inputs, windows, centre, signed(0))
+
+
+# For layers: a batch at a time.
+
+
+@inlined
+def put_pair(pairs: Pairs, index: int, source: int, target: int) -> int:
+    pairs.inputs[index], pairs.targets[index] = source, target
+    return index + 1
+
+
+@routine
+def open_batch(pairs: Pairs, windows: Windows, inputs: Inputs, first: int, last: int) -> int:
+    """List the pairs of the centres first..last-1, and return how many there are."""
+    count = 0
+    for centre in range(first, last):
+        if not inputs.contexts.cbow:
+            for index in range(context_size(windows, centre)):
+                target = windows.words[context_position(windows, centre, index)]
+                count = put_pair(pairs, count, inputs.addresses[centre], target)
+        elif context_size(windows, centre):
+            mean = _gather_mean(inputs, windows, centre, centre - first)
+            count = put_pair(pairs, count, mean, windows.words[centre])
+    return count
+
+
+@routine
+def close_batch(windows: Windows, inputs: Inputs, first: int, last: int) -> None:
+    for centre in range(first, last if inputs.contexts.cbow else first):
+        _scatter_mean(inputs, windows, centre, centre - first)

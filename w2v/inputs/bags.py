@@ -1,0 +1,148 @@
+"""A word as the mean of a bag of rows: its own, and with --subwords those of its pieces.
+
+    x = (row of the word + sum of the rows of its pieces) / (1 + pieces)
+
+As in fastText, each row gets the whole change to x, so that their mean moves by that change. A
+frozen word is a bag whose rows take none of it.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.inputs.embedding import Embedding
+from w2v.inputs.gathering import Inputs
+from w2v.inputs.task import Shares, Tables, Task
+from w2v.kernels import simd
+from w2v.kernels.hot_rows import locate
+from w2v.kernels.jit import inlined, kernel, method, signed, unsigned
+from w2v.kernels.rows import (
+    Matrix,
+    Rows,
+    Scratch,
+    Weights,
+    add_scaled,
+    address_of,
+    new_matrix,
+    prefetch_row,
+    row,
+)
+from w2v.kernels.simd import FLOAT_BYTES
+from w2v.kernels.staleness import LEAST_CURVATURE
+from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.pieces import Pieces, hash_pieces
+
+_MOST_LOAD = 2.0  # gaps that the steps of one batch may close between them
+
+
+class Bags(NamedTuple):
+    """Word w has the rows in slots[starts[w]:starts[w + 1]]."""
+
+    starts: NDArray[np.int64]
+    slots: NDArray[np.int32]
+    gains: NDArray[np.float32]  # the share of the change that each of those takes
+    summing: Summing
+
+    @method
+    def compose(self, inputs: Inputs, place: int, count: int) -> None:
+        _fetch_later(self, inputs, place, count - 1)
+        size = _list_bag(self, inputs, signed(inputs.gathered_words[place]))
+        sum_rows(self.summing, size, 1 / size, row(inputs.gathered, 2 * place))
+
+    @method
+    def pass_back(self, inputs: Inputs, place: int) -> None:
+        word = signed(inputs.gathered_words[place])
+        gains = address_of(self.gains) + self.starts[word] * FLOAT_BYTES
+        spread_change(
+            self.summing, _list_bag(self, inputs, word), gains, row(inputs.gathered, 2 * place)
+        )
+
+
+@inlined
+def _list_bag(bags: Bags, inputs: Inputs, word: int) -> int:
+    start = bags.starts[unsigned(word)]
+    size = bags.starts[unsigned(word + 1)] - start
+    for index in range(size):
+        slot = signed(bags.slots[unsigned(start + index)])
+        bags.summing.listed[unsigned(index)] = locate(inputs.table, slot)
+    return size
+
+
+@inlined
+def _fetch_later(bags: Bags, inputs: Inputs, place: int, last: int) -> None:
+    """For three later words of the batch: where its list is, the list, and the rows on it."""
+    words = inputs.gathered_words
+    simd.preread(address_of(bags.starts), 8 * words[unsigned(min(place + 6, last))])
+    later = 4 * bags.starts[unsigned(words[unsigned(min(place + 3, last))])]
+    simd.preread((address_of(bags.slots) + later, address_of(bags.gains) + later), ((0,), (64,)))
+    soon = words[unsigned(min(place + 1, last))]
+    for index in range(bags.starts[unsigned(soon)], bags.starts[unsigned(soon + 1)]):
+        prefetch_row(
+            locate(inputs.table, signed(bags.slots[unsigned(index)])), inputs.gathered.size
+        )
+
+
+@kernel
+def _compose_all(
+    table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], means: Rows
+) -> None:
+    for word in range(means.height):
+        share = 1 / (starts[word + 1] - starts[word])
+        for index in range(starts[word], starts[word + 1]):
+            prefetch_row(row(table, rows[min(index + 8, len(rows) - 1)]), table.size)
+            add_scaled(row(means, word), share, row(table, rows[index]), table.size)
+
+
+class BagEmbedding(Embedding):
+    """A bucket that no word uses has no row. The first `frozen` words' rows do not learn."""
+
+    def __init__(
+        self, task: Task, batch: int, keeps_hot_rows: bool, words: Sequence[str], frozen: int
+    ) -> None:
+        super().__init__(task, batch, keeps_hot_rows)
+        config, own = task.config, np.arange(task.words)
+        pieces = Pieces(np.zeros(task.words + 1, np.int64), np.zeros(0, np.int32))
+        if config.subwords:
+            pieces = hash_pieces(words, config.subwords, config.buckets)
+        self.buckets, piece_rows = np.unique(pieces.buckets, return_inverse=True)
+        self.height, self.plain_words = task.words + len(self.buckets), 0
+        self.starts = pieces.starts + np.arange(task.words + 1)
+        self.rows = np.insert(task.words + piece_rows, pieces.starts[:-1], own).astype(np.int32)
+        self._frozen_rows = self.rows[: self.starts[frozen]]
+
+    def _summed_by_row(self, by_word: Shares) -> Shares:
+        return np.bincount(self.rows, np.repeat(by_word, np.diff(self.starts))).astype(np.float64)
+
+    def visits(self) -> dict[str, Shares]:
+        return {"input": self._summed_by_row(self.task.shares)}
+
+    def tables(self) -> Tables:
+        return {"buckets": self.buckets} if self.task.config.subwords else {}
+
+    def composed(self, weights: Weights) -> Matrix | None:
+        if not self.task.config.subwords:
+            return None
+        means = new_matrix(self.task.words, self.task.config.dim)
+        _compose_all(Rows.of(weights["input"]), self.starts, self.rows, Rows.of(means))
+        return means
+
+    @cached_property
+    def _slots_and_gains(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """A piece of many words takes a step from each in a batch, and those never saw each other.
+
+        So a piece that would overshoot takes them smaller.
+        """
+        task = self.task
+        updates = self.batch * task.contexts * task.shares
+        closed = -np.expm1(-LEAST_CURVATURE * task.config.lr * updates)  # of each word's gap
+        gains = 1 / np.maximum(1, self._summed_by_row(closed) / _MOST_LOAD)
+        gains[self._frozen_rows] = 0
+        slots = self.heat.slots(self.height)
+        return slots[self.rows], np.append(gains[self.rows], 0).astype(np.float32)
+
+    def composer(self, weights: Weights, scratch: Scratch) -> Bags:
+        summing = Summing.allocate(scratch, self.task.config.dim, int(np.diff(self.starts).max()))
+        return Bags(self.starts, *self._slots_and_gains, summing)

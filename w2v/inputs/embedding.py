@@ -1,0 +1,82 @@
+"""The input weights in their plain form: one row a word."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from w2v.inputs.architectures import Contexts
+from w2v.inputs.gathering import Inputs, Plain
+from w2v.inputs.task import Shares, Tables, Task
+from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.rows import Matrix, Rows, Scratch, Weights
+from w2v.threads import map_in_order
+
+_STARTING_SPREAD = {"skipgram": 0.2, "cbow": 1.0}  # by measured analogies; CBOW averages it down
+_ROWS_PER_DRAW = 1 << 12
+
+
+class Embedding:
+    """A subclass composes a word from several rows, or from a narrow one."""
+
+    def __init__(self, task: Task, batch: int, keeps_hot_rows: bool) -> None:
+        """The loss trains `batch` windows at a time."""
+        self.task, self.batch = task, batch
+        self.sharers = task.sharers if keeps_hot_rows else 1
+        self.height = self.plain_words = task.words
+
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        return {"input": (self.height, self.task.config.dim)}
+
+    def visits(self) -> dict[str, Shares]:
+        """The expected updates of each row, for one token."""
+        return {"input": self.task.shares}
+
+    def tables(self) -> Tables:
+        """What gives the rows their meaning. It is saved with the model."""
+        return {}
+
+    def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
+        config = self.task.config
+        spread = _STARTING_SPREAD[config.arch] / config.dim**0.5
+        blocks = [
+            weights[name][start : start + _ROWS_PER_DRAW]
+            for name in self.shapes()
+            for start in range(0, len(weights[name]), _ROWS_PER_DRAW)
+        ]
+
+        def fill(job: tuple[Matrix, np.random.Generator]) -> None:
+            rows, own = job
+            np.multiply(own.random(rows.shape, np.float32) - np.float32(0.5), spread, out=rows)
+
+        list(map_in_order(fill, zip(blocks, generator.spawn(len(blocks)), strict=True)))
+
+    def composed(self, weights: Weights) -> Matrix | None:
+        """Every word's vector, unless those are just the rows of `input`."""
+        return None
+
+    def composer(self, weights: Weights, scratch: Scratch) -> Any:
+        """One thread's compiled way to compose a word: see `gathering.Plain`."""
+        return Plain()
+
+    @cached_property
+    def heat(self) -> Heat:
+        visits = self.visits()["input"] * self.task.contexts * self.batch
+        return Heat.of(visits, self.sharers, leading=self.plain_words > 0)
+
+    def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
+        """One thread's inputs, for chunks of up to `positions` tokens."""
+        task, dim = self.task, self.task.config.dim
+        gathered = min(task.words - self.plain_words, self.batch + 2 * task.reach)
+        return Inputs(
+            table=HotRows.allocate(scratch, Rows.of(weights["input"]), self.heat),
+            plain_words=self.plain_words,
+            composer=self.composer(weights, scratch),
+            contexts=Contexts.allocate(
+                scratch, task.config.arch == "cbow", dim, self.batch, task.reach
+            ),
+            addresses=np.zeros(positions, np.int64),
+            gathered=scratch.rows(2 * gathered + 2, dim),
+            gathered_words=np.zeros(gathered, np.int32),
+            place_of=np.zeros(task.words if gathered else 0, np.int32),
+        )

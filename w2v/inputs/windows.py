@@ -1,0 +1,111 @@
+"""From a chunk of word ids to windows: subsample the tokens, then give each one its context."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.kernels.jit import inlined, routine, signed, unsigned
+from w2v.kernels.random import below, low_half, random_bits
+
+LOOKAHEAD = 16  # positions past its windows at which `words` may be read, to fetch ahead
+
+
+class Windows(NamedTuple):
+    """The context of position p is words[left[p]:right[p]], less p itself.
+
+    Positions first..last-1 are this chunk's centres. The rest are there as their context.
+    """
+
+    words: NDArray[np.int32]
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    first: int
+    last: int
+    length: int  # the positions in use
+    reach: int  # no context lies further from its centre
+    widest: int  # the most words in a context
+    tokens: int  # the chunk's own, before subsampling
+
+
+class Reader(NamedTuple):
+    """One thread's way from the corpus to windows."""
+
+    ids: NDArray[np.int32]  # the whole corpus
+    keep_below: NDArray[np.uint32]  # by word, out of 2^32; the last is for the rest, and line ends
+    margin: int  # ids read beside a chunk, for context
+    reach: int
+    shrinks: bool  # whether a window draws its radius from 1..reach, to weight near words more
+    words: NDArray[np.int32]
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+
+
+class Step(NamedTuple):
+    """How to go over a chunk."""
+
+    rate: float  # 0 only measures the loss
+    key: int  # for the loss's own random draws
+    measure_every: int  # a loss may measure only one window in this many
+    turn: int = 0  # for a loss that goes over wide windows more than once
+
+
+@inlined
+def word_at(windows: Windows, position: int) -> int:
+    return signed(windows.words[unsigned(position)])
+
+
+@inlined
+def context_size(windows: Windows, centre: int) -> int:
+    return windows.right[unsigned(centre)] - windows.left[unsigned(centre)] - 1
+
+
+@routine
+def _subsample(reader: Reader, start: int, stop: int, key: int, count: int) -> tuple[int, int]:
+    """Append line ends and the tokens that survive to `count` words, with no branch to mispredict.
+
+    Returns the new count, and the line ends that were added.
+    """
+    line_ends, last = 0, unsigned(len(reader.keep_below) - 1)
+    for place in range(start, stop):
+        word = reader.words[unsigned(count)] = reader.ids[unsigned(place)]
+        chance = reader.keep_below[min(unsigned(word), last)]
+        count += low_half(random_bits(key, place)) <= chance
+        line_ends += word < 0
+    return count, line_ends
+
+
+@routine
+def form_windows(
+    reader: Reader, start: int, stop: int, subsampling_key: int, key: int, shrink: bool
+) -> Windows:
+    """The windows of ids[start:stop], each bounded by its radius and by its line."""
+    stop, words, reach = min(stop, len(reader.ids)), reader.words, reader.reach
+    before, after = max(0, start - reader.margin), min(len(reader.ids), stop + reader.margin)
+    entries, ends_before = _subsample(reader, before, start, subsampling_key, signed(0))
+    first = entries - ends_before
+    entries, own_ends = _subsample(reader, start, stop, subsampling_key, entries)
+    last = entries - ends_before - own_ends
+    entries, _ = _subsample(reader, stop, after, subsampling_key, entries)
+
+    count = line_start = widest = 0
+    for index in range(entries + 1):
+        if index < entries and words[unsigned(index)] >= 0:  # squeeze the line ends out
+            words[unsigned(count)] = words[unsigned(index)]
+            count += 1
+            continue
+        for centre in range(line_start, count):
+            bits = random_bits(key, centre)
+            radius = 1 + below(bits, reach) if shrink and reader.shrinks else reach
+            left, right = max(line_start, centre - radius), min(count, centre + radius + 1)
+            reader.left[unsigned(centre)], reader.right[unsigned(centre)] = left, right
+            widest = max(widest, right - left - 1)
+        line_start = count
+    tokens = stop - start - own_ends
+    return Windows(words, reader.left, reader.right, first, last, count, reach, widest, tokens)
+
+
+@inlined
+def context_position(windows: Windows, centre: int, index: int) -> int:
+    position = windows.left[unsigned(centre)] + index
+    return position + (position >= centre)

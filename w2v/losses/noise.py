@@ -1,0 +1,30 @@
+"""Drawing noise words so that they cost little: each is used several times, and fewer when calm."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.config import Config
+from w2v.kernels.jit import inlined, signed, unsigned
+from w2v.kernels.random import draw, prepare_draw, random_bits
+
+# A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,
+# near enough for its row to stay in the cache, and far enough apart to share no input.
+USES, GAP = 5, 13
+# Sampling noise adds variance of rate^2 / draws. At lower rates than this, fewer draws do as well.
+CALM_RATE = 0.025
+
+
+def calm_draws(config: Config) -> int:
+    """Odd, since the outputs go in twos. CBOW would gain no time: it has one input a window."""
+    k = config.negative
+    return k if config.arch == "cbow" or k < 5 else int(0.6 * k) | 1
+
+
+@inlined
+def noise_word(table: NDArray[np.uint32], key: int, centre: int, k: int) -> int:
+    """A window's k-th noise word. Each USES-th is new, and the others were new in earlier ones."""
+    series, age = divmod(unsigned(k), unsigned(USES))
+    number = signed(series << unsigned(32)) + centre - signed(age) * GAP
+    if age == 0:
+        prepare_draw(table, random_bits(key, number + GAP))
+    return draw(table, random_bits(key, number))

@@ -1,0 +1,116 @@
+"""The Huffman tree of a vocabulary, and the path from its root to each word.
+
+A tree is one array. Entry i is `2 * parent + branch` for word i, and entry V + n the same for inner
+node n. Nodes are numbered from the busiest, so the root is node 0 and the hot rows lie together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.errors import W2VError
+from w2v.inputs.windows import LOOKAHEAD
+from w2v.kernels import simd
+from w2v.kernels.jit import inlined, kernel, single, unsigned
+from w2v.kernels.rows import address_of
+
+Tree = NDArray[np.int32]
+
+
+class Paths(NamedTuple):
+    """Word w is reached by forks[starts[w]:starts[w + 1]], each `2 * node + branch`."""
+
+    starts: NDArray[np.int64]
+    forks: NDArray[np.int32]
+
+
+def build_tree(shares: NDArray[np.float64]) -> Tree:
+    # A word that never occurs counts as the rarest that does, or such words would form a chain.
+    weights = np.maximum(shares, shares[shares > 0].min())
+    tree = np.zeros(2 * len(shares) - 1, np.int32)
+    rarest_first = np.argsort(-weights, kind="stable")[::-1].copy()
+    _join(weights, rarest_first, np.zeros(len(shares) - 1), tree)
+    return tree
+
+
+@kernel
+def _join(
+    weights: NDArray[np.float64],
+    order: NDArray[np.intp],
+    node_weights: NDArray[np.float64],
+    tree: Tree,
+) -> None:
+    """Join the two lightest until one is left. Nodes come out in order, so they need no heap."""
+    words = len(weights)
+    next_word, next_node = 0, words - 2
+    for node in range(words - 2, -1, -1):
+        for branch in range(2):
+            if next_word < words and (
+                next_node == node or weights[order[next_word]] <= node_weights[next_node]
+            ):
+                child, weight = order[next_word], weights[order[next_word]]
+                next_word += 1
+            else:
+                child, weight = words + next_node, node_weights[next_node]
+                next_node -= 1
+            tree[child] = 2 * node + branch
+            node_weights[node] += weight
+
+
+def paths_of(tree: Tree, words: int) -> Paths:
+    tree = np.array(tree, np.int32)
+    parents = tree >> 1
+    ordered = len(tree) == 2 * words - 1 and (parents[words + 1 :] < np.arange(1, words - 1)).all()
+    if parents.min() < 0 or parents.max() > words - 2 or not ordered:
+        raise W2VError("the model is damaged: its tree does not fit its words")
+    starts = np.zeros(words + 1, np.int64)
+    _walk(tree, starts, np.empty(0, np.int32))  # measures the paths
+    forks = np.empty(starts[-1], np.int32)
+    _walk(tree, starts, forks)
+    return Paths(starts, forks)
+
+
+@kernel
+def _walk(tree: Tree, starts: NDArray[np.int64], forks: NDArray[np.int32]) -> None:
+    words, index = len(starts) - 1, 0
+    for word in range(words):
+        child = word
+        while child != words:
+            if len(forks):
+                forks[index] = tree[child]
+            child, index = words + (tree[child] >> 1), index + 1
+        starts[word + 1] = index
+
+
+@inlined
+def path_to(paths: Paths, words: NDArray[np.int32], centre: int) -> range:
+    """The forks on the way to a centre's word. Those of later centres are fetched meanwhile."""
+    soon, later = words[unsigned(centre + LOOKAHEAD // 2)], words[unsigned(centre + LOOKAHEAD)]
+    simd.preread(address_of(paths.starts), paths.starts.itemsize * later)
+    simd.preread(address_of(paths.forks) + 4 * paths.starts[unsigned(max(soon, 0))], (0, 60))
+    word = words[unsigned(centre)]
+    return range(paths.starts[unsigned(word)], paths.starts[unsigned(word + 1)])
+
+
+@inlined
+def fork_at(paths: Paths, index: int) -> tuple[int, float]:
+    """The node, and the way that the path turns there: +1 or -1."""
+    fork = paths.forks[unsigned(index)]
+    return fork >> 1, single(2 * (fork & 1) - 1)
+
+
+def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The share of the tokens whose path passes each node."""
+    totals = np.zeros(len(shares) - 1)
+    _add_along_paths(paths, shares, totals)
+    return totals
+
+
+@kernel
+def _add_along_paths(
+    paths: Paths, shares: NDArray[np.float64], totals: NDArray[np.float64]
+) -> None:
+    for word in range(len(shares)):
+        for index in range(paths.starts[word], paths.starts[word + 1]):
+            totals[paths.forks[index] >> 1] += shares[word]

@@ -1,0 +1,193 @@
+"""How a setting is declared: once, with its default, its kind of value, its help and its needs.
+
+The option, the check, the keyword and its line in `help()` all follow from the declaration.
+"""
+
+import inspect
+import numbers
+import operator
+import re
+import textwrap
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
+
+from w2v.errors import SettingsError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Kind(NamedTuple):
+    """A kind of value."""
+
+    standard: Callable[[Any], Any]  # the value in its standard form, or None if it is not allowed
+    allowed: str | Collection[str]  # in words, or the choices
+    annotation: str
+    typed_as: Any = str  # on the command line
+    metavar: str | None = None
+
+
+class Need(NamedTuple):
+    is_met: Callable[[Any], object]  # by all the settings together
+    what: str
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    kind: Kind
+    help: str
+    shown: str | None  # the default in words, where it is chosen at run time
+    need: Need | None
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value in its standard form, or a SettingsError that says what is allowed."""
+        if value is None:
+            return self.default
+        if (standard := self.kind.standard(value)) is None:
+            allowed = self.kind.allowed
+            allowed = allowed if isinstance(allowed, str) else "one of " + ", ".join(allowed)
+            raise SettingsError(f"{flag(name)} must be {allowed}, not {value!r}")
+        return standard
+
+
+def setting(
+    default: Any, kind: Kind, help: str, shown: str | None = None, need: Need | None = None
+) -> Any:
+    """A field of a dataclass."""
+    return field(default=default, metadata={Setting: Setting(default, kind, help, shown, need)})
+
+
+def declared(holder: Any) -> dict[str, Setting]:
+    return {each.name: each.metadata[Setting] for each in fields(holder)}
+
+
+def standardise(holder: Any) -> None:
+    for name, declaration in declared(holder).items():
+        object.__setattr__(holder, name, declaration.check(name, getattr(holder, name)))
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
+    """Spell out a function's `**settings` in its signature and its docstring, and refuse others."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+        names = {*settings, *(parameter.name for parameter in own)}
+
+        @wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            if unknown := keywords.keys() - names:
+                raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+            return function(*arguments, **keywords)
+
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=each.default)
+            for name, each in settings.items()
+        ]
+        checked.__dict__ |= {"__signature__": signature.replace(parameters=own + added)}
+        checked.__dict__ |= {"settings": settings}
+        lines = "\n".join(_describe(name, each) for name, each in settings.items())
+        checked.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\nKeywords:\n{lines}\n"
+        return cast(Function, checked)
+
+    return decorate
+
+
+def _describe(name: str, declaration: Setting) -> str:
+    text = f"{name}: {declaration.help}"
+    text += f" Default: {declaration.shown}." if declaration.shown else ""
+    return textwrap.fill(text, 88, initial_indent="    ", subsequent_indent="        ")
+
+
+def _whole_numbers(values: Any) -> tuple[int, ...]:
+    """The integers given as numbers or as digits; empty if any is neither."""
+    texts = [str(value).strip() for value in values] if hasattr(values, "__iter__") else []
+    return tuple(map(int, texts)) if all(re.fullmatch(r"-?\d{1,30}", t) for t in texts) else ()
+
+
+def choice(choices: Collection[str]) -> Kind:
+    return Kind(lambda v: str(v) if isinstance(v, str) and v in choices else None, choices, "str")
+
+
+def whole(least: int, most: int) -> Kind:
+    def standard(value: Any) -> int | None:
+        return next((n for n in _whole_numbers([value]) if least <= n <= most), None)
+
+    limits = f"from {least} to {most:,}" if most < 2**30 else f"of at least {least}"
+    return Kind(standard, f"a whole number {limits}", "int", int)
+
+
+def real(low: float, high: float) -> Kind:
+    def standard(value: Any) -> float | None:
+        is_allowed = isinstance(value, numbers.Real) and low <= float(value) <= high
+        return float(value) if is_allowed else None
+
+    return Kind(standard, f"a number from {low:g} to {high:g}", "float", float)
+
+
+def or_word(kind: Kind, word: str, metavar: str) -> Kind:
+    def standard(value: Any) -> Any:
+        return word if isinstance(value, str) and value == word else kind.standard(value)
+
+    return Kind(standard, f"{kind.allowed}, or {word}", f"{kind.annotation} | str", str, metavar)
+
+
+def _switch(value: Any) -> bool | None:
+    """Also as NumPy or as 0 and 1 gives them. Text such as "false" is refused."""
+    return None if hasattr(value, "__len__") or value not in (0, 1) else bool(value)
+
+
+def _ranks(value: Any) -> tuple[int, ...] | None:
+    ranks = _whole_numbers(value.split(",") if isinstance(value, str) else value)
+    return ranks if ranks and all(map(operator.lt, (0, *ranks), (*ranks, 2**31))) else None
+
+
+def _lengths(value: Any) -> tuple[int, int] | None:
+    sizes = _whole_numbers(value.split("-") if isinstance(value, str) else value)
+    is_range = len(sizes) in (1, 2) and 1 <= sizes[0] <= sizes[-1] <= 32
+    return (sizes[0], sizes[-1]) if is_range else None
+
+
+def _encoding(value: Any) -> str | None:
+    try:
+        "".encode(value)
+    except (LookupError, TypeError, ValueError):
+        return None
+    return str(value)
+
+
+def _column(value: Any) -> str | None:
+    return str(value) if isinstance(value, str | numbers.Integral) else None
+
+
+def source(annotation: str = "StrPath") -> Kind:
+    """A file to read or write, or what stands for one. Whoever opens it says what is wrong."""
+    return Kind(
+        lambda v: None if isinstance(v, str) and not v else v,
+        "a name that is not empty",
+        annotation,
+        "path",
+    )
+
+
+SWITCH = Kind(_switch, "True or False", "bool", bool)
+RANKS = Kind(_ranks, "increasing ranks from 1 to 2^31, such as 2000,10000", "Sequence[int]")
+LENGTHS = Kind(
+    _lengths,
+    "a range of lengths from 1 to 32, such as 3-6",
+    "tuple[int, int] | str",
+    str,
+    "MIN-MAX",
+)
+ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
+COLUMN = Kind(_column, "a column's name", "str", str, "COL")
+
+
+def as_switch(name: str, value: Any) -> bool:
+    return bool(Setting(False, SWITCH, "", None, None).check(name, value))

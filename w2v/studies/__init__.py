@@ -1,0 +1,1 @@
+"""What trains many models to answer one question."""

@@ -1,0 +1,178 @@
+"""Every loss on one corpus, with the same settings and the same held-out text."""
+
+import math
+import time
+import tracemalloc
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from w2v.catalogue import LOSSES
+from w2v.config import SETTINGS, Config, refuse_settings
+from w2v.corpus.idfile import IdFile
+from w2v.corpus.interning import LINE_END
+from w2v.corpus.reader import Corpus, CountedText
+from w2v.corpus.sources import Source
+from w2v.errors import SettingsError, W2VError, warn
+from w2v.evaluation import datasets
+from w2v.evaluation.analogies import evaluate_analogies
+from w2v.evaluation.questions import read_questions
+from w2v.files import StrPath
+from w2v.progress import Progress, log, silenced
+from w2v.settings import takes
+from w2v.training import starts, summary
+from w2v.training.chunks import Totals, epoch_chunks
+from w2v.training.heldout import HeldOut, perplexity_of, require_pairs
+from w2v.training.network import Network
+from w2v.training.starts import Start
+from w2v.training.trainer import Trainer
+
+_HOLD_ONE_IN, _MOST_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
+_SLICE_SECONDS = 5.0
+_POINTS = 8  # of a curve
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Quality after `seconds` of training. None where a loss has no such score."""
+
+    seconds: float
+    perplexity: float | None = None
+    held_out_loss: float | None = None
+    analogies: float | None = None
+
+
+@dataclass(frozen=True)
+class LossResult(Scores):
+    """If `estimated`, the loss was timed on a slice and not trained to the end."""
+
+    loss: str = ""
+    memory: int = 0  # bytes of weights, tables and scratch
+    parameters: int = 0
+    estimated: bool = False
+    curve: list[Scores] = field(default_factory=list)
+
+
+@takes(SETTINGS)
+def compare(
+    corpus: Source,
+    *,
+    losses: Sequence[str] = tuple(LOSSES),
+    valid: Source | None = None,
+    questions: StrPath = datasets.BUILT_IN,
+    softmax_seconds: float = 120.0,
+    temp_dir: StrPath | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> list[LossResult]:
+    """Train each loss under the same settings, and score it on `valid` or on 5% held out.
+
+    A full softmax that would take over `softmax_seconds` is only timed, on a slice.
+    """
+    losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
+    refuse_settings("compare", settings, "early_stop", "freeze")
+    if not losses:
+        raise SettingsError("--losses names no loss")
+    configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
+    read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))  # fail before the long work
+    text = CountedText(corpus, configs[0], temp_dir, progress)
+    vocabulary = starts.choose_vocabulary(text, configs[0], None)
+    training = starts.encode_for_training(text, vocabulary, configs[0])
+    starts.fresh(configs[0], training)  # which refuses a corpus with nothing to learn
+    summary.describe_corpus(training)
+    if valid is None:
+        training, held_out = _hold_out(training)
+    else:
+        held_out = CountedText(valid, configs[0], temp_dir).encode(vocabulary)
+    log.info(f"Training on {training.tokens:,} tokens, with {held_out.tokens:,} held out")
+    require_pairs(held_out)
+    epochs = min(starts.fresh(config, training).config.epochs for config in configs)
+    alike = [starts.fresh(replace(config, epochs=epochs), training) for config in configs]
+    for start in alike:
+        Network(start.config, training)  # which refuses bad cut-offs before any loss is trained
+    progress = progress or Progress()
+    results = [_trial(start, held_out, questions, softmax_seconds, progress) for start in alike]
+    if all(result.analogies is None for result in results if not result.estimated):
+        warn(f"this corpus can answer no question of {questions}; name a set with --questions")
+    return results
+
+
+def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> Config:
+    """A setting of another of the losses is left to that one."""
+    others = [
+        name for other in (LOSSES.keys() & losses) - {loss} for name in LOSSES[other].settings
+    ]
+    return Config.from_options(
+        {k: v for k, v in settings.items() if k not in others} | {"loss": loss}
+    )
+
+
+def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """Evenly spaced stretches, so that it also works for a corpus on one line."""
+    length = corpus.ids.length
+    stretch = int(np.clip(length // (10 * _HOLD_ONE_IN), 10, _LONGEST_STRETCH))
+    period = stretch * max(_HOLD_ONE_IN, length // _MOST_HELD_OUT)
+    training, held_out = IdFile(corpus.ids.folder), IdFile(corpus.ids.folder)
+    for start in range(0, length, period):
+        ids = corpus.ids.read(start, start + period)
+        for file, part in ((held_out, ids[:stretch]), (training, ids[stretch:])):
+            file.append(np.append(part, np.int32(LINE_END)))
+    return replace(corpus, ids=training), replace(corpus, ids=held_out)
+
+
+def _trial(
+    start: Start, held_out: Corpus, questions: StrPath, most_seconds: float, progress: Progress
+) -> LossResult:
+    loss, epochs = start.config.loss, start.config.epochs
+    trainer, memory = _measured_trainer(start)
+    parameters = sum(math.prod(shape) for shape in trainer.network.shapes.values())
+    facts: dict[str, Any] = {"loss": loss, "memory": memory, "parameters": parameters}
+    if LOSSES[loss].is_baseline:
+        if (seconds := _estimate_seconds(trainer)) > most_seconds:
+            log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
+            return LossResult(seconds, estimated=True, **facts)
+        trainer = Trainer(start)
+    scorer, curve = HeldOut(start.config, held_out, trainer.network.loss.tables()), list[Scores]()
+
+    def score_some_epochs() -> None:
+        if (epochs - len(trainer.state.epochs)) % math.ceil(epochs / _POINTS) == 0:
+            curve.append(_score(trainer, scorer, questions))
+
+    trainer.announce()
+    with silenced():
+        trainer.train(progress, score_some_epochs)
+    return LossResult(**vars(curve[-1]), curve=curve, **facts)
+
+
+def _measured_trainer(start: Start) -> tuple[Trainer, int]:
+    """A trainer, and the bytes that it and its team take."""
+    _ = Trainer(start).team  # compiles, which is not to be measured
+    tracemalloc.start()
+    trainer = Trainer(start)
+    _, memory = trainer.team, tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return trainer, memory
+
+
+def _estimate_seconds(trainer: Trainer) -> float:
+    chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0)
+    started = time.perf_counter()
+    done = trainer.team.run(
+        chunks, Totals(), lambda: time.perf_counter() > started + _SLICE_SECONDS
+    )
+    share = max(totals.tokens for totals in done) / (trainer.corpus.tokens * trainer.config.epochs)
+    return (time.perf_counter() - started) / share
+
+
+def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath) -> Scores:
+    totals = scorer.score(trainer.state.weights, trainer.config.threads)
+    assert totals
+    vectors, analogies = trainer.model().vectors, None
+    with suppress(W2VError):  # no question can be answered
+        analogies = evaluate_analogies(vectors, questions).accuracy
+    seconds, loss = sum(epoch["seconds"] for epoch in trainer.state.epochs), totals.mean_loss
+    has_perplexity = LOSSES[trainer.config.loss].is_normalised
+    return Scores(seconds, perplexity_of(loss) if has_perplexity else None, loss, analogies)

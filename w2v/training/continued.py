@@ -1,0 +1,104 @@
+"""Starting from earlier vectors: --init and --freeze."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from w2v.catalogue import LOSSES
+from w2v.config import Config
+from w2v.corpus.reader import CountedText
+from w2v.corpus.vocabulary import Vocabulary
+from w2v.errors import SettingsError, W2VError, warn
+from w2v.inputs.task import Tables
+from w2v.progress import log
+from w2v.settings import flag
+from w2v.training.network import Network
+from w2v.training.state import Origin, State
+from w2v.vectors.io.reading import VectorsLike, checked, open_file
+from w2v.vectors.model import Model
+from w2v.vectors.store import Vectors
+
+_GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
+_INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "subwords")
+
+
+def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
+    """--encoding is the corpus's. It is the vectors' too, unless they are UTF-8, as ours are."""
+    if isinstance(init, Model | Vectors):
+        return init
+    found = open_file(init, encoding=encoding or "utf-8", unless_utf8=True)[1]
+    return checked(found) if isinstance(found, Model) else found
+
+
+class Earlier(Origin):
+    """The model or vectors that a run starts from. Their words keep their rows."""
+
+    def __init__(self, init: VectorsLike, given: Mapping[str, Any]) -> None:
+        source = _open(init, given.get("encoding"))
+        self._model = source if isinstance(source, Model) else None
+        self._rows = source.input_rows if isinstance(source, Model) else source.matrix
+        self.words, self._adds_words = source.words, False
+        self.config = self._config(given)
+        self.frozen_words = len(self.words) * self.config.freeze
+
+    def _config(self, given: Mapping[str, Any]) -> Config:
+        """The user's settings, over those that define the earlier model."""
+        fixed: dict[str, Any] = {"dim": self._rows.shape[1], "subwords": None}
+        inherited: dict[str, Any] = {}
+        if self._model:
+            old = self._model.config
+            same_loss = given.get("loss", old.loss) == old.loss
+            names = _INHERITED + LOSSES[old.loss].settings * same_loss
+            inherited = {name: getattr(old, name) for name in names}
+            fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
+        gentle = {} if given.get("freeze") else _GENTLE
+        config = Config.from_options({**gentle, **inherited, **fixed, **given})
+        if config.adaptive_input:
+            raise SettingsError("--adaptive-input cannot hold the full-width rows of --init")
+        for name, value in fixed.items():
+            if getattr(config, name) != value:
+                raise W2VError(
+                    f"{flag(name)} {getattr(config, name)} conflicts with --init, which has {value}"
+                )
+        return config
+
+    def extend(self, chosen: Vocabulary, text: CountedText) -> Vocabulary:
+        """The earlier words, however rare they are now, and then the new ones."""
+        known = set(self.words)
+        words = self.words + [word for word in chosen.words if word not in known]
+        log.info(f"Starting from {len(known):,} words, and adding {len(words) - len(known):,}")
+        self._adds_words, counts = len(words) > len(self.words), text.counts_of(words)
+        if not self.config.freeze and (absent := np.mean(counts[: len(known)] == 0)) > 0.5:
+            warn(
+                f"{absent:.0%} of the earlier words are not in this corpus, and the rest will "
+                "drift away from them. Add the earlier text, or pass --freeze."
+            )
+        return Vocabulary(words, counts)
+
+    def _keeps_layout(self) -> bool:
+        """Whether the earlier tree or clusters still fit."""
+        if not self._model or self._adds_words:
+            return False
+        old, new = self._model.config, self.config
+        return (old.loss, old.cutoffs, old.div) == (new.loss, new.cutoffs, new.div)
+
+    def tables(self) -> Tables:
+        return self._model.tables if self._model and self._keeps_layout() else {}
+
+    def state(self, network: Network) -> State:
+        model, count, weights = self._model, len(self.words), network.new_weights()
+        weights["input"][:count] = self._rows
+        if not model:
+            return State(weights)
+        if model.config.subwords:
+            places = np.searchsorted(network.embedding.tables()["buckets"], model.tables["buckets"])
+            weights["input"][:count] = model.weights["input"][:count]
+            weights["input"][len(network.vocabulary) + places] = model.weights["input"][count:]
+        has_word_rows = "output" in weights and model.config.loss == self.config.loss
+        if has_word_rows or self._keeps_layout():
+            for name in network.loss.shapes():
+                weights[name][: len(model.weights[name])] = model.weights[name]
+        else:
+            log.info("The vocabulary or the loss has changed, so the output side starts afresh")
+        return State(weights, model.offset if self.config.freeze else None)

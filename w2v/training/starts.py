@@ -1,0 +1,122 @@
+"""The three ways to start a run: afresh, from earlier vectors, or from a checkpoint."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from w2v.config import Config, Settled
+from w2v.corpus.idfile import IdFile
+from w2v.corpus.reader import Corpus, CountedText
+from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Vocabulary, read_vocabulary
+from w2v.errors import W2VError
+from w2v.files import StrPath
+from w2v.machine import usable_cores
+from w2v.progress import Progress
+from w2v.request import Request
+from w2v.training import summary
+from w2v.training.checkpoints import Checkpoint
+from w2v.training.continued import Earlier
+from w2v.training.heldout import require_pairs
+from w2v.training.parallel.transport import Transport
+from w2v.training.state import Origin
+
+
+@dataclass(frozen=True)
+class Start:
+    """All that a trainer needs."""
+
+    config: Settled
+    corpus: Corpus
+    origin: Origin = field(default_factory=Origin)
+    valid: Corpus | None = None  # on rank 0
+
+
+def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
+    if corpus.longest_line < 2:
+        raise W2VError(
+            "no line has two words of the vocabulary, and windows never cross lines. Put each "
+            "sentence or sequence on one line, with spaces between its words, or lower --min-count."
+        )
+    settled = config.for_corpus(corpus.tokens, len(corpus.vocabulary), cores or usable_cores())
+    return Start(settled, corpus)
+
+
+def read(
+    corpus: Source,
+    given: Mapping[str, Any],
+    request: Request,
+    transport: Transport,
+    progress: Progress,
+) -> Start:
+    """Read what the request names, and start as it asks."""
+
+    def count(config: Config) -> CountedText:
+        return CountedText(corpus, config, request.temp_dir, progress)
+
+    origin = Origin()
+    if request.resume:
+        origin = checkpoint = Checkpoint(request.resume)
+        config = checkpoint.config(given, transport.size, request.valid is not None)
+        encoded = checkpoint.encode(count(config))
+    else:
+        earlier = None if request.init is None else Earlier(request.init, given)
+        config = earlier.config if earlier else Config.from_options(given)
+        text = count(config)
+        vocabulary = choose_vocabulary(text, config, request.read_vocab)
+        if earlier:
+            origin, vocabulary = earlier, earlier.extend(vocabulary, text)
+        encoded = encode_for_training(text, vocabulary, config)
+    start = replace(fresh(config, encoded, transport.cores), origin=origin)
+    if not request.resume:
+        summary.describe_corpus(encoded)
+    if request.valid is None:
+        return start
+    valid = CountedText(request.valid, config, request.temp_dir).encode(encoded.vocabulary)
+    require_pairs(valid)
+    if isinstance(origin, Checkpoint):
+        origin.check_valid(valid)
+    return replace(start, valid=valid)
+
+
+def choose_vocabulary(text: CountedText, config: Config, read_vocab: StrPath | None) -> Vocabulary:
+    if read_vocab is None:
+        return text.vocabulary(config.min_count, config.max_vocab)
+    counts = read_vocabulary(read_vocab, config.tokenizer)
+    return Vocabulary.ranked(
+        list(counts), list(counts.values()), config.min_count, config.max_vocab
+    )
+
+
+def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Config) -> Corpus:
+    """The encoded corpus, or an error that says why nothing could be learned from it."""
+    tally = text.tally
+    if not tally.tokens:
+        raise W2VError(
+            f"the corpus is empty: it has no tokens{summary.TOKEN_LIMIT * bool(tally.too_long)}"
+        )
+    if np.count_nonzero(vocabulary.counts) < 2:
+        raise W2VError(
+            f"fewer than two words reach --min-count {config.min_count} (the corpus has "
+            f"{tally.tokens:,} tokens, {tally.distinct:,} distinct). Lower it, or give more text."
+        )
+    corpus = text.encode(vocabulary)
+    if not corpus.tokens:
+        raise W2VError("no word of the given vocabulary is in the corpus; is it tokenized alike?")
+    return corpus
+
+
+def share(start: Start | None, transport: Transport, temp_dir: StrPath | None) -> Start:
+    """Rank 0's start, with a copy of the corpus on each rank: they need no common disk."""
+    if start and transport.size == 1:
+        return start
+    config, origin, vocabulary, tally = transport.share(
+        start and (start.config, start.origin, start.corpus.vocabulary, start.corpus.tally)
+    )  # type: ignore[misc]
+    ids, blocks = IdFile(temp_dir), start.corpus.ids.blocks() if start else iter(())
+    while (block := transport.share(next(blocks, None))) is not None:
+        if not start:
+            ids.append(block)
+    return start or Start(config, Corpus(ids, vocabulary, tally), origin)

@@ -1,0 +1,35 @@
+"""All that changes during a run, and where it comes from."""
+
+from dataclasses import dataclass, field
+
+from w2v.arrays import Matrix
+from w2v.inputs.task import Tables
+from w2v.kernels.rows import Weights
+from w2v.training.chunks import Totals
+from w2v.training.network import Network
+
+
+@dataclass
+class State:
+    """A checkpoint holds all of it."""
+
+    weights: Weights
+    offset: Matrix | None = None  # what is subtracted on export, after --freeze
+    epochs: list[dict[str, float]] = field(default_factory=list)  # as `Model.epochs` gives them
+    totals: Totals = field(default_factory=Totals)  # of the unfinished epoch
+    chunk_size: int = 0
+    replicas: list[Weights] = field(default_factory=list)  # not yet merged
+    best: Weights = field(default_factory=dict)  # for --early-stop
+
+
+class Origin:
+    """Where a fresh run's weights come from. A continued or a resumed run's has more to give."""
+
+    frozen_words = 0
+
+    def tables(self) -> Tables:
+        """A tree or clusters to keep."""
+        return {}
+
+    def state(self, network: Network) -> State:
+        return State(network.new_weights())

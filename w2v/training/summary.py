@@ -1,0 +1,62 @@
+"""What a run says of itself: the corpus, the plan, and each epoch."""
+
+import numpy as np
+
+from w2v.catalogue import LOSSES
+from w2v.corpus.reader import Corpus
+from w2v.errors import warn
+from w2v.progress import log
+from w2v.tokens import MAX_TOKEN_BYTES
+from w2v.training.network import Network
+
+TOKEN_LIMIT = f" of {MAX_TOKEN_BYTES} bytes or fewer"
+_SLOW_SECONDS = 120
+_MULTIPLY_ADDS_PER_SECOND = 25e9  # of one core in a matrix product, roughly
+_FEW_WINDOWS = 20_000  # in a whole run
+
+
+def describe_corpus(corpus: Corpus) -> None:
+    tally = corpus.tally
+    too_long = f", and {tally.too_long:,} over {MAX_TOKEN_BYTES} bytes long" * bool(tally.too_long)
+    log.info(
+        f"Read {tally.lines:,} lines, {tally.tokens:,} tokens, {tally.distinct:,} distinct. "
+        f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {tally.tokens - corpus.tokens:,} "
+        f"tokens of other words{too_long}."
+    )
+
+
+def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
+    """Say what will be trained, and warn if it will be slow or learn little."""
+    config, words = network.config, len(network.vocabulary)
+    log.info(
+        f"Training {config.arch} with {config.loss}: dim {config.dim}, window {config.window}, "
+        f"epochs {config.epochs}, lr {config.lr:g}, sample {config.sample:g} (keeps "
+        f"{network.kept_share:.0%} of tokens), threads {config.threads}, seed {config.seed}"
+    )
+    if description := network.loss.describe():
+        log.info(description)
+    windows = corpus.tokens * network.kept_share * config.epochs
+    seconds = 3 * network.cost * windows / (_MULTIPLY_ADDS_PER_SECOND * cores)
+    if LOSSES[config.loss].is_baseline and seconds > _SLOW_SECONDS:
+        estimate = (
+            f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
+        )
+        warn(
+            f"the full softmax over {words:,} words is slow: this will take about {estimate}. "
+            "--loss adaptive also gives exact probabilities, far sooner."
+        )
+    if windows < max(_FEW_WINDOWS, 10 * int(np.count_nonzero(network.vocabulary.counts))):
+        remedy = "lower subsampling with --sample 0, " if network.kept_share < 0.5 else ""
+        warn(
+            f"only about {windows:,.0f} tokens will be trained on, too few for useful vectors. "
+            f"Give more text, {remedy}or raise --epochs."
+        )
+
+
+def describe_epoch(number: int, epochs: int, record: dict[str, float]) -> None:
+    line = f"Epoch {number}/{epochs}: loss {record['loss']:.4f}"
+    if "valid_loss" in record:
+        line += f", held-out loss {record['valid_loss']:.4f}"
+    if "valid_perplexity" in record:
+        line += f" (perplexity {record['valid_perplexity']:,.1f})"
+    log.info(f"{line}, {record['seconds']:.2f} s")

@@ -1,0 +1,101 @@
+"""`train`: check the request, read the corpus, run the epochs, and write the results."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+from w2v import files
+from w2v.config import SETTINGS
+from w2v.corpus import cooccurrence, sources
+from w2v.corpus.reader import Corpus
+from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import write_vocabulary
+from w2v.errors import W2VError, warn
+from w2v.files import StrPath
+from w2v.progress import Progress, log, silenced
+from w2v.request import REQUESTS, Request
+from w2v.settings import takes
+from w2v.training import starts
+from w2v.training.checkpoints import Checkpointer
+from w2v.training.parallel.transport import Transport, launched_ranks
+from w2v.training.trainer import Trainer
+from w2v.vectors import health
+from w2v.vectors.io.formats import input_paths, output_paths
+from w2v.vectors.model import Model
+
+
+@takes(SETTINGS | REQUESTS)
+def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) -> Model:
+    """Train word vectors on a path, several paths, or an iterable of token lists.
+
+    The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
+    file. The keywords are the options of `w2v train`.
+    """
+    given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
+    request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
+    request.check(given)
+    transport = _transport(request.mpi)
+    is_first = transport.rank == 0  # it alone reads, reports and writes
+    progress = progress if progress and is_first else Progress()
+    with transport.failing_together(), silenced(not is_first):
+        start = None
+        if is_first:
+            corpus, request = _find_files(corpus, request)
+            start = starts.read(corpus, given, request, transport, progress)
+        start = starts.share(start, transport, request.temp_dir)
+        checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
+        trainer = Trainer(start, checkpointer, transport)
+        trainer.announce()
+        model = trainer.train(progress)
+    if is_first:
+        _deliver(model, start.corpus, request)
+    return model
+
+
+def _transport(mpi: bool) -> Transport:
+    if mpi:
+        from w2v.training.parallel.mpi import MpiTransport
+
+        return MpiTransport()
+    if launched_ranks()[1] > 1:
+        warn("this is one of several MPI ranks, but without --mpi each trains a model of its own")
+    return Transport()
+
+
+def _find_files(corpus: Source, request: Request) -> tuple[Source, Request]:
+    """Expand the folders, and refuse an output that cannot be written or is an input."""
+    corpus = sources.resolve(corpus)
+    valid = None if request.valid is None else sources.resolve(request.valid)
+    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid or []), request.read_vocab]
+    inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
+    results = output_paths(request.output, request.format) if request.output else []
+    sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume
+    becomes_the_model = checkpoint in results and request.format in (None, "w2v")
+    outputs = [*results, *sides, None if becomes_the_model else checkpoint]
+    files.check_outputs(outputs, inputs, own_run=request.resume)
+    files.check_outputs([*sides, *results[1:]])  # not even the run's own checkpoint is theirs
+    return corpus, replace(request, valid=valid)
+
+
+def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
+    config = model.config
+    if not any(epoch["loss"] for epoch in model.epochs):
+        raise W2VError("subsampling left no two words in a line to learn from. Pass --sample 0.")
+    if config.group_by or config.window == "all":
+        model.tables["companions"] = cooccurrence.companions(corpus, config.window)
+    cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
+    if health.is_collapsed(cosine, config.dim):
+        warn(health.describe_collapse(cosine))
+
+    def write_vectors(path: StrPath) -> None:
+        model.save(path, request.format)
+        name = "standard output" if path == "-" else path
+        log.info(f"Wrote {len(model.words):,} vectors of dim {config.dim} to {name}")
+
+    report = [json.dumps(model.report(), indent=2), "\n"]
+    files.write_each(
+        (request.output, write_vectors),
+        (request.report, lambda path: files.write_text(path, report)),
+        (request.save_vocab, lambda path: write_vocabulary(path, corpus.vocabulary.items())),
+    )
