@@ -133,3 +133,29 @@ def test_the_largest_scores_come_in_order_and_the_earlier_wins_a_tie(columns, k)
     for row, (places, values) in zip(scores, search.largest(scores, k), strict=True):
         assert places == sorted(np.flatnonzero(np.isfinite(row)), key=lambda i, r=row: -r[i])[:k]
         assert values == row[places].tolist()
+
+
+def test_further_queries_equal_gensim_s(news_vectors):
+    ours, theirs = w2v.load(news_vectors), KeyedVectors.load_word2vec_format(news_vectors)
+    words = ["police", "man", "said", "fire"]
+    assert ours.similarity("man", "said") == pytest.approx(
+        theirs.similarity("man", "said"), abs=1e-6
+    )
+    assert ours.odd_one_out(words) == theirs.doesnt_match(words)
+    assert np.array_equal(ours[words], theirs[words])
+    assert_same_answers(ours.similar(ours["man"]), theirs.similar_by_vector(theirs["man"]))
+    assert_same_answers(
+        ours.similar("police", plus=words[1:3], minus="fire"),
+        theirs.most_similar(words[:3], ["fire"]),
+    )
+    assert ours.similar("fire", 1, among=words)[0][0] == theirs.most_similar_to_given(
+        "fire", words[:3]
+    )
+    texts = [words, words[:1], ["unheard-of"], words * 2000]
+    expected = [
+        theirs[words].mean(axis=0),
+        theirs["police"],
+        np.zeros(32),
+        theirs[words].mean(axis=0),
+    ]
+    np.testing.assert_allclose(ours.embed_many(texts), expected, atol=1e-6)

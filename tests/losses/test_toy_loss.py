@@ -1,0 +1,39 @@
+"""A new loss is one file and one line. This is the file."""
+
+from typing import NamedTuple
+
+import pytest
+
+import w2v
+from tests.support import ARCHITECTURES, QUICK, purity
+from w2v.catalogue import LOSSES, LossEntry
+from w2v.inputs.windows import word_at
+from w2v.kernels.jit import method, single
+from w2v.losses.drivers.decisions import DecisionLoss, ask
+
+
+class AgainstAll(NamedTuple):
+    """A yes for the centre's word, and a no for every other."""
+
+    words: int
+
+    @method
+    def decide(self, windows, centre, step, decisions):
+        for word in range(self.words):
+            ask(decisions, word, single(1 if word == word_at(windows, centre) else -0.1))
+
+
+class OneVersusAll(DecisionLoss):
+    def __init__(self, task, saved):
+        super().__init__(task, AgainstAll(task.words), task.shares + 0.1, task.words, task.words)
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_it_trains_saves_resumes_and_is_compared_like_any_other(corpus, arch, monkeypatch):
+    monkeypatch.setitem(LOSSES, "all", LossEntry(f"{__name__}:OneVersusAll", is_normalised=False))
+    settings = {**QUICK, "arch": arch, "threads": 2, "deterministic": True}
+    w2v.train(corpus, loss="all", checkpoint="m.w2v", valid=corpus, **settings)
+    assert purity(w2v.load("m.w2v")) > 0.95
+    assert w2v.train(corpus, resume="m.w2v").config.loss == "all"
+    (result,) = w2v.compare(corpus, losses=["all"], **settings)
+    assert (result.loss, result.perplexity, result.parameters) == ("all", None, 2 * 72 * 16)
