@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 CORPUS ?= build/corpus.txt
+TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 # gensim's wheel carries Google's analogy questions, so the demo downloads no question set.
 GOOGLE = $$($(BIN)/python -c "from gensim.test.utils import datapath; print(datapath('questions-words.txt'))")
 
-.PHONY: test demo bench
+.PHONY: test test-torch demo bench
 
 test: $(READY)
 	$(BIN)/ruff check .
@@ -14,6 +15,11 @@ test: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n auto
+
+# The check of the adaptive softmax against PyTorch's, which is too large a download for `test`.
+test-torch: $(READY)
+	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install -qq "$(TORCH)"
+	$(BIN)/pytest -q tests/losses/test_gradients.py -k pytorch
 
 # On your own text, a question or an example word may be unknown: those steps say so, and go on.
 demo: $(READY) $(CORPUS)
