@@ -31,10 +31,8 @@ class Worker:
     def __init__(self, network: Network, weights: Weights, corpus: Corpus, size: int) -> None:
         task, loss = network.task, network.loss
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
-        positions, shrinks = (
-            size + 2 * margin + 1 + max(LOOKAHEAD, task.reach),
-            network.config.window != "all",
-        )
+        positions = size + 2 * margin + 1 + max(LOOKAHEAD, task.reach)
+        shrinks = network.config.window != "all"
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
         self.reader = Reader(
             corpus.ids.mapped(),

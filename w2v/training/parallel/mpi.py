@@ -47,7 +47,8 @@ class MpiTransport(Transport):
                 "sees each alone. Use that library's own mpiexec, or srun --mpi=pmi2 or pmix."
             )
         machine = self._world.Split_type(MPI.COMM_TYPE_SHARED)
-        own, every = allowed_cores(), machine.allgather(allowed_cores())
+        own = allowed_cores()
+        every = machine.allgather(own)
         self.neighbours = machine.size
         self.cores = min(self._world.allgather(share_of_cores(own, every, cpu_quota())))
         given, present = len(set().union(*every)), os.cpu_count() or 1

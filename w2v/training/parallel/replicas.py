@@ -28,6 +28,10 @@ _LONGEST_PERIOD = 1 << 12
 _ROWS_PER_MESSAGE = 1 << 15
 
 
+def _part(rows: NDArray[np.intp], index: int, parts: int) -> NDArray[np.intp]:
+    return rows[len(rows) * index // parts : len(rows) * (index + 1) // parts]
+
+
 class MergeSchedule:
     """When each row of a matrix is due."""
 
@@ -43,8 +47,7 @@ class MergeSchedule:
         """A tier's rows take turns, which evens out the rounds. With no round, all are due."""
         if round is None:
             return np.arange(len(self.updates_apart))
-        turns = ((period, round % period, rows) for period, rows in self._tiers)
-        return np.concatenate([r[len(r) * t // p : len(r) * (t + 1) // p] for p, t, r in turns])
+        return np.concatenate([_part(rows, round % period, period) for period, rows in self._tiers])
 
 
 def _sample(visits: NDArray[np.float64]) -> NDArray[np.intp]:
@@ -67,9 +70,8 @@ class ReplicaTeam:
     ) -> None:
         config = network.config
         self._weights, self._transport, self._threads = weights, transport, config.threads
-        self._running = min(
-            self._threads, transport.cores
-        )  # which thread trains a replica is no matter
+        # Any thread may train any replica, so no more run than there are cores.
+        self._running = min(self._threads, transport.cores)
         self._keeps_replicas = config.deterministic or self._threads == 1
         own = self._threads if config.deterministic else 1
         mine = unmerged[transport.rank * own : (transport.rank + 1) * own]
@@ -82,10 +84,11 @@ class ReplicaTeam:
         self._width = self._threads * transport.size  # chunks in a round
         windows = self._width * size * network.kept_share
         self._input_side = network.embedding.shapes().keys()
-        self._samples = {name: _sample(visits) for name, visits in network.visits().items()}
+        by_matrix = network.visits()
+        self._samples = {name: _sample(visits) for name, visits in by_matrix.items()}
         self._schedules = {
             name: MergeSchedule(visits * windows, own * transport.size)
-            for name, visits in network.visits().items()
+            for name, visits in by_matrix.items()
         }
 
     @property
@@ -101,9 +104,8 @@ class ReplicaTeam:
         transport, count = self._transport, len(chunks.starts)
 
         def train(own: range, thread: int) -> None:
-            for worker, index in list(zip(self._workers, own, strict=False))[
-                thread :: self._running
-            ]:
+            share = slice(thread, None, self._running)
+            for worker, index in zip(self._workers[share], own[share], strict=False):
                 worker.run(self._compiled, chunks, new_cursor(index, index + 1), 1)
 
         with ThreadPoolExecutor(self._running) as pool:
@@ -148,10 +150,8 @@ class ReplicaTeam:
         self, due: dict[str, NDArray[np.intp]], steps: dict[str, float], thread: int
     ) -> None:
         for name, rows in due.items():
-            share = rows[
-                len(rows) * thread // self._running : len(rows) * (thread + 1) // self._running
-            ]
-            self._merger(name, share, steps[name], 1)[1](COLLECT | APPLY)
+            _, merge = self._merger(name, _part(rows, thread, self._running), steps[name], 1)
+            merge(COLLECT | APPLY)
 
     def _merger(
         self, name: str, rows: NDArray[np.intp], step: float, slots: int
