@@ -10,8 +10,9 @@ from w2v.kernels.random import draw, prepare_draw, random_bits
 # A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,
 # near enough for its row to stay in the cache, and far enough apart to share no input.
 USES, GAP = 5, 13
-# Sampling noise adds variance of rate^2 / draws. At lower rates than this, fewer draws do as well.
-CALM_RATE = 0.025
+# Sampling noise adds variance of rate^2 / draws, so at low rates fewer draws do nearly as well.
+# At twice this rate they would cost almost a point of analogies.
+CALM_RATE = 0.0125
 
 
 def calm_draws(config: Config) -> int:
