@@ -76,6 +76,10 @@ class ReplicaTeam:
         own = self._threads if config.deterministic else 1
         mine = unmerged[transport.rank * own : (transport.rank + 1) * own]
         self._replicas = list(map(network.adopt, mine + [weights] * (own - len(mine))))
+        self._addresses = {
+            name: np.array([replica[name].ctypes.data for replica in self._replicas], np.int64)
+            for name in weights
+        }
         self._workers = [
             Worker(network, self._replicas[thread % own], corpus, size)
             for thread in range(self._threads)
@@ -160,7 +164,7 @@ class ReplicaTeam:
         start = Rows.of(self._weights[name])
         message = np.zeros(slots * (start.stride // 4 + 1), np.float32)
         sums = start._replace(address=message.ctypes.data, height=slots)
-        replicas = np.array([replica[name].ctypes.data for replica in self._replicas], np.int64)
+        replicas = self._addresses[name]
         trained = self._schedules[name].updates_apart, step, len(replicas) * self._transport.size
         return message, partial(merge_rows, start, replicas, rows, *trained, sums, message[-slots:])
 
