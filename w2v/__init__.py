@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from w2v.config import Config
     from w2v.corpus.phrase_files import Phrase, load_phrases, save_phrases
+    from w2v.corpus.sources import Texts
     from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
     from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
     from w2v.evaluation.next_item import NextItemScores, Ranking
@@ -47,6 +48,7 @@ _EXPORTS = {
     "config": "Config",
     "corpus.phrase_files": "Phrase load_phrases save_phrases",
     "corpus.phrases": "PhraseText",
+    "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",
     "errors": "SettingsError UnknownWordError W2VError W2VWarning",
     "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
@@ -72,7 +74,8 @@ _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in nam
 __all__ = [
     "Alignment", "AnalogyScores", "Config", "Count", "LossResult", "Model", "NextItemScores",
     "Perplexity", "Phrase", "PhraseText", "Progress", "Ranking", "Scores", "SettingsError",
-    "SimilarityScores", "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
+    "SimilarityScores", "Texts",
+    "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
     "align", "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
     "evaluate_next_item", "evaluate_perplexity", "evaluate_similarity", "info", "load",
     "load_model", "load_phrases", "plot", "plot_comparison", "save_phrases", "tokenize", "train",

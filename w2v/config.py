@@ -31,7 +31,8 @@ MAX_DIM = MAX_WINDOW = 10_000
 # The settings that commands other than `train` take, by what they are about.
 LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_exponent")
 ENCODING = ("encoding", "encoding_errors")
-READING = ("tokenize", "lowercase", *ENCODING)
+LAYOUT = ("text", "header", *ENCODING)  # of a file; they say nothing of the model
+READING = ("tokenize", "lowercase", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by")
 
@@ -132,7 +133,7 @@ class Config:
     group_by: str | None = setting(
         None,
         kinds.COLUMN,
-        "Read a CSV or TSV log: this column names a row's sequence.",
+        "Read a log: this column names a row's sequence.",
         need=Need(lambda config: config.item, "--item"),
     )
     item: str | None = setting(
@@ -152,6 +153,15 @@ class Config:
     )
     freeze: bool = setting(False, SWITCH, "Keep the vectors of --init fixed.")
     deterministic: bool = setting(False, SWITCH, "The same bytes for the same seed and threads.")
+    text: str | None = setting(
+        None, kinds.COLUMN, "Read a CSV, TSV, JSON Lines or Parquet table: this column is the text."
+    )
+    header: bool = setting(
+        True,
+        SWITCH,
+        "Whether a table has a header; if not, its columns are 1, 2...",
+        need=Need(lambda c: c.header or c.text or c.group_by, "--text or --group-by"),
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -167,11 +177,14 @@ class Config:
         for name, declaration in SETTINGS.items():
             need = declaration.need
             if need and options.get(name) is not None and not need.is_met(config):
-                raise SettingsError(f"{flag(name)} needs {need.what}")
+                spelt = f"no_{name}" if declaration.default is True else name
+                raise SettingsError(f"{flag(spelt)} needs {need.what}")
         if config.subwords and config.adaptive_input:
             raise SettingsError("--subwords and --adaptive-input do not go together")
         if config.group_by and config.tokenize == "words":
             raise SettingsError("--tokenize words does not go with --group-by: a cell is one item")
+        if config.group_by and config.text:
+            raise SettingsError("--text does not go with --group-by: a row is a text, or an item")
         if config.freeze and options.get("center"):
             raise SettingsError("--center would move the vectors that --freeze keeps fixed")
         return config

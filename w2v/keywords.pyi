@@ -50,6 +50,8 @@ def compare(
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -82,12 +84,14 @@ def compare(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
     """
 
 def count_words(
@@ -97,6 +101,8 @@ def count_words(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     min_count: int | None = 5,
@@ -109,11 +115,13 @@ def count_words(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
     """
 
@@ -154,6 +162,8 @@ def diff(
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -186,12 +196,14 @@ def diff(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
     """
 
 def evaluate_next_item(
@@ -202,6 +214,8 @@ def evaluate_next_item(
     train: Source | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     group_by: str | None = None,
@@ -216,9 +230,11 @@ def evaluate_next_item(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         threads: Worker threads. Default: the usable cores.
@@ -231,6 +247,8 @@ def evaluate_perplexity(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     group_by: str | None = None,
@@ -246,9 +264,11 @@ def evaluate_perplexity(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         threads: Worker threads. Default: the usable cores.
@@ -259,6 +279,8 @@ def tokenize(
     *,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
 ) -> Iterator[list[str]]:
@@ -267,6 +289,8 @@ def tokenize(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
     """
@@ -304,6 +328,8 @@ def train(
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -317,7 +343,7 @@ def train(
     mpi: bool | None = False,
     temp_dir: StrPath | None = None,
 ) -> Model:
-    """Train word vectors on a path, several paths, or an iterable of token lists.
+    """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
     file. The keywords are the options of `w2v train`.
@@ -349,12 +375,14 @@ def train(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a CSV or TSV log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.
@@ -378,6 +406,8 @@ class PhraseText(phrases.PhraseText):
         progress: Progress | None = None,
         tokenize: str | None = "whitespace",
         lowercase: bool | None = False,
+        text: str | None = None,
+        header: bool | None = True,
         encoding: str | None = "utf-8",
         encoding_errors: str | None = "strict",
     ) -> None:
@@ -386,6 +416,8 @@ class PhraseText(phrases.PhraseText):
         Keywords:
             tokenize: Split at whitespace, or cut words out of raw text.
             lowercase: Lower-case the text.
+            text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+            header: Whether a table has a header; if not, its columns are 1, 2...
             encoding: The text's encoding.
             encoding_errors: Refuse invalid bytes, or replace them.
         """

@@ -142,7 +142,7 @@ def test_sentences_that_are_not_token_lists_are_refused():
     with pytest.raises(w2v.W2VError, match="token lists"):
         read(["this is one whole sentence"])
     with pytest.raises(w2v.W2VError, match="list of strings"):
-        read([[1, 2]])
+        read([[0.5, 1.5]])
 
 
 @settings(

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import w2v
-from w2v.tables.columns import delimited_columns
+from w2v.tables.headers import delimited_columns
 
 
 def read(text, *names):
     blocks = (text[start : start + 50] for start in range(0, len(text), 50))
     return [
         row
-        for _, columns in delimited_columns(blocks, names, "t")
+        for _, columns in delimited_columns(blocks, names, "t", True)
         for row in zip(*columns, strict=True)
     ]
 

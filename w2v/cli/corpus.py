@@ -22,7 +22,7 @@ def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """The corpus as the trainer reads it, less lines with no token."""
     from w2v.corpus.text import tokenized_text
 
-    reading, paths = Config(**chosen), options.or_stdin(corpus)
+    reading, paths = Config.from_options(options.given(chosen)), options.or_stdin(corpus)
     files.check_outputs([output], files.expand_folders(paths))
     files.write_text(output, tokenized_text(paths, reading))
 

@@ -89,7 +89,7 @@ def similarity(
 @evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
-@options.settings(*config.ENCODING, "threads")
+@options.settings(*config.LAYOUT, "threads")
 @options.as_json
 @options.quiet
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
@@ -115,7 +115,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     type=PATH,
     help="The corpus to count co-occurrence on; item models carry their own counts.",
 )
-@options.settings(*config.LOG_COLUMNS, *config.ENCODING)
+@options.settings(*config.LOG_COLUMNS, *config.LAYOUT)
 @options.as_json
 @options.quiet
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:

@@ -28,10 +28,12 @@ class Documents:
             for origin, corpus in enumerate(corpora):
                 for path in files.expand_folders([corpus]):
                     lines = 0
-                    for block in sources.text_blocks([path], config):
+                    for block in sources.text_blocks(sources.Paths([path]), config) or ():
                         lines += block.count("\n")
                         yield block
-                    lines_in.extend([lines] if os.path.isdir(corpus) else [1] * lines)
+                    lines_in.extend(
+                        [lines] if os.path.isdir(corpus) and not config.text else [1] * lines
+                    )
                 origins.extend([origin] * (len(lines_in) - len(origins)))
 
         text = CountedText(sources.Blocks(blocks()), config)

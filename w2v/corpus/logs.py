@@ -1,20 +1,15 @@
 """Sequences from a log: a row is one item of one group, and rows come in any order."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
-from w2v import files
 from w2v.config import Config
-from w2v.corpus import sources
 from w2v.corpus.counting import DELIMITED, TokenCounter
 from w2v.corpus.idfile import Ids
 from w2v.corpus.ordering import SortKeys
-from w2v.errors import warn
-from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.tables.columns import Batch, delimited_columns
+from w2v.tables.columns import Table, name_of, read_columns
 from w2v.tokens import SEQUENCE_END, TOKEN_END
 
 _CHARACTERS_PER_BLOCK = 1 << 20
@@ -50,17 +45,17 @@ class _Codes:
         return np.concatenate(self._codes), self._counter.spell(np.ones(self._counter.size, bool))
 
 
-def read_sequences(paths: list[StrPath], config: Config, progress: Progress) -> Iterator[list[str]]:
+def read_sequences(tables: list[Table], config: Config, progress: Progress) -> Iterator[list[str]]:
     """Each group's items, by --order-by and then in the order of the file."""
     names = [name for name in (config.group_by, config.item, config.order_by) if name is not None]
     groups, items, keys, rows = _Codes(), _Codes(), SortKeys(config.order_by or ""), 0
     progress.start("reading the table", None, "rows")
-    for path in paths:
-        for lines, (group_cells, item_cells, *order_cells) in _complete_rows(path, config, names):
+    for table in tables:
+        for lines, (group_cells, item_cells, *order_cells) in read_columns(table, names, 2, config):
             groups.extend(group_cells)
             items.extend(item_cells)
             if order_cells:
-                keys.extend(order_cells[0], lines, files.display_name(path))
+                keys.extend(order_cells[0], lines, name_of(table))
             rows += len(item_cells)
             progress.update(rows)
     progress.finish()
@@ -78,17 +73,3 @@ def read_sequences(paths: list[StrPath], config: Config, progress: Progress) -> 
 def _ranks_by_name(codes: Ids, names: list[str]) -> Ids:
     """Groups go by name, so that the order of the rows makes no difference."""
     return np.argsort(sorted(range(len(names)), key=names.__getitem__)).astype(np.int32)[codes]
-
-
-def _complete_rows(path: StrPath, config: Config, names: list[str]) -> Iterator[Batch]:
-    """The named columns, less the rows that lack a group or an item."""
-    name, incomplete = files.display_name(path), 0
-    for lines, columns in delimited_columns(sources.decoded(path, config), names, name):
-        if not all(columns[0]) or not all(columns[1]):
-            whole = list(map(all, zip(*columns[:2], strict=True)))
-            incomplete += whole.count(False)
-            lines, columns = [*compress(lines, whole)], [[*compress(c, whole)] for c in columns]
-        if lines:
-            yield Batch(lines, columns)
-    if incomplete:
-        warn(f"{name}: skipped {incomplete:,} row(s) with no {names[0]} or no {names[1]}")

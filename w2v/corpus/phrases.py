@@ -49,7 +49,7 @@ class PhraseText:
         **settings: Any,
     ) -> None:
         """Read the corpus."""
-        self._config = Config(**settings)
+        self._config = Config.from_options(settings)
         text = CountedText(corpus, self._config, temp_dir, progress)
         if not text.tally.tokens:
             raise W2VError("the corpus is empty: it has no tokens")

@@ -9,7 +9,6 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +86,7 @@ class CountedText:
 
     def __init__(
         self,
-        source: Source,
+        source: Source | sources.Blocks,
         config: Config,
         temp_dir: StrPath | None = None,
         progress: Progress | None = None,
@@ -98,18 +97,18 @@ class CountedText:
         raw = self._count_raw_tokens(source, config, progress or Progress())
         self._refine(raw, config)
 
-    def _count_raw_tokens(self, source: Source, config: Config, progress: Progress) -> TokenCounter:
-        sequences: Any = sources.resolve(source)
-        paths = sources.paths_of(sequences)
-        if paths and config.group_by:
-            paths, sequences = [], logs.read_sequences(paths, config, progress)
-        is_text = bool(paths) or isinstance(sequences, sources.Blocks)
-        pieces = sources.text_blocks(paths, config) if paths else sequences
-        pieces = pieces if is_text else sources.sequence_blocks(sequences)
+    def _count_raw_tokens(
+        self, source: Source | sources.Blocks, config: Config, progress: Progress
+    ) -> TokenCounter:
+        resolved = sources.resolve(source)
+        if config.group_by and (tables := sources.tables_of(resolved)):
+            resolved = logs.read_sequences(tables, config, progress)
+        text = sources.text_blocks(resolved, config)
+        pieces = sources.sequence_blocks(resolved) if text is None else text
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
-        progress.start("reading", sources.plain_size(paths), "B")
+        progress.start("reading", sources.plain_size(resolved, config), "B")
         blocks = _reported(sources.as_utf8(pieces), progress)
-        for wave in raw.encode(blocks, SPACED if is_text else DELIMITED):
+        for wave in raw.encode(blocks, DELIMITED if text is None else SPACED):
             for ids in wave:
                 self._ids.append(ids)
                 self.tally.lines += int(np.count_nonzero(ids == LINE_END))

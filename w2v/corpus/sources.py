@@ -1,19 +1,31 @@
 """The forms that a corpus comes in, as blocks of text that never split a token."""
 
+import numbers
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
+from typing import Any
 
 from w2v import files
 from w2v.config import Config
-from w2v.errors import W2VError, warn
+from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath, reading
+from w2v.tables import columns, frames
+from w2v.tables.cells import ROWS_PER_BATCH, typed_batch
+from w2v.tables.json_lines import looks_like_json
 from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
-
-Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str]]
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
 MAX_RAW_TOKEN_BYTES = 1 << 16
+
+
+class Texts:
+    """A corpus of raw documents: strings, each one sequence, tokenized as a file's lines are."""
+
+    def __init__(self, strings: Iterable[str | None]) -> None:
+        if isinstance(strings, str | bytes) or frames.is_frame(strings):
+            raise SettingsError("Texts takes a list or a column of strings, one for each document")
+        self.strings = strings
 
 
 class Paths(list[StrPath]):
@@ -24,87 +36,151 @@ class Blocks:
     """A corpus as `text_blocks` gives it."""
 
     def __init__(self, blocks: Iterable[str]) -> None:
-        self._blocks = blocks
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._blocks)
+        self.blocks = blocks
 
 
-def resolve(source: Source) -> Source:
-    """The source as its Paths, or else as token lists that are still all unread."""
-    if isinstance(source, Paths | Blocks):
+Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str | int]] | Texts | frames.Frame
+
+
+def resolve(source: Source | Blocks) -> Any:
+    """The source as its Paths; as token lists that are still all unread; or as it is."""
+    if isinstance(source, Paths | Blocks | Texts) or frames.is_frame(source):
         return source
     entries = iter([source] if isinstance(source, str | os.PathLike) else source)
     first = next(entries, ())
-    whole: Iterable = chain([first], entries)  # type: ignore[type-arg]
+    whole: Any = chain([first], entries)
     if not isinstance(first, str | os.PathLike):
         return whole
-    if isinstance(first, str) and len(first.split()) > 3 and not os.path.exists(first):
-        raise W2VError(f"cannot read {first[:60]!r}: no such file. Give sentences as token lists.")
+    if isinstance(first, str) and not os.path.exists(first) and _looks_like_prose(first, source):
+        raise W2VError(
+            f"cannot read {first[:60]!r}: no such file. Give raw documents as w2v.Texts(strings), "
+            "and sentences as token lists."
+        )
     return Paths(files.expand_folders(whole))
 
 
-def paths_of(resolved: Source) -> list[StrPath]:
+def _looks_like_prose(first: str, source: object) -> bool:
+    is_column = hasattr(source, "dtype")
+    return len(first.split()) > 3 or (" " in first and not os.path.splitext(first)[1]) or is_column
+
+
+def paths_of(resolved: object) -> list[StrPath]:
     return resolved if isinstance(resolved, Paths) else []
 
 
-def plain_size(paths: list[StrPath]) -> int | None:
+def tables_of(resolved: object) -> list[columns.Table]:
+    """Less the empty marker files that Spark and its like leave among a table's parts."""
+    if frames.is_frame(resolved):
+        return [resolved]
+    return [path for path in paths_of(resolved) if os.path.basename(path) != "_SUCCESS"]
+
+
+def plain_size(resolved: object, config: Config) -> int | None:
     """The bytes to read, if the files' sizes tell."""
-    if paths and all(map(reading.is_plain_file, paths)):
+    paths = paths_of(resolved)
+    if paths and not config.text and all(map(reading.is_plain_file, paths)):
         return sum(map(os.path.getsize, paths))
     return None
 
 
-def decoded(path: StrPath, config: Config) -> Iterator[str]:
-    remedy = "Name its encoding with --encoding, or pass --encoding-errors replace."
-    return files.read_text(path, config.encoding, config.encoding_errors, remedy)
+def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
+    """The text with only ASCII whitespace, in blocks that end with some. None for token lists."""
+    if isinstance(resolved, Blocks):
+        return resolved.blocks
+    if isinstance(resolved, Texts):
+        return map(as_lines, _documents(resolved))
+    if config.text and (tables := tables_of(resolved)):
+        batches = (
+            b for table in tables for b in columns.read_columns(table, [config.text], 1, config)
+        )
+        return (as_lines(batch.columns[0]) for batch in batches)
+    if frames.is_frame(resolved):
+        raise SettingsError(
+            "name the DataFrame's column of text with text=, or a log's with group_by= and item=. "
+            f"Its columns are: {', '.join(map(str, frames.labels_of(resolved)))[:300]}"
+        )
+    paths = paths_of(resolved)
+    return chain.from_iterable(_running_text(path, config) for path in paths) if paths else None
 
 
-def text_blocks(paths: Iterable[StrPath], config: Config) -> Iterator[str]:
-    """The files' text with only ASCII whitespace, in blocks that end with some."""
-    for path in paths:
-        unfinished, line_is_open = "", False
-        for number, text in enumerate(decoded(path, config)):
-            if number == 0 and config.tokenize == "whitespace" and _looks_tabular(path, text):
-                warn(
-                    f"{files.display_name(path)} looks like a CSV or TSV table, but is being read "
-                    "as running text. For a log of items, pass --group-by and --item."
-                )
-            line_is_open = not text.endswith("\n") if text else line_is_open
-            if not text.isascii():
-                for space in OTHER_SPACES:
-                    text = text.replace(space, " ")
-            text = unfinished + text
-            cut = max(text.rfind(" "), text.rfind("\n")) + 1
-            cut = max(cut, *(text.rfind(space, cut) + 1 for space in ASCII_SPACES))
-            unfinished = text[cut : cut + MAX_RAW_TOKEN_BYTES + 1]  # enough to be refused as long
-            yield text[:cut]
-        if line_is_open:
-            yield unfinished + "\n"
+def _documents(texts: Texts) -> Iterator[list[str]]:
+    remaining, first, empty = iter(texts.strings), 1, 0
+    while batch := list(islice(remaining, ROWS_PER_BATCH)):
+        places, first = range(first, first + len(batch)), first + len(batch)
+        (cells,) = typed_batch(places, [batch], ["document"], "Texts, item").columns
+        empty += cells.count("")
+        yield cells
+    if empty:
+        warn(f"skipped {empty:,} empty text(s)")
 
 
-def _looks_tabular(path: StrPath, text: str) -> bool:
+def as_lines(cells: list[str]) -> str:
+    """A line for each cell, as a plain file of them would be read."""
+    text = "".join(cell.replace("\n", " ") + "\n" for cell in cells)
+    return _with_ascii_spaces(text).replace("\ufeff", "")
+
+
+def _with_ascii_spaces(text: str) -> str:
+    for space in () if text.isascii() else OTHER_SPACES:
+        text = text.replace(space, " ")
+    return text
+
+
+def _running_text(path: StrPath, config: Config) -> Iterator[str]:
+    unfinished, line_is_open = "", False
+    blocks = files.read_text(path, config.encoding, config.encoding_errors, reading.REMEDY)
+    for number, text in enumerate(blocks):
+        is_json = number == 0 and looks_like_json(text)
+        if is_json or (number == 0 and _looks_tabular(path, text, config)):
+            warn(
+                f"{files.display_name(path)} looks like "
+                f"{'JSON Lines' if is_json else 'a CSV or TSV table'}, but is being read as "
+                "running text. Name its column with --text, or a log's with --group-by and --item."
+            )
+        line_is_open = not text.endswith("\n") if text else line_is_open
+        text = unfinished + _with_ascii_spaces(text)
+        cut = max(text.rfind(" "), text.rfind("\n")) + 1
+        cut = max(cut, *(text.rfind(space, cut) + 1 for space in ASCII_SPACES))
+        unfinished = text[cut : cut + MAX_RAW_TOKEN_BYTES + 1]  # enough to be refused as long
+        yield text[:cut]
+    if line_is_open:
+        yield unfinished + "\n"
+
+
+def _looks_tabular(path: StrPath, text: str, config: Config) -> bool:
     """By its extension, or by rows that all have the same number of tight commas or semicolons."""
     if files.plain_suffix(path) in (".csv", ".tsv"):
         return True
     rows = text[:20_000].split("\n")[:-1][:50]
-    for mark in ",;":
+    for mark in ",;" if config.tokenize == "whitespace" else "":
         cells = {row.count(mark) - row.count(mark + " ") - row.endswith(mark) for row in rows}
         if len(rows) > 2 and len(cells) == 1 and min(cells) > 0 and f" {mark}" not in rows[0]:
             return True
     return False
 
 
-def sequence_blocks(sequences: Iterable[Iterable[str]]) -> Iterator[str]:
+def sequence_blocks(sequences: Iterable[Any]) -> Iterator[str]:
     for sequence in sequences:
         try:
-            if isinstance(sequence, str):
-                raise TypeError("found a string")
-            yield TOKEN_END.join(sequence) + SEQUENCE_END
+            if isinstance(sequence, str | bytes):
+                raise TypeError("found a string; give raw documents as w2v.Texts(strings)")
+            yield _joined(sequence) + SEQUENCE_END
         except TypeError as error:
             raise W2VError(
-                f"each sequence of a corpus must be a list of strings: {error}"
+                f"each sequence of a corpus must be a list of strings or integers: {error}"
             ) from None
+
+
+def _joined(sequence: Any) -> str:
+    if type(sequence) is not list:
+        sequence = sequence.tolist() if hasattr(sequence, "tolist") else list(sequence)
+    try:
+        return TOKEN_END.join(sequence)
+    except TypeError:
+        for kind in set(map(type, sequence)):
+            if kind is bool or not issubclass(kind, str | numbers.Integral):
+                raise TypeError(f"found a {kind.__name__}") from None
+        return TOKEN_END.join(map(str, sequence))
 
 
 def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:

@@ -13,32 +13,28 @@ from w2v.settings import takes
 from w2v.tokens import MAX_TOKEN_BYTES, TOKEN_END, is_too_long
 
 
-def token_runs(path: StrPath, config: Config) -> Iterator[tuple[list[str], bool]]:
-    """A file's tokens, in runs of bounded length, each with whether a line ends after it."""
-    split = config.tokenizer.split
-    for block in sources.text_blocks([path], config):
-        lines = block.split("\n")
+def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
+    """The tokens, in runs of bounded length, each with whether a line ends after it.
+
+    Those of a list are spelt anew, but not split at spaces.
+    """
+    resolved, tokenizer = sources.resolve(corpus), config.tokenizer
+    blocks = sources.text_blocks(resolved, config)
+    for lines in (block.split("\n") for block in blocks or ()):
         for index, line in enumerate(lines, 1):
-            tokens = split(line)
+            tokens = tokenizer.split(line)
             if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:
                 tokens = [token for token in tokens if not is_too_long(token)]
             yield tokens, index < len(lines)
-
-
-def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
-    """The same for any corpus. The tokens of a list are spelt anew, but not split at spaces."""
-    corpus = sources.resolve(corpus)
-    for path in (paths := sources.paths_of(corpus)):
-        yield from token_runs(path, config)
-    for sequence in sources.sequence_blocks(() if paths else corpus):  # type: ignore[arg-type]
-        tokens = config.tokenizer.refine(sequence[:-1]).split(TOKEN_END)
+    for sequence in sources.sequence_blocks(resolved if blocks is None else ()):
+        tokens = tokenizer.refine(sequence[:-1]).split(TOKEN_END)
         yield [token for token in tokens if token and not is_too_long(token)], True
 
 
 @takes(only(*READING))
 def tokenize(corpus: Source, **settings: Any) -> Iterator[list[str]]:
     """The tokens of each line that has any."""
-    config = Config(**settings)
+    config = Config.from_options(settings)
     line: list[str] = []
     for tokens, ends_line in _runs(corpus, config):
         line += tokens

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from w2v import files
 from w2v.catalogue import LOSSES
-from w2v.config import LOG_COLUMNS, READING, Config, Settled, only
+from w2v.config import ENCODING, LOG_COLUMNS, READING, Config, Settled, only
+from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
@@ -13,6 +15,7 @@ from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
 from w2v.settings import takes
+from w2v.tables.columns import SUFFIXES
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
@@ -34,13 +37,16 @@ class Perplexity:
 def read_as_trained(
     model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
 ) -> Corpus:
-    """Other text in the model's ids, tokenized as its own corpus was, unless `settings` differ."""
-    given = Config(**settings)
-    changes = {
-        name: getattr(given, name) for name in ("encoding", "encoding_errors", "threads", *settings)
-    }
-    config = replace(model.config, **changes)
-    Config.from_options({name: getattr(config, name) for name in LOG_COLUMNS})
+    """Other text in the model's ids, tokenized as its own corpus was, unless `settings` differ.
+
+    Its column of text is sought only in what is named as a table.
+    """
+    given, corpus = Config(**settings), sources.resolve(corpus)
+    paths = sources.paths_of(corpus)
+    may_be_a_table = all(files.plain_suffix(path) in SUFFIXES for path in paths)
+    own = [*ENCODING, "threads", *settings, *(() if may_be_a_table else ["text"])]
+    config = replace(model.config, **{name: getattr(given, name) for name in own})
+    Config.from_options({name: getattr(config, name) for name in (*LOG_COLUMNS, "text")})
     text = CountedText(corpus, config, progress=progress)
     return text.encode(Vocabulary(model.words, model.counts))
 

@@ -14,12 +14,14 @@ from w2v.files import compression
 from w2v.files.paths import StrPath, display_name
 
 BLOCK_BYTES = 1 << 20
+PARQUET = rb"PAR1[\x15\x19]"
+REMEDY = "Name its encoding with --encoding, or pass --encoding-errors replace."  # for a corpus
 
 _NOT_TEXT = {
     rb"PK\x03\x04": "a zip archive, or an Office document. Unpack it, or export its text",
     rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it, and name the folder",
     rb"7z\xbc\xaf|Rar!\x1a": "an archive. Unpack it, and name the folder",
-    rb"PAR1[\x15\x19]": "a Parquet table. Export it as CSV",
+    PARQUET: "a Parquet table. For a corpus, name its column with --text",
     rb"%PDF-\d\.\d\s+%[\x80-\xff]|\xd0\xcf\x11\xe0": "a PDF or Office document. Export its text",
     rb"\x89W2V": "a w2v model",
 }

@@ -1,5 +1,6 @@
-"""The one reader of tables: logs, questions and rated pairs, as people and spreadsheets save them.
+"""The one reader of tables, as people, spreadsheets and programs save them.
 
-`delimited` cuts lines into cells, and `detection` finds the delimiter and where the table starts.
-On those stand `columns`, which streams named columns, and `sheets`, which reads small tables.
+`columns` streams the named columns of any table: delimited text (`headers`), `json_lines`, or
+Parquet and DataFrames (`frames`). `sheets` reads small tables whose columns need no names. Under
+both, `delimited` cuts lines into cells, and `detection` finds the delimiter and the first row.
 """

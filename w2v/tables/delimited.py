@@ -12,12 +12,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from w2v.errors import W2VError, warn
+from w2v.tables.cells import ROWS_PER_BATCH
 
 DELIMITERS = "\t;,| "  # in order of preference
+DOUBLE_COLON = "::"  # MovieLens's, which has no header and no quotes
 WHOLE_LINE = "\n"  # as the delimiter of a table of one column
 
 _ALWAYS_QUOTED = ",;"
-_ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
 _LINES_TO_JUDGE = 100
 _OPENING, _INSIDE = re.compile(' *"'), re.compile('[^"]*(?:""[^"]*)*')
 _SPACED_CELL = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
@@ -42,7 +43,7 @@ class Cutter:
 
     def __iter__(self) -> Iterator[Rows]:
         while self._peek(0) is not None:
-            lines, first = self._lines[self._at : self._at + _ROWS_PER_BATCH], self._line
+            lines, first = self._lines[self._at : self._at + ROWS_PER_BATCH], self._line
             if rows := self._cut_in_bulk(lines):
                 self._advance(len(lines))
                 yield Rows(range(first, self._line), rows)
@@ -72,6 +73,8 @@ class Cutter:
         """The usual case: each line is a row, and every quote is in order."""
         if self._delimiter == " ":
             return [[a or b for a, b in _SPACED_CELL.findall(line)] for line in lines]
+        if self._delimiter == DOUBLE_COLON:
+            return [line.split(DOUBLE_COLON) for line in lines]
         if self._delimiter != WHOLE_LINE:
             with suppress(csv.Error):
                 dialect = {"delimiter": self._delimiter, "skipinitialspace": True, "strict": True}
@@ -112,7 +115,8 @@ class Cutter:
                 f'"{parts[0][:30]} is never closed. Check its quotes.'
             )
         if closing and later and self._delimiter in cell and self._are_rows(later):
-            if not is_strict:
+            # Read as plain text, the line that opens the cell may be a row that is cut short.
+            if not is_strict and self._lines[self._at].count(self._delimiter) >= self._width - 1:
                 return None
             self._doubt(later)
         return (cell, text, closing.end(), used + len(later)) if closing else None

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -56,7 +56,7 @@ def sample_rows(lines: list[str], delimiter: str) -> list[Row]:
 
 
 def best_reading(
-    lines: list[str], shape: Shape, delimiters: str = DELIMITERS, indexed: bool = False
+    lines: list[str], shape: Shape, delimiters: Iterable[str] = DELIMITERS, indexed: bool = False
 ) -> Reading | None:
     """None if no row has a shape. If `indexed`, columns that only number the rows are left out."""
     readings = []

@@ -10,7 +10,7 @@ from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 from w2v import files
-from w2v.config import ENCODING, Config
+from w2v.config import LAYOUT, Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import W2VError
@@ -118,8 +118,8 @@ class Checkpoint(Origin):
         """The saved settings. Any that the user also gave must agree with them."""
         path, config = self._path, self._model.config
         wanted = replace(config, **given)
-        # The fingerprint covers the effect of an encoding.
-        free = (*ENCODING, *(() if config.deterministic else ("threads",)))
+        # The fingerprint covers the effect of how the files are read.
+        free = (*LAYOUT, *(() if config.deterministic else ("threads",)))
         for name in given:
             if name not in free and getattr(wanted, name) != getattr(config, name):
                 raise W2VError(

@@ -27,7 +27,7 @@ from w2v.vectors.model import Model
 
 @takes(SETTINGS | REQUESTS)
 def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) -> Model:
-    """Train word vectors on a path, several paths, or an iterable of token lists.
+    """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
     file. The keywords are the options of `w2v train`.
@@ -67,7 +67,7 @@ def _find_files(corpus: Source, request: Request) -> tuple[Source, Request]:
     """Expand the folders, and refuse an output that cannot be written or is an input."""
     corpus = sources.resolve(corpus)
     valid = None if request.valid is None else sources.resolve(request.valid)
-    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid or []), request.read_vocab]
+    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid), request.read_vocab]
     inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
     results = output_paths(request.output, request.format) if request.output else []
     sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume

@@ -1,0 +1,75 @@
+"""Rows as every kind of table gives them: named columns of text."""
+
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from w2v.errors import W2VError
+from w2v.tokens import Tokenizer
+
+ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
+
+
+class Batch(NamedTuple):
+    """Some rows, less the blank ones."""
+
+    lines: Sequence[int]  # or the rows' numbers, in a table that has no lines
+    columns: list[list[str]]  # in the order asked for, with no space around a cell
+
+
+def fold(name: str) -> str:
+    return Tokenizer(lowercase=True).normalize(" ".join(name.split()))
+
+
+def numbered(width: int) -> list[str]:
+    """The names of the columns of a table that has no header."""
+    return [str(number + 1) for number in range(width)]
+
+
+def find_columns(header: Sequence[str], wanted: Sequence[str], name: str) -> list[int]:
+    """Where the wanted columns are. Case and spacing do not matter."""
+    places = []
+    for column in wanted:
+        found = [i for i, cell in enumerate(header) if fold(cell) == fold(column)]
+        if len(found) > 1:
+            raise W2VError(f"{name} has two columns named {column!r}")
+        if not found:
+            listed = ", ".join(filter(None, header))[:300]
+            others = f"Its columns are: {listed}" if listed else "It is empty."
+            lacks_header = listed and column.isdecimal() and "1" not in header[:1]
+            hint = ". If it has no header, pass --no-header." if lacks_header else ""
+            raise W2VError(f"{name} has no column {column!r}. {others}{hint}")
+        places += found
+    return places
+
+
+def spell(value: Any) -> str:
+    """A typed cell as text. Missing is empty, and a list of tokens is those with spaces between."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float):  # pandas turns a column of ids into floats if one is missing
+        return "" if value != value else str(int(value) if value.is_integer() else value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, bytes):
+        return value.decode().strip()
+    if isinstance(value, dict):
+        raise ValueError(f"it holds an object with the fields {', '.join(map(str, value))[:100]}")
+    if isinstance(value, Iterable) and not isinstance(value, numbers.Number):
+        return " ".join(map(spell, value))
+    return str(value)
+
+
+def typed_batch(
+    lines: Sequence[int], columns: Iterable[Sequence[Any]], wanted: Sequence[str], where: str
+) -> Batch:
+    """`where` is the table's name and its word for a row, for a message."""
+    spelt: list[list[str]] = []
+    for column, values in zip(wanted, columns, strict=True):
+        spelt.append(cells := list[str]())
+        try:
+            cells.extend(map(spell, values))
+        except ValueError as error:
+            place = f"{where} {lines[len(cells)]:,}"
+            raise W2VError(f"{place}: the {column} is not text: {error}") from None
+    return Batch(lines, spelt)

@@ -1,0 +1,82 @@
+"""Tables stored by column: Parquet files, and the DataFrames of pandas, Polars or Arrow."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+from typing import Any, Protocol, TypeGuard
+
+from w2v.errors import W2VError
+from w2v.files import StrPath, display_name
+from w2v.files.reading import is_plain_file
+from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, typed_batch
+
+FRAME_NAME = "the DataFrame"
+_BUFFER_BYTES = 1 << 20  # without one, pyarrow reads a whole row group's column at once
+
+
+class Frame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+    def __getitem__(self, column: Any, /) -> Any: ...
+
+
+def is_frame(source: object) -> TypeGuard[Frame]:
+    return hasattr(type(source), "columns") and hasattr(source, "shape")
+
+
+def labels_of(frame: Any) -> list[Any]:
+    return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+
+
+def _choose(labels: list[Any], wanted: Sequence[str], name: str, has_header: bool) -> list[Any]:
+    header = list(map(str, labels)) if has_header else numbered(len(labels))
+    return [labels[place] for place in find_columns(header, wanted, name)]
+
+
+def frame_columns(frame: Frame, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
+    chosen = _choose(labels_of(frame), wanted, FRAME_NAME, has_header)
+    if hasattr(type(frame), "to_batches"):
+        yield from _arrow_batches(frame.to_batches(ROWS_PER_BATCH), chosen, wanted, FRAME_NAME)  # type: ignore[attr-defined]
+        return
+    columns = [iter(frame[label]) for label in chosen]
+    for first in count(1, ROWS_PER_BATCH):
+        values = [list(islice(column, ROWS_PER_BATCH)) for column in columns]
+        if not values[0]:
+            return
+        rows = range(first, first + len(values[0]))
+        yield typed_batch(rows, values, wanted, f"{FRAME_NAME}, row")
+
+
+def parquet_columns(path: StrPath, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
+    name = display_name(path)
+    if not is_plain_file(path):
+        raise W2VError(
+            f"{name} is Parquet, which is read from its end. Name the file itself: it cannot be "
+            "piped or wrapped in another compression."
+        )
+    try:
+        import pyarrow
+        from pyarrow import parquet
+    except ImportError:
+        raise W2VError(f"{name} is Parquet: install w2v's [parquet] extra to read it") from None
+    try:
+        with parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
+            chosen = _choose(file.schema_arrow.names, wanted, name, has_header)
+            batches = file.iter_batches(ROWS_PER_BATCH, columns=chosen, use_threads=False)
+            yield from _arrow_batches(batches, chosen, wanted, name)
+    except (OSError, pyarrow.ArrowException) as error:
+        raise W2VError(f"cannot read {name}: it is truncated or damaged ({error})") from error
+
+
+def _arrow_batches(
+    batches: Any, chosen: list[str], wanted: Sequence[str], name: str
+) -> Iterator[Batch]:
+    def values(column: Any) -> list[Any]:
+        """Python's times hold no nanoseconds, so Arrow spells those."""
+        is_time = str(column.type).startswith("timestamp")
+        return (column.cast("string") if is_time else column).to_pylist()
+
+    first = 1
+    for batch in batches:
+        rows, first = range(first, first + batch.num_rows), first + batch.num_rows
+        yield typed_batch(rows, (values(batch[label]) for label in chosen), wanted, f"{name}, row")
