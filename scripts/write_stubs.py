@@ -27,6 +27,7 @@ from w2v.files import StrPath
 from w2v.progress import Progress
 from w2v.studies.change import WordChange
 from w2v.studies.comparison import LossResult
+from w2v.tables.phrase_files import Phrase
 from w2v.vectors.io.reading import VectorsLike
 from w2v.vectors.model import Model
 """

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from w2v.config import Config
-    from w2v.corpus.phrase_files import Phrase, load_phrases, save_phrases
     from w2v.corpus.sources import Texts
     from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
     from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from w2v.studies.change import WordChange
     from w2v.studies.comparison import LossResult, Scores
     from w2v.studies.comparison_plot import plot_comparison
+    from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
     from w2v.vectors.alignment import Alignment, align
     from w2v.vectors.clustering import cluster
     from w2v.vectors.conversion import convert
@@ -46,7 +46,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "config": "Config",
-    "corpus.phrase_files": "Phrase load_phrases save_phrases",
+    "tables.phrase_files": "Phrase load_phrases save_phrases",
     "corpus.phrases": "PhraseText",
     "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",

@@ -1,7 +1,8 @@
 """The settings of a model and of its training, for the shell and for Python."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from w2v import settings as kinds
@@ -19,7 +20,7 @@ from w2v.settings import (
     setting,
     whole,
 )
-from w2v.tokens import Tokenizer
+from w2v.tokens import Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")
 VECTOR_SETS = ("input", "output", "sum")
@@ -42,6 +43,23 @@ def _loss_takes(name: str) -> Need:
     return Need(lambda config: name in LOSSES[config.loss].settings, f"--loss {losses}")
 
 
+def _phrases(given: Any) -> Phrases | None:
+    if isinstance(given, str | os.PathLike):
+        from w2v.tables.phrase_files import load_phrases
+
+        given = load_phrases(given)
+    if isinstance(given, Phrases) or not isinstance(given, Iterable):
+        return given if isinstance(given, Phrases) else None
+    pairs = Phrases(tuple(phrase)[:3] for phrase in given)
+    return pairs if all(tuple(map(type, pair)) == (int, str, str) for pair in pairs) else None
+
+
+_PHRASES = kinds.Kind(
+    _phrases,
+    "a file from `phrases --save`, or a list of Phrase",
+    "StrPath | Sequence[Phrase]",
+    "path",
+)
 _BANDED = Need(
     lambda config: "cutoffs" in LOSSES[config.loss].settings or config.adaptive_input,
     "--loss adaptive or --adaptive-input",
@@ -162,13 +180,20 @@ class Config:
         "Whether a table has a header; if not, its columns are 1, 2...",
         need=Need(lambda c: c.header or c.text or c.group_by, "--text or --group-by"),
     )
+    phrases: Phrases | None = setting(
+        None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.tokenize == "words", self.lowercase)
+        return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None)
+
+    def in_brief(self) -> dict[str, Any]:
+        """The settings for a reader, with the number of the phrases in place of them all."""
+        return asdict(replace(self, phrases=None)) | {"phrases": self.phrases and len(self.phrases)}
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
@@ -239,3 +264,8 @@ def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
     """Refuse those of `train`'s settings that another job cannot honour."""
     if given := [name for name in names if options.get(name)]:
         raise SettingsError(f"{job} does not take {flag(given[0])}")
+
+
+def in_standard_form(given: Mapping[str, Any]) -> dict[str, Any]:
+    """So that a file which a setting names is read only once: it may be a pipe."""
+    return {name: SETTINGS[name].check(name, value) for name, value in given.items()}

@@ -9,6 +9,7 @@ from w2v.files import StrPath
 from w2v.progress import Progress
 from w2v.studies.change import WordChange
 from w2v.studies.comparison import LossResult
+from w2v.tables.phrase_files import Phrase
 from w2v.vectors.io.reading import VectorsLike
 from w2v.vectors.model import Model
 
@@ -52,6 +53,7 @@ def compare(
     deterministic: bool | None = False,
     text: str | None = None,
     header: bool | None = True,
+    phrases: StrPath | Sequence[Phrase] | None = None,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -92,6 +94,7 @@ def compare(
         deterministic: The same bytes for the same seed and threads.
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
     """
 
 def count_words(
@@ -105,6 +108,7 @@ def count_words(
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
+    phrases: StrPath | Sequence[Phrase] | None = None,
     min_count: int | None = 5,
     max_vocab: int | None = None,
     group_by: str | None = None,
@@ -119,6 +123,7 @@ def count_words(
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
         group_by: Read a log: this column names a row's sequence.
@@ -164,6 +169,7 @@ def diff(
     deterministic: bool | None = False,
     text: str | None = None,
     header: bool | None = True,
+    phrases: StrPath | Sequence[Phrase] | None = None,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -204,6 +210,7 @@ def diff(
         deterministic: The same bytes for the same seed and threads.
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
     """
 
 def evaluate_next_item(
@@ -283,6 +290,7 @@ def tokenize(
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
+    phrases: StrPath | Sequence[Phrase] | None = None,
 ) -> Iterator[list[str]]:
     """The tokens of each line that has any.
 
@@ -293,6 +301,7 @@ def tokenize(
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
     """
 
 def train(
@@ -330,6 +339,7 @@ def train(
     deterministic: bool | None = False,
     text: str | None = None,
     header: bool | None = True,
+    phrases: StrPath | Sequence[Phrase] | None = None,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -383,6 +393,7 @@ def train(
         deterministic: The same bytes for the same seed and threads.
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 MAX_TOKEN_BYTES = 512
@@ -27,20 +28,50 @@ def _word_pattern() -> Any:
     return regex.compile(rf"{run}(?:(?:{joiner}){run})*|{SEQUENCE_END}")
 
 
+class Phrases(tuple[tuple[int, str, str], ...]):
+    """Pairs of words to join, each as its pass, its left word and its right."""
+
+    def __repr__(self) -> str:
+        return f"({len(self):,} phrases)"
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     words: bool = False  # cut out words, rather than split at whitespace
     lowercase: bool = False
+    phrases: Phrases | None = None
 
     def normalize(self, text: str) -> str:
         # lower(), since casefold() respells ordinary Greek and German words.
         return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
 
     def split(self, line: str) -> list[str]:
+        """The tokens of a line, before any phrases are joined."""
         line = self.normalize(line)
         if self.words:
             return list(_word_pattern().findall(line.replace(SEQUENCE_END, " ")))
         return line.split()
+
+    @cached_property
+    def passes(self) -> dict[int, set[tuple[str, str]]]:
+        """The pairs that each pass joins, in order, spelt as tokens are."""
+        passes: dict[int, set[tuple[str, str]]] = {}
+        for stage, left, right in sorted(self.phrases or ()):
+            passes.setdefault(stage, set()).add((self.normalize(left), self.normalize(right)))
+        return passes
+
+    def join(self, tokens: Iterable[str]) -> list[str]:
+        """The tokens with their phrases joined: in each pass, greedily from the left."""
+        joined = list(tokens)
+        for pairs in self.passes.values():
+            tokens, joined, is_free = joined, [], False
+            for token in tokens:
+                if is_free and (joined[-1], token) in pairs:
+                    joined[-1], is_free = f"{joined[-1]}_{token}", False
+                else:
+                    joined.append(token)
+                    is_free = True
+        return joined
 
     def refine(self, raw_tokens: str) -> str:
         """Turn each raw token, ended by SEQUENCE_END, into its tokens, parted by TOKEN_END."""

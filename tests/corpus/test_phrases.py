@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gensim.test.utils import datapath
 
 import w2v
+from tests.support import QUICK
 from w2v.corpus import idfile, phrases
-from w2v.corpus.phrase_files import read_stop_words
+from w2v.tables.phrase_files import read_stop_words
 
 
 def city_lines():
@@ -81,3 +83,41 @@ def test_a_path_stands_for_the_stop_words_or_the_phrases_in_it():
     text = w2v.PhraseText([["new", "york"]])
     text.join("phrases.tsv")
     assert list(text) == [["new_york"]]
+
+
+@pytest.fixture
+def news():
+    reading = {"tokenize": "words", "lowercase": True}
+    text = w2v.PhraseText(path := datapath("lee_background.cor"), **reading)
+    w2v.save_phrases(text.learn(passes=2, threshold=20), "phrases.tsv")
+    return path, list(text), {**reading, "phrases": "phrases.tsv"}
+
+
+def test_joining_while_reading_equals_training_on_the_joined_text(news):
+    path, joined, reading = news
+    assert any(token.count("_") > 1 for line in joined for token in line)
+    assert list(w2v.tokenize(path, **reading)) == joined
+    assert w2v.count_words(path, min_count=0, **reading) == w2v.count_words(joined, min_count=0)
+    ours, piped = w2v.train(path, **reading, **QUICK), w2v.train(joined, **QUICK)
+    assert ours.words == piped.words
+    assert np.array_equal(ours.input_rows, piped.input_rows)
+
+
+def test_a_model_spells_new_text_as_it_was_trained(news):
+    path, joined, reading = news
+    model = w2v.train(path, output="m.w2v", checkpoint="run.w2v", loss="hs", **reading, **QUICK)
+    Path("phrases.tsv").unlink()
+    w2v.convert("m.w2v", "vectors.w2v", top=len(model.words) - 1)
+    expected = model.vectors[["the", "prime_minister"]].mean(axis=0)
+    for vectors in map(w2v.load, ("m.w2v", "vectors.w2v")):
+        for text in ("The Prime Minister.", ["The", "Prime", "Minister"]):
+            np.testing.assert_allclose(vectors.embed(text), expected, atol=1e-6)
+    assert w2v.evaluate_perplexity("m.w2v", path).tokens == sum(map(len, joined))
+    assert w2v.train(path, resume="run.w2v").words == model.words
+    assert w2v.train(path, init="m.w2v", epochs=1).words == model.words
+    assert w2v.info("m.w2v")["config"]["phrases"] == len(model.config.phrases) > 100
+
+
+def test_the_phrases_are_an_input_that_no_output_replaces(news):
+    with pytest.raises(w2v.W2VError, match="also an input"):
+        w2v.train(news[0], phrases="phrases.tsv", output="phrases.tsv")

@@ -26,7 +26,7 @@ _ROWS_ON_A_TERMINAL = 20
     "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
 )
 @click.option("--plot", type=PATH, help="Draw quality against time to this .png, .svg or .pdf.")
-@options.settings(*config.LEARNING, "cutoffs", "div", *config.COUNTING, *config.READING)
+@options.settings(*config.LEARNING, "cutoffs", "div", *config.COUNTING, *config.READING, "phrases")
 @options.settings(*config.LOG_COLUMNS, "threads", "seed")
 @options.temp_dir
 @options.as_json
@@ -88,7 +88,7 @@ def _print_losses(results: list[Any], as_json: bool) -> None:
 )
 @click.option("--controls", default=10, help="Random splits that measure the noise.")
 @click.option("--fdr", default=0.05, help="The false-discovery rate that `significant` keeps to.")
-@options.settings("loss", *config.LEARNING, *config.COUNTING, *config.READING)
+@options.settings("loss", *config.LEARNING, *config.COUNTING, *config.READING, "phrases")
 @options.settings("threads", "seed", "deterministic")
 @options.as_json
 @options.quiet

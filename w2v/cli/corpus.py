@@ -16,21 +16,21 @@ from w2v.config import PHRASE_THRESHOLDS, Config
 @click.command(epilog="Example: w2v tokenize --tokenize words --lowercase raw/ | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.READING)
+@options.settings(*config.READING, "phrases")
 @options.quiet
 def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """The corpus as the trainer reads it, less lines with no token."""
     from w2v.corpus.text import tokenized_text
 
     reading, paths = Config.from_options(options.given(chosen)), options.or_stdin(corpus)
-    files.check_outputs([output], files.expand_folders(paths))
+    files.check_outputs([output], [*files.expand_folders(paths), chosen["phrases"]])
     files.write_text(output, tokenized_text(paths, reading))
 
 
 @click.command(epilog="Example: w2v vocab corpus.txt --min-count 1 | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.COUNTING, *config.READING, "group_by", "item")
+@options.settings(*config.COUNTING, *config.READING, "phrases", "group_by", "item")
 @options.temp_dir
 @options.as_json
 @options.quiet
@@ -41,7 +41,7 @@ def vocab(corpus: tuple[str, ...], output: str, as_json: bool, **chosen: Any) ->
     paths = options.or_stdin(corpus)
     if as_json and output != "-":
         raise click.UsageError("--json prints to stdout; it does not go with --output")
-    files.check_outputs([output], files.expand_folders(paths))
+    files.check_outputs([output], [*files.expand_folders(paths), chosen["phrases"]])
     counts = w2v.count_words(paths, progress=progress_display(), **options.given(chosen))
     if as_json:
         print_json({"counts": counts})
@@ -87,8 +87,8 @@ def phrases(
     corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
 ) -> None:
     """The corpus with phrases joined, as in new_york."""
-    from w2v.corpus.phrase_files import read_stop_words
     from w2v.corpus.phrases import pass_thresholds
+    from w2v.tables.phrase_files import read_stop_words
 
     paths, rules = options.or_stdin(corpus), options.given(chosen)
     reading = {name: rules.pop(name) for name in (*config.READING, "temp_dir") if name in rules}

@@ -11,6 +11,7 @@ Pairs above the threshold are joined greedily from the left. Each further pass c
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,17 +20,15 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.config import PHRASE_THRESHOLDS, READING, Config, only
 from w2v.corpus.idfile import IdFile, Ids
-from w2v.corpus.interning import LINE_END
-from w2v.corpus.phrase_files import Phrase, load_phrases, read_stop_words
+from w2v.corpus.joining import Joinable, Keys, pair_keys
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log
 from w2v.settings import takes
+from w2v.tables.phrase_files import Phrase, read_stop_words
 from w2v.threads import map_in_order
-
-Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23
@@ -54,8 +53,7 @@ class PhraseText:
         if not text.tally.tokens:
             raise W2VError("the corpus is empty: it has no tokens")
         vocabulary = text.every_word()
-        self._ids, self._words = text.encode(vocabulary).ids, vocabulary.words
-        self._id_of = {word: index for index, word in enumerate(self._words)}
+        self._corpus = Joinable(text.encode(vocabulary).ids, vocabulary.words)
 
     def learn(
         self,
@@ -75,16 +73,12 @@ class PhraseText:
         stops = {self._config.tokenizer.normalize(word) for word in stop_words}
         phrases: list[Phrase] = []
         for stage, least in enumerate(pass_thresholds(scoring, threshold, passes), 1):
-            counts = np.zeros(len(self._words) + 1, np.int64)  # LINE_END counts in the last
-            for ids in self._ids.blocks():
-                np.add.at(counts, ids, 1)
-            eligible = counts >= min_count
-            eligible[[LINE_END, *(self._id_of[word] for word in stops & self._id_of.keys())]] = (
-                False
-            )
-            keys, together = _count_pairs(self._ids, eligible)
+            counts, id_of = self._corpus.counts(), self._corpus.id_of
+            words, eligible = list(id_of), np.append(counts >= min_count, False)  # for LINE_END
+            eligible[[id_of[word] for word in stops & id_of.keys()]] = False
+            keys, together = _count_pairs(self._corpus.ids, eligible)
             keys, together = keys[together >= min_count], together[together >= min_count]
-            lefts, rights, total = keys >> 32, keys & 0xFFFFFFFF, counts[:-1].sum()
+            lefts, rights, total = keys >> 32, keys & 0xFFFFFFFF, counts.sum()
             by_chance = counts[lefts] / total * counts[rights]
             if scoring == "npmi":
                 scores = np.log(together / by_chance) / -np.log(together / total)
@@ -94,7 +88,7 @@ class PhraseText:
             rows = zip(
                 lefts[best].tolist(), rights[best].tolist(), scores[best].tolist(), strict=True
             )
-            found = [Phrase(stage, self._words[a], self._words[b], score) for a, b, score in rows]
+            found = [Phrase(stage, words[a], words[b], score) for a, b, score in rows]
             self.join(found)
             phrases += found
         if not phrases:
@@ -103,25 +97,15 @@ class PhraseText:
 
     def join(self, phrases: Iterable[Phrase] | StrPath) -> None:
         """Join phrases found earlier, perhaps in other text: a list, or the path of a saved one."""
-        phrases = load_phrases(phrases) if isinstance(phrases, str | os.PathLike) else list(phrases)
-        known = self._id_of
-        for stage in sorted({phrase.stage for phrase in phrases}):
-            joined = {}
-            for phrase in (phrase for phrase in phrases if phrase.stage == stage):
-                left, right = map(self._config.tokenizer.normalize, (phrase.left, phrase.right))
-                if left in known and right in known:
-                    word = known.setdefault(f"{left}_{right}", len(known))
-                    joined[known[left] << 32 | known[right]] = word
-            self._words = list(known)
-            length, self._ids = self._ids.length, _join_pairs(self._ids, joined, len(known))
-            log.info(
-                f"Pass {stage}: {len(joined):,} phrases, joined {length - self._ids.length:,} times"
-            )
+        for stage, pairs in replace(self._config, phrases=phrases).tokenizer.passes.items():  # type: ignore[arg-type]
+            length, count = self._corpus.ids.length, self._corpus.join(pairs)
+            times = length - self._corpus.ids.length
+            log.info(f"Pass {stage}: {count:,} phrases, joined {times:,} times")
 
     def text(self) -> Iterator[str]:
         """The corpus as it now stands, in pieces of text."""
-        spellings = np.array([*self._words, "\n"], object)
-        for start, ids in self._ids.overlapping_blocks():
+        spellings = np.array([*self._corpus.id_of, "\n"], object)
+        for start, ids in self._corpus.ids.overlapping_blocks():
             piece = " ".join(spellings[ids].tolist()).replace(" \n", "\n").replace("\n ", "\n")
             yield piece[len(spellings[ids[0]]) :] if start else piece
 
@@ -149,16 +133,14 @@ def pass_thresholds(
     return values * (passes or 1) if len(values) == 1 else values
 
 
-def _keys(ids: Ids, places: NDArray[np.intp]) -> Keys:
-    return ids[places].astype(np.int64) << 32 | ids[places + 1]
-
-
 def _count_pairs(file: IdFile, eligible: NDArray[np.bool_]) -> tuple[Keys, NDArray[np.int64]]:
     """The distinct neighbouring pairs of eligible words, and their counts."""
 
     def count_block(block: tuple[int, Ids]) -> tuple[Keys, NDArray[np.int64]]:
         fit = eligible[block[1]]
-        return np.unique(_keys(block[1], np.flatnonzero(fit[:-1] & fit[1:])), return_counts=True)
+        return np.unique(
+            pair_keys(block[1], np.flatnonzero(fit[:-1] & fit[1:])), return_counts=True
+        )
 
     def merge(parts: list[tuple[Keys, NDArray[np.int64]]]) -> tuple[Keys, NDArray[np.int64]]:
         keys, counts = map(np.concatenate, zip(*parts, strict=True))
@@ -180,30 +162,3 @@ def _count_pairs(file: IdFile, eligible: NDArray[np.bool_]) -> tuple[Keys, NDArr
         if sum(len(keys) for keys, _ in parts[1:]) > _PAIRS_PER_MERGE:
             parts = [merge(parts)]
     return merge(parts)
-
-
-def _join_pairs(file: IdFile, joined: dict[int, int], words: int) -> IdFile:
-    if not joined:
-        return file
-    keys, phrase_ids = np.array(sorted(joined.items()), np.int64).T.copy()
-    is_left, is_right = np.zeros((2, words + 1), np.bool_)
-    is_left[keys >> 32] = is_right[keys & 0xFFFFFFFF] = True
-    result, held = IdFile(file.folder), np.zeros(0, np.int32)
-    for block in file.blocks():
-        ids = np.concatenate([held, block])
-        places = np.flatnonzero(is_left[ids[:-1]] & is_right[ids[1:]])
-        found = np.minimum(np.searchsorted(keys, _keys(ids, places)), len(keys) - 1)
-        is_phrase = keys[found] == _keys(ids, places)
-        places, found = places[is_phrase], found[is_phrase]
-        # In a run of overlapping pairs, joining from the left takes every other one.
-        run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
-        taken = (places - run_starts) % 2 == 0
-        ids[places[taken]] = phrase_ids[found[taken]]
-        last_is_free = len(ids) - 2 not in places[taken][-1:]
-        ids = np.delete(ids, places[taken] + 1)
-        ids, held = np.split(
-            ids, [len(ids) - last_is_free]
-        )  # it may begin a phrase of the next block
-        result.append(ids)
-    result.append(held)
-    return result

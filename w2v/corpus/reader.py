@@ -2,6 +2,7 @@
 
 text -> raw tokens, counted and written as provisional ids        (once a token, compiled)
      -> NFC, lower case, word splitting                           (once a distinct token)
+     -> phrases, if any                                           (once a token and a pass)
      -> the vocabulary -> the ids rewritten as the vocabulary's   (once a token, compiled)
 """
 
@@ -18,13 +19,14 @@ from w2v.corpus import logs, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END, TOO_LONG
+from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
-from w2v.tokens import MAX_TOKEN_BYTES
+from w2v.tokens import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 
 # Past either limit the rarest tokens are forgotten, which bounds memory.
 MAX_DISTINCT_TOKENS = 12_000_000
@@ -95,7 +97,11 @@ class CountedText:
         self._threads = min(config.threads or usable_cores(), usable_cores())
         self._ids = IdFile(temp_dir)
         raw = self._count_raw_tokens(source, config, progress or Progress())
-        self._refine(raw, config)
+        refine = config.tokenizer.refine
+        refined = (refine(block.decode()).encode() for block in raw.spelling_blocks())
+        self._count_final_tokens(refined, raw.counts())
+        if config.phrases:
+            self._join_phrases(config.tokenizer)
 
     def _count_raw_tokens(
         self, source: Source | sources.Blocks, config: Config, progress: Progress
@@ -132,26 +138,33 @@ class CountedText:
             _starts(chosen), np.arange(raw.size, dtype=np.int32), self._threads, squeeze=False
         )
 
-    def _refine(self, raw: TokenCounter, config: Config) -> None:
-        """Count the final tokens. `_pieces` gets one line of them for each raw token."""
-        refine = config.tokenizer.refine
+    def _count_final_tokens(self, refined: Iterable[bytes], raw_counts: NDArray[np.int64]) -> None:
+        """`refined` has one line of final tokens for each raw token, and `_pieces` their ids."""
         self._tokens = TokenCounter(self._threads, MAX_TOKEN_BYTES)
-        refined = (refine(block.decode()).encode() for block in raw.spelling_blocks())
         waves = self._tokens.encode(refined, DELIMITED)
         pieces = np.concatenate([np.empty(0, np.int32), *(ids for wave in waves for ids in wave)])
         is_end = pieces == LINE_END
-        weights = raw.counts()[np.cumsum(is_end, dtype=np.int32) - is_end]
+        weights = raw_counts[np.cumsum(is_end, dtype=np.int32) - is_end]
         self._pieces, is_token = pieces, pieces >= 0
         self._counts = np.zeros(self._tokens.size, np.int64)
         np.add.at(self._counts, pieces[is_token], weights[is_token])
         self.tally.too_long += int(weights[pieces == TOO_LONG].sum())
         self.tally.tokens = int(self._counts.sum()) + self.tally.pruned
-        self.tally.distinct = self._tokens.size
+        self.tally.distinct = int(np.count_nonzero(self._counts))
+
+    def _join_phrases(self, tokenizer: Tokenizer) -> None:
+        """The words and their phrases become the raw tokens of one more round."""
+        words = self.every_word()
+        corpus = Joinable(self.encode(words, squeeze=False).ids, words.words)
+        for pairs in tokenizer.passes.values():
+            corpus.join(pairs)
+        self._ids, spellings = corpus.ids, (word + SEQUENCE_END for word in corpus.id_of)
+        self._count_final_tokens(sources.as_utf8(spellings), corpus.counts())
 
     def vocabulary(self, min_count: int, limit: int | None = None) -> Vocabulary:
         if limit and limit < len(self._counts):
             min_count = max(min_count, int(np.partition(self._counts, -limit)[-limit]))
-        chosen = self._counts >= min_count
+        chosen = self._counts >= max(min_count, 1)
         return Vocabulary.ranked(self._tokens.spell(chosen), self._counts[chosen], 0, limit)
 
     def every_word(self) -> Vocabulary:

@@ -31,22 +31,25 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
         yield [token for token in tokens if token and not is_too_long(token)], True
 
 
-@takes(only(*READING))
+@takes(only(*READING, "phrases"))
 def tokenize(corpus: Source, **settings: Any) -> Iterator[list[str]]:
     """The tokens of each line that has any."""
-    config = Config.from_options(settings)
-    line: list[str] = []
+    return _lines(corpus, Config.from_options(settings))
+
+
+def _lines(corpus: Source, config: Config) -> Iterator[list[str]]:
+    line, tokenizer = list[str](), config.tokenizer
     for tokens, ends_line in _runs(corpus, config):
         line += tokens
         if ends_line and line:
-            yield line
+            yield tokenizer.join(line)
             line = []
 
 
 def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
     """The same as text, in pieces, so that even a corpus on one line takes little memory."""
-    gap = ""
-    for tokens, ends_line in _runs(corpus, config):
+    gap, whole_lines = "", ((line, True) for line in _lines(corpus, config))
+    for tokens, ends_line in whole_lines if config.phrases else _runs(corpus, config):
         if tokens:
             yield gap + " ".join(tokens)
             gap = " "
@@ -55,7 +58,7 @@ def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
             gap = ""
 
 
-@takes(only(*READING, *COUNTING, "group_by", "item"))
+@takes(only(*READING, "phrases", *COUNTING, "group_by", "item"))
 def count_words(
     corpus: Source,
     *,

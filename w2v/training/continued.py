@@ -20,7 +20,7 @@ from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
 
 _GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
-_INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "subwords")
+_INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "phrases", "subwords")
 
 
 def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:

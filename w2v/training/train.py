@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from w2v import files
-from w2v.config import SETTINGS
+from w2v.config import SETTINGS, in_standard_form
 from w2v.corpus import cooccurrence, sources
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
@@ -33,6 +33,7 @@ def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) 
     file. The keywords are the options of `w2v train`.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
+    given = in_standard_form(given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     request.check(given)
     transport = _transport(request.mpi)
@@ -41,7 +42,7 @@ def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) 
     with transport.failing_together(), silenced(not is_first):
         start = None
         if is_first:
-            corpus, request = _find_files(corpus, request)
+            corpus, request = _find_files(corpus, request, keywords.get("phrases"))
             start = starts.read(corpus, given, request, transport, progress)
         start = starts.share(start, transport, request.temp_dir)
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
@@ -63,11 +64,12 @@ def _transport(mpi: bool) -> Transport:
     return Transport()
 
 
-def _find_files(corpus: Source, request: Request) -> tuple[Source, Request]:
+def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Source, Request]:
     """Expand the folders, and refuse an output that cannot be written or is an input."""
     corpus = sources.resolve(corpus)
     valid = None if request.valid is None else sources.resolve(request.valid)
     inputs = [*sources.paths_of(corpus), *sources.paths_of(valid), request.read_vocab]
+    inputs += [phrases] if isinstance(phrases, str | os.PathLike) else []
     inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
     results = output_paths(request.output, request.format) if request.output else []
     sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume

@@ -1,7 +1,6 @@
 """What a file holds, and whether its vectors are usable."""
 
 import math
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -65,7 +64,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
             "epochs_done": len(found.epochs),
             "loss": found.epochs[-1]["loss"] if found.epochs else None,
             "corpus": found.corpus,
-            "config": asdict(found.config),
+            "config": found.config.in_brief(),
         }
     if len(broken):
         warn(

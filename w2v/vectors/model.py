@@ -1,6 +1,6 @@
 """A trained model: everything that a `.w2v` file holds."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -88,7 +88,7 @@ class Model:
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""
-        return {"config": asdict(self.config), "corpus": self.corpus, "epochs": self.epochs}
+        return {"config": self.config.in_brief(), "corpus": self.corpus, "epochs": self.epochs}
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write the whole model to a `.w2v` file, or its vectors in any other format."""

@@ -217,9 +217,13 @@ class Vectors:
         return np.frombuffer(means, np.float32).reshape(-1, self.dim)
 
     def _tokens(self, text: str | Iterable[str]) -> list[str]:
+        tokenizer = self.tokenizer
         if isinstance(text, str):
-            return self.tokenizer.split(text)
-        return list(text) if isinstance(text, Iterable) else []  # as for a DataFrame's empty cell
+            return tokenizer.join(tokenizer.split(text))
+        tokens = list(text) if isinstance(text, Iterable) else []  # as for a DataFrame's empty cell
+        if tokenizer.phrases:
+            return tokenizer.join(tokenizer.normalize(str(token)) for token in tokens)
+        return tokens
 
     def _means(self, texts: list[list[str]]) -> Matrix:
         tokens = list(chain.from_iterable(texts))

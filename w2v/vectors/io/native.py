@@ -46,7 +46,8 @@ def write_model(path: StrPath, model: Model) -> None:
 def write_vectors(path: StrPath, vectors: Vectors) -> None:
     arrays: dict[str, Array] = {"vectors": vectors.matrix}
     arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
-    header = {"words": vectors.words, "tokenizer": asdict(vectors.tokenizer)}
+    tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
+    header = {"words": vectors.words, "tokenizer": tokenizer}
     _write(path, {**header, "unseen": unseen.pack(vectors.compose, arrays)}, arrays)
 
 
@@ -77,10 +78,11 @@ def _vectors(container: Container) -> Vectors:
     header, arrays = container.header, container.arrays
     if arrays["vectors"].unchecked.shape[:-1] != (len(header["words"]),):
         raise ValueError("its words and vectors disagree")
+    phrases = Config(phrases=header["tokenizer"].get("phrases")).phrases
     return Vectors(
         header["words"],
         arrays["vectors"].checked(),
-        tokenizer=Tokenizer(**header["tokenizer"]),
+        tokenizer=Tokenizer(**header["tokenizer"] | {"phrases": phrases}),
         compose=unseen.unpack(header.get("unseen"), arrays),
         counts=arrays["counts"].checked() if "counts" in arrays else None,
     )
