@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2v
-from tests.support import QUICK, random_vectors, topic_of
+from tests.support import QUICK, random_vectors, run, topic_of
 from w2v.vectors import search
 
 
@@ -159,3 +159,40 @@ def test_further_queries_equal_gensim_s(news_vectors):
         theirs[words].mean(axis=0),
     ]
     np.testing.assert_allclose(ours.embed_many(texts), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "content", ["w{0} m{0}\n", "w{0}\tm{0}\t0.5\r\n", '{0},"w{0}",m{0}\n', "w{0};m{0}\n"]
+)
+def test_a_dictionary_aligns_spaces_that_share_no_word(content):
+    source = random_vectors([f"w{i}" for i in range(50)])
+    rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(7, 7)))[0]
+    w2v.Vectors([f"m{i}" for i in range(50)], source.matrix @ rotation).save("target.vec")
+    source.save("source.vec")
+    Path("pairs").write_text("".join(content.format(i) for i in [*range(20), 99]))
+    run("align", "source.vec", "target.vec", "--dictionary", "pairs", "-o", "aligned.vec")
+    found = run("similar", "aligned.vec", "w40", "--in", "target.vec", "-k", 1)
+    assert found.stdout == "w40\tm40\t1.0000\n"
+    with pytest.raises(w2v.W2VError, match="20 would fit the other way round"):
+        w2v.align("target.vec", source, dictionary="pairs")
+    assert w2v.align(source, "target.vec", dictionary={"w1": "m1", "w2": "m2"}).shared == 2
+
+
+@pytest.mark.parametrize(
+    "content", ["a\nb, c\nzz\n", 'word,n\r\n"a",1\r\n"b, c",2\r\n', "\ufeffa\t9\nb, c\t8\nzz\t7"]
+)
+def test_neighbours_among_the_words_of_a_file(content):
+    w2v.Vectors(["a", "b, c", "d", "e"], [[1, 0], [0, 1], [1, 2], [1, 2.1]]).save("v.w2v")
+    Path("list").write_text(content, encoding="utf-8")
+    done = run("similar", "v.w2v", "d", "a", "--among", "list")
+    assert [row.split("\t")[1] for row in done.stdout.splitlines()] == ["b, c", "a", "b, c"]
+    assert "passed over 1 unknown" in done.stderr
+
+
+def test_the_similarity_of_pairs_typed_in_any_way():
+    w2v.Vectors(["a", "b, c", "d"], [[1, 0], [0, 1], [3, 4]]).save("v.w2v")
+    assert run("similarity", "v.w2v", "a", "d").stdout == "a\td\t0.6000\n"
+    done = run("similarity", "v.w2v", input='a d\n\nd\tb, c\t9\na zz\n"b, c",a\n', code=1)
+    assert done.stdout == "a\td\t0.6000\nd\tb, c\t0.8000\nb, c\ta\t0.0000\n"
+    assert "'zz' is not in the vocabulary" in done.stderr
+    assert "line 2: expected two" in run("similarity", "v.w2v", input="a d\na\n", code=1).stderr

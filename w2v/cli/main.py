@@ -61,6 +61,7 @@ for _command in (
     train.train,
     evaluate.evaluate,
     query.similar,
+    query.similarity,
     query.analogy,
     query.embed,
     vectors.convert,

@@ -1,7 +1,7 @@
-"""`w2v similar`, `w2v analogy` and `w2v embed`"""
+"""`w2v similar`, `w2v similarity`, `w2v analogy` and `w2v embed`"""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +10,8 @@ import w2v
 from w2v import files
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, say
-from w2v.errors import warn
+from w2v.cli.options import PATH
+from w2v.errors import W2VError, warn
 
 if TYPE_CHECKING:
     from w2v.vectors.store import Neighbours, Vectors
@@ -37,6 +38,8 @@ def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
 @_k
 @click.option("--plus", multiple=True, metavar="WORD", help="Add this word; repeatable.")
 @click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word; repeatable.")
+@click.option("--among", type=PATH, help="Answer only with the words of this file, one a line.")
+@click.option("--in", "other", type=PATH, help="Answer with the words of these aligned vectors.")
 @click.option("--all", "every_word", is_flag=True, help="Answer for every word.")
 @options.top
 @options.vector_encoding
@@ -49,6 +52,8 @@ def similar(
     every_word: bool,
     plus: tuple[str, ...],
     minus: tuple[str, ...],
+    among: str | None,
+    other: str | None,
     as_json: bool,
     **loading: Any,
 ) -> None:
@@ -61,10 +66,19 @@ def similar(
         raise click.UsageError("give words or --all, not both")
     blocks: Iterable[list[str]] = [list(words)] if words or every_word else _typed_lines(vectors)
     store = w2v.load(vectors, **loading)
+    space = _answering(store, w2v.load(other, **loading) if other else store, among)
     results, missing = [], list[str]()
+
+    def queries(asked: Sequence[str]) -> Iterable[Any]:
+        """Words, where they are to be left out of the answers; and otherwise their vectors."""
+        return map(store.__getitem__, asked) if other else asked
+
     for block in [store.words] if every_word else blocks:
         known = block if every_word else list(_known(store, block, missing))
-        answers = zip(known, store.similar_to_each(known, k, plus=plus, minus=minus), strict=True)
+        nearest = (space if other else store).similar_to_each(
+            queries(known), k, plus=queries(plus), minus=queries(minus), among=space
+        )
+        answers = zip(known, nearest, strict=True)
         if as_json:
             results += [{"query": query, "neighbours": _listed(found)} for query, found in answers]
         else:
@@ -76,6 +90,21 @@ def similar(
     sys.exit(1 if missing else 0)
 
 
+def _answering(store: "Vectors", space: "Vectors", among: str | None) -> "Vectors":
+    """The words that may be answers."""
+    if space.dim != store.dim:
+        raise W2VError(f"--in has vectors of dim {space.dim}, and the queries have {store.dim}")
+    if among is None:
+        return space
+    from w2v.tables.word_lists import read_words
+
+    words = read_words(among, space)
+    chosen = space.subset(words)
+    if unknown := [word for word in words if word not in space]:
+        warn(f"{among}: passed over {len(unknown):,} unknown word(s), such as {unknown[0]!r}")
+    return chosen
+
+
 def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
     for word in filter(None, (line if line in store else line.strip() for line in lines)):
         if store.get(word) is not None:
@@ -84,6 +113,52 @@ def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[s
         missing.append(word)
         suggests = len(missing) <= _MOST_SUGGESTIONS or sys.stdin.isatty()
         say(f"Error: {store.describe_unknown(word, suggests)}")
+
+
+@click.command(epilog="Example: w2v similarity vectors.vec king queen")
+@options.vectors
+@click.argument("words", nargs=-1, metavar="[A B]")
+@options.top
+@options.vector_encoding
+@options.as_json
+@options.quiet
+def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: Any) -> None:
+    """The cosine of two words.
+
+    With no words, each line of stdin is a pair. An unknown word is reported, the other pairs are
+    still answered, and the exit status is 1.
+    """
+    if len(words) not in (0, 2):
+        raise click.UsageError("give two words, or none to read pairs from stdin")
+    typed, store = None if words else _typed_lines(vectors), w2v.load(vectors, **loading)
+    results, missing = [], list[str]()
+    for pairs in _pairs(store, typed) if typed else [[list(words)]]:
+        known = (list(_known(store, pair, missing)) for pair in pairs)
+        rows = [(*pair, store.similarity(*pair)) for pair in known if len(pair) == 2]
+        if as_json:
+            results += [dict(zip(("a", "b", "cosine"), row, strict=True)) for row in rows]
+        else:
+            print_rows(("a", "b", "cosine"), rows)
+    if as_json:
+        print_json({"results": results, "unknown": missing})
+    sys.exit(1 if missing else 0)
+
+
+def _pairs(store: "Vectors", blocks: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+    from w2v.tables.word_lists import cells_of
+
+    number = 0
+    for lines in blocks:
+        pairs: list[list[str]] = []
+        for line in lines:
+            number, pair = number + 1, line.split()
+            if len(pair) != 2 or not all(word in store for word in pair):
+                pair = cells_of(line, store, 2)
+            if not pair and line.strip(" \t,;"):
+                yield pairs
+                raise W2VError(f"standard input, line {number}: expected two words, not {line!r}")
+            pairs.append(pair)
+        yield pairs
 
 
 @click.command(epilog="Example: w2v analogy vectors.vec man king woman")

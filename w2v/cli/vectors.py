@@ -91,16 +91,22 @@ def plot(
 @click.argument("source", type=PATH)
 @click.argument("target", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, help="Where to write the rotated SOURCE.")
+@click.option(
+    "--dictionary", type=PATH, help="Fit on these pairs: a word of SOURCE, then one of TARGET."
+)
 @options.format
 @options.vector_encoding
 @options.quiet
-def align(source: str, target: str, output: str, format: str | None, encoding: str) -> None:
+def align(
+    source: str, target: str, output: str, dictionary: str | None, format: str | None, encoding: str
+) -> None:
     """Rotate one space onto another, by their shared words."""
     from w2v.vectors.io.formats import input_paths, output_paths
 
-    files.check_outputs(output_paths(output, format), input_paths(source) + input_paths(target))
-    result = w2v.align(w2v.load(source, encoding=encoding), w2v.load(target, encoding=encoding))
+    inputs = [*input_paths(source), *input_paths(target), dictionary]
+    files.check_outputs(output_paths(output, format), inputs)
+    ours, theirs = (w2v.load(path, encoding=encoding) for path in (source, target))
+    result = w2v.align(ours, theirs, dictionary=dictionary)
     result.vectors.save(output, format)
-    log.info(
-        f"Aligned on {result.shared:,} shared words, whose mean cosine is now {result.cosine:.3f}"
-    )
+    fitted = f"{result.shared:,} {'pairs' if dictionary else 'shared words'}"
+    log.info(f"Aligned on {fitted}, whose mean cosine is now {result.cosine:.3f}")

@@ -1,14 +1,21 @@
 """Rotating one space onto another, by orthogonal Procrustes."""
 
+import os
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from w2v.errors import W2VError, warn
+from w2v.files import StrPath
+from w2v.progress import log
+from w2v.tables.word_lists import read_pairs
 from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
 from w2v.vectors.store import Vectors, with_matrix
 from w2v.vectors.unseen import Mapped
+
+Dictionary = StrPath | Mapping[str, str] | Iterable[tuple[str, str]]
 
 
 class Alignment(NamedTuple):
@@ -16,7 +23,7 @@ class Alignment(NamedTuple):
 
     vectors: Vectors  # every word of the source, rotated
     rotation: Matrix
-    shared: int  # the words that it was fitted on
+    shared: int  # the words, or pairs of words, that it was fitted on
     cosine: float  # their mean cosine with the target afterwards
 
 
@@ -26,24 +33,48 @@ def best_rotation(source: Matrix, target: Matrix) -> Matrix:
     return (left @ right).astype(np.float32)
 
 
-def align(source: VectorsLike, target: VectorsLike) -> Alignment:
+def align(
+    source: VectorsLike, target: VectorsLike, *, dictionary: Dictionary | None = None
+) -> Alignment:
     """Rotate `source` so that the words it shares with `target` point the same way in both.
 
-    Each shared word counts equally, whatever its length. Cosines within `source` do not change.
+    A `dictionary` pairs words of `source` with words of `target` instead: a file, a mapping, or
+    pairs. Each pair counts equally, whatever its length. Cosines within `source` do not change.
     """
     source, target = as_vectors(source), as_vectors(target)
     if source.dim != target.dim:
         raise W2VError(f"cannot align vectors of dim {source.dim} with vectors of dim {target.dim}")
-    shared = [word for word in source if word in target]
-    if not shared:
-        raise W2VError("the two sets of vectors share no words; were they tokenized alike?")
+    shared = _shared(source, target) if dictionary is None else _paired(source, target, dictionary)
     if len(shared) < source.dim:
         warn(
             f"only {len(shared)} shared words, too few to fix a rotation of {source.dim} dimensions"
         )
-    ours, theirs = (unit_rows(side[shared]) for side in (source, target))
+    words, counterparts = zip(*shared, strict=True)
+    ours, theirs = unit_rows(source[words]), unit_rows(target[counterparts])
     rotation = best_rotation(ours, theirs)
     compose = source.compose and Mapped(((source.compose, rotation),))
     rotated = with_matrix(source, source.matrix @ rotation, compose)
     cosine = float(np.einsum("ij,ij->i", ours @ rotation, theirs).mean())
     return Alignment(rotated, rotation, len(shared), cosine)
+
+
+def _shared(source: Vectors, target: Vectors) -> list[tuple[str, str]]:
+    if shared := [(word, word) for word in source if word in target]:
+        return shared
+    raise W2VError(
+        "the two sets of vectors share no words. Tokenize them alike, or give a --dictionary."
+    )
+
+
+def _paired(source: Vectors, target: Vectors, dictionary: Dictionary) -> list[tuple[str, str]]:
+    if isinstance(dictionary, str | os.PathLike):
+        dictionary = read_pairs(dictionary)
+    pairs = list(dictionary.items() if isinstance(dictionary, Mapping) else dictionary)
+    known = [(a, b) for a, b in pairs if a in source and b in target]
+    backwards = sum(a in target and b in source for a, b in pairs)
+    hint = f" {backwards:,} would fit the other way round." if backwards > len(known) else ""
+    summary = f"{len(known):,} of the dictionary's {len(pairs):,} pairs have both their words"
+    if not known:
+        raise W2VError(f"{summary}: a word of the source, then one of the target.{hint}")
+    (warn if hint else log.info)(f"{summary}.{hint}")
+    return known

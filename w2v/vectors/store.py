@@ -182,7 +182,7 @@ class Vectors:
         """`similar` for each word or vector in turn, many times faster than one call for each."""
         plus, minus = _listed(plus), _listed(minus)
         shift = self._units(plus).sum(axis=0) - self._units(minus).sum(axis=0)
-        candidates = self if among is None else self.subset(among)
+        candidates = self if among is None or among is self else self.subset(among)
         remaining = iter([words] if isinstance(words, str) else words)
         while batch := list(islice(remaining, _BATCH)):
             units = search.unit_rows(self._units(batch) + shift)
