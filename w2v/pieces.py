@@ -20,14 +20,21 @@ class Pieces(NamedTuple):
 
 
 def hash_pieces(words: Sequence[str], lengths: tuple[int, int], buckets: int) -> Pieces:
-    """Hash with 32-bit FNV-1a, growing the pieces that start at every character at once."""
-    marked = [f"<{word}>" for word in words]
-    text = np.frombuffer("".join(marked).encode(errors="replace"), np.int8)
+    return hash_keys([word.encode(errors="replace") for word in words], lengths, buckets)
+
+
+def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> Pieces:
+    """Hash with 32-bit FNV-1a, growing the pieces that start at every character at once.
+
+    A character is any byte and the UTF-8 continuation bytes after it, so a key need not be valid.
+    """
+    text = np.frombuffer(b"<" + b"><".join(keys) + b">", np.int8)
     signed_bytes = text.astype(np.uint32)  # fastText sign-extends each byte
     first_byte = np.flatnonzero(text & -0x40 != -0x80)  # of each character
     byte_counts = np.diff(first_byte, append=len(text))
-    sizes = np.fromiter(map(len, marked), np.int64, len(marked))
-    ends = np.cumsum(sizes)
+    byte_ends = np.cumsum(np.fromiter(map(len, keys), np.int64, len(keys)) + 2)
+    ends = np.searchsorted(first_byte, byte_ends)
+    sizes = np.diff(ends, prepend=0)
     remaining = np.repeat(ends, sizes) - np.arange(len(first_byte))
 
     shortest, longest = lengths
@@ -38,7 +45,7 @@ def hash_pieces(words: Sequence[str], lengths: tuple[int, int], buckets: int) ->
         start, state = start[fits], state[fits]
         last = start + length - 1
         state = (state ^ signed_bytes[first_byte[last]]) * _FNV_PRIME
-        for byte in range(1, 4):
+        for byte in range(1, byte_counts.max()):
             wide = np.flatnonzero(byte_counts[last] > byte)
             state[wide] = (state[wide] ^ signed_bytes[first_byte[last[wide]] + byte]) * _FNV_PRIME
         if length >= shortest:

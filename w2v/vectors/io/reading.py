@@ -1,6 +1,8 @@
 """Opening any vector or model file."""
 
+import mmap
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -14,7 +16,7 @@ from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import decode, is_plain_file
-from w2v.vectors.io import bare, binary, native, text
+from w2v.vectors.io import bare, binary, fasttext, native, text
 from w2v.vectors.io.formats import find_word_list
 from w2v.vectors.io.keys import Block, decode_keys, is_utf8
 from w2v.vectors.io.sniffing import Sniffed, sniff
@@ -23,6 +25,8 @@ from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors
 
 VectorsLike = Vectors | Model | StrPath
+
+_MOST_BYTES_HELD = 1 << 28
 
 
 def load(
@@ -105,6 +109,10 @@ def open_file(
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "w2v":
         return "w2v", native.unpack(read_container(_content(path, rest), name), finite)
+    if found.format == "fasttext":
+        return "fasttext", fasttext.read_model(_content(path, rest), name, encoding).top(
+            top or 2**62
+        )
 
     keys: list[bytes] = []
     if found.format == "npy":
@@ -127,10 +135,16 @@ def open_file(
 
 
 def _content(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
-    """The whole file, memory-mapped unless it is piped or compressed."""
+    """The whole file, memory-mapped. One that is piped or compressed may wait on disk for that."""
     if is_plain_file(path):
         return np.asarray(np.memmap(path, np.uint8, "r"))
-    return np.frombuffer(b"".join(blocks), np.uint8)
+    with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
+        for block in blocks:
+            file.write(block)
+        size, _ = file.tell(), file.seek(0)
+        if size <= _MOST_BYTES_HELD:
+            return np.frombuffer(file.read(), np.uint8)
+        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
 
 
 def _collect(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from w2v.config import MAX_DIM
 from w2v.errors import W2VError
 from w2v.files.container import is_container
+from w2v.vectors.io import fasttext
 from w2v.vectors.io.formats import NPY_MAGIC
 from w2v.vectors.io.keys import BOM
 from w2v.vectors.io.text import count_numbers, is_number
@@ -15,10 +16,6 @@ _FOREIGN = {
     rb"\x80[\x02-\x05]": (
         "a Python pickle, such as a gensim model, and w2v never unpickles. Export it from gensim "
         "with model.wv.save_word2vec_format('vectors.bin', binary=True)"
-    ),
-    rb"(?s)\xba\x16\x4f\x2f|..\0\0(.\0\0\0){2}": (
-        "a fastText model. Use the .vec file that fastText wrote beside it, or export one with "
-        "`fasttext print-word-vectors`"
     ),
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass --encoding utf-16, or save it as UTF-8",
     rb"PK\x03\x04": "a zip archive. Unpack it first",
@@ -40,6 +37,8 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
         return Sniffed("w2v")
     if head.startswith(NPY_MAGIC):
         return Sniffed("npy")
+    if fasttext.SIGNATURE.match(head):
+        return Sniffed("fasttext")
     for signature, what in _FOREIGN.items():
         if re.match(signature, head):
             raise W2VError(f"{name} is {what}.")

@@ -1,0 +1,174 @@
+"""fastText's `.bin` models, mapped and not loaded.
+
+    magic, version | 12 settings (int32), sample (float64)
+    | entries, words, labels (int32), tokens, pruned (int64) | each entry: key, NUL, count, type
+    | quantised (a byte), rows, dim (int64) | a row for each word, then for each bucket
+    | the output side
+
+Files from before May 2017 lack the magic, the version, `pruned` and `quantised`. A word's vector is
+the mean of its own row, if it has one, and the rows of its pieces.
+"""
+
+import copy
+import re
+import struct
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.errors import W2VError, warn
+from w2v.files.container import Stored
+from w2v.pieces import Pieces, hash_keys
+from w2v.threads import map_in_order
+from w2v.tokens import Tokenizer
+from w2v.vectors.io.keys import decode_keys
+from w2v.vectors.search import Matrix, group_means
+from w2v.vectors.store import Vectors, Word
+from w2v.vectors.unseen import FromPieces
+
+MAGIC = struct.pack("<i", 793712314)
+SIGNATURE = re.compile(re.escape(MAGIC) + rb"|..\0\0(.\0\0\0){2}", re.DOTALL)
+_NEWEST_VERSION, _SUPERVISED = 12, 3
+_ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
+_LINE_END = b"</s>"  # it alone has no pieces
+_WORDS_PER_BLOCK = 1 << 13
+
+
+class _Settings(NamedTuple):
+    dim: int
+    window: int
+    epochs: int
+    min_count: int
+    negative: int
+    word_ngrams: int
+    loss: int
+    model: int
+    buckets: int
+    shortest: int
+    longest: int
+    rate_update: int
+    sample: float
+
+
+class FastTextVectors(Vectors):
+    """A lookup reads only its own rows. `matrix` is composed when a search first needs it."""
+
+    def __init__(
+        self,
+        keys: list[bytes],
+        counts: NDArray[np.int64],
+        table: Matrix,
+        settings: _Settings,
+        encoding: str,
+        name: str,
+    ) -> None:
+        self.words, self.counts = decode_keys(keys, encoding, name), counts
+        self.tokenizer, self.compose, self._encoding = Tokenizer(), None, encoding
+        self._keys, self._table, self._first_bucket = keys, table, len(keys)
+        lengths, buckets = (max(settings.shortest, 1), settings.longest), settings.buckets
+        if buckets and lengths[0] <= lengths[1]:
+            used, offset = np.arange(buckets, dtype=np.int32), np.zeros(self.dim, np.float32)
+            self.compose = FromPieces(lengths, buckets, used, Stored(table), offset)
+
+    @property
+    def dim(self) -> int:
+        return int(self._table.shape[1])
+
+    def _pieces(self, keys: list[bytes]) -> Pieces:
+        if not isinstance(self.compose, FromPieces):
+            return Pieces(np.zeros(len(keys) + 1, np.int64), np.zeros(0, np.int32))
+        return hash_keys(keys, self.compose.lengths, self.compose.buckets)
+
+    def _composed(self, start: int, stop: int) -> Matrix:
+        keys = self._keys[start:stop]
+        starts, buckets = self._pieces(keys)
+        own = np.arange(start, start + len(keys))
+        members = np.insert(buckets.astype(np.intp) + self._first_bucket, starts[:-1], own)
+        means = group_means(self._table, members, np.diff(starts) + 1)
+        if _LINE_END in keys:
+            means[keys.index(_LINE_END)] = self._table[own[keys.index(_LINE_END)]]
+        return means
+
+    @cached_property
+    def matrix(self) -> Matrix:  # type: ignore[override]
+        matrix = np.empty((len(self), self.dim), np.float32)
+
+        def fill(start: int) -> None:
+            matrix[start : start + _WORDS_PER_BLOCK] = self._composed(
+                start, start + _WORDS_PER_BLOCK
+            )
+
+        list(map_in_order(fill, range(0, len(self), _WORDS_PER_BLOCK)))
+        return matrix
+
+    def index(self, word: Word) -> int | None:
+        """fastText respells nothing: another form of a word is an unseen word."""
+        return self._rows.get(str(word)) if self.compose else super().index(word)
+
+    def get(self, word: Word) -> Matrix | None:
+        if (row := self.index(word)) is not None:
+            return self.matrix[row] if "matrix" in vars(self) else self._composed(row, row + 1)[0]
+        if not self.compose:
+            return None
+        buckets = self._pieces([str(word).encode(self._encoding, "replace")]).buckets
+        if not len(buckets):
+            warn(f"{word!r} is too short to have a piece, so its vector is zeros, as in fastText")
+        members = buckets.astype(np.intp) + self._first_bucket
+        return group_means(self._table, members, np.array([len(members)]))[0]
+
+    def top(self, count: int) -> Vectors:
+        first = copy.copy(self)
+        vars(first).update(words=self.words[:count], _keys=self._keys[:count])
+        first.counts = None if self.counts is None else self.counts[:count]
+        for cached in ("matrix", "_rows", "_inverse_norms"):
+            vars(first).pop(cached, None)
+        return first
+
+
+def read_model(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVectors:
+    try:
+        return _read(content, name, encoding)
+    except (struct.error, ValueError) as error:
+        raise W2VError(f"{name} is a fastText model, but truncated or damaged ({error})") from error
+
+
+def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVectors:
+    place = 0
+
+    def take(layout: str) -> tuple[int, ...]:
+        nonlocal place
+        place += struct.calcsize(layout)
+        return struct.unpack_from(layout, content.data, place - struct.calcsize(layout))
+
+    def refuse(kind: str) -> W2VError:
+        return W2VError(
+            f"{name} is a {kind} fastText model, which w2v does not open. Use the .vec file beside "
+            "it, or export vectors with `fasttext print-word-vectors`."
+        )
+
+    is_new = content[: len(MAGIC)].tobytes() == MAGIC
+    if is_new and take("<2i")[1] > _NEWEST_VERSION:
+        raise refuse("newer")
+    settings, (entries, words, labels, _) = _Settings._make(take("<12id")), take("<3iq")
+    pruned = take("<q")[0] if is_new else -1
+    keys, counts = [], bytearray()
+    for entry in islice(iter(_ENTRY.scanner(content.data, place).match, None), max(entries, 0)):  # type: ignore[attr-defined]
+        keys.append(entry[1])
+        counts += entry[2]
+        place = entry.end()
+    if not 0 < words <= entries == len(keys):
+        raise ValueError("its dictionary is not whole")
+    if pruned >= 0 or (is_new and take("<?")[0]):
+        raise refuse("quantised")
+    if labels or settings.model == _SUPERVISED:
+        raise refuse("supervised")
+    rows, dim = take("<2q")
+    if (rows, dim) != (words + settings.buckets, settings.dim) or min(dim, rows - words + 1) < 1:
+        raise ValueError("its matrix does not fit its settings")
+    if len(content) < place + 4 * rows * dim:
+        raise ValueError(f"it has {len(content):,} bytes of {place + 4 * rows * dim:,} or more")
+    table = content[place : place + 4 * rows * dim].view("<f4").reshape(rows, dim)
+    return FastTextVectors(keys, np.frombuffer(counts, "<i8"), table, settings, encoding, name)
