@@ -17,10 +17,11 @@ import w2v
 STUB = Path(w2v.__file__).with_name("keywords.pyi")
 TOP = """\
 # Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from w2v.corpus import phrases
 from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Counts
 from w2v.evaluation.next_item import NextItemScores
 from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import w2v
 from scripts.write_stubs import STUB, stubs
 from w2v.cli.main import cli
@@ -46,3 +48,12 @@ def test_mypy_catches_a_misspelt_keyword_and_knows_the_results():
     errors = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
     assert [line.split(":")[1] for line in errors.splitlines() if ": error" in line] == ["4", "5"]
     assert 'did you mean "dim"' in errors
+
+
+@pytest.mark.parametrize(
+    ("keyword", "ours"),
+    [("vector_size", "use dim"), ("sg", "arch="), ("workers", "threads"), ("epocs", "'epochs'")],
+)
+def test_another_tool_s_keyword_names_our_own(keyword, ours):
+    with pytest.raises(TypeError, match=f"'{keyword}'.*{ours}"):
+        w2v.train("corpus.txt", **{keyword: 1})

@@ -13,7 +13,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from w2v.config import Config
     from w2v.corpus.sources import Texts
-    from w2v.errors import SettingsError, UnknownWordError, W2VError, W2VWarning
+    from w2v.errors import (
+        NothingToLearnError,
+        SettingsError,
+        UnknownWordError,
+        W2VError,
+        W2VWarning,
+    )
     from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
     from w2v.evaluation.next_item import NextItemScores, Ranking
     from w2v.evaluation.perplexity import Perplexity
@@ -50,7 +56,7 @@ _EXPORTS = {
     "corpus.phrases": "PhraseText",
     "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",
-    "errors": "SettingsError UnknownWordError W2VError W2VWarning",
+    "errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
     "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
     "studies.change": "WordChange diff",
     "studies.comparison": "LossResult Scores compare",
@@ -73,6 +79,7 @@ _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in nam
 
 __all__ = [
     "Alignment", "AnalogyScores", "Config", "Count", "LossResult", "Model", "NextItemScores",
+    "NothingToLearnError",
     "Perplexity", "Phrase", "PhraseText", "Progress", "Ranking", "Scores", "SettingsError",
     "SimilarityScores", "Texts",
     "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",

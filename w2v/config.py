@@ -104,7 +104,7 @@ class Config:
         None, whole(1, 1_000_000), "Passes over the corpus.", "5 to 50, by corpus size"
     )
     lr: float | None = setting(
-        None, real(1e-12, 1e6), "Starting rate; it falls linearly to zero.", "0.05"
+        None, real(1e-12, 1e6), "Starting rate; it falls linearly to --min-lr.", "0.05"
     )
     sample: float | None = setting(
         None,
@@ -183,6 +183,7 @@ class Config:
     phrases: Phrases | None = setting(
         None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
     )
+    min_lr: float = setting(0.0, real(0, 1e6), "The rate at the end of the run.")
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -213,13 +214,6 @@ class Config:
         if config.freeze and options.get("center"):
             raise SettingsError("--center would move the vectors that --freeze keeps fixed")
         return config
-
-    @classmethod
-    def for_reading(cls, options: Mapping[str, Any], *others: str) -> "Config":
-        """The settings of work that only reads a corpus."""
-        if unknown := options.keys() - {*READING, *others}:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        return cls(**options)
 
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
         """These settings with every open choice made. docs/training.md gives the reasons."""

@@ -12,6 +12,10 @@ class SettingsError(W2VError, ValueError):
     """An option is out of range, or does not go with another."""
 
 
+class NothingToLearnError(W2VError):
+    """The corpus has no two words of the vocabulary in one window."""
+
+
 class UnknownWordError(W2VError, KeyError):
     """A query word has no vector."""
 

@@ -1,8 +1,9 @@
 # Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from w2v.corpus import phrases
 from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Counts
 from w2v.evaluation.next_item import NextItemScores
 from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath
@@ -54,6 +55,7 @@ def compare(
     text: str | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
+    min_lr: float | None = 0.0,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -70,7 +72,7 @@ def compare(
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to zero. Default: 0.05.
+        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
         sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
             few words; 0 for items.
         threads: Worker threads. Default: the usable cores.
@@ -95,6 +97,7 @@ def compare(
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        min_lr: The rate at the end of the run.
     """
 
 def count_words(
@@ -170,6 +173,7 @@ def diff(
     text: str | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
+    min_lr: float | None = 0.0,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -186,7 +190,7 @@ def diff(
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to zero. Default: 0.05.
+        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
         sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
             few words; 0 for items.
         threads: Worker threads. Default: the usable cores.
@@ -211,6 +215,7 @@ def diff(
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        min_lr: The rate at the end of the run.
     """
 
 def evaluate_next_item(
@@ -308,6 +313,7 @@ def train(
     corpus: Source,
     *,
     progress: Progress | None = None,
+    on_epoch: Callable[[Model], object] | None = None,
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -340,10 +346,11 @@ def train(
     text: str | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
+    min_lr: float | None = 0.0,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
-    read_vocab: StrPath | None = None,
+    read_vocab: Counts | None = None,
     report: StrPath | None = None,
     valid: Source | None = None,
     checkpoint: StrPath | None = None,
@@ -356,7 +363,8 @@ def train(
     """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
-    file. The keywords are the options of `w2v train`.
+    file. The keywords are the options of `w2v train`. After each epoch `on_epoch` is given the
+    model so far, whose weights go on changing once it returns.
 
     Keywords:
         arch: Predict from each context word, or from their mean.
@@ -369,7 +377,7 @@ def train(
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to zero. Default: 0.05.
+        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
         sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
             few words; 0 for items.
         threads: Worker threads. Default: the usable cores.
@@ -394,6 +402,7 @@ def train(
         text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        min_lr: The rate at the end of the run.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

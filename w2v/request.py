@@ -12,6 +12,7 @@ from w2v.settings import SWITCH, choice, declared, real, setting, source, standa
 
 if TYPE_CHECKING:
     from w2v.corpus.sources import Source
+    from w2v.corpus.vocabulary import Counts
     from w2v.vectors.io.reading import VectorsLike
 
 
@@ -22,8 +23,8 @@ class Request:
     )
     format: str | None = setting(None, choice(FORMATS), "Overrides the output's extension.")
     save_vocab: StrPath | None = setting(None, source(), "Write `word count` lines.")
-    read_vocab: StrPath | None = setting(
-        None, source(), "Take the words and counts from such a file."
+    read_vocab: "Counts | None" = setting(
+        None, source("Counts"), "Take the words and counts from such a file."
     )
     report: StrPath | None = setting(
         None, source(), "Write the settings and each epoch's figures as JSON."

@@ -14,6 +14,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from w2v.errors import SettingsError
+from w2v.synonyms import advice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -83,7 +84,8 @@ def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
         @wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
             if unknown := keywords.keys() - names:
-                raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+                named = (f"{name!r}{advice(name, names)}" for name in sorted(unknown))
+                raise TypeError("\n".join(f"unexpected keyword argument {each}" for each in named))
             return function(*arguments, **keywords)
 
         added = [

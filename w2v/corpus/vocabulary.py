@@ -1,7 +1,8 @@
 """Words and their counts, and the `word count` file that holds them."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.tables.sheets import parse_sheet
 from w2v.tokens import Tokenizer
+
+Counts = StrPath | Mapping[str, int]
 
 _ENTRY = re.compile(r"(.*)\s+(\d{1,18})\s*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -46,9 +49,14 @@ def write_vocabulary(path: StrPath, counts: Iterable[tuple[str, int]]) -> None:
     files.write_text(path, (word.replace("\n", " ") + f" {count}\n" for word, count in counts))
 
 
-def read_vocabulary(path: StrPath, tokenizer: Tokenizer) -> dict[str, int]:
-    """The counts in a file of `word count` lines, under the tokenizer's spellings."""
+def read_vocabulary(path: Counts, tokenizer: Tokenizer) -> dict[str, int]:
+    """The counts in a mapping or a file of `word count` lines, as the tokenizer spells words."""
     counts: dict[str, int] = {}
+    if not isinstance(path, str | os.PathLike):
+        for word, number in path.items():
+            word = tokenizer.normalize(str(word))
+            counts[word] = counts.get(word, 0) + number
+        return counts
     for place, (word, count) in enumerate(_entries(path)):
         if (place, word) != (0, "</s>"):  # word2vec.c's count of line ends
             word = tokenizer.normalize(word)

@@ -8,7 +8,7 @@ and a question drops out as soon as any word beats its answer.
 """
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,10 @@ class AnalogyScores(Count):
     """The whole set's count, and each section's. Sections named `gram...` are syntactic."""
 
     sections: list[Count]
+    # For each section, each question and whether it was right: None if a word was unknown.
+    outcomes: list[list[tuple[Question, bool | None]]] = field(
+        default_factory=list, repr=False, compare=False
+    )
 
     @property
     def semantic(self) -> Count:
@@ -59,7 +63,8 @@ class AnalogyScores(Count):
 
     def as_dict(self) -> dict[str, Any]:
         parts = {"semantic": self.semantic.as_dict(), "syntactic": self.syntactic.as_dict()}
-        return {**super().as_dict(), **parts, "sections": [s.as_dict() for s in self.sections]}
+        whole = _sum(self.name, [self]).as_dict()
+        return {**whole, **parts, "sections": [s.as_dict() for s in self.sections]}
 
 
 def _sum(name: str, parts: list[Count]) -> Count:
@@ -95,7 +100,10 @@ def evaluate_analogies(
         Count(name, int(right.sum()), len(right), len(section))
         for (name, section), right in zip(sections, by_section, strict=True)
     ]
-    return AnalogyScores(**vars(_sum(os.fspath(questions), counts)), sections=counts)
+    verdicts = dict(zip((q for section in known for q in section), correct.tolist(), strict=True))
+    outcomes = [[(q, verdicts.get(q)) for q in section] for _, section in sections]
+    total = _sum(os.fspath(questions), counts)
+    return AnalogyScores(**vars(total), sections=counts, outcomes=outcomes)
 
 
 def _combine(a: Matrix, b: Matrix, c: Matrix, method: str) -> Matrix:

@@ -63,12 +63,18 @@ class Earlier(Origin):
                 )
         return config
 
-    def extend(self, chosen: Vocabulary, text: CountedText) -> Vocabulary:
-        """The earlier words, however rare they are now, and then the new ones."""
+    def extend(self, chosen: Vocabulary, text: CountedText, keeps_counts: bool) -> Vocabulary:
+        """The earlier words, however rare they are now, and then the new ones.
+
+        The counts are the text's; or if `keeps_counts`, those of `chosen` where it has one.
+        """
         known = set(self.words)
         words = self.words + [word for word in chosen.words if word not in known]
         log.info(f"Starting from {len(known):,} words, and adding {len(words) - len(known):,}")
         self._adds_words, counts = len(words) > len(self.words), text.counts_of(words)
+        if keeps_counts:
+            given = dict(chosen.items())
+            counts = np.array(list(map(given.get, words, counts.tolist())), np.int64)
         if not self.config.freeze and (absent := np.mean(counts[: len(known)] == 0)) > 0.5:
             warn(
                 f"{absent:.0%} of the earlier words are not in this corpus, and the rest will "

@@ -10,8 +10,8 @@ from w2v.config import Config, Settled
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
-from w2v.corpus.vocabulary import Vocabulary, read_vocabulary
-from w2v.errors import W2VError
+from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
+from w2v.errors import NothingToLearnError
 from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
@@ -36,7 +36,7 @@ class Start:
 
 def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
     if corpus.longest_line < 2:
-        raise W2VError(
+        raise NothingToLearnError(
             "no line has two words of the vocabulary, and windows never cross lines. Put each "
             "sentence or sequence on one line, with spaces between its words, or lower --min-count."
         )
@@ -67,7 +67,10 @@ def read(
         text = count(config)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)
         if earlier:
-            origin, vocabulary = earlier, earlier.extend(vocabulary, text)
+            origin, vocabulary = (
+                earlier,
+                earlier.extend(vocabulary, text, request.read_vocab is not None),
+            )
         encoded = encode_for_training(text, vocabulary, config)
     start = replace(fresh(config, encoded, transport.cores), origin=origin)
     if not request.resume:
@@ -81,7 +84,7 @@ def read(
     return replace(start, valid=valid)
 
 
-def choose_vocabulary(text: CountedText, config: Config, read_vocab: StrPath | None) -> Vocabulary:
+def choose_vocabulary(text: CountedText, config: Config, read_vocab: Counts | None) -> Vocabulary:
     if read_vocab is None:
         return text.vocabulary(config.min_count, config.max_vocab)
     counts = read_vocabulary(read_vocab, config.tokenizer)
@@ -94,17 +97,19 @@ def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Confi
     """The encoded corpus, or an error that says why nothing could be learned from it."""
     tally = text.tally
     if not tally.tokens:
-        raise W2VError(
+        raise NothingToLearnError(
             f"the corpus is empty: it has no tokens{summary.TOKEN_LIMIT * bool(tally.too_long)}"
         )
     if np.count_nonzero(vocabulary.counts) < 2:
-        raise W2VError(
+        raise NothingToLearnError(
             f"fewer than two words reach --min-count {config.min_count} (the corpus has "
             f"{tally.tokens:,} tokens, {tally.distinct:,} distinct). Lower it, or give more text."
         )
     corpus = text.encode(vocabulary)
     if not corpus.tokens:
-        raise W2VError("no word of the given vocabulary is in the corpus; is it tokenized alike?")
+        raise NothingToLearnError(
+            "no word of the given vocabulary is in the corpus; is it tokenized alike?"
+        )
     return corpus
 
 

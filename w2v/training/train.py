@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from w2v.corpus import cooccurrence, sources
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
-from w2v.errors import W2VError, warn
+from w2v.errors import NothingToLearnError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log, silenced
 from w2v.request import REQUESTS, Request
@@ -26,11 +27,18 @@ from w2v.vectors.model import Model
 
 
 @takes(SETTINGS | REQUESTS)
-def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) -> Model:
+def train(
+    corpus: Source,
+    *,
+    progress: Progress | None = None,
+    on_epoch: Callable[[Model], object] | None = None,
+    **keywords: Any,
+) -> Model:
     """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
-    file. The keywords are the options of `w2v train`.
+    file. The keywords are the options of `w2v train`. After each epoch `on_epoch` is given the
+    model so far, whose weights go on changing once it returns.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
     given = in_standard_form(given)
@@ -48,7 +56,7 @@ def train(corpus: Source, *, progress: Progress | None = None, **keywords: Any) 
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
         trainer = Trainer(start, checkpointer, transport)
         trainer.announce()
-        model = trainer.train(progress)
+        model = trainer.train(progress, lambda: on_epoch and on_epoch(trainer.model()))
     if is_first:
         _deliver(model, start.corpus, request)
     return model
@@ -68,8 +76,10 @@ def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sour
     """Expand the folders, and refuse an output that cannot be written or is an input."""
     corpus = sources.resolve(corpus)
     valid = None if request.valid is None else sources.resolve(request.valid)
-    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid), request.read_vocab]
-    inputs += [phrases] if isinstance(phrases, str | os.PathLike) else []
+    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid)]
+    inputs += [
+        path for path in (request.read_vocab, phrases) if isinstance(path, str | os.PathLike)
+    ]
     inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
     results = output_paths(request.output, request.format) if request.output else []
     sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume
@@ -83,7 +93,9 @@ def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sour
 def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
     config = model.config
     if not any(epoch["loss"] for epoch in model.epochs):
-        raise W2VError("subsampling left no two words in a line to learn from. Pass --sample 0.")
+        raise NothingToLearnError(
+            "subsampling left no two words in a line to learn from. Pass --sample 0."
+        )
     if config.group_by or config.window == "all":
         model.tables["companions"] = cooccurrence.companions(corpus, config.window)
     cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)

@@ -66,7 +66,7 @@ class Trainer:
         return team
 
     def train(
-        self, progress: Progress | None = None, after_epoch: Callable[[], None] = lambda: None
+        self, progress: Progress | None = None, after_epoch: Callable[[], object] = lambda: None
     ) -> Model:
         """Train the epochs that are left."""
         team, progress = self.team, progress or Progress()
@@ -97,6 +97,9 @@ class Trainer:
 
         self._check_loss(state.totals.mean_loss, _DIVERGED)
         record = {"loss": state.totals.mean_loss, "tokens": state.totals.tokens}
+        record["pairs"] = state.totals.pairs * (
+            chunks.measure_every if self.network.loss.is_sampled else 1
+        )
         record["seconds"] = time.perf_counter() - started
         if (scores := self._transport.share(self._validate())) is None:
             self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first

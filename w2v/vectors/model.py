@@ -27,8 +27,9 @@ class Model:
     weights: dict[str, Matrix]  # as trained: never centred
     tables: dict[str, NDArray[Any]]  # what gives them meaning: a tree, cut-offs, buckets
     corpus: dict[str, Any]  # its `lines`, `tokens` and `vocabulary`
-    epochs: list[dict[str, float]]  # each with its `loss` and `tokens`, and `seconds` if just run
+    epochs: list[dict[str, float]]  # each with `loss`, `tokens`, `pairs`; `seconds` if just run
     checkpoint: dict[str, Any] | None = field(default=None, kw_only=True)  # where to resume
+    notes: dict[str, Any] = field(default_factory=dict, kw_only=True)  # any JSON, saved with it
 
     def __repr__(self) -> str:
         config = self.config

@@ -29,7 +29,8 @@ class Vectors:
 
     A word that is not found as typed is looked up again as `tokenizer` would spell it, and then
     given to `compose`, which builds a vector from its pieces or returns None. `counts[i]` is how
-    often the word occurred in training; `counts` is None if the file did not say.
+    often the word occurred in training; `counts` is None if the file did not say. `notes` is any
+    JSON that a program wants saved with them in a `.w2v` file.
     """
 
     def __init__(
@@ -50,10 +51,16 @@ class Vectors:
             raise W2VError(f"{len(self.words)} words do not fit counts of {self.counts.shape}")
         self.tokenizer = tokenizer or Tokenizer()
         self.compose = compose
+        self.notes: dict[str, Any] = {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles from the first release lack these two."""
-        self.__dict__ |= {"counts": None, "compose": state.pop("_compose", None), **state}
+        """Pickles from the first release lack these."""
+        self.__dict__ |= {
+            "counts": None,
+            "notes": {},
+            "compose": state.pop("_compose", None),
+            **state,
+        }
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words x {self.dim}>"

@@ -82,7 +82,7 @@ class Decider(NamedTuple):
 class DecisionLoss(Loss):
     """The base of a loss that is a sum of decisions on the rows of one matrix."""
 
-    batch, keeps_hot_rows = BATCH, True
+    batch, is_sampled, keeps_hot_rows = BATCH, True, True
     matrix = "output"  # its name among the weights
 
     def __init__(self, task: Task, formula: Any, visits: Shares, usual: float, most: int) -> None:

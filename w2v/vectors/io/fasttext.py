@@ -67,6 +67,7 @@ class FastTextVectors(Vectors):
     ) -> None:
         self.words, self.counts = decode_keys(keys, encoding, name), counts
         self.tokenizer, self.compose, self._encoding = Tokenizer(), None, encoding
+        self.notes = {}
         self._keys, self._table, self._first_bucket = keys, table, len(keys)
         lengths, buckets = (max(settings.shortest, 1), settings.longest), settings.buckets
         if buckets and lengths[0] <= lengths[1]:

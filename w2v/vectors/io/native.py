@@ -40,7 +40,7 @@ def write_model(path: StrPath, model: Model) -> None:
     arrays: dict[str, Array] = {"counts": model.counts}
     for group, named in (("weights", model.weights), ("tables", model.tables)):
         arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}
-    _write(path, header, arrays, is_checkpoint=model.checkpoint is not None)
+    _write(path, header, arrays, model.notes, is_checkpoint=model.checkpoint is not None)
 
 
 def write_vectors(path: StrPath, vectors: Vectors) -> None:
@@ -48,15 +48,19 @@ def write_vectors(path: StrPath, vectors: Vectors) -> None:
     arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
     tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
     header = {"words": vectors.words, "tokenizer": tokenizer}
-    _write(path, {**header, "unseen": unseen.pack(vectors.compose, arrays)}, arrays)
+    _write(path, {**header, "unseen": unseen.pack(vectors.compose, arrays)}, arrays, vectors.notes)
 
 
 def _write(
-    path: StrPath, header: Header, arrays: Mapping[str, Array], is_checkpoint: bool = False
+    path: StrPath,
+    header: Header,
+    arrays: Mapping[str, Array],
+    notes: Header,
+    is_checkpoint: bool = False,
 ) -> None:
     own_run = path if is_checkpoint else None
     with files.write_together([path], durable=is_checkpoint, own_run=own_run) as (file,):
-        write_container(file, {"needs": [], **header}, arrays)
+        write_container(file, {"needs": [], **header} | ({"notes": notes} if notes else {}), arrays)
 
 
 def unpack(container: Container, finite: bool = True) -> Model | Vectors:
@@ -68,7 +72,9 @@ def unpack(container: Container, finite: bool = True) -> Model | Vectors:
         if container.version == 1:
             soundness.check_numbers(container, finite)
         soundness.check_words(header["words"])
-        return _model(container) if "config" in header else _vectors(container)
+        found = _model(container) if "config" in header else _vectors(container)
+        found.notes = dict(header.get("notes", ()))
+        return found
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise damaged(name, cause) if container.version == 1 else newer(name, cause) from error
