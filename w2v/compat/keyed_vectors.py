@@ -1,0 +1,234 @@
+"""gensim's queries and scores."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import w2v
+from w2v.compat.refusals import require_defaults
+from w2v.compat.storage import Array, Key, Storage, is_key
+
+
+class Correlation(NamedTuple):
+    statistic: float
+    pvalue: float
+
+    @property
+    def correlation(self) -> float:
+        return self.statistic
+
+    @classmethod
+    def of(cls, r: float, pairs: int) -> "Correlation":
+        """By chance, the angle between two centred samples has the density sin^(pairs - 3)."""
+        if pairs < 3:
+            return cls(r, 1.0)
+        points, weights = np.polynomial.legendre.leggauss(200)
+
+        def below(angle: float) -> float:
+            return angle * float(weights @ np.sin(angle * (points + 1) / 2) ** (pairs - 3))
+
+        return cls(r, below(math.acos(min(1, abs(r)))) / below(math.pi / 2))
+
+
+def _unit(vector: Array) -> Array:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
+def _listed(keys: Any) -> list[Any]:
+    is_one = is_key(keys) or (isinstance(keys, np.ndarray) and keys.ndim == 1)
+    return [] if keys is None else [keys] if is_one else list(keys)
+
+
+class KeyedVectors(Storage):
+    """Keys and their vectors, with the calls of gensim's class of this name."""
+
+    def _cosines(self, vector: Array, rows: slice = slice(None)) -> Array:
+        return self.vectors[rows] @ _unit(vector).astype(np.float32) / self._lengths()[rows]
+
+    def _best(self, scores: Array, topn: int | None, asked: list[Any], first: int = 0) -> Any:
+        """The keys of the highest scores, less those asked; or with no `topn`, all the scores."""
+        if topn is None:
+            return scores
+        left_out = {self.get_index(key, -1) for key in asked if is_key(key)}
+        count = min(len(scores), max(topn, 0) + len(left_out))
+        rows = np.argpartition(-scores, count - 1)[:count] if count else np.zeros(0, np.intp)
+        rows = rows[np.argsort(-scores[rows], kind="stable")].tolist()
+        found = [
+            (self.index_to_key[first + r], float(scores[r]))
+            for r in rows
+            if first + r not in left_out
+        ]
+        return found[: max(topn, 0)]
+
+    def get_mean_vector(
+        self,
+        keys: Sequence[Any],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        """A vector among the keys counts at its own length."""
+        if not len(keys):
+            raise ValueError("cannot compute mean with no input")
+        total, mass = np.zeros(self.vector_size, np.float32), 0.0
+        for key, weight in zip(
+            keys, [1.0] * len(keys) if weights is None else weights, strict=True
+        ):
+            if not is_key(key) or key in self or not ignore_missing:
+                total += weight * (self.get_vector(key, pre_normalize) if is_key(key) else key)
+                mass += abs(float(weight))
+        return _unit(total) if post_normalize else total / np.float32(mass or 1)
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any:
+        """Each term is a key, a vector, or one of those and its weight."""
+        require_defaults(indexer=(indexer, None))
+        terms = [
+            (term, sign) if is_key(term) or isinstance(term, np.ndarray) else term
+            for side, sign in ((positive, 1.0), (negative, -1.0))
+            for term in _listed(side)
+        ]
+        keys, weights = [term[0] for term in terms], [term[1] for term in terms]
+        mean = self.get_mean_vector(keys, weights, ignore_missing=False)
+        rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        return self._best(self._cosines(mean, rows), topn, keys, rows.start)
+
+    def similar_by_key(
+        self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(
+        self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: Array, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """3CosMul. Unlike gensim's, it honours `restrict_vocab`."""
+        positive, negative = _listed(positive), _listed(negative)
+        if not positive:
+            raise ValueError("cannot compute similarity with no input")
+
+        def product(terms: list[Any]) -> Array:
+            vectors = [self.get_vector(t, norm=True) if is_key(t) else t for t in terms]
+            cosines = [np.linalg.norm(v) * self._cosines(v, slice(restrict_vocab)) for v in vectors]
+            return np.prod([(1 + each) / 2 for each in cosines], axis=0)
+
+        scores = product(positive) / (product(negative) + 1e-6)
+        return self._best(scores, topn, positive + negative)
+
+    def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
+        return max(keys_list, key=lambda key: self.similarity(key1, key))
+
+    def similarity(self, w1: Key, w2: Key) -> Any:
+        return self.get_vector(w1, norm=True) @ self.get_vector(w2, norm=True)
+
+    def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> Any:
+        if not len(ws1) or not len(ws2):
+            raise ZeroDivisionError("At least one of the passed list is empty.")
+        a, b = (self.get_mean_vector(words, None, False, True) for words in (ws1, ws2))
+        return a @ b
+
+    def distance(self, w1: Key, w2: Key) -> Any:
+        return 1 - self.similarity(w1, w2)
+
+    @staticmethod
+    def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
+        return np.dot(vectors_all, _unit(vector_1)) / np.linalg.norm(vectors_all, axis=1)
+
+    def distances(self, word_or_vector: Any, other_words: Sequence[Key] = ()) -> Array:
+        vector = self[word_or_vector] if is_key(word_or_vector) else word_or_vector
+        if len(other_words):
+            return 1 - self.cosine_similarities(vector, self[other_words])
+        return 1 - self._cosines(vector)
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        distances, own = self.distances(key1), self.get_index(key1)
+        rows = np.flatnonzero(distances < distances[self.get_index(key2)])
+        return [self.index_to_key[row] for row in rows if row != own]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        return 1 + len(self.closer_than(key1, key2))
+
+    def rank_by_centrality(self, words: Iterable[Key], use_norm: bool = True) -> list[Any]:
+        """Unknown words are left out."""
+        if not (known := [word for word in words if word in self]):
+            raise ValueError("cannot select a word from an empty list")
+        rows = np.array([self.get_vector(word, use_norm) for word in known])
+        return sorted(zip(rows @ _unit(rows.mean(axis=0)), known, strict=True), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        return self.rank_by_centrality(words)[-1][1]
+
+    def evaluate_word_analogies(
+        self,
+        analogies: Any,
+        restrict_vocab: int = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+    ) -> tuple[float, list[dict[str, Any]]]:
+        """The accuracy, and each section's questions as `correct` and `incorrect`; then all."""
+        require_defaults(similarity_function=(similarity_function, "most_similar"))
+        scores = w2v.evaluate_analogies(
+            self.as_w2v(), analogies, top=restrict_vocab, case_sensitive=not case_insensitive
+        )
+        sections: list[dict[str, Any]] = []
+        names = [*(section.name for section in scores.sections), "Total accuracy"]
+        everything = [outcome for section in scores.outcomes for outcome in section]
+        for name, outcomes in zip(names, [*scores.outcomes, everything], strict=True):
+            sections.append({"section": name, "correct": [], "incorrect": []})
+            for question, is_right in outcomes:
+                if is_right is not None or dummy4unknown:
+                    spelt = tuple(map(str.upper, question)) if case_insensitive else question
+                    sections[-1]["correct" if is_right else "incorrect"].append(spelt)
+        return scores.correct / (scores.total if dummy4unknown else scores.answered), sections
+
+    def evaluate_word_pairs(
+        self,
+        pairs: Any,
+        delimiter: str = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Correlation, Correlation, float]:
+        """Pearson's and Spearman's, and the % of pairs unknown. The content tells the delimiter."""
+        require_defaults(
+            encoding=(encoding.lower().replace("-", ""), "utf8"),
+            dummy4unknown=(dummy4unknown, False),
+        )
+        scores = w2v.evaluate_similarity(
+            self.as_w2v(), pairs, top=restrict_vocab, case_sensitive=not case_insensitive
+        )
+        pearson, spearman = (
+            Correlation.of(r, scores.answered) for r in (scores.pearson, scores.spearman)
+        )
+        return pearson, spearman, 100 * (1 - scores.answered / scores.total)
+
+
+def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> KeyedVectors:
+    """A fastText `.bin` model, mapped and not loaded."""
+    return KeyedVectors._of(w2v.load(path, encoding=encoding))

@@ -1,0 +1,30 @@
+"""What gensim offers and this layer does not is refused by name, and never ignored."""
+
+from typing import Any
+
+import w2v
+
+
+class Unsupported(w2v.SettingsError, NotImplementedError):
+    """An argument of gensim's that w2v cannot honour."""
+
+
+def require_defaults(**arguments: tuple[Any, Any]) -> None:
+    """Each keyword has the value that was given, and the only one that can be honoured."""
+    for name, (given, only) in arguments.items():
+        if given != only:
+            raise Unsupported(f"w2v.compat cannot honour {name}={given!r}; leave {name} out")
+
+
+def refuse_others(keywords: dict[str, Any]) -> None:
+    require_defaults(**{name: (value, None) for name, value in keywords.items()})
+
+
+class Partial:
+    """A class that has only some of its namesake's attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"w2v.compat's {type(self).__name__} has no {name!r}. It follows gensim 4, and "
+            "docs/switching.md lists what it leaves out."
+        )
