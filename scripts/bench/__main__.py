@@ -17,6 +17,7 @@ SUITES = {
     "losses": losses.softmaxes,
     "toolbox": toolbox.against_gensim,
     "dim300": training.at_dim_300,
+    "compat": training.through_compat,
     "wide": training.with_wide_windows,
     "million": training.with_a_million_words,
     "fasttext": training.against_fasttext,

@@ -5,6 +5,7 @@ import time
 from ast import literal_eval
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,6 +16,15 @@ def gensim_train(corpus: str, model: str = "Word2Vec", **settings: Any) -> None:
 
     trained = getattr(gensim.models, model)(corpus_file=corpus, workers=2, **settings)
     trained.wv.save_word2vec_format("vectors.vec")
+
+
+def train_on_lists(corpus: str, package: str, **settings: Any) -> None:
+    """The same script with either import. Prints the seconds of the call alone."""
+    sentences = [line.split() for line in Path(corpus).read_text().splitlines()]
+    started = time.perf_counter()
+    model = import_module(package).Word2Vec(sentences, workers=2, **settings)
+    print(time.perf_counter() - started)
+    model.wv.save_word2vec_format("vectors.vec")
 
 
 def gensim_load(path: str, questions: str = "") -> None:

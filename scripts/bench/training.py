@@ -2,7 +2,7 @@
 
 import shutil
 
-from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Runs, header, row
+from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, Runs, header, row
 
 MODELS = [("skipgram", "ns"), ("skipgram", "hs"), ("cbow", "ns"), ("cbow", "hs")]
 RATES = {"skipgram": 0.025, "cbow": 0.05}
@@ -43,6 +43,22 @@ def against_gensim(bench: Bench, dim: int = 100) -> None:
         bench.warm_up(f"--loss {loss}")
         commands = gensim(arch, loss, f"vector_size={dim}"), ours(arch, loss, f"--dim {dim}")
         _row(f"{arch}, {loss}, dim {dim}", *bench.alternate(*commands))
+
+
+def through_compat(bench: Bench) -> None:
+    """From a list of token lists, at gensim's defaults but for sg."""
+
+    def the_call_alone(command: str) -> Run:
+        return (run := bench.train(command))._replace(seconds=float(run.output))
+
+    bench.warm_up("")
+    _header("gensim")
+    for sg, name in ((1, "skip-gram"), (0, "CBOW")):
+        script = f"{HELPER} train_on_lists corpus=corpus.txt sg={sg} seed=SEED package="
+        _row(
+            name,
+            *bench.alternate(script + "gensim.models", script + "w2v.compat", how=the_call_alone),
+        )
 
 
 def at_dim_300(bench: Bench) -> None:

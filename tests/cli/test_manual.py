@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from gensim.test.utils import datapath
 
@@ -42,10 +44,41 @@ def test_recipes(script):
     assert done.stdout or Path("earlier-aligned.bin").exists()
 
 
-@pytest.mark.parametrize("code", blocks("python.md", "python"), ids=range(2))
+@pytest.mark.parametrize(
+    "code", blocks("python.md", "python") + blocks("switching.md", "python"), ids=lambda _: ""
+)
 def test_python_examples(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out
+
+
+def run_recipe(mark):
+    (code,) = [code for code in blocks("recipes.md", "python") if mark in code]
+    exec(code, names := {})
+    return names
+
+
+def test_classifying_documents():
+    articles = Path("corpus.txt").read_text().splitlines()
+    labels = [bool(re.search("Afghan|Palestin", article)) for article in articles]
+    pd.DataFrame({"body": articles, "label": labels}).to_csv("articles.csv")
+    assert run_recipe("sklearn")["accuracy"] > 0.92 > 0.1 + 1 - np.mean(labels)
+
+
+def test_the_layer_for_pytorch():
+    pytest.importorskip("torch")
+    names = run_recipe("torch")
+    known, unknown = names["embedded"].detach().numpy()
+    assert np.array_equal(known, names["vectors"]["police"]) and not unknown.any()
+
+
+def test_a_graph_s_communities_are_neighbours():
+    ends = np.random.default_rng(0).integers(200, size=(6000, 2))
+    kept = (ends[:, 0] // 50 == ends[:, 1] // 50) | (np.arange(6000) < 200)
+    np.savetxt("edges.csv", ends[kept], "%d", ",")
+    vectors = run_recipe("edges.csv")["vectors"]
+    alike = [int(vectors.similar(node, 1)[0][0]) // 50 == node // 50 for node in range(200)]
+    assert np.mean(alike) > 0.95
 
 
 def test_every_link_between_pages_leads_somewhere():
