@@ -4,8 +4,8 @@ CORPUS ?= build/corpus.txt
 TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
-# gensim's wheel carries Google's analogy questions, so the demo downloads no question set.
-GOOGLE = $$($(BIN)/python -c "from gensim.test.utils import datapath; print(datapath('questions-words.txt'))")
+# The demo has an environment of its own, with none of the tests' packages.
+DEMO := build/demo/bin
 
 .PHONY: test test-torch demo bench
 
@@ -16,28 +16,33 @@ test: $(READY)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n auto
 
-# The check of the adaptive softmax against PyTorch's, which is too large a download for `test`.
+# The adaptive softmax against PyTorch's, and the recipe for it. It is too large a download for `test`.
 test-torch: $(READY)
 	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install -qq "$(TORCH)"
-	$(BIN)/pytest -q tests/losses/test_gradients.py -k pytorch
+	$(BIN)/pytest -q tests/losses/test_gradients.py tests/cli/test_manual.py -k pytorch
 
 # On your own text, a question or an example word may be unknown: those steps say so, and go on.
-demo: $(READY) $(CORPUS)
-	@mkdir -p build
-	$(BIN)/w2v train $(CORPUS) --tokenize words --lowercase -o build/demo.w2v
-	-$(BIN)/w2v eval analogies build/demo.w2v
-	-$(BIN)/w2v eval analogies build/demo.w2v "$(GOOGLE)" --top 30000
-	-$(BIN)/w2v similar build/demo.w2v violin river -k 5
-	-$(BIN)/w2v analogy build/demo.w2v man king woman -k 3
+demo: $(DEMO)/w2v $(CORPUS)
+	$(DEMO)/w2v train $(CORPUS) --tokenize words --lowercase -o build/demo.w2v
+	-$(DEMO)/w2v eval analogies build/demo.w2v
+	-test -e build/google.txt || $(DEMO)/python scripts/fetch_questions.py build/google.txt
+	-$(DEMO)/w2v eval analogies build/demo.w2v build/google.txt --top 30000
+	-$(DEMO)/w2v similar build/demo.w2v violin river -k 5
+	-$(DEMO)/w2v analogy build/demo.w2v man king woman -k 3
 
 bench: $(READY) $(CORPUS)
 	$(BIN)/python -m scripts.bench --corpus $(CORPUS) $(if $(ROUNDS),--rounds $(ROUNDS)) $(SUITES)
 
-build/corpus.txt: | $(READY)
-	$(BIN)/python scripts/build_corpus.py $@
+build/corpus.txt: | $(DEMO)/w2v
+	$(DEMO)/python scripts/build_corpus.py $@
 
-build/prose.txt: | $(READY)
-	$(BIN)/python scripts/build_prose.py $@
+build/prose.txt: | $(DEMO)/w2v
+	$(DEMO)/python scripts/build_prose.py $@
+
+$(DEMO)/w2v: setup.cfg
+	$(PYTHON) -m venv build/demo
+	$(DEMO)/pip install -qq --editable .
+	@touch $@
 
 $(READY): setup.cfg
 	$(PYTHON) -m venv $(VENV)
