@@ -1,5 +1,4 @@
 import pytest
-from gensim.test.utils import datapath
 
 import w2v
 from tests.support import QUICK, topic_lines, write_lines
@@ -30,6 +29,8 @@ def model_file(corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def news_vectors(tmp_path_factory):
     """Vectors of real text, with words in both cases."""
+    from gensim.test.utils import datapath  # the kernels' tests also run where gensim cannot
+
     path = tmp_path_factory.mktemp("news") / "news.vec"
     w2v.train(
         datapath("lee_background.cor"),

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -28,7 +29,7 @@ class Interrupt(w2v.Progress):
 
     def update(self, done, **figures):
         if figures and done >= self.words:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
 
 
 def interrupted(corpus, words=25_000, **settings):
@@ -85,9 +86,8 @@ def test_what_does_not_match_is_refused_by_name(corpus, model_file):
     assert len(w2v.train(corpus, resume="run.w2v", **QUICK).epochs) == 3
 
 
-@pytest.mark.parametrize(
-    ("number", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)]
-)
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("number", "code"), [(9, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signalled_process_resumes_to_the_same_bytes(number, code):
     corpus = write_lines(Path("c.txt"), topic_lines(20_000))
     flags = [corpus, *QUICK_FLAGS, "--epochs", 30, "--threads", 2, "--deterministic", "-q"]
@@ -140,7 +140,7 @@ def test_a_signal_while_held_out_text_is_scored_stops_the_scoring(corpus, monkey
     w2v.train(corpus, output="whole.w2v", **settings)
 
     def score(*arguments, **options):
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
         scored.append(real(*arguments, **options))
 
     with monkeypatch.context() as patch:
@@ -156,7 +156,7 @@ def test_a_second_signal_stops_at_once(corpus):
         def update(self, done, **figures):
             for _ in range(2 * bool(figures)):
                 time.sleep(0.1)
-                os.kill(os.getpid(), signal.SIGINT)
+                signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
         w2v.train(corpus, checkpoint="run.w2v", progress=Twice(), **QUICK)

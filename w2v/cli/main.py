@@ -12,6 +12,7 @@ import w2v
 from w2v.cli import classic, compare, corpus, evaluate, query, streams, train, vectors
 from w2v.cli.display import show_messages
 from w2v.errors import SettingsError, W2VError
+from w2v.files.writing import is_closed_pipe
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
 
@@ -36,7 +37,7 @@ class _Commands(click.Group):
             raise click.ClickException(f"out of memory. {error}") from error
         except OSError as error:
             streams.discard(1)
-            if isinstance(error, BrokenPipeError):
+            if is_closed_pipe(error):
                 sys.exit(0)
             raise click.ClickException(streams.escape_controls(str(error))) from error
 
@@ -88,6 +89,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
     streams.prepare()
     try:
-        cli(prog_name="w2v")
+        cli(prog_name="w2v", windows_expand_args=False)  # a query may be * or ~
     finally:
         gc.freeze()

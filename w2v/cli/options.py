@@ -1,7 +1,9 @@
 """Options that several commands share. Most follow from the declarations of settings."""
 
+import re
 import sys
 from collections.abc import Callable
+from glob import glob
 from typing import Any, TypeVar
 
 import click
@@ -60,6 +62,9 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 def or_stdin(corpus: tuple[str, ...]) -> list[str]:
     if not corpus and sys.stdin.isatty():
         raise click.UsageError("name a corpus, or pipe one in")
+    if sys.platform == "win32":  # whose shells leave patterns to the program
+        is_pattern = re.compile("[*?]").search
+        return [n for p in corpus for n in (is_pattern(p) and sorted(glob(p))) or [p]] or ["-"]
     return list(corpus) or ["-"]
 
 

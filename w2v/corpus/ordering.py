@@ -13,6 +13,7 @@ from w2v.errors import W2VError
 
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}
+_EXACT = 2**53  # a double holds every whole number below this
 _MICROSECOND = timedelta(microseconds=1)
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _PLAIN_DATES = re.compile(r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?\n)+")
@@ -26,7 +27,7 @@ _WHOLE_NUMBERS = re.compile(r"(?:-?\d{1,19}\n)+")
 
 
 class SortKeys:
-    """Integers, or else long doubles: a time in nanoseconds has more digits than a double."""
+    """int64, or else Python's numbers: a time in nanoseconds has more digits than a double."""
 
     def __init__(self, column: str) -> None:
         self._column = column
@@ -34,13 +35,22 @@ class SortKeys:
         self._examples: dict[str, str] = {}  # one cell of each kind seen
 
     def all(self) -> NDArray[Any]:
-        return np.concatenate(self._batches)
+        is_exact = all(abs(keys).max(initial=0) < _EXACT for keys in self._batches)
+        is_mixed = any(keys.dtype != np.int64 for keys in self._batches) and not is_exact
+        keys = np.concatenate(self._batches, dtype=object if is_mixed else None)
+        return np.unique(keys, return_inverse=True)[1] if keys.dtype == object else keys
 
     def extend(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
         keys: NDArray[Any] | None = self._all_alike(cells)
         if keys is None:
             pairs = zip(cells, lines, strict=True)
-            keys = np.array([self._key(cell, line, file) for cell, line in pairs], np.longdouble)
+            numbers = [self._key(cell, line, file) for cell, line in pairs]
+            keys = np.array(numbers)
+            keys = (
+                keys
+                if keys.dtype == np.int64 or abs(keys).max() < _EXACT
+                else np.array(numbers, object)
+            )
         self._batches.append(keys)
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())

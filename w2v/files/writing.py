@@ -83,13 +83,18 @@ def remove_partials(path: StrPath) -> None:
         partial.unlink(missing_ok=True)
 
 
+def is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or on_windows
+
+
 @contextmanager
 def _named_failure(path: StrPath) -> Iterator[None]:
     """A closed stdout is the reader's choice, and stays a BrokenPipeError. All else is an error."""
     try:
         yield
     except OSError as error:
-        if is_stdout(path) and error.errno in (errno.EPIPE, errno.EINVAL):  # Windows has the second
+        if is_stdout(path) and is_closed_pipe(error):
             raise BrokenPipeError from error
         name = "standard output" if path == "-" else path
         raise W2VError(f"cannot write {name}: {error.strerror or error}") from error

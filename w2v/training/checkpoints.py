@@ -1,6 +1,8 @@
 """Saving a run in progress, and which runs a saved one may go on as."""
 
+import copy
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -106,6 +108,8 @@ class Checkpoint(Origin):
 
     def __init__(self, path: StrPath) -> None:
         self._path, self._model = path, load_model(path)
+        if sys.platform == "win32":  # where a file that is mapped cannot be replaced
+            self._model = copy.deepcopy(self._model)
         if (saved := self._model.checkpoint) is None:
             raise W2VError(
                 f"{path} is a finished model, not a checkpoint. To train it further, use --init."
