@@ -184,6 +184,12 @@ class Config:
         None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
     )
     min_lr: float = setting(0.0, real(0, 1e6), "The rate at the end of the run.")
+    positions: bool = setting(
+        False,
+        SWITCH,
+        "Learn a weight vector for each position of CBOW's context.",
+        need=Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow"),
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -191,6 +197,11 @@ class Config:
     @property
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None)
+
+    @property
+    def shrinks_windows(self) -> bool:
+        """Whether each window draws its radius, to weight near words more."""
+        return self.window != "all" and not self.positions
 
     def in_brief(self) -> dict[str, Any]:
         """The settings for a reader, with the number of the phrases in place of them all."""
@@ -209,6 +220,9 @@ class Config:
             raise SettingsError("--subwords and --adaptive-input do not go together")
         if config.group_by and config.tokenize == "words":
             raise SettingsError("--tokenize words does not go with --group-by: a cell is one item")
+        is_unordered = config.group_by and not config.order_by and not config.window
+        if config.positions and (config.window == "all" or is_unordered):
+            raise SettingsError("--positions needs words in order, and a number for --window")
         if config.group_by and config.text:
             raise SettingsError("--text does not go with --group-by: a row is a text, or an item")
         if config.freeze and options.get("center"):

@@ -56,6 +56,7 @@ def compare(
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
+    positions: bool | None = False,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -98,6 +99,7 @@ def compare(
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
+        positions: Learn a weight vector for each position of CBOW's context.
     """
 
 def count_words(
@@ -174,6 +176,7 @@ def diff(
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
+    positions: bool | None = False,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -216,6 +219,7 @@ def diff(
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
+        positions: Learn a weight vector for each position of CBOW's context.
     """
 
 def evaluate_next_item(
@@ -347,6 +351,7 @@ def train(
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
+    positions: bool | None = False,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -403,6 +408,7 @@ def train(
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
+        positions: Learn a weight vector for each position of CBOW's context.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

@@ -59,7 +59,12 @@ def total_loss(network, weights, start, windows, noise):
     loss, total = network.config.loss, 0.0
     for (centre, context), negatives in zip(windows, noise, strict=True):
         if network.config.arch == "cbow":
-            examples = [(undivided_mean(vectors[context], at_start[context]), [centre])]
+            rows = vectors[context], at_start[context]
+            if network.config.positions:
+                places = network.config.window - context.before + np.arange(len(context))
+                sides = zip(rows, (weights, start), strict=True)
+                rows = [x * side["positions"][places] for x, side in sides]
+            examples = [(undivided_mean(*rows), [centre])]
         elif loss in ("ns", "hs"):
             examples = [(vectors[word], [centre]) for word in context]
         else:

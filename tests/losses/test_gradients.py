@@ -10,6 +10,7 @@ from tests.losses import oracle
 from tests.support import ARCHITECTURES, OneChunk, encode, network_for
 from w2v.corpus.idfile import IdFile
 from w2v.inputs.bands import BAND_PROJECTION_RATE
+from w2v.inputs.positions import POSITION_RATE
 from w2v.kernels.tiles import MAX_INPUTS
 from w2v.losses.drivers import layers
 
@@ -35,6 +36,12 @@ EMBEDDINGS = {
 }
 
 
+class Context(list):
+    def __init__(self, before, after):
+        super().__init__(before + after)
+        self.before = len(before)
+
+
 def random_model(settings, lines=LINES):
     corpus = encode(lines)
     network = network_for(corpus, **{"dim": 9, "window": 3, "sample": 0, "lr": RATE, **settings})
@@ -48,7 +55,7 @@ def step(corpus, network, weights, rate):
     """Train the corpus as one chunk. Returns its totals, its windows, and the weights before."""
     start = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
     chunk = OneChunk(network, weights, corpus)
-    windows = [(word, before + after) for before, word, after in chunk.windows()]
+    windows = [(word, Context(before, after)) for before, word, after in chunk.windows()]
     return chunk.train(rate), windows, start
 
 
@@ -62,12 +69,14 @@ def in_turns(network, windows):
     for place, (centre, context) in enumerate(windows):
         turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
-            parts.append((centre, context[turn::turns]))
+            parts.append((centre, context[turn::turns] if turns > 1 else context))
             noise.append(noise_words(network.loss.noise, 3 + turn, place + 1, draws)[-1])
     return parts, noise
 
 
 def relative_rate(name):
+    if name == "positions":
+        return POSITION_RATE
     if name == "projections":
         return layers.CLUSTER_PROJECTION_RATE
     return BAND_PROJECTION_RATE if name.endswith("_projection") else 1
@@ -101,6 +110,19 @@ def check_matrix(name, settings, lines, rate):
 def test_the_update_is_the_gradient(loss, arch, embedding):
     """CBOW's context rows and a word's pieces get the undivided gradient, as the oracle states."""
     check_gradient({**LOSSES[loss], **EMBEDDINGS[embedding], "arch": arch})
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_update_with_positions_is_the_gradient(loss):
+    check_gradient({**LOSSES[loss], "arch": "cbow", "positions": True})
+
+
+@pytest.mark.parametrize(("dim", "window"), [(1, 1), (17, 5), (33, 8)])
+@pytest.mark.parametrize("embedding", ["plain", "subwords"])
+def test_positions_at_awkward_sizes(dim, window, embedding):
+    lines = [[f"w{i * i % 11}" for i in range(19)], ["w1", "w2"]]
+    settings = {"arch": "cbow", "positions": True, "dim": dim, "window": window}
+    check_gradient(settings | EMBEDDINGS[embedding], lines)
 
 
 @pytest.mark.parametrize("loss", ["ns", "hs", "softmax", "adaptive"])

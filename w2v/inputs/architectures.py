@@ -6,16 +6,18 @@ the context words, which then share the centre's output rows. Layers take the ce
 softmax serves a whole window.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.inputs.gathering import Inputs
+from w2v.inputs.positions import bind_weighing, first_offset_of
+from w2v.inputs.task import Task
 from w2v.inputs.windows import Windows, context_position, context_size
 from w2v.kernels.jit import inlined, routine, signed, unsigned
-from w2v.kernels.rows import RowList, Rows, Scratch, address_of, row
-from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row
+from w2v.kernels.sums import Summing
 from w2v.kernels.tiles import MAX_INPUTS
 
 
@@ -23,12 +25,16 @@ class Contexts(NamedTuple):
     cbow: bool
     means: Rows  # two rows for each CBOW window of a batch: as it is, and as it was
     summing: Summing
-    ones: NDArray[np.float32]
+    weighing: Any  # of the context in a mean: `positions.Even` or `ByPosition`
 
     @classmethod
-    def allocate(cls, scratch: Scratch, cbow: bool, dim: int, batch: int, reach: int) -> "Contexts":
-        means, summing = scratch.rows(2 * batch, dim), Summing.allocate(scratch, dim, 2 * reach)
-        return cls(cbow, means, summing, np.ones(2 * reach + 1, np.float32))
+    def allocate(cls, task: Task, batch: int, weights: Weights, scratch: Scratch) -> "Contexts":
+        dim, weighing = task.config.dim, bind_weighing(task, batch, weights, scratch)
+        means, summing = (
+            scratch.rows(2 * batch, dim),
+            Summing.allocate(scratch, dim, 2 * task.reach),
+        )
+        return cls(task.config.arch == "cbow", means, summing, weighing)
 
 
 class Pairs(NamedTuple):
@@ -56,15 +62,17 @@ def _list_context(inputs: Inputs, windows: Windows, centre: int, first: int, ste
 def _gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> int:
     """The mean of the context's rows, of which there must be some."""
     contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
-    sum_rows(contexts.summing, count, 1 / count, row(contexts.means, 2 * slot))
-    return row(contexts.means, 2 * slot)
+    mean = row(contexts.means, 2 * slot)
+    contexts.weighing.take_mean(contexts.summing, count, first_offset_of(windows, centre), mean)
+    return mean
 
 
 @inlined
 def _scatter_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> None:
     """Each context row gets the mean's whole change, not 1/n of it, as in every other word2vec."""
     contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
-    spread_change(contexts.summing, count, address_of(contexts.ones), row(contexts.means, 2 * slot))
+    mean = row(contexts.means, 2 * slot)
+    contexts.weighing.spread(contexts.summing, count, first_offset_of(windows, centre), mean)
 
 
 # For decisions: a window at a time.

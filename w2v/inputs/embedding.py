@@ -72,9 +72,7 @@ class Embedding:
             table=HotRows.allocate(scratch, Rows.of(weights["input"]), self.heat),
             plain_words=self.plain_words,
             composer=self.composer(weights, scratch),
-            contexts=Contexts.allocate(
-                scratch, task.config.arch == "cbow", dim, self.batch, task.reach
-            ),
+            contexts=Contexts.allocate(task, self.batch, weights, scratch),
             addresses=np.zeros(positions, np.int64),
             gathered=scratch.rows(2 * gathered + 2, dim),
             gathered_words=np.zeros(gathered, np.int32),

@@ -2,7 +2,7 @@
 
 A loss sees only row addresses, and changes those rows in place. A plain word's row is the model's
 own. Any other word is composed into a scratch row once for a batch of windows, and its change is
-passed back afterwards. How is up to a composer, such as `subwords.Bags`.
+passed back afterwards. How is up to a composer, such as `bags.Bags`.
 """
 
 from typing import Any, NamedTuple

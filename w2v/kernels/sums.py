@@ -18,12 +18,12 @@ _SIX, _FOUR, _TWO = (0, 1, 2, 3, 4, 5), (0, 1, 2, 3), (0, 1)
 
 
 class Summing(NamedTuple):
-    listed: NDArray[np.int64]  # the rows' addresses, which the caller fills in
+    listed: NDArray[np.int64]  # the rows' addresses, which the caller fills in; then padding
     spare: Rows  # to pad an odd list: a row of zeros to read, and one to write
 
     @classmethod
     def allocate(cls, scratch: Scratch, width: int, most: int) -> "Summing":
-        return cls(np.zeros(most + 1, np.int64), scratch.rows(2, width))
+        return cls(np.zeros(most + len(_SIX), np.int64), scratch.rows(2, width))
 
 
 @inlined

@@ -10,6 +10,7 @@ from w2v.config import Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import SettingsError, W2VError, warn
+from w2v.inputs.positions import POSITIONS
 from w2v.inputs.task import Tables
 from w2v.progress import log
 from w2v.settings import flag
@@ -50,6 +51,7 @@ class Earlier(Origin):
             old = self._model.config
             same_loss = given.get("loss", old.loss) == old.loss
             names = _INHERITED + LOSSES[old.loss].settings * same_loss
+            names += ("positions",) * (given.get("arch", old.arch) == old.arch)
             inherited = {name: getattr(old, name) for name in names}
             fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
         gentle = {} if given.get("freeze") else _GENTLE
@@ -101,6 +103,10 @@ class Earlier(Origin):
             places = np.searchsorted(network.embedding.tables()["buckets"], model.tables["buckets"])
             weights["input"][:count] = model.weights["input"][:count]
             weights["input"][len(network.vocabulary) + places] = model.weights["input"][count:]
+        if POSITIONS in weights and POSITIONS in model.weights:
+            new, old = (side[POSITIONS] for side in (weights, model.weights))
+            reach = min(len(new), len(old)) // 2
+            new[len(new) // 2 - reach :][: 2 * reach] = old[len(old) // 2 - reach :][: 2 * reach]
         has_word_rows = "output" in weights and model.config.loss == self.config.loss
         if has_word_rows or self._keeps_layout():
             for name in network.loss.shapes():

@@ -50,6 +50,7 @@ def train_chunks(
     """Train up to `most` chunks, taking each from a cursor that other threads may share."""
     take_copies(inputs.table)
     take_copies(learner.outputs)
+    inputs.contexts.weighing.take_own()
     batches, input_step, output_step = signed(0), 0.0, 0.0
     for _ in range(most):
         index = cursor[END] if cursor[HALT] else simd.increment_atomically(address_of(cursor))
@@ -72,7 +73,9 @@ def train_chunks(
                 loss, pairs, batches = loss + batch_loss, pairs + batch_pairs, batches + 1
                 publish(inputs.table, batches, NO, input_step)
                 publish(learner.outputs, batches, NO, output_step)
+                inputs.contexts.weighing.exchange(batches, NO, input_step)
         chunks.losses[index], chunks.pairs[index] = loss, pairs
         simd.store_after_the_rest(address_of(chunks.tokens) + 8 * index, windows.tokens)
     publish(inputs.table, batches, YES, input_step)
     publish(learner.outputs, batches, YES, output_step)
+    inputs.contexts.weighing.exchange(batches, YES, input_step)

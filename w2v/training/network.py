@@ -12,6 +12,7 @@ from w2v.errors import W2VError
 from w2v.inputs.bags import BagEmbedding
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
+from w2v.inputs.positions import POSITIONS, position_visits
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
@@ -33,13 +34,14 @@ class Network:
         self.kept_share = float(kept.sum() / counts.sum(dtype=np.float64))
         others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
         reach = _reach(config, corpus)
-        contexts = others_in_line if config.window == "all" else min(reach + 1, others_in_line)
+        contexts = min(reach + 1 if config.shrinks_windows else 2 * reach, others_in_line)
         self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
         self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or {})
         self.embedding = _embedding(self.task, self.loss, self.vocabulary.words, frozen_words)
         thinned = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
         self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
         self.shapes = self.embedding.shapes() | self.loss.shapes()
+        self.shapes |= {k: (len(v), config.dim) for k, v in position_visits(self.task).items()}
 
     @property
     def cost(self) -> float:
@@ -49,6 +51,7 @@ class Network:
     def visits(self) -> dict[str, Shares]:
         """The expected updates of each row, for one window."""
         inputs = {k: v * self.task.contexts for k, v in self.embedding.visits().items()}
+        inputs |= position_visits(self.task)
         return inputs | {k: v * self.task.pairs for k, v in self.loss.visits().items()}
 
     def check_memory(self, copies: int) -> None:
@@ -66,6 +69,8 @@ class Network:
         generator = np.random.default_rng(self.config.seed)
         self.embedding.initialise(weights, generator)
         self.loss.initialise(weights, generator)
+        if self.config.positions:
+            weights[POSITIONS][:] = 1
         return weights
 
     def adopt(self, saved: Weights) -> Weights:

@@ -32,14 +32,13 @@ class Worker:
         task, loss = network.task, network.loss
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
         positions = size + 2 * margin + 1 + max(LOOKAHEAD, task.reach)
-        shrinks = network.config.window != "all"
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
         self.reader = Reader(
             corpus.ids.mapped(),
             network.keep_below,
             margin,
             task.reach,
-            shrinks,
+            network.config.shrinks_windows,
             *np.zeros((3, positions), np.int32),
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
+from w2v.inputs.positions import POSITIONS
 from w2v.kernels.rows import Matrix, Rows, Weights, row_stride
 from w2v.kernels.staleness import curvature
 from w2v.training.chunks import Totals
@@ -87,9 +88,9 @@ class ReplicaTeam:
         self._compiled, self._ids = self._workers[0].compile(), corpus.ids
         self._width = self._threads * transport.size  # chunks in a round
         windows = self._width * size * network.kept_share
-        self._input_side = network.embedding.shapes().keys()
+        self._input_side = network.shapes.keys() - network.loss.shapes()
         by_matrix = network.visits()
-        self._samples = {name: _sample(visits) for name, visits in by_matrix.items()}
+        self._samples = {k: _sample(visits) for k, visits in by_matrix.items() if k != POSITIONS}
         self._schedules = {
             name: MergeSchedule(visits * windows, own * transport.size)
             for name, visits in by_matrix.items()
