@@ -190,6 +190,12 @@ class Config:
         "Learn a weight vector for each position of CBOW's context.",
         need=Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow"),
     )
+    weight_decay: float = setting(
+        0.0,
+        real(0, 100),
+        "Over an epoch, shrink every row by e^(-this x rate).",
+        need=Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze"),
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)

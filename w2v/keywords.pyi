@@ -57,6 +57,7 @@ def compare(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
+    weight_decay: float | None = 0.0,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -100,6 +101,7 @@ def compare(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
+        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
     """
 
 def count_words(
@@ -177,6 +179,7 @@ def diff(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
+    weight_decay: float | None = 0.0,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -220,6 +223,7 @@ def diff(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
+        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
     """
 
 def evaluate_next_item(
@@ -352,6 +356,7 @@ def train(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
+    weight_decay: float | None = 0.0,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -409,6 +414,7 @@ def train(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
+        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from w2v.corpus.reader import Corpus
 from w2v.machine import usable_cores
+from w2v.training.decay import plan_sweeps
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
 
@@ -47,11 +48,21 @@ def new_chunks(
     keys: ArrayLike,
     subsampling_key: int,
     every: int,
+    decay: float = 0.0,
 ) -> Chunks:
     starts, keys = np.array(starts, np.int64), np.array(keys, np.int64)
     results = np.full_like(starts, -1), np.zeros_like(starts), np.zeros(len(starts))
     each_rate = np.full(len(starts), rates, np.float64)
-    return Chunks(starts, size, each_rate, keys, subsampling_key, every, *results)
+    return Chunks(
+        starts,
+        size,
+        each_rate,
+        plan_sweeps(decay, each_rate),
+        keys,
+        subsampling_key,
+        every,
+        *results,
+    )
 
 
 def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:
@@ -73,4 +84,4 @@ def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> Chu
     rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_RATE)
     every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
-    return new_chunks(starts, size, rates, keys, subsampling_key, every)
+    return new_chunks(starts, size, rates, keys, subsampling_key, every, config.weight_decay)

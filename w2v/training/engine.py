@@ -14,6 +14,7 @@ from w2v.kernels import simd
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
 from w2v.kernels.jit import NO, YES, inlined, kernel, signed
 from w2v.kernels.rows import address_of
+from w2v.training.decay import shrink
 
 NEXT, END, HALT = range(3)  # the entries of a cursor
 
@@ -24,6 +25,7 @@ class Chunks(NamedTuple):
     starts: NDArray[np.int64]
     size: int
     rates: NDArray[np.float64]  # 0 only measures the loss, on whole windows
+    sweeps: NDArray[np.float64]  # of weight decay
     keys: NDArray[np.int64]
     subsampling_key: int  # the same for all, so that neighbours agree on who is kept
     measure_every: int
@@ -43,6 +45,7 @@ def train_chunks(
     learner: Any,
     inputs: Inputs,
     reader: Reader,
+    decaying: NDArray[np.int64],
     chunks: Chunks,
     cursor: NDArray[np.int64],
     most: int,
@@ -59,6 +62,7 @@ def train_chunks(
         start, rate, key = chunks.starts[index], chunks.rates[index], chunks.keys[index]
         input_step = rate * curvature_against(learner.outputs)
         output_step = rate * curvature_against(inputs.table)
+        shrink(decaying, chunks.sweeps, index)
         windows = form_windows(
             reader, start, start + chunks.size, chunks.subsampling_key, ~key, rate > 0
         )

@@ -13,6 +13,7 @@ from w2v.inputs.windows import LOOKAHEAD, Reader
 from w2v.kernels import internals
 from w2v.kernels.rows import Scratch, Weights
 from w2v.training.chunks import Totals, new_chunks
+from w2v.training.decay import decaying
 from w2v.training.engine import HALT, NEXT, Chunks, train_chunks
 from w2v.training.network import Network
 
@@ -43,18 +44,17 @@ class Worker:
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)
         self.learner = loss.bind(weights, self._scratch)
+        self._parts = self.learner, self.inputs, self.reader, decaying(weights)
 
     def compile(self) -> Callable[..., Any]:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
         nothing = new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
-        return internals.entry_point(
-            train_chunks, (self.learner, self.inputs, self.reader, *nothing)
-        )
+        return internals.entry_point(train_chunks, (*self._parts, *nothing))
 
     def run(
         self, compiled: Callable[..., Any], chunks: Chunks, cursor: NDArray[np.int64], most: int
     ) -> "Worker":
-        compiled(self.learner, self.inputs, self.reader, chunks, cursor, most)
+        compiled(*self._parts, chunks, cursor, most)
         return self
 
 
