@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from w2v.studies.comparison_plot import plot_comparison
     from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
     from w2v.vectors.alignment import Alignment, align
+    from w2v.vectors.blend import blend
     from w2v.vectors.clustering import cluster
     from w2v.vectors.conversion import convert
     from w2v.vectors.health import info
@@ -67,6 +68,7 @@ _EXPORTS = {
     "progress": "Progress",
     "training.train": "train",
     "vectors.alignment": "Alignment align",
+    "vectors.blend": "blend",
     "vectors.clustering": "cluster",
     "vectors.conversion": "convert",
     "vectors.health": "info",
@@ -83,7 +85,8 @@ __all__ = [
     "Perplexity", "Phrase", "PhraseText", "Progress", "Ranking", "Scores", "SettingsError",
     "SimilarityScores", "Texts",
     "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
-    "align", "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
+    "align", "blend",
+    "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
     "evaluate_next_item", "evaluate_perplexity", "evaluate_similarity", "info", "load",
     "load_model", "load_phrases", "plot", "plot_comparison", "save_phrases", "tokenize", "train",
 ]  # fmt: skip

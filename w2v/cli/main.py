@@ -70,6 +70,7 @@ for _command in (
     vectors.cluster,
     vectors.plot,
     vectors.align,
+    vectors.blend,
     corpus.tokenize,
     corpus.vocab,
     corpus.phrases,

@@ -1,4 +1,4 @@
-"""`w2v convert`, `w2v info`, `w2v cluster`, `w2v plot` and `w2v align`"""
+"""`w2v convert`, `w2v info`, `w2v cluster`, `w2v plot`, `w2v align` and `w2v blend`"""
 
 from typing import Any
 
@@ -110,3 +110,21 @@ def align(
     result.vectors.save(output, format)
     fitted = f"{result.shared:,} {'pairs' if dictionary else 'shared words'}"
     log.info(f"Aligned on {fitted}, whose mean cosine is now {result.cosine:.3f}")
+
+
+@click.command(epilog="Example: w2v blend skipgram.vec glove.txt -o both.vec")
+@click.argument("sources", type=PATH, nargs=-1, required=True, metavar="VECTORS...")
+@click.option("-o", "--output", type=PATH, required=True, help="Where to write the blend.")
+@click.option("--dim", type=POSITIVE, show_default="the widest", help="Numbers in a vector.")
+@options.format
+@options.top
+@options.vector_encoding
+@options.quiet
+def blend(
+    sources: tuple[str, ...], output: str, dim: int | None, format: str | None, **loading: Any
+) -> None:
+    """Join two or more spaces into one, on their shared words."""
+    from w2v.vectors.io.formats import input_paths, output_paths
+
+    files.check_outputs(output_paths(output, format), [p for s in sources for p in input_paths(s)])
+    w2v.blend([w2v.load(source, **loading) for source in sources], dim=dim).save(output, format)

@@ -41,18 +41,18 @@ class FromPieces:
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
-    """The sum of each part's vector times its matrix; with `unit`, first scaled to length 1."""
+    """The sum of each part's vector times its matrix; first less its mean, and scaled if `unit`."""
 
     parts: tuple[tuple[Composer, Matrix], ...]
     unit: bool = False
+    means: tuple[Matrix, ...] = ()
 
     def __call__(self, word: str) -> Matrix | None:
-        found = ((compose(word), matrix) for compose, matrix in self.parts)
-        terms = [
-            (unit_rows(vector[None])[0] if self.unit else vector) @ matrix
-            for vector, matrix in found
-            if vector is not None
-        ]
+        terms = []
+        for place, (compose, matrix) in enumerate(self.parts):
+            if (vector := compose(word)) is not None:
+                rows = (vector - self.means[place] if self.means else vector)[None]
+                terms.append((unit_rows(rows) if self.unit else rows)[0] @ matrix)
         return np.sum(terms, axis=0) if terms else None
 
 
@@ -71,7 +71,8 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
         return {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
     if isinstance(compose, Mapped):
         parts = [(pack(part, arrays), store(matrix)) for part, matrix in compose.parts]
-        return {"parts": [part for part in parts if part[0]], "unit": compose.unit}
+        means = [store(mean) for mean, part in zip(compose.means, parts, strict=False) if part[0]]
+        return {"parts": [part for part in parts if part[0]], "unit": compose.unit, "means": means}
     return None
 
 
@@ -80,7 +81,8 @@ def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Compo
         return None
     if "parts" in packed:
         parts: Any = ((unpack(part, arrays), arrays[m].checked()) for part, m in packed["parts"])
-        return Mapped(tuple(parts), packed["unit"])
+        means = tuple(arrays[name].checked() for name in packed.get("means", ()))
+        return Mapped(tuple(parts), packed["unit"], means)
     used, rows, offset = (arrays[name] for name in packed["arrays"])
     shortest, longest = packed["lengths"]
     return FromPieces(

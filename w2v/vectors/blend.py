@@ -1,0 +1,33 @@
+"""`blend`, for any sets of vectors."""
+
+import os
+from collections.abc import Iterable
+
+from w2v.errors import SettingsError, W2VError
+from w2v.progress import log
+from w2v.vectors.blending import Blending
+from w2v.vectors.io.reading import VectorsLike, as_vectors
+from w2v.vectors.store import Vectors, with_matrix
+
+
+def blend(vectors: Iterable[VectorsLike], *, dim: int | None = None) -> Vectors:
+    """One space from two or more, on the words that they all have, in the order of the first.
+
+    `dim` is by default that of the widest. Words that a side builds from pieces keep a vector.
+    """
+    is_one = isinstance(vectors, str | os.PathLike | Vectors) or not isinstance(vectors, Iterable)
+    sides = [] if is_one else list(map(as_vectors, vectors))
+    if len(sides) < 2:
+        raise SettingsError("a blend needs two sets of vectors or more")
+    dims = [side.dim for side in sides]
+    if dim is not None and not 1 <= dim <= sum(dims):
+        raise SettingsError(f"--dim must be from 1 to {sum(dims)}, the sum of theirs, not {dim}")
+    words = [word for word in sides[0] if all(word in side for side in sides[1:])]
+    if len(words) < 2:
+        raise W2VError("the sets of vectors share no words, or one; were they tokenized alike?")
+    sizes = " and ".join(f"{len(side):,}" for side in sides)
+    log.info(f"Blending the {len(words):,} words that are shared, of {sizes}")
+    rows = [side.matrix[[side.index(word) or 0 for word in words]] for side in sides]
+    blending = Blending.fit(rows, dim or max(dims))
+    compose = blending.composer([side.compose for side in sides])
+    return with_matrix(sides[0].subset(words), blending.apply(rows), compose)
