@@ -28,6 +28,15 @@ def test_many_threads_learn_what_one_does(loss, arch):
         assert crowd == pytest.approx(alone, rel=0.04)
 
 
+@pytest.mark.parametrize("loss", ["ns", "hs"])
+def test_so_do_they_with_positions_and_decay(loss):
+    settings = {"loss": loss, "arch": "cbow", "positions": True, "weight_decay": 6}
+    alone = held_out_loss(threads=1, **settings)
+    for deterministic in (True, False):
+        crowd = held_out_loss(threads=32, deterministic=deterministic, **settings)
+        assert crowd == pytest.approx(alone, rel=0.04)
+
+
 def test_a_constant_curvature_would_not_do(monkeypatch):
     hard = {"max_vocab": 200, "lr": 0.1, "epochs": 6, "sample": None, "deterministic": True}
     assert held_out_loss(threads=32, **hard) == pytest.approx(

@@ -1,7 +1,8 @@
 """Weight decay L: over an epoch, every input and output row shrinks by e^(-L x rate).
 
-Shrinking all rows at once would stop every thread. So an epoch makes a few sweeps over the rows, and
-each chunk does its own part of one, which any thread or replica can do, and redo, exactly.
+Shrinking all rows at once would stop every thread. So an epoch makes a few sweeps over the rows,
+and each chunk does its own part of one, which any thread or replica can do, and redo, exactly.
+Replicas all do every part, between rounds: a merge would add up parts that should multiply.
 """
 
 import math
@@ -9,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, signed
+from w2v.kernels.jit import inlined, kernel, signed
 from w2v.kernels.rows import Rows, Weights, copy_scaled
 
 _MOST_IN_A_SWEEP = 0.05  # of a row's length
@@ -28,10 +29,11 @@ def plan_sweeps(decay: float, rates: NDArray[np.float64]) -> NDArray[np.float64]
     return parts
 
 
-def decaying(weights: Weights) -> NDArray[np.int64]:
+def decaying(*copies: Weights) -> NDArray[np.int64]:
     """The address, stride and height of each matrix that decays."""
-    chosen = (Rows.of(m) for name, m in weights.items() if not name.endswith(_NOT_ROWS_OF_WORDS))
-    return np.array([(rows.address, rows.stride, rows.height) for rows in chosen], np.int64)
+    named = (pair for weights in copies for pair in weights.items())
+    chosen = (Rows.of(matrix) for name, matrix in named if not name.endswith(_NOT_ROWS_OF_WORDS))
+    return np.array([(r.address, r.stride, r.height) for r in chosen], np.int64).reshape(-1, 3)
 
 
 @inlined
@@ -41,3 +43,9 @@ def shrink(matrices: NDArray[np.int64], parts: NDArray[np.float64], chunk: int) 
         first, last = signed(parts[chunk, 0] * height), signed(parts[chunk, 1] * height)
         start = matrices[matrix, 0] + first * stride
         copy_scaled(start, parts[chunk, 2], start, (last - first) * stride)
+
+
+@kernel
+def shrink_all(parts: NDArray[np.float64], matrices: NDArray[np.int64]) -> None:
+    for chunk in range(len(parts)):
+        shrink(matrices, parts, chunk)

@@ -29,7 +29,9 @@ def new_cursor(first: int, end: int) -> NDArray[np.int64]:
 class Worker:
     """One thread's scratch, and its call into the compiled loop."""
 
-    def __init__(self, network: Network, weights: Weights, corpus: Corpus, size: int) -> None:
+    def __init__(
+        self, network: Network, weights: Weights, corpus: Corpus, size: int, decays: bool = True
+    ) -> None:
         task, loss = network.task, network.loss
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
         positions = size + 2 * margin + 1 + max(LOOKAHEAD, task.reach)
@@ -44,7 +46,7 @@ class Worker:
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)
         self.learner = loss.bind(weights, self._scratch)
-        self._parts = self.learner, self.inputs, self.reader, decaying(weights)
+        self._parts = self.learner, self.inputs, self.reader, decaying(weights if decays else {})
 
     def compile(self) -> Callable[..., Any]:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""

@@ -17,6 +17,7 @@ from w2v.inputs.positions import POSITIONS
 from w2v.kernels.rows import Matrix, Rows, Weights, row_stride
 from w2v.kernels.staleness import curvature
 from w2v.training.chunks import Totals
+from w2v.training.decay import decaying, shrink_all
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
 from w2v.training.parallel.lock_free import Worker, new_cursor
@@ -82,10 +83,12 @@ class ReplicaTeam:
             for name in weights
         }
         self._workers = [
-            Worker(network, self._replicas[thread % own], corpus, size)
+            Worker(network, self._replicas[thread % own], corpus, size, decays=False)
             for thread in range(self._threads)
         ]
         self._compiled, self._ids = self._workers[0].compile(), corpus.ids
+        matrices = decaying(weights, *self._replicas)
+        self._decaying = np.array_split(matrices, self._running) if config.weight_decay else []
         self._width = self._threads * transport.size  # chunks in a round
         windows = self._width * size * network.kept_share
         self._input_side = network.shapes.keys() - network.loss.shapes()
@@ -124,6 +127,7 @@ class ReplicaTeam:
                     chunks.tokens[index], chunks.pairs[index], chunks.losses[index] = result
                 settles = stop == count or (any(pauses) and not self._keeps_replicas)
                 self._merge(pool, None if settles else start // self._width, chunks.rates[start])
+                list(pool.map(partial(shrink_all, chunks.sweeps[start:stop]), self._decaying))
                 self._ids.release()
                 yield (done := done.through(chunks, stop))
                 if any(pauses):
