@@ -196,6 +196,12 @@ class Config:
         "Over an epoch, shrink every row by e^(-this x rate).",
         need=Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze"),
     )
+    tree: str = setting(
+        "huffman",
+        choice(("huffman", "learned")),
+        "For hs: group words by their counts, or by meaning after a pilot run.",
+        need=_loss_takes("tree"),
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)

@@ -58,10 +58,12 @@ def compare(
     min_lr: float | None = 0.0,
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
+    tree: str | None = "huffman",
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
-    A full softmax that would take over `softmax_seconds` is only timed, on a slice.
+    "hs-learned", which `tree="learned"` adds beside "hs", has its pilot run in its seconds. A full
+    softmax that would take over `softmax_seconds` is only timed, on a slice.
 
     Keywords:
         arch: Predict from each context word, or from their mean.
@@ -102,6 +104,7 @@ def compare(
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        tree: For hs: group words by their counts, or by meaning after a pilot run.
     """
 
 def count_words(
@@ -180,6 +183,7 @@ def diff(
     min_lr: float | None = 0.0,
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
+    tree: str | None = "huffman",
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -224,6 +228,7 @@ def diff(
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        tree: For hs: group words by their counts, or by meaning after a pilot run.
     """
 
 def evaluate_next_item(
@@ -357,6 +362,7 @@ def train(
     min_lr: float | None = 0.0,
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
+    tree: str | None = "huffman",
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -415,6 +421,7 @@ def train(
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        tree: For hs: group words by their counts, or by meaning after a pilot run.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

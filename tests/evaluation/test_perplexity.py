@@ -77,3 +77,11 @@ def test_with_whole_lines_valid_and_perplexity_score_the_same_pairs(corpus):
     model = w2v.train(corpus, valid=longer, loss="hs", window="all", **QUICK)
     scored = w2v.evaluate_perplexity(model, longer)
     assert (scored.pairs, scored.loss) == (40 * 39, pytest.approx(model.epochs[-1]["valid_loss"]))
+
+
+def test_compare_has_a_row_for_the_learned_tree(corpus):
+    huffman, learned = w2v.compare(corpus, losses=["hs"], tree="learned", **QUICK)
+    assert (huffman.loss, learned.loss) == ("hs", "hs-learned")
+    assert huffman.perplexity != learned.perplexity < 14
+    w2v.plot_comparison([huffman, learned], "losses.svg")
+    assert "hs-learned" in Path("losses.svg").read_text()

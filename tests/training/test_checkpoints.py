@@ -54,10 +54,25 @@ def test_a_run_stopped_twice_in_mid_epoch_ends_with_the_same_bytes(corpus, loss,
 
 
 @pytest.mark.parametrize(
-    "settings", [{"subwords": "3-4"}, {"adaptive_input": True, "cutoffs": "9"}, {"window": "all"}]
+    "settings",
+    [
+        {"subwords": "3-4"},
+        {"adaptive_input": True, "cutoffs": "9"},
+        {"window": "all"},
+        {"arch": "cbow", "positions": True, "weight_decay": 5},
+        {"arch": "cbow", "positions": True, "weight_decay": 5, "threads": 3, "deterministic": True},
+    ],
 )
 def test_so_does_every_kind_of_input(corpus, settings):
     assert_resumes_exactly(corpus, **QUICK | settings)
+
+
+def test_so_does_a_run_with_a_learned_tree(corpus):
+    settings = {"loss": "hs", "tree": "learned", **QUICK}
+    w2v.train(corpus, output="whole.w2v", **settings)
+    interrupted(corpus, **settings)  # after the pilot, which has fewer words to train
+    w2v.train(corpus, resume="run.w2v", output="resumed.w2v")
+    assert Path("resumed.w2v").read_bytes() == Path("whole.w2v").read_bytes()
 
 
 def test_so_do_early_stopping_and_frozen_runs(corpus, held_out):

@@ -8,7 +8,7 @@ import click
 
 import w2v
 from w2v import config, files
-from w2v.catalogue import LOSSES
+from w2v.catalogue import COMPARED
 from w2v.cli import options
 from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
@@ -19,14 +19,15 @@ _ROWS_ON_A_TERMINAL = 20
 
 @click.command(epilog="Example: w2v compare corpus.txt --epochs 3 --plot losses.png")
 @options.corpus
-@click.option("--losses", default=",".join(LOSSES), metavar="LOSS,...", help="The losses to train.")
+@click.option("--losses", default=",".join(COMPARED), metavar="LOSS,...", help="Those to train.")
 @click.option("--valid", type=PATH, show_default="5% of the corpus", help="Held-out text.")
 @click.option("--questions", type=PATH, default="builtin", help="The analogy file or named set.")
 @click.option(
     "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
 )
 @click.option("--plot", type=PATH, help="Draw quality against time to this .png, .svg or .pdf.")
-@options.settings(*config.LEARNING, "cutoffs", "div", *config.COUNTING, *config.READING, "phrases")
+@options.settings(*config.LEARNING, "positions", "weight_decay", "tree", "cutoffs", "div")
+@options.settings(*config.COUNTING, *config.READING, "phrases")
 @options.settings(*config.LOG_COLUMNS, "threads", "seed")
 @options.temp_dir
 @options.as_json

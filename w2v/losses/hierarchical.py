@@ -11,6 +11,7 @@ The derivative of -log sigmoid(z) is -sigmoid(-z). So each node on the path has 
     g = rate * s * sigmoid(-s w . x)        x += g w        w += g x
 
 and no other row moves. A Huffman tree gives common words short paths, about log2(V) on average.
+A learned one, from `learned_trees`, also puts words of like meaning under the same nodes.
 """
 
 from typing import NamedTuple

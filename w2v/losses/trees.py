@@ -25,9 +25,13 @@ class Paths(NamedTuple):
     forks: NDArray[np.int32]
 
 
+def leaf_weights(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A word that never occurs counts as the rarest that does, or such words would form a chain."""
+    return np.maximum(shares, shares[shares > 0].min())
+
+
 def build_tree(shares: NDArray[np.float64]) -> Tree:
-    # A word that never occurs counts as the rarest that does, or such words would form a chain.
-    weights = np.maximum(shares, shares[shares > 0].min())
+    weights = leaf_weights(shares)
     tree = np.zeros(2 * len(shares) - 1, np.int32)
     rarest_first = np.argsort(-weights, kind="stable")[::-1].copy()
     _join(weights, rarest_first, np.zeros(len(shares) - 1), tree)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import SETTINGS, Config, refuse_settings
+from w2v.config import LOG_COLUMNS, SETTINGS, Config, refuse_settings
 from w2v.corpus.documents import Documents
 from w2v.corpus.reader import Corpus
 from w2v.errors import SettingsError, W2VError, warn
@@ -22,6 +22,7 @@ from w2v.progress import Progress, log, silenced
 from w2v.settings import takes
 from w2v.studies import significance
 from w2v.training import starts
+from w2v.training.pilot import with_tree
 from w2v.training.trainer import Trainer
 from w2v.vectors.alignment import best_rotation
 from w2v.vectors.model import Model
@@ -61,7 +62,7 @@ def diff(
 
     A document is a file if a folder is given, otherwise a line.
     """
-    refuse_settings("diff", settings, "early_stop", "freeze", "group_by", "item", "order_by")
+    refuse_settings("diff", settings, "early_stop", "freeze", *LOG_COLUMNS)
     config = Config.from_options(settings)
     if not 3 <= controls <= 10_000 or not 0 < fdr < 1 or min_shared < 1:
         raise SettingsError(
@@ -119,7 +120,7 @@ def _train_sides(
 
 
 def _train(config: Config, corpus: Corpus) -> Model:
-    trainer = Trainer(starts.fresh(config, corpus))
+    trainer = Trainer(with_tree(starts.fresh(config, corpus)))
     trainer.network.check_memory(_MODELS_HELD)
     with silenced():
         return trainer.train()

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.catalogue import LOSSES
+from w2v.catalogue import LEARNED_HS, LOSSES
 from w2v.config import SETTINGS, Config, refuse_settings
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.interning import LINE_END
@@ -27,6 +27,7 @@ from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
 from w2v.training.heldout import HeldOut, perplexity_of, require_pairs
 from w2v.training.network import Network
+from w2v.training.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 
@@ -70,12 +71,15 @@ def compare(
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
-    A full softmax that would take over `softmax_seconds` is only timed, on a slice.
+    "hs-learned", which `tree="learned"` adds beside "hs", has its pilot run in its seconds. A full
+    softmax that would take over `softmax_seconds` is only timed, on a slice.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
     refuse_settings("compare", settings, "early_stop", "freeze")
     if not losses:
         raise SettingsError("--losses names no loss")
+    if "hs" in losses and settings.get("tree") == "learned":
+        losses, settings = [*losses, LEARNED_HS], settings | {"tree": None}
     configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
     read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))  # fail before the long work
     text = CountedText(corpus, configs[0], temp_dir, progress)
@@ -102,12 +106,10 @@ def compare(
 
 def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> Config:
     """A setting of another of the losses is left to that one."""
-    others = [
-        name for other in (LOSSES.keys() & losses) - {loss} for name in LOSSES[other].settings
-    ]
-    return Config.from_options(
-        {k: v for k, v in settings.items() if k not in others} | {"loss": loss}
-    )
+    own = {"loss": "hs", "tree": "learned"} if loss == LEARNED_HS else {"loss": loss}
+    kinds = {"hs" if name == LEARNED_HS else name for name in losses} & LOSSES.keys()
+    others = [name for other in kinds - {own["loss"]} for name in LOSSES[other].settings]
+    return Config.from_options({k: v for k, v in settings.items() if k not in others} | own)
 
 
 def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
@@ -127,9 +129,11 @@ def _trial(
     start: Start, held_out: Corpus, questions: StrPath, most_seconds: float, progress: Progress
 ) -> LossResult:
     loss, epochs = start.config.loss, start.config.epochs
+    start = with_tree(start, progress)
+    name = LEARNED_HS if start.learned else loss
     trainer, memory = _measured_trainer(start)
     parameters = sum(math.prod(shape) for shape in trainer.network.shapes.values())
-    facts: dict[str, Any] = {"loss": loss, "memory": memory, "parameters": parameters}
+    facts: dict[str, Any] = {"loss": name, "memory": memory, "parameters": parameters}
     if LOSSES[loss].is_baseline:
         if (seconds := _estimate_seconds(trainer)) > most_seconds:
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
@@ -139,7 +143,7 @@ def _trial(
 
     def score_some_epochs() -> None:
         if (epochs - len(trainer.state.epochs)) % math.ceil(epochs / _POINTS) == 0:
-            curve.append(_score(trainer, scorer, questions))
+            curve.append(_score(trainer, scorer, questions, start.pilot_seconds))
 
     trainer.announce()
     with silenced():
@@ -167,12 +171,13 @@ def _estimate_seconds(trainer: Trainer) -> float:
     return (time.perf_counter() - started) / share
 
 
-def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath) -> Scores:
+def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: float) -> Scores:
     totals = scorer.score(trainer.state.weights, trainer.config.threads)
     assert totals
     vectors, analogies = trainer.model().vectors, None
     with suppress(W2VError):  # no question can be answered
         analogies = evaluate_analogies(vectors, questions).accuracy
-    seconds, loss = sum(epoch["seconds"] for epoch in trainer.state.epochs), totals.mean_loss
+    seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)
+    loss = totals.mean_loss
     has_perplexity = LOSSES[trainer.config.loss].is_normalised
     return Scores(seconds, perplexity_of(loss) if has_perplexity else None, loss, analogies)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from w2v import figures
-from w2v.catalogue import LOSSES
+from w2v.catalogue import COMPARED
 from w2v.files import StrPath
 from w2v.studies.comparison import LossResult
 
@@ -23,7 +23,7 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
     for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
         title, scale = _PANELS[key]
         for result in results:
-            colour = figures.COLOURS[list(LOSSES).index(result.loss) % len(figures.COLOURS)]
+            colour = figures.COLOURS[COMPARED.index(result.loss) % len(figures.COLOURS)]
             if result.estimated:
                 axes.axvline(
                     result.seconds,

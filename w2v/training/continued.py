@@ -89,7 +89,7 @@ class Earlier(Origin):
         if not self._model or self._adds_words:
             return False
         old, new = self._model.config, self.config
-        return (old.loss, old.cutoffs, old.div) == (new.loss, new.cutoffs, new.div)
+        return all(getattr(old, k) == getattr(new, k) for k in ("loss", "tree", "cutoffs", "div"))
 
     def tables(self) -> Tables:
         return self._model.tables if self._model and self._keeps_layout() else {}

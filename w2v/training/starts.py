@@ -13,6 +13,7 @@ from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.errors import NothingToLearnError
 from w2v.files import StrPath
+from w2v.inputs.task import Tables
 from w2v.machine import usable_cores
 from w2v.progress import Progress
 from w2v.request import Request
@@ -32,6 +33,11 @@ class Start:
     corpus: Corpus
     origin: Origin = field(default_factory=Origin)
     valid: Corpus | None = None  # on rank 0
+    learned: Tables = field(default_factory=dict)  # by the runs that came before it: a tree, a view
+    pilot_seconds: float = 0.0
+
+    def tables(self) -> Tables:
+        return {**self.origin.tables(), **self.learned}
 
 
 def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
@@ -117,11 +123,12 @@ def share(start: Start | None, transport: Transport, temp_dir: StrPath | None) -
     """Rank 0's start, with a copy of the corpus on each rank: they need no common disk."""
     if start and transport.size == 1:
         return start
-    config, origin, vocabulary, tally = transport.share(
-        start and (start.config, start.origin, start.corpus.vocabulary, start.corpus.tally)
+    config, origin, learned, vocabulary, tally = transport.share(
+        start
+        and (start.config, start.origin, start.learned, start.corpus.vocabulary, start.corpus.tally)
     )  # type: ignore[misc]
     ids, blocks = IdFile(temp_dir), start.corpus.ids.blocks() if start else iter(())
     while (block := transport.share(next(blocks, None))) is not None:
         if not start:
             ids.append(block)
-    return start or Start(config, Corpus(ids, vocabulary, tally), origin)
+    return start or Start(config, Corpus(ids, vocabulary, tally), origin, learned=learned)

@@ -20,6 +20,7 @@ from w2v.settings import takes
 from w2v.training import starts
 from w2v.training.checkpoints import Checkpointer
 from w2v.training.parallel.transport import Transport, launched_ranks
+from w2v.training.pilot import with_tree
 from w2v.training.trainer import Trainer
 from w2v.vectors import health
 from w2v.vectors.io.formats import input_paths, output_paths
@@ -51,7 +52,7 @@ def train(
         start = None
         if is_first:
             corpus, request = _find_files(corpus, request, keywords.get("phrases"))
-            start = starts.read(corpus, given, request, transport, progress)
+            start = with_tree(starts.read(corpus, given, request, transport, progress), progress)
         start = starts.share(start, transport, request.temp_dir)
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
         trainer = Trainer(start, checkpointer, transport)

@@ -37,7 +37,7 @@ class Trainer:
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
-            config, self.corpus, start.origin.tables(), start.origin.frozen_words
+            config, self.corpus, start.tables(), start.origin.frozen_words
         )
         self._workers = config.threads * transport.size
         self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)

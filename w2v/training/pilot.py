@@ -1,0 +1,37 @@
+"""The short run whose vectors shape a learned tree."""
+
+import math
+import time
+from dataclasses import replace
+
+from w2v.config import Config
+from w2v.inputs.task import Tables
+from w2v.losses.learned_trees import learn_tree
+from w2v.progress import Progress, log, silenced
+from w2v.training import starts
+from w2v.training.starts import Start
+from w2v.training.trainer import Trainer
+from w2v.vectors.search import unit_rows
+
+_DIM, _SHARE_OF_EPOCHS = 48, 0.3
+
+
+def with_tree(start: Start, progress: Progress | None = None) -> Start:
+    """The start with its tree, if it is to learn one and has none yet."""
+    config = start.config
+    if config.tree != "learned" or "tree" in start.tables():
+        return start
+    alike = ("window", "sample", "threads", "seed", "deterministic")
+    pilot = Config(
+        dim=_DIM,
+        epochs=math.ceil(_SHARE_OF_EPOCHS * config.epochs),
+        **{name: getattr(config, name) for name in alike},
+    )
+    with silenced():
+        trainer = Trainer(starts.fresh(pilot, start.corpus))
+        _, started = trainer.team, time.perf_counter()  # forming it compiles, which is not counted
+        vectors = unit_rows(trainer.train(progress).vectors.matrix)
+    tree: Tables = {"tree": learn_tree(vectors, trainer.network.task.shares, config.seed)}
+    seconds = time.perf_counter() - started
+    log.info(f"Learned the tree from {pilot.epochs} epoch(s) of ns, in {seconds:.1f} s")
+    return replace(start, learned=tree, pilot_seconds=seconds)
