@@ -37,6 +37,17 @@ READING = ("tokenize", "lowercase", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by")
 
+# --preset best. docs/quality.md has the reasons.
+_BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
+_BEST_SUBWORD_EPOCHS = 0.4  # of the usual number
+_NOT_WITH_BEST = {
+    "arch": "it trains both",
+    "positions": "its CBOW has them, and its skip-gram cannot",
+    "center": "a blend is always centred",
+    "freeze": "it starts afresh",
+    "group_by": "it is made for text",
+}
+
 
 def _loss_takes(name: str) -> Need:
     losses = " or ".join(loss for loss, entry in LOSSES.items() if name in entry.settings)
@@ -202,6 +213,11 @@ class Config:
         "For hs: group words by their counts, or by meaning after a pilot run.",
         need=_loss_takes("tree"),
     )
+    preset: str | None = setting(
+        None,
+        choice(("best",)),
+        "Blend a skip-gram with a CBOW by positions: better vectors, in three times as long.",
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -223,11 +239,12 @@ class Config:
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
         config = cls(**options)
+        if config.preset:
+            config = _with_preset(config, options)
         for name, declaration in SETTINGS.items():
             need = declaration.need
             if need and options.get(name) is not None and not need.is_met(config):
-                spelt = f"no_{name}" if declaration.default is True else name
-                raise SettingsError(f"{flag(spelt)} needs {need.what}")
+                raise SettingsError(f"{_spelt(name)} needs {need.what}")
         if config.subwords and config.adaptive_input:
             raise SettingsError("--subwords and --adaptive-input do not go together")
         if config.group_by and config.tokenize == "words":
@@ -245,16 +262,35 @@ class Config:
         """These settings with every open choice made. docs/training.md gives the reasons."""
         items = self.group_by is not None
         epochs = 10 * (7e6 / tokens) ** 0.25 * LOSSES[self.loss].epoch_share
+        epochs = min(50, max(5, round(epochs)))
+        epochs *= _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
         chosen = {
             "window": "all" if items and not self.order_by else 5,
             "ns_exponent": 0.0 if items else 0.75,
-            "epochs": min(50, max(5, round(epochs))),
+            "epochs": round(_BEST_SUBWORD_EPOCHS * epochs)
+            if self.preset and self.subwords
+            else epochs,
             "lr": 0.05,
             "sample": 0.0 if items else float(f"{max(3e-4, 1 / words):.1g}"),
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
         return cast(Settled, replace(self, center=self.center and not self.freeze, **changes))
+
+
+def _with_preset(config: Config, options: Mapping[str, Any]) -> Config:
+    for name, reason in _NOT_WITH_BEST.items():
+        if options.get(name) is not None and (
+            name == "arch" or options[name] != SETTINGS[name].default
+        ):
+            raise SettingsError(f"--preset best does not go with {_spelt(name)}: {reason}")
+    if config.window == "all":
+        raise SettingsError("--preset best does not go with --window all: positions need a number")
+    return replace(config, **{k: v for k, v in _BEST.items() if options.get(k) is None})
+
+
+def _spelt(name: str) -> str:
+    return flag(f"no_{name}" if SETTINGS[name].default is True else name)
 
 
 if TYPE_CHECKING:

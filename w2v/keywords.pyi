@@ -59,6 +59,7 @@ def compare(
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
+    preset: str | None = None,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -105,6 +106,8 @@ def compare(
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
         tree: For hs: group words by their counts, or by meaning after a pilot run.
+        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+            as long.
     """
 
 def count_words(
@@ -184,6 +187,7 @@ def diff(
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
+    preset: str | None = None,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -229,6 +233,8 @@ def diff(
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
         tree: For hs: group words by their counts, or by meaning after a pilot run.
+        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+            as long.
     """
 
 def evaluate_next_item(
@@ -363,6 +369,7 @@ def train(
     positions: bool | None = False,
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
+    preset: str | None = None,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -422,6 +429,8 @@ def train(
         positions: Learn a weight vector for each position of CBOW's context.
         weight_decay: Over an epoch, shrink every row by e^(-this x rate).
         tree: For hs: group words by their counts, or by meaning after a pilot run.
+        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+            as long.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

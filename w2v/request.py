@@ -60,6 +60,8 @@ class Request:
         config = Config.from_options(given) if is_fresh else Config(**given)
         if self.init is not None and self.resume:
             raise SettingsError("leave out --init: the checkpoint of --resume has its start in it")
+        if config.preset and self.init is not None:
+            raise SettingsError("--preset best does not go with --init: it starts afresh")
         if config.freeze and is_fresh:
             raise SettingsError("--freeze needs --init")
         if config.early_stop and self.valid is None:

@@ -64,6 +64,13 @@ def test_ranks_share_the_work_and_only_the_first_reports(corpus, held_out, loss,
     assert purity(w2v.load("vectors.vec")) > 0.95
 
 
+def test_ranks_train_both_views_on_one_learned_tree(corpus):
+    done = mpiexec(2, corpus, *QUICK_FLAGS, "--preset", "best", "--loss", "hs", "--tree", "learned")
+    assert done.returncode == 0, done.stderr
+    assert (done.stderr.count("Learned the tree"), done.stderr.count("Epoch 3/3")) == (1, 2)
+    assert purity(w2v.load("vectors.vec")) > 0.95
+
+
 def test_two_ranks_equal_two_deterministic_threads(corpus):
     assert mpiexec(2, corpus, *QUICK_FLAGS).returncode == 0
     threads = w2v.train(corpus, **QUICK | {"threads": 2, "deterministic": True})

@@ -62,7 +62,7 @@ def diff(
 
     A document is a file if a folder is given, otherwise a line.
     """
-    refuse_settings("diff", settings, "early_stop", "freeze", *LOG_COLUMNS)
+    refuse_settings("diff", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
     config = Config.from_options(settings)
     if not 3 <= controls <= 10_000 or not 0 < fdr < 1 or min_shared < 1:
         raise SettingsError(

@@ -75,7 +75,7 @@ def compare(
     softmax that would take over `softmax_seconds` is only timed, on a slice.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
-    refuse_settings("compare", settings, "early_stop", "freeze")
+    refuse_settings("compare", settings, "early_stop", "freeze", "preset")
     if not losses:
         raise SettingsError("--losses names no loss")
     if "hs" in losses and settings.get("tree") == "learned":

@@ -17,11 +17,12 @@ from w2v.settings import flag
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import VectorsLike, checked, open_file
-from w2v.vectors.model import Model
+from w2v.vectors.model import BLEND, Model
 from w2v.vectors.store import Vectors
 
 _GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
-_INHERITED = ("arch", "loss", "window", "tokenize", "lowercase", "phrases", "subwords")
+_SPELLING = ("tokenize", "lowercase", "phrases")
+_INHERITED = ("arch", "loss", "window", "subwords", *_SPELLING)
 
 
 def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
@@ -37,6 +38,9 @@ class Earlier(Origin):
 
     def __init__(self, init: VectorsLike, given: Mapping[str, Any]) -> None:
         source = _open(init, given.get("encoding"))
+        if isinstance(source, Model) and BLEND in source.tables:  # no weights go with a blend
+            given = {**{name: getattr(source.config, name) for name in _SPELLING}, **given}
+            source = source.vectors
         self._model = source if isinstance(source, Model) else None
         self._rows = source.input_rows if isinstance(source, Model) else source.matrix
         self.words, self._adds_words = source.words, False

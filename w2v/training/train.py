@@ -18,9 +18,11 @@ from w2v.progress import Progress, log, silenced
 from w2v.request import REQUESTS, Request
 from w2v.settings import takes
 from w2v.training import starts
+from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer
 from w2v.training.parallel.transport import Transport, launched_ranks
 from w2v.training.pilot import with_tree
+from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 from w2v.vectors import health
 from w2v.vectors.io.formats import input_paths, output_paths
@@ -55,9 +57,14 @@ def train(
             start = with_tree(starts.read(corpus, given, request, transport, progress), progress)
         start = starts.share(start, transport, request.temp_dir)
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
-        trainer = Trainer(start, checkpointer, transport)
-        trainer.announce()
-        model = trainer.train(progress, lambda: on_epoch and on_epoch(trainer.model()))
+
+        def run(kind: type[Trainer], start: Start, progress: Progress) -> Model:
+            trainer = kind(start, checkpointer, transport)
+            trainer.announce()
+            return trainer.train(progress, lambda: on_epoch and on_epoch(trainer.model()))
+
+        is_best = start.config.preset == "best"
+        model = train_views(start, progress, run) if is_best else run(Trainer, start, progress)
     if is_first:
         _deliver(model, start.corpus, request)
     return model

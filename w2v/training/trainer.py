@@ -33,7 +33,8 @@ class Trainer:
         checkpointer: Checkpointer | None = None,
         transport: Transport | None = None,
     ) -> None:
-        config = self.config = start.config
+        self.start, config = start, start.config
+        self.config = config
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
@@ -49,6 +50,11 @@ class Trainer:
             network, self.corpus, self._workers, self._in_rounds
         )
         self._held_out = start.valid and HeldOut(config, start.valid, network.loss.tables())
+
+    @property
+    def is_last(self) -> bool:
+        """Whether the run ends when this trainer does."""
+        return True
 
     def announce(self) -> None:
         cores = min(self.config.threads, usable_cores()) * self._transport.size
@@ -72,9 +78,9 @@ class Trainer:
         team, progress = self.team, progress or Progress()
         progress.start("training", self.config.epochs * self.corpus.tokens, "words")
         with self._checkpointer.deferring_signals():
-            while not self._is_finished():
+            while not self.is_finished():
                 self._train_epoch(team, progress)
-                if self.state.best and self._is_finished():
+                if self.state.best and self.is_finished():
                     self._restore_best()
                 self._checkpoint(progress)
                 after_epoch()
@@ -132,7 +138,7 @@ class Trainer:
         for name, matrix in self.state.best.items():
             self.state.weights[name][:] = matrix
 
-    def _is_finished(self) -> bool:
+    def is_finished(self) -> bool:
         done = len(self.state.epochs)
         has_stalled = self.config.early_stop and done > 0 and done > self._best_epoch() + _PATIENCE
         return done >= self.config.epochs or has_stalled
@@ -151,7 +157,7 @@ class Trainer:
         state.replicas = self.team.unmerged() if state.totals.chunks else []
         if self._transport.rank == 0:
             bookmark = Bookmark(
-                finished=self._is_finished(),
+                finished=self.is_finished() and self.is_last,
                 fingerprint=self.corpus.fingerprint,
                 valid=self._held_out.corpus.fingerprint if self._held_out else None,
                 chunk_size=state.chunk_size,

@@ -20,15 +20,16 @@ class Blending(NamedTuple):
     maps: list[Matrix]  # each side's rows of the projection
 
     @classmethod
-    def fit(cls, sides: Sequence[Matrix], dim: int) -> "Blending":
-        """The sides have the same words, commonest first."""
-        means = list(map(mean_row, sides))
+    def fit(cls, sides: Sequence[Matrix], dim: int, shares: Sequence[float] = ()) -> "Blending":
+        """The sides have the same words, commonest first. `shares` weight their cosines."""
+        means, widths = list(map(mean_row, sides)), [rows.shape[1] for rows in sides]
+        scales = np.repeat(np.sqrt(shares or np.ones(len(sides))), widths)
         units = [unit_rows(rows[:_FITTED_WORDS] - m) for rows, m in zip(sides, means, strict=True)]
-        joined = np.hstack(units, dtype=np.float64)
+        joined = np.hstack(units) * scales
         axes = np.linalg.eigh(joined.T @ joined)[1][:, : -dim - 1 : -1]
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(dim)])  # LAPACK's signs vary
-        ends = np.cumsum([rows.shape[1] for rows in sides])
-        return cls(means, np.split(axes.astype(np.float32), ends[:-1]))
+        maps = (axes * scales[:, None]).astype(np.float32)
+        return cls(means, np.split(maps, np.cumsum(widths)[:-1]))
 
     def apply(self, sides: Sequence[Matrix]) -> Matrix:
         blended = np.zeros((len(sides[0]), self.maps[0].shape[1]), np.float32)

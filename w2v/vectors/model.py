@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 from w2v.config import VECTOR_SETS, Config
 from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
-from w2v.files.container import stored
+from w2v.files.container import Stored, stored
+from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.search import Matrix, mean_row
 from w2v.vectors.store import Vectors
-from w2v.vectors.unseen import FromPieces
+from w2v.vectors.unseen import Composer, FromPieces
+
+# The tables of --preset best: its vectors, and what it needs for unseen words.
+BLEND, BLEND_PIECES, BLEND_MEANS, BLEND_MAPS = "blend", "blend_pieces", "blend_means", "blend_maps"
 
 
 @dataclass(eq=False, repr=False)
@@ -58,14 +62,25 @@ class Model:
 
     @cached_property
     def vectors(self) -> Vectors:
-        """The words' vectors, centred unless the model was trained with `center=False`."""
-        config, offset, compose = self.config, self.offset, None
-        if config.subwords:
-            used, table = self.tables["buckets"], stored(self.weights, "input")
-            compose = FromPieces(config.subwords, config.buckets, used, table, offset)
-        return self._as_vectors(self.input_rows - offset, compose)
+        """The words' vectors: centred unless `center=False`, or the blend of `preset="best"`."""
+        if BLEND in self.tables:
+            return self._as_vectors(self.tables[BLEND], self._blended_pieces())
+        offset = self.offset
+        pieces = self._pieces(stored(self.weights, "input"), offset)
+        return self._as_vectors(self.input_rows - offset, pieces)
 
-    def _as_vectors(self, matrix: Matrix, compose: FromPieces | None = None) -> Vectors:
+    def _pieces(self, table: Stored, offset: Matrix) -> Composer | None:
+        lengths, buckets = self.config.subwords, self.config.buckets
+        return lengths and FromPieces(lengths, buckets, self.tables["buckets"], table, offset)
+
+    def _blended_pieces(self) -> Composer | None:
+        if not self.config.subwords:
+            return None
+        tables = stored(self.weights, "input"), stored(self.tables, BLEND_PIECES)
+        composers = [self._pieces(table, np.zeros(self.config.dim, np.float32)) for table in tables]
+        return Blending([*self.tables[BLEND_MEANS]], [*self.tables[BLEND_MAPS]]).composer(composers)
+
+    def _as_vectors(self, matrix: Matrix, compose: Composer | None = None) -> Vectors:
         tokenizer = self.config.tokenizer
         return Vectors(self.words, matrix, tokenizer=tokenizer, compose=compose, counts=self.counts)
 

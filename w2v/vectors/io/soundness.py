@@ -76,6 +76,7 @@ def _shapes(container: Container, config: Config) -> dict[str, tuple[int, ...]]:
         "weights/nodes": (words - 1, dim),
         "tables/tree": (2 * words - 1,),
         "tables/composed": (words, dim),
+        "tables/blend": (words, dim),
         "tables/offset": (dim,),
     }
 

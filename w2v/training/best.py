@@ -1,0 +1,95 @@
+"""`--preset best`: two views of one corpus, trained in turn under the same settings, and blended.
+
+CBOW with positions learns grammar, and skip-gram learns topic. The second view carries what the
+blend needs of the first among its tables, so a checkpoint of either is an ordinary one.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from w2v.config import Settled
+from w2v.inputs.task import Tables
+from w2v.progress import Progress, log
+from w2v.training.checkpoints import Checkpoint
+from w2v.training.starts import Start
+from w2v.training.state import Origin
+from w2v.training.trainer import Trainer
+from w2v.vectors.blending import Blending
+from w2v.vectors.model import BLEND, BLEND_MAPS, BLEND_MEANS, BLEND_PIECES, Model
+
+_INPUTS, _OUTPUTS = (f"{BLEND}_inputs", f"{BLEND}_outputs")  # the first view's, until the blend
+
+
+class ViewTrainer(Trainer):
+    """The last view's finished model has the blend."""
+
+    def announce(self) -> None:
+        self.network.check_memory(2)  # the first view's weights wait for the second's
+        super().announce()
+
+    @property
+    def is_last(self) -> bool:
+        return self.config.arch == "skipgram"
+
+    def model(self) -> Model:
+        model = super().model()
+        model.tables |= {k: v for k, v in self.start.tables().items() if k.startswith(BLEND)}
+        if self.is_last and self.is_finished() and BLEND not in model.tables:
+            _blend(model)
+        return model
+
+
+class _Half(Progress):
+    """One view's part of a single bar."""
+
+    def __init__(self, whole: Progress, is_last: bool, is_shown: bool) -> None:
+        self._whole, self._is_last, self._is_shown = whole, is_last, is_shown
+
+    def start(self, stage: str, total: int | None, unit: str) -> None:
+        self._before = (total or 0) * self._is_last
+        if not self._is_shown:
+            self._whole.start(stage, total and 2 * total, unit)
+
+    def update(self, done: int, **figures: float) -> None:
+        self._whole.update(self._before + done, **figures)
+
+    def finish(self) -> None:
+        if self._is_last:
+            self._whole.finish()
+
+
+def train_views(
+    start: Start, progress: Progress, run: Callable[[type[Trainer], Start, Progress], Model]
+) -> Model:
+    if not isinstance(start.origin, Checkpoint):
+        start = replace(start, config=_view(start.config, "cbow"))
+    if has_first := start.config.arch == "cbow":
+        tables = _carried(run(ViewTrainer, start, _Half(progress, False, False)))
+        start = Start(_view(start.config, "skipgram"), start.corpus, Origin(), start.valid, tables)
+    model = run(ViewTrainer, start, _Half(progress, True, has_first))
+    log.info("Blended the two views")
+    return model
+
+
+def _view(config: Settled, arch: str) -> Settled:
+    return replace(config, arch=arch, positions=arch == "cbow")
+
+
+def _carried(first: Model) -> Tables:
+    tables = {_INPUTS: first.input_rows, _OUTPUTS: first.output_rows}
+    tables |= {"tree": first.tables.get("tree")}
+    if first.config.subwords:
+        tables[BLEND_PIECES] = first.weights["input"][len(first.words) :]
+    return {name: table for name, table in tables.items() if table is not None}
+
+
+def _blend(model: Model) -> None:
+    """The views count alike, and CBOW's input and output rows share its part."""
+    firsts = [model.tables.pop(name) for name in (_INPUTS, _OUTPUTS) if name in model.tables]
+    sides, shares = [model.input_rows, *firsts], [1.0] + [1 / len(firsts)] * len(firsts)
+    blending = Blending.fit(sides, model.config.dim, shares)
+    model.tables[BLEND] = blending.apply(sides)
+    if model.config.subwords:
+        model.tables[BLEND_MEANS], model.tables[BLEND_MAPS] = (np.stack(a[:2]) for a in blending)
