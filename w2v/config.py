@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from w2v import settings as kinds
 from w2v.catalogue import LOSSES
+from w2v.conflicts import conflicts
 from w2v.errors import SettingsError
 from w2v.settings import (
     SWITCH,
@@ -27,6 +28,8 @@ VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 EVALUATED_WORDS = 300_000
+MIX = 3.0  # the weight of what a recommendation adds to input . output
+MOST_STEPS = 50_000  # that `eval next-item` scores
 MAX_DIM = MAX_WINDOW = 10_000
 
 # The settings that commands other than `train` take, by what they are about.
@@ -40,13 +43,8 @@ LOG_COLUMNS = ("group_by", "item", "order_by")
 # --preset best. docs/quality.md has the reasons.
 _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
 _BEST_SUBWORD_EPOCHS = 0.4  # of the usual number
-_NOT_WITH_BEST = {
-    "arch": "it trains both",
-    "positions": "its CBOW has them, and its skip-gram cannot",
-    "center": "a blend is always centred",
-    "freeze": "it starts afresh",
-    "group_by": "it is made for text",
-}
+
+_BASKET_CONTEXT = 10
 
 
 def _loss_takes(name: str) -> Need:
@@ -218,6 +216,19 @@ class Config:
         choice(("best",)),
         "Blend a skip-gram with a CBOW by positions: better vectors, in three times as long.",
     )
+    direction: str = setting(
+        "both",
+        choice(("both", "forward")),
+        "Predict a token from both sides, or only from those before it.",
+    )
+    items: bool = setting(False, SWITCH, "Use the defaults of a log for lines or lists of items.")
+    max_context: int = setting(
+        0,
+        whole(0, MAX_WINDOW),
+        "In a larger basket, sample so many others as an item's context; 0 is all.",
+        str(_BASKET_CONTEXT),
+        Need(lambda c: c.has_baskets, "baskets: a log with no --order-by, or --items --window all"),
+    )
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -225,6 +236,16 @@ class Config:
     @property
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None)
+
+    @property
+    def has_items(self) -> bool:
+        return self.items or self.group_by is not None
+
+    @property
+    def has_baskets(self) -> bool:
+        """Whether the order within a sequence means nothing."""
+        is_whole = self.window == "all" or (self.window is None and self.group_by is not None)
+        return self.has_items and is_whole and not self.order_by
 
     @property
     def shrinks_windows(self) -> bool:
@@ -235,62 +256,43 @@ class Config:
         """The settings for a reader, with the number of the phrases in place of them all."""
         return asdict(replace(self, phrases=None)) | {"phrases": self.phrases and len(self.phrases)}
 
+    def for_other_text(self, settings: Mapping[str, Any]) -> "Config":
+        """To read more text as the corpus was read, unless `settings` differ."""
+        given = Config(**settings)
+        own = {name: getattr(given, name) for name in (*ENCODING, "threads", *settings)}
+        config = replace(self, **own)
+        Config.from_options({name: getattr(config, name) for name in (*LOG_COLUMNS, "text")})
+        return config
+
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
         config = cls(**options)
-        if config.preset:
-            config = _with_preset(config, options)
+        if conflict := next(conflicts(config, options), None):
+            raise SettingsError(conflict)
         for name, declaration in SETTINGS.items():
             need = declaration.need
             if need and options.get(name) is not None and not need.is_met(config):
-                raise SettingsError(f"{_spelt(name)} needs {need.what}")
-        if config.subwords and config.adaptive_input:
-            raise SettingsError("--subwords and --adaptive-input do not go together")
-        if config.group_by and config.tokenize == "words":
-            raise SettingsError("--tokenize words does not go with --group-by: a cell is one item")
-        is_unordered = config.group_by and not config.order_by and not config.window
-        if config.positions and (config.window == "all" or is_unordered):
-            raise SettingsError("--positions needs words in order, and a number for --window")
-        if config.group_by and config.text:
-            raise SettingsError("--text does not go with --group-by: a row is a text, or an item")
-        if config.freeze and options.get("center"):
-            raise SettingsError("--center would move the vectors that --freeze keeps fixed")
-        return config
+                spelt = f"no_{name}" if declaration.default is True else name
+                raise SettingsError(f"{flag(spelt)} needs {need.what}")
+        implied = _BEST if config.preset else {}
+        implied = {"max_context": _BASKET_CONTEXT} if config.has_baskets else implied
+        return replace(config, **{k: v for k, v in implied.items() if options.get(k) is None})
 
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
         """These settings with every open choice made. docs/training.md gives the reasons."""
-        items = self.group_by is not None
         epochs = 10 * (7e6 / tokens) ** 0.25 * LOSSES[self.loss].epoch_share
-        epochs = min(50, max(5, round(epochs)))
-        epochs *= _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
+        share = _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
         chosen = {
-            "window": "all" if items and not self.order_by else 5,
-            "ns_exponent": 0.0 if items else 0.75,
-            "epochs": round(_BEST_SUBWORD_EPOCHS * epochs)
-            if self.preset and self.subwords
-            else epochs,
+            "window": "all" if self.has_baskets else 5,
+            "ns_exponent": 0.0 if self.has_items else 0.75,
+            "epochs": round(share * min(50, max(5, round(epochs)))),
             "lr": 0.05,
-            "sample": 0.0 if items else float(f"{max(3e-4, 1 / words):.1g}"),
+            "sample": 0.0 if self.has_items else float(f"{max(3e-4, 1 / words):.1g}"),
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
         return cast(Settled, replace(self, center=self.center and not self.freeze, **changes))
-
-
-def _with_preset(config: Config, options: Mapping[str, Any]) -> Config:
-    for name, reason in _NOT_WITH_BEST.items():
-        if options.get(name) is not None and (
-            name == "arch" or options[name] != SETTINGS[name].default
-        ):
-            raise SettingsError(f"--preset best does not go with {_spelt(name)}: {reason}")
-    if config.window == "all":
-        raise SettingsError("--preset best does not go with --window all: positions need a number")
-    return replace(config, **{k: v for k, v in _BEST.items() if options.get(k) is None})
-
-
-def _spelt(name: str) -> str:
-    return flag(f"no_{name}" if SETTINGS[name].default is True else name)
 
 
 if TYPE_CHECKING:

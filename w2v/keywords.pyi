@@ -60,6 +60,9 @@ def compare(
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
     preset: str | None = None,
+    direction: str | None = "both",
+    items: bool | None = False,
+    max_context: int | None = 0,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -108,6 +111,10 @@ def compare(
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
+        direction: Predict a token from both sides, or only from those before it.
+        items: Use the defaults of a log for lines or lists of items.
+        max_context: In a larger basket, sample so many others as an item's context; 0 is
+            all. Default: 10.
     """
 
 def count_words(
@@ -188,6 +195,9 @@ def diff(
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
     preset: str | None = None,
+    direction: str | None = "both",
+    items: bool | None = False,
+    max_context: int | None = 0,
 ) -> list[WordChange]:
     """The words seen `min_shared` times in each corpus, most changed first.
 
@@ -235,6 +245,10 @@ def diff(
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
+        direction: Predict a token from both sides, or only from those before it.
+        items: Use the defaults of a log for lines or lists of items.
+        max_context: In a larger basket, sample so many others as an item's context; 0 is
+            all. Default: 10.
     """
 
 def evaluate_next_item(
@@ -243,6 +257,11 @@ def evaluate_next_item(
     *,
     k: int = 10,
     train: Source | None = None,
+    mix: float = ...,
+    recency: float | None = None,
+    keep_seen: bool = False,
+    steps: int = ...,
+    progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
     text: str | None = None,
@@ -254,9 +273,10 @@ def evaluate_next_item(
     order_by: str | None = None,
     threads: int | None = None,
 ) -> NextItemScores:
-    """Score every step from one known item to a different one, in a corpus read as the model's was.
+    """Score up to `steps` steps of a corpus read as the model's was. An unknown item is a miss.
 
-    Co-occurrence is counted on `train`. Item models carry their own counts, and do not need it.
+    `mix`, `recency` and `keep_seen` are those of `Model.recommend`. The baselines are counted on
+    `train`. Item models carry their own counts, and do not need it.
 
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
@@ -370,6 +390,9 @@ def train(
     weight_decay: float | None = 0.0,
     tree: str | None = "huffman",
     preset: str | None = None,
+    direction: str | None = "both",
+    items: bool | None = False,
+    max_context: int | None = 0,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -431,6 +454,10 @@ def train(
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
+        direction: Predict a token from both sides, or only from those before it.
+        items: Use the defaults of a log for lines or lists of items.
+        max_context: In a larger basket, sample so many others as an item's context; 0 is
+            all. Default: 10.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.

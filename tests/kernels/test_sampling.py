@@ -73,6 +73,18 @@ def test_every_token_is_a_centre_once_and_windows_stay_in_their_line(size):
     assert list(all_windows(lines, size, sample=0, window="all")) == expected
 
 
+def test_a_large_basket_gets_a_bounded_context_drawn_evenly_from_all_of_it():
+    lines = [[f"big{i}" for i in range(40)], ["a", "b", "c"]] * 500
+    windows = list(all_windows(lines, 10**5, items=True, window="all", max_context=6))
+    assert sorted(centre for _, centre, _ in windows) == sorted(w for line in lines for w in line)
+    met = dict.fromkeys(lines[0][1:], 0)
+    for left, centre, right in windows:
+        assert len({*left, centre, *right}) == (7 if centre.startswith("big") else 3)
+        for other in left + right if centre == "big0" else ():
+            met[other] += 1
+    assert_binomial(list(met.values()), 500, np.full(39, 6 / 39))
+
+
 def test_the_rate_falls_linearly_over_the_whole_run():
     corpus = encode([["a", "b"] * 500])
     network = network_for(corpus, lr=0.1, epochs=2)

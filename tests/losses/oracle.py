@@ -58,6 +58,8 @@ def total_loss(network, weights, start, windows, noise):
     vectors, at_start = word_vectors(network, weights, start), word_vectors(network, start, start)
     loss, total = network.config.loss, 0.0
     for (centre, context), negatives in zip(windows, noise, strict=True):
+        if not len(context):
+            continue
         if network.config.arch == "cbow":
             rows = vectors[context], at_start[context]
             if network.config.positions:

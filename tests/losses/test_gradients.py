@@ -117,6 +117,12 @@ def test_the_update_with_positions_is_the_gradient(loss):
     check_gradient({**LOSSES[loss], "arch": "cbow", "positions": True})
 
 
+@pytest.mark.parametrize("arch", [{}, {"arch": "cbow"}, {"arch": "cbow", "positions": True}])
+@pytest.mark.parametrize("loss", ["ns", "softmax"])
+def test_the_update_forward_is_the_gradient(loss, arch):
+    check_gradient({"loss": loss, "direction": "forward", **arch})
+
+
 @pytest.mark.parametrize(("dim", "window"), [(1, 1), (17, 5), (33, 8)])
 @pytest.mark.parametrize("embedding", ["plain", "subwords"])
 def test_positions_at_awkward_sizes(dim, window, embedding):

@@ -96,6 +96,7 @@ def test_a_later_run_starts_from_the_blend(corpus):
         ({"positions": True}, "--positions"),
         ({"center": False}, "--no-center"),
         ({"window": "all"}, "--window all"),
+        ({"items": True}, "--items"),
         ({"init": "old.w2v"}, "--init"),
         ({"group_by": "a", "item": "b"}, "--group-by"),
     ],

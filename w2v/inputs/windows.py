@@ -36,6 +36,8 @@ class Reader(NamedTuple):
     margin: int  # ids read beside a chunk, for context
     reach: int
     shrinks: bool  # whether a window draws its radius from 1..reach, to weight near words more
+    sides: tuple[int, int]  # whether a context lies to the left, and to the right: 0 or 1
+    samples: bool  # whether a context is any `reach` other words of the line
     words: NDArray[np.int32]
     left: NDArray[np.int32]
     right: NDArray[np.int32]
@@ -75,6 +77,16 @@ def _subsample(reader: Reader, start: int, stop: int, key: int, count: int) -> t
     return count, line_ends
 
 
+@inlined
+def _shuffle(words: NDArray[np.int32], start: int, stop: int, key: int) -> None:
+    for place in range(start, stop - 1):
+        here, there = (
+            unsigned(place),
+            unsigned(place + below(random_bits(key, place), stop - place)),
+        )
+        words[here], words[there] = words[there], words[here]
+
+
 @routine
 def form_windows(
     reader: Reader, start: int, stop: int, subsampling_key: int, key: int, shrink: bool
@@ -94,10 +106,16 @@ def form_windows(
             words[unsigned(count)] = words[unsigned(index)]
             count += 1
             continue
+        if reader.samples and count - line_start > reach + 1:
+            _shuffle(words, line_start, count, key)
         for centre in range(line_start, count):
             bits = random_bits(key, centre)
             radius = 1 + below(bits, reach) if shrink and reader.shrinks else reach
-            left, right = max(line_start, centre - radius), min(count, centre + radius + 1)
+            left = max(line_start, centre - radius * reader.sides[0])
+            right = min(count, centre + radius * reader.sides[1] + 1)
+            if reader.samples:
+                left = max(line_start, min(centre - reach // 2, count - reach - 1))
+                right = min(count, left + reach + 1)
             reader.left[unsigned(centre)], reader.right[unsigned(centre)] = left, right
             widest = max(widest, right - left - 1)
         line_start = count

@@ -16,6 +16,7 @@ from w2v.inputs.positions import POSITIONS, position_visits
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
+from w2v.losses.drivers.decisions import DecisionLoss
 from w2v.machine import memory_limit
 from w2v.progress import format_bytes
 
@@ -35,6 +36,8 @@ class Network:
         others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
         reach = _reach(config, corpus)
         contexts = min(reach + 1 if config.shrinks_windows else 2 * reach, others_in_line)
+        contexts = min(contexts, config.max_context or contexts)
+        contexts /= 2 if config.direction == "forward" else 1
         self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
         self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or {})
         self.embedding = _embedding(self.task, self.loss, self.vocabulary.words, frozen_words)
@@ -42,6 +45,14 @@ class Network:
         self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
         self.shapes = self.embedding.shapes() | self.loss.shapes()
         self.shapes |= {k: (len(v), config.dim) for k, v in position_visits(self.task).items()}
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        """Whether a context lies to the left and to the right. Forward, inputs precede targets."""
+        if self.config.direction == "both":
+            return 1, 1
+        is_input = self.config.arch == "skipgram" and not isinstance(self.loss, DecisionLoss)
+        return (0, 1) if is_input else (1, 0)  # of the centre: see inputs/architectures.py
 
     @property
     def cost(self) -> float:
@@ -93,6 +104,8 @@ def _embedding(task: Task, loss: Loss, words: list[str], frozen_words: int) -> E
 def _reach(config: Config, corpus: Corpus) -> int:
     if isinstance(config.window, int):
         return config.window
+    if config.max_context:
+        return max(1, min(config.max_context, corpus.longest_line - 1))
     if corpus.longest_line > MAX_WINDOW:
         raise W2VError(
             f"--window all takes sequences of up to {MAX_WINDOW:,} tokens, and one has "

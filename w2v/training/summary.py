@@ -29,8 +29,10 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
     """Say what will be trained, and warn if it will be slow or learn little."""
     config, words = network.config, len(network.vocabulary)
     arch = config.arch + " by positions" * config.positions
+    arch += ", forward," * (config.direction == "forward")
+    window = f"{config.window}" + f" ({config.max_context} sampled)" * bool(config.max_context)
     log.info(
-        f"Training {arch} with {config.loss}: dim {config.dim}, window {config.window}, "
+        f"Training {arch} with {config.loss}: dim {config.dim}, window {window}, "
         f"epochs {config.epochs}, lr {config.lr:g}, sample {config.sample:g} (keeps "
         f"{network.kept_share:.0%} of tokens), threads {config.threads}, seed {config.seed}"
     )

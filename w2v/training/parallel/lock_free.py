@@ -42,6 +42,8 @@ class Worker:
             margin,
             task.reach,
             network.config.shrinks_windows,
+            network.sides,
+            network.config.max_context > 0,
             *np.zeros((3, positions), np.int32),
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)
