@@ -38,7 +38,7 @@ def stub_of(function: Callable[..., Any]) -> str:
     """Its own source up to the docstring, with the settings in place of the last parameter."""
     source = textwrap.dedent(inspect.getsource(function))
     head = re.search(r'(?s)def .*?:(?=\n\s+""")', source)[0]
-    head = re.sub(r" = (datasets\.\w+|tuple\(\w+\))", " = ...", head)
+    head = re.sub(r" = (datasets\.\w+|[A-Z_]{3,}\b|tuple\(\w+\))", " = ...", head)
     keywords = [
         f"{k}: {each.kind.annotation} | None = {each.default!r}"
         for k, each in function.settings.items()

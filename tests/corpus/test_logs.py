@@ -4,7 +4,7 @@ import pytest
 
 import w2v
 from w2v.config import Config
-from w2v.corpus.logs import read_sequences
+from w2v.corpus.logs import read_groups
 
 CLEAN = 'order,item,time\nb,"Tea, green",10\na,Milk,2\nb,Oat milk,9\na,Bread,1\n'
 EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
@@ -13,7 +13,7 @@ EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
 def read(text, order_by="time"):
     Path("log.csv").write_bytes(text.encode())
     config = Config(group_by="order", item="item", order_by=order_by)
-    return list(read_sequences(["log.csv"], config, w2v.Progress()))
+    return [items for _, items in read_groups(["log.csv"], config, w2v.Progress())]
 
 
 def ordered(*times):

@@ -46,7 +46,7 @@ class _Bars(Progress):
     def start(self, stage: str, total: int | None, unit: str) -> None:
         from tqdm import tqdm
 
-        scaled, spaced = unit != "splits", unit if unit == "B" else f" {unit}"
+        scaled, spaced = unit in ("B", "words", "rows"), unit if unit == "B" else f" {unit}"
         self._bar = tqdm(
             desc=stage, total=total, unit=spaced, unit_scale=scaled, leave=False, dynamic_ncols=True
         )

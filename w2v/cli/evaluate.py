@@ -1,6 +1,6 @@
 """`w2v eval ...`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 import click
@@ -115,28 +115,30 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     type=PATH,
     help="The corpus to count co-occurrence on; item models carry their own counts.",
 )
+@options.serving
+@click.option("--steps", type=POSITIVE, default=config.MOST_STEPS, help="Sample at most so many.")
 @options.settings(*config.LOG_COLUMNS, *config.LAYOUT)
 @options.as_json
 @options.quiet
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
-    """Hit rate and MRR of predicting each item from the one before.
+    """Hit rate and MRR of `recommend`, beside its parts and the baselines.
 
     CORPUS is read with the model's own columns, unless others are given.
     """
-    scores = w2v.evaluate_next_item(w2v.load_model(model), corpus, **options.given(chosen))
+    scores = w2v.evaluate_next_item(
+        w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
+    )
     if as_json:
         print_json(asdict(scores))
     else:
-        rows = [(name, ranking.hit_rate, ranking.mrr) for name, ranking in scores.methods.items()]
-        print_rows(("method", f"hit@{scores.k}", f"MRR@{scores.k}"), rows)
+        rows = [(name, *astuple(ranking)) for name, ranking in scores.methods.items()]
+        print_rows(("method", f"hit@{scores.k}", f"MRR@{scores.k}", "coverage", "catalogue"), rows)
     verdict = (
         f"The {scores.best} baseline wins: the vectors do not beat it"
         if scores.baseline_wins
         else f"Best: {scores.best}"
     )
-    log.info(
-        f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items dropped)"
-    )
+    log.info(f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items)")
 
 
 def _print_record(record: dict[str, Any], as_json: bool) -> None:

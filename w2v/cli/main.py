@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import classic, compare, corpus, evaluate, query, streams, train, vectors
+from w2v.cli import classic, compare, corpus, evaluate, query, recommend, streams, train, vectors
 from w2v.cli.display import show_messages
 from w2v.errors import SettingsError, W2VError
 from w2v.files.writing import is_closed_pipe
@@ -65,6 +65,7 @@ for _command in (
     query.similarity,
     query.analogy,
     query.embed,
+    recommend.recommend,
     vectors.convert,
     vectors.info,
     vectors.cluster,

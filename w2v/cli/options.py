@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from w2v.cli.display import show_messages
-from w2v.config import SETTINGS
+from w2v.config import MIX, SETTINGS
 from w2v.request import REQUESTS
 from w2v.settings import Setting, flag
 
@@ -68,6 +68,26 @@ def or_stdin(corpus: tuple[str, ...]) -> list[str]:
     return list(corpus) or ["-"]
 
 
+def serving(command: Command) -> Command:
+    """How recommendations are made."""
+    for option in (
+        click.option("--keep-seen", is_flag=True, help="The history's own items may be answers."),
+        click.option(
+            "--recency",
+            type=float,
+            show_default="as training chose",
+            help="Each older item weighs this times the next.",
+        ),
+        click.option(
+            "--mix",
+            default=MIX,
+            help="The weight of counts, or of likeness in a basket, beside input . output.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 def _be_quiet(_: click.Context, __: click.Parameter, is_given: bool) -> None:
     if is_given:
         show_messages(quiet=True)
@@ -85,6 +105,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON d
 vector_encoding = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="The encoding of a vector file's words."
 )
+k = click.option("-k", type=POSITIVE, default=10, help="How many answers.")
 top = click.option("--top", type=POSITIVE, help="Use only the first N words.")
 corpus = click.argument("corpus", nargs=-1, type=PATH)
 vectors = click.argument("vectors", type=PATH)

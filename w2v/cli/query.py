@@ -18,10 +18,8 @@ if TYPE_CHECKING:
 
 _MOST_SUGGESTIONS = 20  # each takes a search of the vocabulary
 
-_k = click.option("-k", type=options.POSITIVE, default=10, help="How many answers.")
 
-
-def _typed_lines(vectors: str) -> Iterator[list[str]]:
+def typed_lines(vectors: str) -> Iterator[list[str]]:
     """Stdin in blocks of whatever has arrived, so that a typed line is answered at once."""
     if vectors == "-":
         raise click.UsageError("stdin cannot hold both the vectors and the queries")
@@ -35,7 +33,7 @@ def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
 @click.command(epilog="Example: w2v similar vectors.vec king queen -k 5")
 @options.vectors
 @click.argument("words", nargs=-1, metavar="[WORD]...")
-@_k
+@options.k
 @click.option("--plus", multiple=True, metavar="WORD", help="Add this word; repeatable.")
 @click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word; repeatable.")
 @click.option("--among", type=PATH, help="Answer only with the words of this file, one a line.")
@@ -64,7 +62,7 @@ def similar(
     """
     if every_word and words:
         raise click.UsageError("give words or --all, not both")
-    blocks: Iterable[list[str]] = [list(words)] if words or every_word else _typed_lines(vectors)
+    blocks: Iterable[list[str]] = [list(words)] if words or every_word else typed_lines(vectors)
     store = w2v.load(vectors, **loading)
     space = _answering(store, w2v.load(other, **loading) if other else store, among)
     results, missing = [], list[str]()
@@ -130,7 +128,7 @@ def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: A
     """
     if len(words) not in (0, 2):
         raise click.UsageError("give two words, or none to read pairs from stdin")
-    typed, store = None if words else _typed_lines(vectors), w2v.load(vectors, **loading)
+    typed, store = None if words else typed_lines(vectors), w2v.load(vectors, **loading)
     results, missing = [], list[str]()
     for pairs in _pairs(store, typed) if typed else [[list(words)]]:
         known = (list(_known(store, pair, missing)) for pair in pairs)
@@ -164,7 +162,7 @@ def _pairs(store: "Vectors", blocks: Iterator[list[str]]) -> Iterator[list[list[
 @click.command(epilog="Example: w2v analogy vectors.vec man king woman")
 @options.vectors
 @click.argument("words", nargs=3, metavar="A B C")
-@_k
+@options.k
 @options.top
 @options.vector_encoding
 @options.as_json
@@ -190,7 +188,7 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
-    blocks, store = _typed_lines(vectors), w2v.load(vectors, encoding=encoding)
+    blocks, store = typed_lines(vectors), w2v.load(vectors, encoding=encoding)
     template, kept, empty = "\t".join(["%.8g"] * store.dim) + "\n", [], 0
     for lines in blocks:
         for row in (mean.tolist() for mean in store.embed_many(lines)):

@@ -23,6 +23,9 @@ from w2v.progress import log
 @click.option(
     "--vectors", type=click.Choice(VECTOR_SETS), default="input", help="Which of a model's vectors."
 )
+@click.option(
+    "--center/--no-center", default=True, help="Centre as in training, or give a model's raw rows."
+)
 @options.quiet
 def convert(source: str, target: str, **chosen: Any) -> None:
     """Rewrite vectors in another format."""

@@ -45,8 +45,10 @@ class _Codes:
         return np.concatenate(self._codes), self._counter.spell(np.ones(self._counter.size, bool))
 
 
-def read_sequences(tables: list[Table], config: Config, progress: Progress) -> Iterator[list[str]]:
-    """Each group's items, by --order-by and then in the order of the file."""
+def read_groups(
+    tables: list[Table], config: Config, progress: Progress
+) -> Iterator[tuple[str, list[str]]]:
+    """Each group's name and its items, by --order-by and then in the order of the file."""
     names = [name for name in (config.group_by, config.item, config.order_by) if name is not None]
     groups, items, keys, rows = _Codes(), _Codes(), SortKeys(config.order_by or ""), 0
     progress.start("reading the table", None, "rows")
@@ -60,13 +62,15 @@ def read_sequences(tables: list[Table], config: Config, progress: Progress) -> I
             progress.update(rows)
     progress.finish()
 
-    group_of_row = _ranks_by_name(*groups.finish())
+    codes, group_names = groups.finish()
+    group_of_row = _ranks_by_name(codes, group_names)
     order = np.lexsort((keys.all(), group_of_row) if config.order_by else (group_of_row,))
     item_of_row, cells = items.finish()
     spellings = np.array([" ".join(cell.split()) for cell in cells], object)
     ordered, start = spellings[item_of_row[order]].tolist(), 0
-    for end in np.cumsum(np.bincount(group_of_row)).tolist():
-        yield ordered[start:end]
+    ends = np.cumsum(np.bincount(group_of_row)).tolist()
+    for name, end in zip(sorted(group_names), ends, strict=True):
+        yield name, ordered[start:end]
         start = end
 
 

@@ -108,7 +108,7 @@ class CountedText:
     ) -> TokenCounter:
         resolved = sources.resolve(source)
         if config.group_by and (tables := sources.tables_of(resolved)):
-            resolved = logs.read_sequences(tables, config, progress)
+            resolved = (items for _, items in logs.read_groups(tables, config, progress))
         text = sources.text_blocks(resolved, config)
         pieces = sources.sequence_blocks(resolved) if text is None else text
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)

@@ -1,28 +1,34 @@
-"""Predicting each item of a held-out sequence from the one before it, beside two baselines."""
+"""How often `recommend` finds the next item of held-out sequences, beside the baselines."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from w2v.corpus import cooccurrence
-from w2v.corpus.idfile import IdFile, Ids
+from w2v.config import MIX, MOST_STEPS
+from w2v.corpus.cooccurrence import MOST_TOKENS
 from w2v.corpus.interning import LINE_END
-from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import SettingsError, W2VError, warn
-from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, read_as_trained
+from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, count_as_trained, read_as_trained
+from w2v.evaluation.steps import Steps
 from w2v.files import StrPath
+from w2v.inputs.task import Tables
+from w2v.progress import Progress, log
 from w2v.settings import takes
+from w2v.training.item_tables import count_tables
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
-from w2v.vectors.search import Matrix, largest, row_blocks, unit_rows
+from w2v.vectors.ranking import Product, Ranker, as_shares, tie_breakers
+from w2v.vectors.recommending import COMPANIONS, FOLLOWERS, counted_in
 
-Scorer = Callable[[Ids], Matrix]  # queries -> a score for every item
+_HISTORY = ", history"
+_BASELINES = ("popularity", "co-occurrence", "forward counts")
+_FOLDS = 5
 
-BASELINES = ("popularity", "co-occurrence")
+Trial = tuple[Steps, Tables]  # steps, and the counts that the baselines may use for them
 
 
 @dataclass(frozen=True)
@@ -31,14 +37,16 @@ class Ranking:
 
     hit_rate: float
     mrr: float
+    coverage: float = 1.0  # the share of the steps whose item is known and not left out as seen
+    catalogue: float = 1.0  # the share of the model's items that were ever in a top k
 
 
 @dataclass(frozen=True)
 class NextItemScores:
-    """`methods` has cosine, input.output if the loss has output rows, and the baselines."""
+    """docs/recommendations.md describes the `methods`."""
 
     k: int
-    pairs: int
+    pairs: int  # the steps scored
     unknown_items: int
     methods: dict[str, Ranking]
     best: str  # by hit rate; a baseline wins a tie
@@ -52,83 +60,106 @@ def evaluate_next_item(
     *,
     k: int = 10,
     train: Source | None = None,
+    mix: float = MIX,
+    recency: float | None = None,
+    keep_seen: bool = False,
+    steps: int = MOST_STEPS,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> NextItemScores:
-    """Score every step from one known item to a different one, in a corpus read as the model's was.
+    """Score up to `steps` steps of a corpus read as the model's was. An unknown item is a miss.
 
-    Co-occurrence is counted on `train`. Item models carry their own counts, and do not need it.
+    `mix`, `recency` and `keep_seen` are those of `Model.recommend`. The baselines are counted on
+    `train`. Item models carry their own counts, and do not need it.
     """
-    if k < 1:
-        raise SettingsError(f"-k must be at least 1, not {k}")
-    model = as_model(model)
-    held_out = read_as_trained(model, corpus, settings)
-    ids = held_out.ids.read(0, held_out.ids.length)
-    steps = np.flatnonzero((ids[:-1] != LINE_END) & (ids[1:] != LINE_END) & (ids[:-1] != ids[1:]))
-    if not len(steps):
-        raise W2VError("no held-out sequence has two different items that the model knows")
+    if k < 1 or steps < 1:
+        raise SettingsError(f"-k and --steps must be at least 1, not {min(k, steps)}")
+    model, progress = as_model(model), progress or Progress()
+    served = model.recommender.ranker(mix, recency, keep_seen)
+    every = _read_steps(model, corpus, settings)
+    asked = every
+    if len(every.places) > steps:
+        log.info(f"Sampling {steps:,} of the {len(every.places):,} steps; --steps changes that")
+        chosen = np.random.default_rng(0).choice(every.places, steps, replace=False)
+        asked = replace(every, places=np.sort(chosen))
+    trials = list(_trials(model, asked, train, settings))
+    rankers = [dict(_methods(model, served, tables)) for _, tables in trials]
+    progress.start("scoring", len(rankers[0]), "methods")
+    methods: dict[str, Ranking] = {}
+    for name in rankers[0]:
+        parts = [(part, named[name]) for (part, _), named in zip(trials, rankers, strict=True)]
+        is_whole = asked.of_baskets or name == "recommend" or name.endswith(_HISTORY)
+        methods[name] = _score(model, parts, k, not is_whole)
+        progress.update(len(methods))
+    progress.finish()
+    best = max(methods, key=lambda name: (methods[name].hit_rate, name.startswith(_BASELINES)))
+    unknown = int(np.count_nonzero(every.ids >= every.known))
+    return NextItemScores(k, len(asked.places), unknown, methods, best, best.startswith(_BASELINES))
 
-    def ranks(scorer: Scorer, places: NDArray[np.intp] = steps) -> NDArray[np.int64]:
-        return _ranks(scorer, ids[places], ids[places + 1], len(model.words), k)
 
-    units, outputs = unit_rows(model.vectors.matrix), model.output_rows
-    popularity = (-np.argsort(np.argsort(-model.counts, kind="stable"))).astype(np.float32)
-    found = {"cosine": ranks(lambda queries: units[queries] @ units.T)}
-    if outputs is not None:
-        found["input.output"] = ranks(lambda queries: model.input_rows[queries] @ outputs.T)
-    found["popularity"] = ranks(lambda queries: np.tile(popularity, (len(queries), 1)))
+def _read_steps(model: Model, corpus: Source, settings: dict[str, Any]) -> Steps:
+    text, known = count_as_trained(model, corpus, settings), set(model.words)
+    words = model.words + sorted(set(text.every_word().words) - known)
+    file = text.encode(Vocabulary(words, np.zeros(len(words), np.int64))).ids
+    steps = Steps.of(file.read(0, file.length), len(known), model.config.has_baskets)
+    if not (steps.answers < steps.known).any():
+        raise W2VError("no held-out sequence has a step to an item that the model knows")
+    return steps
 
-    def by_companions(table: NDArray[np.int32]) -> Scorer:
-        def score(queries: Ids) -> Matrix:
-            scores = np.tile(np.append(popularity, np.float32(0)), (len(queries), 1))
-            np.put_along_axis(scores, table[queries], np.arange(table.shape[1], 0, -1), axis=1)
-            return scores[:, :-1]  # less the column that took the table's -1
 
-        return score
-
-    window = model.config.window
+def _trials(
+    model: Model, steps: Steps, train: Source | None, settings: dict[str, Any]
+) -> Iterator[Trial]:
     if train is not None:
-        table = cooccurrence.companions(read_as_trained(model, train, settings), window)
-        found["co-occurrence"] = ranks(by_companions(table))
-    elif "companions" in model.tables:
-        found["co-occurrence"] = ranks(by_companions(model.tables["companions"]))
+        ids = read_as_trained(model, train, settings).ids.read(0, MOST_TOKENS)
+        yield steps, count_tables(ids, steps.known, model.config)
+    elif COMPANIONS[0] in model.tables:
+        yield steps, model.tables
     else:
         warn(
-            "this model holds no co-occurrence counts, so that baseline is cross-validated on "
-            "the held-out sequences, which may understate it. Give the training corpus as --train."
+            "this model holds no co-occurrence counts, so those baselines are cross-validated on "
+            "the held-out sequences, which may understate them. Name the training log with --train."
         )
-        folds = (np.cumsum(ids == LINE_END) - (ids == LINE_END)) % 5
-        tables = (
-            cooccurrence.companions(_part(held_out, ids[folds != f]), window) for f in range(5)
-        )
-        by_fold = [ranks(by_companions(t), steps[folds[steps] == f]) for f, t in enumerate(tables)]
-        found["co-occurrence"] = np.concatenate(by_fold)
+        is_end = steps.ids == LINE_END
+        folds = (np.cumsum(is_end) - is_end) % _FOLDS
+        for fold in range(_FOLDS):
+            rest = steps.ids[(folds != fold) & (steps.ids < steps.known)]
+            own = replace(steps, places=steps.places[folds[steps.places] == fold])
+            yield own, count_tables(rest, steps.known, model.config)
 
-    methods = {
-        name: Ranking(float(np.mean(rank > 0)), float((1 / rank[rank > 0]).sum() / len(rank)))
-        for name, rank in found.items()
+
+def _methods(model: Model, served: Ranker, tables: Tables) -> Iterator[tuple[str, Ranker]]:
+    """Those of the last item alone, then those of the whole history. A basket has no last item."""
+    vectors, units = replace(served, counted=None, boost=as_shares), model.recommender.units
+    popular = replace(vectors, products=(), base=tie_breakers(model.recommender.popularity))
+    methods: Mapping[str, Ranker | None] = {
+        "cosine": replace(vectors, products=(Product(units, units),)),
+        "input.output": None
+        if model.output_rows is None
+        else replace(vectors, products=served.products[:1]),
+        "popularity": popular,
+        **{
+            name: replace(popular, counted=counted)
+            for name, names in zip(_BASELINES[1:], (COMPANIONS, FOLLOWERS), strict=True)
+            if (counted := counted_in(tables, names))
+        },
     }
-    best = max(methods, key=lambda name: (methods[name].hit_rate, name in BASELINES))
-    return NextItemScores(
-        k, len(steps), held_out.tally.tokens - held_out.tokens, methods, best, best in BASELINES
+    for suffix in [""] if model.config.has_baskets else ["", _HISTORY]:
+        yield from ((name + suffix, ranker) for name, ranker in methods.items() if ranker)
+    yield "recommend", served
+
+
+def _score(model: Model, parts: list[tuple[Steps, Ranker]], k: int, last_only: bool) -> Ranking:
+    ranks, covered, offered = [], 0, set[int]()
+    for steps, ranker in parts:
+        found = model.recommender.serve(ranker, steps.histories(last_only), k)
+        asked = zip(steps.histories(last_only), steps.answers.tolist(), strict=True)
+        for (ids, _), (history, answer) in zip(found, asked, strict=True):
+            ranks.append(ids.index(answer) + 1 if answer in ids else np.inf)
+            covered += answer < steps.known and (ranker.keeps_seen or answer not in history)
+            offered.update(ids)
+    hit_rate, mrr = (
+        float(np.isfinite(ranks).mean()),
+        float(np.reciprocal(ranks, dtype=float).mean()),
     )
-
-
-def _part(corpus: Corpus, ids: Ids) -> Corpus:
-    part = IdFile()
-    part.append(ids)
-    return replace(corpus, ids=part)
-
-
-def _ranks(scorer: Scorer, queries: Ids, answers: Ids, items: int, k: int) -> NDArray[np.int64]:
-    """Each answer's rank from 1 to k among the items other than its query, or 0."""
-    distinct, which = np.unique(queries, return_inverse=True)
-    top = np.full((len(distinct), min(k, items)), -1, np.int32)
-    for block in row_blocks(len(distinct), items):
-        scores = scorer(distinct[block])
-        scores[np.arange(len(scores)), distinct[block]] = -np.inf
-        for row, (best, _) in zip(top[block], largest(scores, k), strict=True):
-            row[: len(best)] = best
-    ranks = np.zeros(len(queries), np.int64)
-    for rank in range(top.shape[1]):
-        ranks[top[which, rank] == answers] = rank + 1
-    return ranks
+    return Ranking(hit_rate, mrr, covered / len(ranks), len(offered) / len(model.words))

@@ -1,11 +1,11 @@
 """A model's perplexity on held-out text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 from w2v import files
 from w2v.catalogue import LOSSES
-from w2v.config import ENCODING, LOG_COLUMNS, READING, Config, Settled, only
+from w2v.config import LOG_COLUMNS, READING, Settled, only
 from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -34,20 +34,20 @@ class Perplexity:
     unknown_tokens: int
 
 
+def count_as_trained(
+    model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
+) -> CountedText:
+    """Other text, tokenized as the model's was. A column of text is sought only in a table."""
+    corpus = sources.resolve(corpus)
+    may_be_a_table = all(files.plain_suffix(p) in SUFFIXES for p in sources.paths_of(corpus))
+    config = model.config.for_other_text(settings if may_be_a_table else {"text": None} | settings)
+    return CountedText(corpus, config, progress=progress)
+
+
 def read_as_trained(
     model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
 ) -> Corpus:
-    """Other text in the model's ids, tokenized as its own corpus was, unless `settings` differ.
-
-    Its column of text is sought only in what is named as a table.
-    """
-    given, corpus = Config(**settings), sources.resolve(corpus)
-    paths = sources.paths_of(corpus)
-    may_be_a_table = all(files.plain_suffix(path) in SUFFIXES for path in paths)
-    own = [*ENCODING, "threads", *settings, *(() if may_be_a_table else ["text"])]
-    config = replace(model.config, **{name: getattr(given, name) for name in own})
-    Config.from_options({name: getattr(config, name) for name in (*LOG_COLUMNS, "text")})
-    text = CountedText(corpus, config, progress=progress)
+    text = count_as_trained(model, corpus, settings, progress)
     return text.encode(Vocabulary(model.words, model.counts))
 
 

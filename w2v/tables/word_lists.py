@@ -16,6 +16,16 @@ def cells_of(line: str, known: Container[str], count: int) -> list[str]:
     return max(enough, key=lambda cells: sum(cell in known for cell in cells), default=[])
 
 
+def items_of(line: str, known: Container[str]) -> list[str]:
+    """A line's items: between its tabs if it has any, and else as gives the most known ones."""
+    if "\t" in line or line.strip() in known:
+        return [cell.strip() for cell in line.split("\t") if cell.strip()]
+    if not re.search('[,;"]', line):
+        return line.split()
+    ways = [row.cells for mark in ",; " for row in sample_rows([line], mark)]
+    return max([*ways, line.split()], key=lambda cells: sum(cell in known for cell in cells))
+
+
 def read_words(path: StrPath, known: Container[str]) -> list[str]:
     """A word to a line, perhaps before other columns; or else one line of them all."""
     lines = [line for _, line in files.read_lines(path)]

@@ -35,7 +35,6 @@ class ViewTrainer(Trainer):
 
     def model(self) -> Model:
         model = super().model()
-        model.tables |= {k: v for k, v in self.start.tables().items() if k.startswith(BLEND)}
         if self.is_last and self.is_finished() and BLEND not in model.tables:
             _blend(model)
         return model

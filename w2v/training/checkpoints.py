@@ -22,10 +22,11 @@ from w2v.kernels.rows import Weights
 from w2v.progress import log
 from w2v.settings import flag
 from w2v.training.chunks import Totals
+from w2v.training.item_tables import EARLIER
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import load_model
-from w2v.vectors.model import Model
+from w2v.vectors.model import BLEND, Model
 
 _ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
 
@@ -156,6 +157,9 @@ class Checkpoint(Origin):
 
     def tables(self) -> Tables:
         return self._model.tables
+
+    def carried(self) -> Tables:
+        return {k: v for k, v in self._model.tables.items() if k.startswith((BLEND, EARLIER))}
 
     def _copy(self, prefix: str) -> Weights:
         tables, names = self._model.tables, self._model.weights

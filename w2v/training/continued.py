@@ -14,6 +14,7 @@ from w2v.inputs.positions import POSITIONS
 from w2v.inputs.task import Tables
 from w2v.progress import log
 from w2v.settings import flag
+from w2v.training.item_tables import keeps_counts, to_carry
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import VectorsLike, checked, open_file
@@ -22,7 +23,7 @@ from w2v.vectors.store import Vectors
 
 _GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
 _SPELLING = ("tokenize", "lowercase", "phrases")
-_INHERITED = ("arch", "loss", "window", "subwords", *_SPELLING)
+_INHERITED = ("arch", "loss", "window", "direction", "subwords", *_SPELLING)
 
 
 def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
@@ -56,7 +57,7 @@ class Earlier(Origin):
             same_loss = given.get("loss", old.loss) == old.loss
             names = _INHERITED + LOSSES[old.loss].settings * same_loss
             names += ("positions",) * (given.get("arch", old.arch) == old.arch)
-            inherited = {name: getattr(old, name) for name in names}
+            inherited = {name: getattr(old, name) for name in names} | {"items": old.items}
             fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
         gentle = {} if given.get("freeze") else _GENTLE
         config = Config.from_options({**gentle, **inherited, **fixed, **given})
@@ -97,6 +98,9 @@ class Earlier(Origin):
 
     def tables(self) -> Tables:
         return self._model.tables if self._model and self._keeps_layout() else {}
+
+    def carried(self) -> Tables:
+        return to_carry(self._model) if self._model and keeps_counts(self.config) else {}
 
     def state(self, network: Network) -> State:
         model, count, weights = self._model, len(self.words), network.new_weights()

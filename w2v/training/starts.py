@@ -39,6 +39,9 @@ class Start:
     def tables(self) -> Tables:
         return {**self.origin.tables(), **self.learned}
 
+    def carried(self) -> Tables:
+        return {**self.origin.carried(), **self.learned}
+
 
 def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
     if corpus.longest_line < 2:

@@ -31,5 +31,9 @@ class Origin:
         """A tree or clusters to keep."""
         return {}
 
+    def carried(self) -> Tables:
+        """Tables that the run does not use, but that its checkpoints and its end must have."""
+        return {}
+
     def state(self, network: Network) -> State:
         return State(network.new_weights())

@@ -8,7 +8,7 @@ from typing import Any
 
 from w2v import files
 from w2v.config import SETTINGS, in_standard_form
-from w2v.corpus import cooccurrence, sources
+from w2v.corpus import sources
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
@@ -20,6 +20,7 @@ from w2v.settings import takes
 from w2v.training import starts
 from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer
+from w2v.training.item_tables import add_item_tables, keeps_counts
 from w2v.training.parallel.transport import Transport, launched_ranks
 from w2v.training.pilot import with_tree
 from w2v.training.starts import Start
@@ -104,8 +105,8 @@ def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
         raise NothingToLearnError(
             "subsampling left no two words in a line to learn from. Pass --sample 0."
         )
-    if config.group_by or config.window == "all":
-        model.tables["companions"] = cooccurrence.companions(corpus, config.window)
+    if keeps_counts(config):
+        add_item_tables(model, corpus)
     cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
     if health.is_collapsed(cosine, config.dim):
         warn(health.describe_collapse(cosine))

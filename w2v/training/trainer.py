@@ -33,8 +33,8 @@ class Trainer:
         checkpointer: Checkpointer | None = None,
         transport: Transport | None = None,
     ) -> None:
-        self.start, config = start, start.config
-        self.config = config
+        config = self.config = start.config
+        self._carried = start.carried()
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
@@ -180,7 +180,7 @@ class Trainer:
             if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
                 self._check_loss(np.nan, _DIVERGED)
         extras = {"offset": state.offset, "composed": network.embedding.composed(state.weights)}
-        tables = {**network.embedding.tables(), **network.loss.tables()}
+        tables = {**self._carried, **network.embedding.tables(), **network.loss.tables()}
         tables |= {name: table for name, table in extras.items() if table is not None}
         words, counts = network.vocabulary.words, network.vocabulary.counts
         sizes = {"lines": tally.lines, "tokens": tally.tokens, "vocabulary": len(words)}

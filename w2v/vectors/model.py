@@ -1,5 +1,6 @@
 """A trained model: everything that a `.w2v` file holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import VECTOR_SETS, Config
+from w2v.config import MIX, VECTOR_SETS, Config
 from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
 from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
+from w2v.vectors.recommending import Gaps, Items, Recommender
 from w2v.vectors.search import Matrix, mean_row
 from w2v.vectors.store import Vectors
 from w2v.vectors.unseen import Composer, FromPieces
@@ -101,6 +103,49 @@ class Model:
         if self.config.center:
             matrix -= mean_row(matrix)
         return self._as_vectors(matrix)
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        """Behind `recommend`, and no part of the public interface."""
+        return Recommender(self)
+
+    def recommend(
+        self,
+        history: Items,
+        k: int = 10,
+        *,
+        mix: float = MIX,
+        recency: float | None = None,
+        keep_seen: bool = False,
+    ) -> list[tuple[str, float]]:
+        """The k best (item, score) after one item or a history, oldest first, or for a basket.
+
+        `mix` weights the log's counts, or in baskets the cosine; at 0 the score is input . output.
+        Each older item weighs `recency` times the next, by default as training chose. Unknown
+        items are passed over, and a history with none known gets the popular items, with warnings.
+        """
+        return self.recommend_for_each([history], k, mix=mix, recency=recency, keep_seen=keep_seen)[
+            0
+        ]
+
+    def recommend_for_each(
+        self,
+        histories: Iterable[Items],
+        k: int = 10,
+        *,
+        mix: float = MIX,
+        recency: float | None = None,
+        keep_seen: bool = False,
+    ) -> list[list[tuple[str, float]]]:
+        """`recommend` for each history, many times faster than one call for each."""
+        if isinstance(histories, str):
+            raise SettingsError(
+                "`recommend_for_each` takes many histories; for one, use `recommend`"
+            )
+        ranker, gaps = self.recommender.ranker(mix, recency, keep_seen), Gaps()
+        lists = [gaps.note(each).items for each in self.recommender.answers(histories, k, ranker)]
+        gaps.report()
+        return lists
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""

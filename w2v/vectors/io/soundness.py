@@ -77,6 +77,8 @@ def _shapes(container: Container, config: Config) -> dict[str, tuple[int, ...]]:
         "tables/tree": (2 * words - 1,),
         "tables/composed": (words, dim),
         "tables/blend": (words, dim),
+        "tables/units": (words, dim),
+        "tables/popularity": (words,),
         "tables/offset": (dim,),
     }
 

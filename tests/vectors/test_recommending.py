@@ -1,0 +1,167 @@
+import json
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.support import ARCHITECTURES, LOSSES, QUICK, run, topic_lines, topic_of
+
+DATA = Path(__file__).parents[2] / "data"
+COLUMNS = {"group_by": "order", "item": "product"}
+HISTORY = ["farm3", "sea0", "sea4"]
+
+
+@pytest.fixture(scope="module")
+def ordered():
+    return w2v.train(topic_lines(), items=True, **QUICK)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    path = tmp_path_factory.mktemp("shop") / "shop.w2v"
+    w2v.train(DATA / "orders.csv", output=path, order_by="time", **COLUMNS, **QUICK)
+    return path
+
+
+def assert_ranks(found, model, scores, seen):
+    best = [row for row in np.argsort(-scores) if model.words[row] not in seen][: len(found)]
+    assert [item for item, _ in found] == [model.words[row] for row in best]
+    np.testing.assert_allclose([score for _, score in found], scores[best], rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("keep_seen", [False, True])
+def test_a_history_is_scored_by_the_formula(ordered, keep_seen):
+    after = Counter()
+    for line in topic_lines():
+        for i, j in combinations(range(10), 2):
+            after[line[i], line[j]] += (line[i] != line[j] and j - i <= 5) / (j - i)
+    counts = np.array([[after[h, item] for item in ordered.words] for h in HISTORY])
+    inputs = ordered.input_rows[[ordered.words.index(item) for item in HISTORY]]
+    scores = np.average(inputs @ ordered.output_rows.T + 2 * np.log1p(counts), 0, [0.36, 0.6, 1])
+    found = ordered.recommend(HISTORY, 20, mix=2, recency=0.6, keep_seen=keep_seen)
+    assert_ranks(found, ordered, scores, [] if keep_seen else HISTORY)
+
+
+def test_a_basket_has_no_order():
+    model = w2v.train(topic_lines(), items=True, window="all", **QUICK)
+    rows, units = [model.words.index(item) for item in HISTORY], model.vectors.normalized().matrix
+    scores = model.input_rows[rows] @ model.output_rows.T + 9 * units[rows] @ units.T
+    assert_ranks(model.recommend(HISTORY), model, scores.mean(axis=0), HISTORY)
+    assert model.recommend(HISTORY[::-1] + HISTORY[:1]) == model.recommend(HISTORY)
+    with pytest.raises(w2v.SettingsError, match="--recency needs an order"):
+        model.recommend(HISTORY, recency=0.5)
+
+
+def test_unknown_items_are_passed_over_and_none_known_gets_the_popular(ordered):
+    with pytest.warns(w2v.W2VWarning) as caught:
+        some, none, empty = ordered.recommend_for_each([["x", "sea1", "y"], ["z"], []], 3)
+    assert [str(w.message)[:23] for w in caught] == [
+        "passed over 3 unknown i",
+        "2 histories have no kno",
+    ]
+    assert some == ordered.recommend("sea1", 3)
+    assert none == empty == list(zip(ordered.words, ordered.counts[:3] / 20_000, strict=False))
+
+
+def test_batches_equal_single_calls_across_blocks(ordered, monkeypatch):
+    monkeypatch.setattr("w2v.vectors.ranking._ITEMS_PER_BLOCK", 25)
+    histories = topic_lines(30, seed=5)
+    for found, history in zip(ordered.recommend_for_each(iter(histories)), histories, strict=True):
+        assert dict(found) == pytest.approx(dict(ordered.recommend(history)), abs=1e-4)
+    assert len(ordered.recommend("sea1", 10**9)) == 71
+
+
+def test_numbers_are_items():
+    model = w2v.train(np.tile(np.arange(20), (200, 1)), items=True, **QUICK)
+    for history in (7, [6, 7], np.array([6, 7]), [6.0, 7.0], "7"):
+        assert model.recommend(history, 1)[0][0] == "8"
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_forward_predicts_only_from_what_came_before(loss, arch):
+    """Each `start` is followed by its `end`, and an `end` by nothing."""
+    lines = [[f"start{i}", f"end{i}"] for i in range(8)] * 300
+    settings = {"loss": loss, "arch": arch, "items": True, "direction": "forward", **QUICK}
+    model, untrained = w2v.train(lines, **settings), w2v.train(lines, **settings, lr=1e-12)
+    moved = np.abs(model.input_rows - untrained.input_rows).max(axis=1) > 1e-6
+    assert moved.tolist() == [word.startswith("start") for word in model.words]
+    if model.output_rows is not None:
+        assert model.recommend("start3", 1, mix=0)[0][0] == "end3"
+
+
+def test_a_loss_with_no_output_rows_recommends_by_cosine():
+    model = w2v.train(topic_lines(), items=True, loss="hs", **QUICK)
+    assert [*dict(model.recommend("sea1", mix=0))] == [*dict(model.vectors.similar("sea1"))]
+    assert {topic_of(item) for item, _ in model.recommend(["sea1", "sea2"])} == {"sea"}
+
+
+def test_training_chooses_how_fast_a_history_fades():
+    """In one log the next item depends on the last alone, and in the other on a whole session."""
+    generator = np.random.default_rng(0)
+    walks = np.cumsum(generator.integers(1, 12, (2000, 20)), axis=1) % 300
+    tastes = generator.integers(30, size=(2000, 1)) * 12 + generator.integers(12, size=(2000, 20))
+    tastes = np.where(
+        generator.random(tastes.shape) < 0.5, tastes, generator.integers(360, size=tastes.shape)
+    )
+    chosen = [w2v.train(log, items=True, **QUICK).tables["recency"][0] for log in (walks, tastes)]
+    assert chosen[0] <= 0.5 < chosen[1]
+
+
+@pytest.mark.parametrize("settings", [{}, {"window": "all"}, {"loss": "hs"}])
+def test_a_loaded_model_serves_from_the_mapped_file(settings):
+    w2v.train(topic_lines(), items=True, output="m.w2v", **settings, **QUICK)
+    ranker = w2v.load_model("m.w2v").recommender.ranker()
+    arrays = [*(rows for p in ranker.products for rows in p[:2]), *(ranker.counted or ())]
+    assert len(arrays) == 4 and not any(array.flags.writeable for array in arrays)
+
+
+def test_exported_rows_reproduce_the_ranking(shop):
+    for side in ("input", "output"):
+        run("convert", shop, f"{side}.npy", "--vectors", side, "--no-center")
+    model, inputs = w2v.load_model(shop), w2v.load("input.npy")
+    history = ["oat milk", "coffee, ground"]
+    scores = np.load("output.npy") @ np.average(inputs[history], 0, [0.5, 1])
+    assert_ranks(model.recommend(history, mix=0, recency=0.5), model, scores, history)
+    with pytest.raises(w2v.W2VError, match=r"--no-center needs a \.w2v model"):
+        w2v.convert("input.npy", "again.npy", center=False)
+
+
+def test_the_command_takes_items_lines_a_log_or_all(shop):
+    def rows(*arguments, **options):
+        done = run("recommend", shop, "-k", 1, *arguments, **options)
+        return [line.split("\t") for line in done.stdout.splitlines()], done.stderr
+
+    model = w2v.load_model(shop)
+    ((best, score),) = model.recommend(["oat milk", "coffee, ground"], 1)
+    assert rows("oat milk", "coffee, ground") == ([[best, f"{score:.4f}"]], "")
+    typed = 'oat milk\tcoffee, ground\r\noat milk,"coffee, ground"\noat milk; coffee, ground\nwhat else\n'
+    found, said = rows(input=typed)
+    assert [row[:2] for row in found] == [
+        ["1", best],
+        ["2", best],
+        ["3", best],
+        ["4", model.words[0]],
+    ]
+    assert "2 unknown item(s)" in said and "popular" in said
+    assert [row[0] for row in rows("--all")[0]] == model.words
+    Path("log.csv").write_text('order,product,time\nB,"coffee, ground",2\nA,x,1\nB,oat milk,1\n')
+    a, b = json.loads(run("recommend", shop, "--log", "log.csv", "--json").stdout)["results"]
+    assert (a["query"], a["popular"], a["unknown"]) == ("A", True, ["x"])
+    assert (b["query"], b["items"][0]["item"]) == ("B", best)
+    assert "only one" in run("recommend", shop, "oat milk", "--all", code=2).stderr
+
+
+def test_baskets_are_bounded_by_default_and_have_no_direction():
+    def config(**settings):
+        return w2v.train(DATA / "orders.csv", **COLUMNS, **settings, **QUICK).config
+
+    assert [config().max_context, config(max_context=0).max_context] == [10, 0]
+    assert config(order_by="time").max_context == 0
+    with pytest.raises(w2v.SettingsError, match="--direction forward needs an order"):
+        config(direction="forward")
+    huge = [[f"i{n % 500}" for n in range(12_000)]]
+    assert w2v.train(huge, items=True, window="all", **QUICK).epochs[0]["tokens"] == 12_000

@@ -1,0 +1,129 @@
+"""What `recommend` serves: the model's own prediction, and a second opinion weighted by `mix`.
+
+    in order:    mean over the history's items h of (input_h . output + mix * log(1 + n_h))
+    in a basket: mean over its items h of (input_h . output + 3 mix * cosine_h)
+
+n_h counts how often the item followed h: counts are sharp where there are many, and vectors
+generalise where there are few. Over a large basket the first term says little but what is popular,
+and the cosine says what is like it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
+from itertools import tee
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.config import MIX
+from w2v.errors import SettingsError, warn
+from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker
+from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.store import Vectors, Word
+
+if TYPE_CHECKING:
+    from w2v.vectors.model import Model
+
+Items = Word | Iterable[Word]
+
+COMPANIONS, FOLLOWERS = ("companions", "companion_counts"), ("followers", "follower_counts")
+USUAL_RECENCY = 0.5
+_COSINE_SCALE = 9  # to about the spread of input . output
+
+
+class Answer(NamedTuple):
+    items: list[tuple[str, float]]
+    unknown: list[str]  # of the history
+    is_popular: bool  # since the history had no known item
+
+
+def counted_in(tables: Mapping[str, NDArray[Any]], names: tuple[str, str]) -> Counted | None:
+    """Version 1 has the order of an item's companions but no counts: take them as 1 / rank."""
+    others, counts = map(tables.get, names)
+    if others is not None and counts is None:
+        counts = (others >= 0) / np.arange(1, others.shape[1] + 1, dtype=np.float32)
+    return None if others is None or counts is None else Counted(others, counts)
+
+
+def _mixed(mix: float, counts: Matrix) -> Matrix:
+    return np.float32(mix) * np.log1p(counts)
+
+
+class Recommender:
+    """It copies no matrix of an item model, so processes share those of a mapped file."""
+
+    def __init__(self, model: "Model") -> None:
+        self._model, self.has_baskets = model, model.config.has_baskets
+        self.names = Vectors(model.words, model.input_rows, tokenizer=model.config.tokenizer)
+        self.popularity = model.tables.get("popularity", model.counts)
+
+    @cached_property
+    def units(self) -> Matrix:
+        tables = self._model.tables
+        return tables["units"] if "units" in tables else unit_rows(self._model.vectors.matrix)
+
+    def ranker(self, mix: float = MIX, recency: float | None = None, seen: bool = False) -> Ranker:
+        if not 0 <= mix <= 1e6 or not 0 <= (recency or 0) <= 1:
+            raise SettingsError("--mix must be 0 or more, and --recency from 0 to 1")
+        model, tables = self._model, self._model.tables
+        if self.has_baskets and recency is not None:
+            raise SettingsError("--recency needs an order, and this model was trained on baskets")
+        if recency is None:
+            recency = 1 if self.has_baskets else float(tables.get("recency", [USUAL_RECENCY])[0])
+        products, counted = [], counted_in(tables, FOLLOWERS) if mix else None
+        likeness = _COSINE_SCALE * mix / MIX * self.has_baskets
+        if model.output_rows is None:
+            likeness = _COSINE_SCALE
+        else:
+            products.append(Product(model.input_rows, model.output_rows))
+        products += [Product(self.units, self.units, likeness)] if likeness else []
+        boost = partial(_mixed, mix)
+        return Ranker(len(model.words), recency, tuple(products), None, counted, boost, seen)
+
+    def serve(self, ranker: Ranker, histories: Iterable[History], k: int) -> Iterator[Ranked]:
+        """As `Ranker.rank`, but an empty history gets the popular items, scored by their shares."""
+        if k < 1:
+            raise SettingsError(f"-k must be at least 1, not {k}")
+        ahead, each = tee(histories)
+        usable = (np.unique(h) if self.has_baskets else h for h in ahead if len(h))
+        ranked, popular = ranker.rank(usable, k), cache(partial(self._popular, k))
+        return (next(ranked) if len(history) else popular() for history in each)
+
+    def _popular(self, k: int) -> Ranked:
+        ids = np.argsort(-self.popularity, kind="stable")[:k].tolist()
+        return ids, (self.popularity[ids] / self.popularity.sum()).tolist()
+
+    def answers(self, histories: Iterable[Items], k: int, ranker: Ranker) -> Iterator[Answer]:
+        words, (ahead, each) = self._model.words, tee(map(self._looked_up, histories))
+        served = self.serve(ranker, (known for known, _ in ahead), k)
+        for (ids, scores), (known, unknown) in zip(served, each, strict=True):
+            items = [(words[id], score) for id, score in zip(ids, scores, strict=True)]
+            yield Answer(items, unknown, not len(known))
+
+    def _looked_up(self, history: Items) -> tuple[History, list[str]]:
+        items: Any = [history] if isinstance(history, str | int | np.number) else history
+        names = [str(int(i) if isinstance(i, float) and i.is_integer() else i) for i in items]
+        rows = list(map(self.names.index, names))
+        unknown = [name for name, row in zip(names, rows, strict=True) if row is None]
+        return np.array([row for row in rows if row is not None], np.int32), unknown
+
+
+class Gaps:
+    """What histories lacked, to be said once for them all."""
+
+    def __init__(self) -> None:
+        self._unknown, self._example, self._popular = 0, "", 0
+
+    def note(self, answer: Answer) -> Answer:
+        self._unknown += len(answer.unknown)
+        self._example = self._example or next(iter(answer.unknown), "")
+        self._popular += answer.is_popular
+        return answer
+
+    def report(self) -> None:
+        if self._unknown:
+            warn(f"passed over {self._unknown:,} unknown item(s), such as {self._example!r}")
+        if self._popular:
+            which = "1 history has" if self._popular == 1 else f"{self._popular:,} histories have"
+            warn(f"{which} no known item, and got the popular items")
