@@ -17,7 +17,7 @@ import w2v
 STUB = Path(w2v.__file__).with_name("keywords.pyi")
 TOP = """\
 # Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from w2v.corpus import phrases
 from w2v.corpus.sources import Source
@@ -26,8 +26,9 @@ from w2v.evaluation.next_item import NextItemScores
 from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.studies.change import WordChange
+from w2v.studies.change import Changes
 from w2v.studies.comparison import LossResult
+from w2v.studies.measurement import Corpora, Measurement, WordLists
 from w2v.tables.phrase_files import Phrase
 from w2v.vectors.io.reading import VectorsLike
 from w2v.vectors.model import Model

@@ -31,13 +31,16 @@ if TYPE_CHECKING:
         diff,
         evaluate_next_item,
         evaluate_perplexity,
+        measure,
         tokenize,
         train,
     )
     from w2v.progress import Progress
-    from w2v.studies.change import WordChange
+    from w2v.studies.change import Changes, WordChange
     from w2v.studies.comparison import LossResult, Scores
     from w2v.studies.comparison_plot import plot_comparison
+    from w2v.studies.measurement import Measurement
+    from w2v.studies.measurement_plot import plot_measurements
     from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
     from w2v.vectors.alignment import Alignment, align
     from w2v.vectors.blend import blend
@@ -59,7 +62,9 @@ _EXPORTS = {
     "corpus.text": "count_words tokenize",
     "errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
     "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
-    "studies.change": "WordChange diff",
+    "studies.change": "Changes WordChange diff",
+    "studies.measurement": "Measurement measure",
+    "studies.measurement_plot": "plot_measurements",
     "studies.comparison": "LossResult Scores compare",
     "studies.comparison_plot": "plot_comparison",
     "evaluation.next_item": "NextItemScores Ranking evaluate_next_item",
@@ -80,15 +85,14 @@ _EXPORTS = {
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 __all__ = [
-    "Alignment", "AnalogyScores", "Config", "Count", "LossResult", "Model", "NextItemScores",
-    "NothingToLearnError",
-    "Perplexity", "Phrase", "PhraseText", "Progress", "Ranking", "Scores", "SettingsError",
-    "SimilarityScores", "Texts",
+    "Alignment", "AnalogyScores", "Changes", "Config", "Count", "LossResult", "Measurement",
+    "Model", "NextItemScores", "NothingToLearnError", "Perplexity", "Phrase", "PhraseText",
+    "Progress", "Ranking", "Scores", "SettingsError", "SimilarityScores", "Texts",
     "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
-    "align", "blend",
-    "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
+    "align", "blend", "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
     "evaluate_next_item", "evaluate_perplexity", "evaluate_similarity", "info", "load",
-    "load_model", "load_phrases", "plot", "plot_comparison", "save_phrases", "tokenize", "train",
+    "load_model", "load_phrases", "measure", "plot", "plot_comparison", "plot_measurements",
+    "save_phrases", "tokenize", "train",
 ]  # fmt: skip
 
 

@@ -30,6 +30,7 @@ PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 EVALUATED_WORDS = 300_000
 MIX = 3.0  # the weight of what a recommendation adds to input . output
 MOST_STEPS = 50_000  # that `eval next-item` scores
+RUNS = 20  # of `measure`
 MAX_DIM = MAX_WINDOW = 10_000
 
 # The settings that commands other than `train` take, by what they are about.

@@ -1,5 +1,5 @@
 # Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from w2v.corpus import phrases
 from w2v.corpus.sources import Source
@@ -8,8 +8,9 @@ from w2v.evaluation.next_item import NextItemScores
 from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.studies.change import WordChange
+from w2v.studies.change import Changes
 from w2v.studies.comparison import LossResult
+from w2v.studies.measurement import Corpora, Measurement, WordLists
 from w2v.tables.phrase_files import Phrase
 from w2v.vectors.io.reading import VectorsLike
 from w2v.vectors.model import Model
@@ -151,10 +152,12 @@ def count_words(
     """
 
 def diff(
-    corpus_a: StrPath,
-    corpus_b: StrPath,
+    corpus_a: Source,
+    corpus_b: Source | None = None,
     *,
-    controls: int = 10,
+    by: str | None = None,
+    words: str | Iterable[str] | None = None,
+    controls: int | None = None,
     fdr: float = 0.05,
     min_shared: int = 25,
     progress: Progress | None = None,
@@ -198,10 +201,11 @@ def diff(
     direction: str | None = "both",
     items: bool | None = False,
     max_context: int | None = 0,
-) -> list[WordChange]:
-    """The words seen `min_shared` times in each corpus, most changed first.
+) -> Changes:
+    """The words seen `min_shared` times in each corpus, or those of them in `words`.
 
-    A document is a file if a folder is given, otherwise a line.
+    The corpora are two, or the two values of a table's column `by`. A document is a file if a
+    folder is given, otherwise a row or a line.
 
     Keywords:
         arch: Predict from each context word, or from their mean.
@@ -323,6 +327,110 @@ def evaluate_perplexity(
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates.
         threads: Worker threads. Default: the usable cores.
+    """
+
+def measure(
+    corpus: Corpora,
+    *,
+    pair: Sequence[str] | WordLists = (),
+    neighbours: str | Sequence[str] = (),
+    weat: StrPath | WordLists | None = None,
+    by: str | None = None,
+    runs: int = ...,
+    k: int = 10,
+    progress: Progress | None = None,
+    arch: str | None = "skipgram",
+    loss: str | None = "ns",
+    dim: int | None = 100,
+    window: int | str | None = None,
+    negative: int | None = 5,
+    ns_exponent: float | None = None,
+    min_count: int | None = 5,
+    max_vocab: int | None = None,
+    epochs: int | None = None,
+    lr: float | None = None,
+    sample: float | None = None,
+    threads: int | None = None,
+    seed: int | None = 1,
+    center: bool | None = True,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    cutoffs: Sequence[int] | str | None = "auto",
+    div: float | None = None,
+    adaptive_input: bool | None = False,
+    subwords: tuple[int, int] | str | None = None,
+    buckets: int | None = 2000000,
+    group_by: str | None = None,
+    item: str | None = None,
+    order_by: str | None = None,
+    early_stop: bool | None = False,
+    freeze: bool | None = False,
+    deterministic: bool | None = False,
+    text: str | None = None,
+    header: bool | None = True,
+    phrases: StrPath | Sequence[Phrase] | None = None,
+    min_lr: float | None = 0.0,
+    positions: bool | None = False,
+    weight_decay: float | None = 0.0,
+    tree: str | None = "huffman",
+    preset: str | None = None,
+    direction: str | None = "both",
+    items: bool | None = False,
+    max_context: int | None = 0,
+) -> list[Measurement]:
+    """A mean and a 95% interval for each query in each corpus, from `runs` resampled trainings.
+
+    `corpus` is one, a list of paths to measure apart, a mapping of names to corpora, or a table
+    with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
+
+    Keywords:
+        arch: Predict from each context word, or from their mean.
+        loss: Negative sampling, or the hierarchical, adaptive or full softmax.
+        dim: Numbers in a vector.
+        window: Context words on each side, or all of the line. Default: 5; all for
+            unordered items.
+        negative: Noise words a window, for ns.
+        ns_exponent: Draw noise words by count to this power. Default: 0.75; 0 for items.
+        min_count: Drop words seen fewer times.
+        max_vocab: Keep only this many of the commonest words.
+        epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
+        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
+        sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
+            few words; 0 for items.
+        threads: Worker threads. Default: the usable cores.
+        seed: Seed of every random choice.
+        center: Subtract the mean vector from what is exported.
+        tokenize: Split at whitespace, or cut words out of raw text.
+        lowercase: Lower-case the text.
+        encoding: The text's encoding.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        cutoffs: Ranks where adaptive clusters begin.
+        div: Narrow each rarer cluster or band by this factor. Default: 4 with given cut-
+            offs.
+        adaptive_input: Give rarer words narrower input rows.
+        subwords: Also learn character n-grams of these lengths.
+        buckets: Hash buckets for the n-grams.
+        group_by: Read a log: this column names a row's sequence.
+        item: The log's column of items.
+        order_by: The log's column of numbers or ISO dates.
+        early_stop: Stop when the --valid loss stops falling; keep the best epoch.
+        freeze: Keep the vectors of --init fixed.
+        deterministic: The same bytes for the same seed and threads.
+        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        header: Whether a table has a header; if not, its columns are 1, 2...
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        min_lr: The rate at the end of the run.
+        positions: Learn a weight vector for each position of CBOW's context.
+        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        tree: For hs: group words by their counts, or by meaning after a pilot run.
+        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+            as long.
+        direction: Predict a token from both sides, or only from those before it.
+        items: Use the defaults of a log for lines or lists of items.
+        max_context: In a larger basket, sample so many others as an item's context; 0 is
+            all. Default: 10.
     """
 
 def tokenize(

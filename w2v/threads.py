@@ -12,15 +12,24 @@ Result = TypeVar("Result")
 
 
 def map_in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int | None = None,
+    halt: Callable[[], None] = lambda: None,
 ) -> Iterator[Result]:
-    """Like `map` on threads, but reading only a few items ahead, so memory stays bounded."""
+    """Like `map` on threads, but reading only a few items ahead, so memory stays bounded.
+
+    `halt` is called at the end, however that comes, before calls that still run are waited for.
+    """
     threads = threads or usable_cores()
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads + threads // 2:
+        try:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > threads + threads // 2:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        finally:
+            halt()

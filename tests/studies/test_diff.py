@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import topic_lines, topic_of, write_lines
+from tests.support import QUICK_FLAGS, run, topic_lines, topic_of, write_lines
 from w2v.studies import significance
 
 SWAPS = {"sea2": "farm2", "farm2": "sea2", "court5": "sky5", "sky5": "court5"}
@@ -54,10 +55,36 @@ def test_p_values_are_uniform_when_nothing_changed():
         + generator.normal(size=4000)
         + generator.normal(size=rarity.shape) * -rarity / 20
     )
-    p = significance.p_values(*significance.excess_scores(distances, rarity))
+    p = significance.p_values(*significance.excess_scores(distances, rarity))[0]
     assert [(p < 0.5).mean(), (p < 0.05).mean()] == pytest.approx([0.5, 0.05], rel=0.25)
 
 
 def test_a_corpus_of_one_document_is_refused(corpus):
     with pytest.raises(w2v.W2VError, match="1 document"):
         w2v.diff(corpus, write_lines(Path("one.txt"), topic_lines(1)))
+
+
+def test_two_seeds_agree_and_noise_is_called_noise():
+    lines = Path(datapath("head500.noblanks.cor")).read_text().splitlines()[:120]
+    sides = w2v.Texts(lines[:60]), w2v.Texts(lines[60:])
+    with pytest.warns(w2v.W2VWarning, match="mostly noise"):
+        one, two = (w2v.diff(*sides, dim=24, epochs=8, seed=seed) for seed in (1, 2))
+    scores = {change.word: change.score for change in one}
+    assert np.corrcoef([(scores[c.word], c.score) for c in two], rowvar=False)[0, 1] > 0.6
+    assert one.is_mostly_noise and two.is_mostly_noise
+
+
+def test_a_table_and_chosen_words():
+    later = [[SWAPS.get(w, w) for w in line] for line in topic_lines(seed=1)]
+    rows = [("new", line) for line in later] + [("old", line) for line in topic_lines()]
+    Path("t.csv").write_text("when,body\n" + "".join(f"{w},{' '.join(s)}\n" for w, s in rows))
+    Path("words.txt").write_text("Sea2\nnothing\n")
+    flags = ["--text", "body", "--by", "when", "--lowercase", "--controls", 4, *QUICK_FLAGS]
+    done = run("diff", "t.csv", *flags, "--words", "words.txt", "--words", "sky1,sea1", "--json")
+    first, *others = (found := json.loads(done.stdout))["words"]
+    assert (first["word"], first["significant"], found["mostly_noise"]) == ("sea2", True, False)
+    assert first["count_a"] == sum(line.count("sea2") for line in later)
+    assert sorted(other["word"] for other in others) == ["sea1", "sky1"]
+    assert "'nothing'" in done.stderr
+    with pytest.raises(w2v.W2VError, match="two values of --by, and body has"):
+        w2v.diff("t.csv", text="when", by="body")

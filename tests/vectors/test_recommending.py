@@ -138,7 +138,8 @@ def test_the_command_takes_items_lines_a_log_or_all(shop):
     model = w2v.load_model(shop)
     ((best, score),) = model.recommend(["oat milk", "coffee, ground"], 1)
     assert rows("oat milk", "coffee, ground") == ([[best, f"{score:.4f}"]], "")
-    typed = 'oat milk\tcoffee, ground\r\noat milk,"coffee, ground"\noat milk; coffee, ground\nwhat else\n'
+    typed = 'oat milk\tcoffee, ground\r\noat milk,"coffee, ground"\n'
+    typed += "oat milk; coffee, ground\nwhat else\n"
     found, said = rows(input=typed)
     assert [row[:2] for row in found] == [
         ["1", best],

@@ -9,7 +9,18 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import classic, compare, corpus, evaluate, query, recommend, streams, train, vectors
+from w2v.cli import (
+    classic,
+    compare,
+    corpus,
+    evaluate,
+    query,
+    recommend,
+    streams,
+    studies,
+    train,
+    vectors,
+)
 from w2v.cli.display import show_messages
 from w2v.errors import SettingsError, W2VError
 from w2v.files.writing import is_closed_pipe
@@ -76,7 +87,8 @@ for _command in (
     corpus.vocab,
     corpus.phrases,
     compare.compare,
-    compare.diff,
+    studies.measure,
+    studies.diff,
     classic.classic,
 ):
     cli.add_command(_command)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from w2v import files
 from w2v.cli.display import show_messages
 from w2v.config import MIX, SETTINGS
 from w2v.request import REQUESTS
@@ -86,6 +87,14 @@ def serving(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+def check_plot(plot: str | None, corpus: list[str], *other_inputs: str | None) -> None:
+    from w2v.figures import check_figure_path
+
+    if plot is not None:
+        check_figure_path(plot)
+        files.check_outputs([plot], [*files.expand_folders(corpus), *other_inputs])
 
 
 def _be_quiet(_: click.Context, __: click.Parameter, is_given: bool) -> None:

@@ -1,59 +1,140 @@
 """Corpora held in memory as documents, any choice of which can be trained on."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v import files
 from w2v.config import Config
 from w2v.corpus import sources
-from w2v.corpus.idfile import IdFile
+from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText, Tally
+from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.files import StrPath
+from w2v.errors import SettingsError
+from w2v.progress import Progress
+from w2v.tables.columns import read_columns
+from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces
 
-_DROPPED = -2
+RULE = "A document is a file of a folder, a row of a table, or else a line."
 
 
+@dataclass(frozen=True, eq=False)
 class Documents:
-    """A document is a file of a folder, or else a line. All share one vocabulary."""
+    """All share one vocabulary."""
 
-    def __init__(self, corpora: Sequence[StrPath], config: Config) -> None:
-        lines_in, origins = list[int](), list[int]()  # of each document, empty ones included
+    words: list[str]
+    ids: Ids
+    lengths: NDArray[np.intp]  # of each document, in ids
+    origins: NDArray[np.intp]  # which corpus each is from
+    names: list[str]  # of the corpora
 
-        def blocks() -> Iterator[str]:
-            for origin, corpus in enumerate(corpora):
-                for path in files.expand_folders([corpus]):
-                    lines = 0
-                    for block in sources.text_blocks(sources.Paths([path]), config) or ():
-                        lines += block.count("\n")
-                        yield block
-                    lines_in.extend(
-                        [lines] if os.path.isdir(corpus) and not config.text else [1] * lines
-                    )
-                origins.extend([origin] * (len(lines_in) - len(origins)))
+    def counts(self, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+        ids = self.ids[np.repeat(chosen, self.lengths)]
+        return np.bincount(ids[ids != LINE_END], minlength=len(self.words))
 
-        text = CountedText(sources.Blocks(blocks()), config)
-        self.words = text.vocabulary(config.min_count, config.max_vocab).words
-        kept = set(self.words)
-        every = self.words + [word for word in text.every_word().words if word not in kept]
-        file = text.encode(Vocabulary(every, np.zeros(len(every), np.int64)), squeeze=False).ids
-        ids = file.read(0, file.length)
-
-        is_end = ids == LINE_END
-        ends_empty_line = is_end & np.append(True, is_end[:-1])
-        line_lengths = np.diff(np.flatnonzero(is_end), prepend=-1) * ~ends_empty_line[is_end]
-        lengths = np.diff(np.append(0, np.cumsum(line_lengths))[np.cumsum([0, *lines_in])])
-        self._ids = np.where(ids < len(self.words), ids, np.int32(_DROPPED))[~ends_empty_line]
-        self._lengths = lengths[lengths > 0]
-        self.origins = np.array(origins, np.intp)[lengths > 0]  # which corpus each document is from
-
-    def corpus(self, chosen: NDArray[np.bool_]) -> Corpus:
-        """The chosen documents, with their own counts."""
-        ids, file = self._ids[np.repeat(chosen, self._lengths) & (self._ids != _DROPPED)], IdFile()
-        file.append(ids)
-        counts = np.bincount(ids[ids != LINE_END], minlength=len(self.words))
+    def corpus(self, times: NDArray[Any]) -> Corpus:
+        """Each document so many times, with the counts that this gives."""
+        file, counts = IdFile(), np.zeros(len(self.words), np.int64)
+        for chosen in (times > copy for copy in range(int(times.max()))):
+            file.append(self.ids[np.repeat(chosen, self.lengths)])
+            counts += self.counts(chosen)
         return Corpus(file, Vocabulary(self.words, counts), Tally())
+
+    def having(self, word: int) -> int:
+        """How many documents have the word."""
+        places = np.flatnonzero(self.ids == word)
+        return len(np.unique(np.searchsorted(np.cumsum(self.lengths), places, "right")))
+
+    def apart(self, origin: int, config: Config) -> "Documents":
+        """One corpus, with the vocabulary that it would have alone."""
+        chosen = self.origins == origin
+        least = max(1, config.min_count)
+        words = Vocabulary.ranked(self.words, self.counts(chosen), least, config.max_vocab).words
+        place_of = {word: place for place, word in enumerate(words)}
+        new_ids = np.array([*map(place_of.get, self.words, repeat(len(words))), LINE_END], np.int32)
+        ids = new_ids[self.ids[np.repeat(chosen, self.lengths)]]
+        return _known_only(words, ids, self.lengths[chosen], self.origins[chosen], self.names)
+
+
+def _known_only(
+    words: list[str],
+    ids: Ids,
+    lengths: NDArray[np.intp],
+    origins: NDArray[np.intp],
+    names: list[str],
+) -> Documents:
+    is_known = ids < len(words)
+    kept = np.add.reduceat(is_known, np.cumsum(lengths) - lengths, dtype=np.intp)
+    return Documents(words, ids[is_known], kept, origins, names)
+
+
+def read_documents(
+    corpora: Iterable[tuple[str, Source]], config: Config, by: str | None, progress: Progress
+) -> Documents:
+    """With `by`, each value of that column is a corpus, in the order in which they first appear."""
+    outline = _Outline(config, by)
+    text = CountedText(sources.Blocks(outline.blocks(corpora)), config, progress=progress)
+    words = text.vocabulary(config.min_count, config.max_vocab).words
+    kept = set(words)
+    every = words + [word for word in text.every_word().words if word not in kept]
+    file = text.encode(Vocabulary(every, np.zeros(len(every), np.int64)), squeeze=False).ids
+    ids = file.read(0, file.length)
+
+    is_end = ids == LINE_END
+    ends_empty_line = is_end & np.append(True, is_end[:-1])
+    line_lengths = np.diff(np.flatnonzero(is_end), prepend=-1) * ~ends_empty_line[is_end]
+    lengths = np.diff(np.append(0, np.cumsum(line_lengths))[np.cumsum([0, *outline.lines])])
+    origins = np.array(outline.origins, np.intp)[lengths > 0]
+    return _known_only(words, ids[~ends_empty_line], lengths[lengths > 0], origins, outline.names)
+
+
+class _Outline:
+    """Notes each document's lines and corpus as its text goes by, empty ones included."""
+
+    def __init__(self, config: Config, by: str | None) -> None:
+        if by is not None and not config.text:
+            raise SettingsError("--by needs --text: the table's column of text")
+        self._config, self._by, self._origin_of = config, by, dict[str, int]()
+        self.lines, self.origins, self.names = list[int](), list[int](), list[str]()
+
+    def blocks(self, corpora: Iterable[tuple[str, Source]]) -> Iterator[str]:
+        for name, corpus in corpora:
+            if self._by is None:
+                yield from self._whole(corpus)
+                self.origins += [len(self.names)] * (len(self.lines) - len(self.origins))
+                self.names.append(name)
+            else:
+                yield from self._split(corpus, [self._config.text or "", str(self._by)])
+
+    def _whole(self, corpus: Source) -> Iterator[str]:
+        resolved, config = sources.resolve(corpus), self._config
+        has_files = isinstance(corpus, str | os.PathLike) and os.path.isdir(corpus)
+        has_files = has_files and not config.text
+        for part in [sources.Paths([path]) for path in resolved] if has_files else [resolved]:
+            lines, blocks = 0, sources.text_blocks(part, config)
+            for block in map(_as_line, sources.sequence_blocks(part)) if blocks is None else blocks:
+                lines += block.count("\n")
+                yield block
+            self.lines += [lines] if has_files else [1] * lines
+
+    def _split(self, corpus: Source, columns: list[str]) -> Iterator[str]:
+        if not (tables := sources.tables_of(sources.resolve(corpus))):
+            raise SettingsError("--by needs a table: a file or a DataFrame")
+        for table in tables:
+            for _, (texts, values) in read_columns(table, columns, 2, self._config):
+                known, tidy = self._origin_of, (" ".join(value.split()) for value in values)
+                self.origins += (known.setdefault(value, len(known)) for value in tidy)
+                self.lines += [1] * len(texts)
+                yield sources.as_lines(texts)
+        self.names = list(self._origin_of)
+
+
+def _as_line(sequence: str) -> str:
+    tokens = filter(None, sequence.removesuffix(SEQUENCE_END).split(TOKEN_END))
+    return sources.as_lines([" ".join(map(replace_spaces, tokens))])

@@ -1,29 +1,29 @@
 """The words whose use differs between two corpora.
 
-Any two trainings differ, most of all for rare words and words of a few documents. So we also deal
-the documents of both corpora into random halves, several times, and measure that noise.
+Any two trainings differ, most of all for rare words and words of a few documents. So the real pair
+is trained several times, and we also deal the documents of both corpora into random halves,
+several times, and measure that noise.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, starmap
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v import files
 from w2v.config import LOG_COLUMNS, SETTINGS, Config, refuse_settings
-from w2v.corpus.documents import Documents
-from w2v.corpus.reader import Corpus
+from w2v.corpus.documents import RULE, Documents, read_documents
+from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
-from w2v.files import StrPath
 from w2v.machine import usable_cores
-from w2v.progress import Progress, log, silenced
+from w2v.progress import Progress, log
 from w2v.settings import takes
 from w2v.studies import significance
-from w2v.training import starts
-from w2v.training.pilot import with_tree
-from w2v.training.trainer import Trainer
+from w2v.studies.ensemble import Job, train_each
 from w2v.vectors.alignment import best_rotation
 from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix, mean_row, unit_rows
@@ -31,7 +31,7 @@ from w2v.vectors.store import Vectors
 
 _FEW_DOCUMENTS, _FEW_WORDS = 10, 20
 _NEIGHBOURS = 8
-_MODELS_HELD = 6  # the real pair, and two pairs of controls as one follows the other
+_SMALL_CORPUS = 300_000  # tokens a side. It is noisier and cheaper, so it is trained more often.
 
 
 @dataclass(frozen=True)
@@ -47,99 +47,162 @@ class WordChange:
     neighbours_b: list[str]
 
 
+class Changes(list[WordChange]):
+    """Most changed first."""
+
+    signal = 0.0  # the share of all the scores' variance that chance does not explain
+
+    @property
+    def is_mostly_noise(self) -> bool:
+        """Whether the order of the words that are not significant says little."""
+        return self.signal < 0.5
+
+
 @takes(SETTINGS)
 def diff(
-    corpus_a: StrPath,
-    corpus_b: StrPath,
+    corpus_a: Source,
+    corpus_b: Source | None = None,
     *,
-    controls: int = 10,
+    by: str | None = None,
+    words: str | Iterable[str] | None = None,
+    controls: int | None = None,
     fdr: float = 0.05,
     min_shared: int = 25,
     progress: Progress | None = None,
     **settings: Any,
-) -> list[WordChange]:
-    """The words seen `min_shared` times in each corpus, most changed first.
+) -> Changes:
+    """The words seen `min_shared` times in each corpus, or those of them in `words`.
 
-    A document is a file if a folder is given, otherwise a line.
+    The corpora are two, or the two values of a table's column `by`. A document is a file if a
+    folder is given, otherwise a row or a line.
     """
     refuse_settings("diff", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
-    config = Config.from_options(settings)
-    if not 3 <= controls <= 10_000 or not 0 < fdr < 1 or min_shared < 1:
+    config, progress = Config.from_options(settings), progress or Progress()
+    if not (controls is None or 3 <= controls <= 10_000) or not 0 < fdr < 1 or min_shared < 1:
         raise SettingsError(
             "diff needs --controls from 3 to 10,000, --fdr in (0, 1), --min-shared above 0"
         )
-    documents = Documents([corpus_a, corpus_b], config)
-    in_a = documents.origins == 0
-    counts = np.array([_counts(documents, in_a, corpus_a), _counts(documents, ~in_a, corpus_b)])
+    documents = _read_sides(corpus_a, corpus_b, config, by, progress)
+    counts = np.array([_counts(documents, side) for side in (0, 1)])
     compared = np.flatnonzero(counts.min(axis=0) >= min_shared)
     if len(compared) < _FEW_WORDS:
         raise W2VError(
             f"only {len(compared)} words occur {min_shared} times in both corpora, too few to "
             "align them. Give more text, or lower --min-shared."
         )
-    # Every run gets the same settings. Many short runs tell more than a few long ones.
+    names = [documents.words[word] for word in compared]
+    asked = np.arange(len(names)) if words is None else _asked(words, names, config, min_shared)
     tokens = int(counts.sum()) // 2
-    config = replace(config, epochs=config.epochs or int(np.clip(round(12e6 / tokens), 5, 30)))
-    config = config.for_corpus(tokens, len(documents.words), usable_cores())
-    log.info(f"Comparing {len(compared):,} words, with {controls} control splits")
+    usual_controls, repeats_per_control = (20, 0.8) if tokens < _SMALL_CORPUS else (10, 0.4)
+    controls = controls or usual_controls
+    repeats = max(2, round(repeats_per_control * controls))
+    log.info(f"Comparing {len(names):,} words: {repeats} trainings, and {controls} control splits")
 
-    generator = np.random.default_rng(config.seed)
-    splits = [in_a, *(generator.permutation(in_a) for _ in range(controls))]
-    runs = _train_sides(config, documents, splits, progress or Progress())
-    real = next(runs)
-    distances, rarity = np.stack([_measure(a, b, compared) for a, b in chain([real], runs)], 1)
-    scores, by_chance = significance.excess_scores(distances, rarity)
+    jobs = list(_jobs(documents, config, tokens, repeats, controls))
+    sides = iter(train_each(jobs, lambda _, model: _Side(model, min_shared, compared), progress))
+    real = [(next(sides), next(sides)) for _ in range(repeats)]
+    measured = [*starmap(_measure, real), *starmap(_measure, zip(sides, sides, strict=True))]
+    distances, rarity = np.stack(measured, 1)
+    each_score, by_chance = significance.excess_scores(distances, rarity, repeats)
+    scores = each_score.mean(axis=0)[asked]
     q_values = significance.q_values(significance.p_values(scores, by_chance))
 
-    words = [documents.words[word] for word in compared]
-    near_a, near_b = (_neighbours(side, words, min_shared) for side in real)
-    columns = (scores, q_values <= fdr, q_values, distances[0], *counts[:, compared])
-    rows = zip(words, *(column.tolist() for column in columns), near_a, near_b, strict=True)
-    return sorted(starmap(WordChange, rows), key=lambda change: -change.score)
+    listed = [names[place] for place in asked]
+    near = (_neighbours(runs, listed) for runs in zip(*real, strict=True))
+    distance = distances[:repeats, asked].mean(axis=0)
+    columns = (scores, q_values <= fdr, q_values, distance, *counts[:, compared[asked]])
+    rows = zip(listed, *(column.tolist() for column in columns), *near, strict=True)
+    changes = Changes(sorted(starmap(WordChange, rows), key=lambda change: -change.score))
+    changes.signal = significance.signal_share(each_score, by_chance)
+    _tell_of_noise(changes)
+    return changes
 
 
-def _counts(documents: Documents, side: NDArray[np.bool_], path: StrPath) -> NDArray[np.int64]:
-    count, rule = side.sum(), "A document is a file of a folder, or else a line."
+def _read_sides(
+    a: Source, b: Source | None, config: Config, by: str | None, progress: Progress
+) -> Documents:
+    if b is None and by is None:
+        raise SettingsError("diff needs two corpora, or a table with --text and --by")
+    named = [
+        (files.display_name(each) if isinstance(each, str | os.PathLike) else name, each)
+        for name, each in (("corpus A", a), ("corpus B", b))
+        if each is not None
+    ]
+    documents = read_documents(named, config, by, progress)
+    if len(values := documents.names) != 2:
+        listed = ", ".join(values[:10]) + "..." * (len(values) > 10)
+        raise W2VError(f"diff compares two values of --by, and {by} has {len(values)}: {listed}")
+    return documents
+
+
+def _counts(documents: Documents, side: int) -> NDArray[np.int64]:
+    name, count = documents.names[side], np.count_nonzero(chosen := documents.origins == side)
     if count < 2:
-        raise W2VError(f"{path} has {count} document(s), and the control shuffles many. {rule}")
+        raise W2VError(f"{name} has {count} document(s), and the control shuffles many. {RULE}")
     if count < _FEW_DOCUMENTS:
-        warn(f"{path} has only {count} documents, so real changes may be missed. {rule}")
-    corpus = documents.corpus(side)
-    log.info(f"Read {path}: {count:,} documents, {corpus.tokens:,} tokens of the vocabulary")
-    return corpus.vocabulary.counts
+        warn(f"{name} has only {count} documents, so real changes may be missed. {RULE}")
+    counts = documents.counts(chosen)
+    log.info(
+        f"{'AB'[side]} is {name}: {count:,} documents, {counts.sum():,} tokens of the vocabulary"
+    )
+    return counts
 
 
-def _train_sides(
-    config: Config, documents: Documents, splits: list[NDArray[np.bool_]], progress: Progress
-) -> Iterator[list[Model]]:
-    progress.start("training", len(splits), "splits")
-    for done, split in enumerate(splits, 1):
-        yield [_train(config, documents.corpus(side)) for side in (split, ~split)]
-        progress.update(done)
-    progress.finish()
+def _asked(
+    words: str | Iterable[str], names: list[str], config: Config, least: int
+) -> NDArray[np.intp]:
+    lookup = Vectors(names, np.zeros((len(names), 0)), tokenizer=config.tokenizer)
+    places = {word: lookup.index(word) for word in ([words] if isinstance(words, str) else words)}
+    rare = ", ".join(repr(word) for word, place in places.items() if place is None)
+    problem = f"not seen {least} times in each corpus (--min-shared), so not compared: {rare[:300]}"
+    if not (found := sorted({place for place in places.values() if place is not None})):
+        raise W2VError(problem if rare else "--words names no word")
+    if rare:
+        warn(problem)
+    return np.array(found)
 
 
-def _train(config: Config, corpus: Corpus) -> Model:
-    trainer = Trainer(with_tree(starts.fresh(config, corpus)))
-    trainer.network.check_memory(_MODELS_HELD)
-    with silenced():
-        return trainer.train()
+def _jobs(
+    documents: Documents, config: Config, tokens: int, repeats: int, controls: int
+) -> Iterator[Job]:
+    """Every run gets the same settings. Many short runs tell more than a few long ones."""
+    config = replace(config, epochs=config.epochs or int(np.clip(round(12e6 / tokens), 5, 20)))
+    settled = config.for_corpus(tokens, len(documents.words), usable_cores())
+    generator, in_a = np.random.default_rng(config.seed), documents.origins == 0
+    for split in [in_a] * repeats + [generator.permutation(in_a) for _ in range(controls)]:
+        own = replace(settled, seed=int(generator.integers(2**62)))
+        yield from (Job(documents, side, own) for side in (split, ~split))
 
 
-def _centred(model: Model, rows: NDArray[np.intp]) -> Matrix:
-    return model.input_rows[rows] - mean_row(model.input_rows[rows])
+class _Side:
+    """What is kept of one training."""
+
+    def __init__(self, model: Model, least: int, compared: NDArray[np.intp]) -> None:
+        def centred(rows: NDArray[np.intp]) -> Matrix:
+            return unit_rows(model.input_rows[rows] - mean_row(model.input_rows[rows]))
+
+        common = np.flatnonzero(model.counts >= least)  # enough for a vector to mean something
+        self.common = Vectors([model.words[word] for word in common], centred(common))
+        self.units, self.counts = centred(compared), model.counts[compared]
 
 
-def _measure(a: Model, b: Model, compared: NDArray[np.intp]) -> NDArray[np.float64]:
+def _measure(a: _Side, b: _Side) -> NDArray[np.float64]:
     """Each word's distance after alignment, and its rarity, which sets how noisy that is."""
-    ours, theirs = unit_rows(_centred(a, compared)), unit_rows(_centred(b, compared))
-    cosines = np.einsum("ij,ij->i", ours @ best_rotation(ours, theirs), theirs)
-    rarity = np.log(1 / (a.counts[compared] + 1) + 1 / (b.counts[compared] + 1))
-    return np.array([1 - cosines, rarity])
+    cosines = np.einsum("ij,ij->i", a.units @ best_rotation(a.units, b.units), b.units)
+    return np.array([1 - cosines, np.log(1 / (a.counts + 1) + 1 / (b.counts + 1))])
 
 
-def _neighbours(model: Model, words: list[str], least: int) -> list[list[str]]:
-    """Among the words common enough on this side to have a vector that means something."""
-    common = np.flatnonzero(model.counts >= least)
-    vectors = Vectors([model.words[word] for word in common], _centred(model, common))
-    return [[word for word, _ in found] for found in vectors.similar_to_each(words, _NEIGHBOURS)]
+def _neighbours(runs: tuple[_Side, ...], words: list[str]) -> list[list[str]]:
+    """By the mean cosine over one side's trainings."""
+    joined = Vectors(runs[0].common.words, np.hstack([run.common.matrix for run in runs]))
+    return [[word for word, _ in found] for found in joined.similar_to_each(words, _NEIGHBOURS)]
+
+
+def _tell_of_noise(changes: Changes) -> None:
+    if not changes.is_mostly_noise:
+        return
+    share = f"chance explains {1 - changes.signal:.0%} of the spread of the scores"
+    if any(change.significant for change in changes):
+        log.info(f"Below the significant words, the order is mostly noise: {share}")
+    else:
+        warn(f"no word changed significantly, and the order is mostly noise: {share}")

@@ -20,21 +20,34 @@ def _trend(x: Values, y: Values, at: Values) -> Values:
     return np.interp(at, [x.flat[b].mean() for b in bins], [y.flat[b].mean() for b in bins])
 
 
-def excess_scores(distances: Values, rarity: Values) -> tuple[Values, Values]:
-    """The real split's scores, and the controls'. The arguments have a row a split, real first."""
+def excess_scores(distances: Values, rarity: Values, repeats: int = 1) -> tuple[Values, Values]:
+    """The scores of each training of the real split, and the controls'.
+
+    The arguments have a row a training, and the first `repeats` are of the real split.
+    """
+    real, controls = slice(repeats), slice(repeats, None)
     logs = np.log(np.maximum(distances, 1e-6))
-    residuals = logs - _trend(rarity[1:], logs[1:], rarity)
+    residuals = logs - _trend(rarity[controls], logs[controls], rarity)
     medians = np.median(residuals, axis=1, keepdims=True)
-    medians[0] = max(
-        medians[0, 0], medians[1:].mean()
-    )  # corpora that overlap are nearer than chance
+    # Corpora that overlap are nearer than chance.
+    medians[real] = np.maximum(medians[real], medians[controls].mean())
     residuals -= medians
-    controls = len(residuals) - 1
-    excess = residuals - residuals[1:].mean(axis=0)
+    excess, count = residuals - residuals[controls].mean(axis=0), len(residuals) - repeats
     # A control is part of the mean taken from it, and the real split is not: match their variances.
-    excess[1:] *= np.sqrt((controls + 1) / (controls - 1))
-    scores = excess / np.maximum(np.sqrt(_trend(rarity[1:], excess[1:] ** 2, rarity)), 1e-9)
-    return scores[0], scores[1:]
+    excess[controls] *= np.sqrt((count + 1) / (count - 1))
+    spread = np.sqrt(_trend(rarity[controls], excess[controls] ** 2, rarity))
+    scores = excess / np.maximum(spread, 1e-9)
+    return scores[real], scores[controls]
+
+
+def signal_share(real: Values, by_chance: Values) -> float:
+    """The share of the mean scores' variance that is beyond chance.
+
+    A control varies by its documents and by its training, and the mean has less of the second.
+    """
+    averaged_out = real.var(axis=0, ddof=1).mean() * (1 - 1 / len(real))
+    chance = max(0.0, by_chance.var() - averaged_out)
+    return float(max(0.0, 1 - chance / max(real.mean(axis=0).var(), 1e-9)))
 
 
 def p_values(scores: Values, by_chance: Values) -> Values:

@@ -1,12 +1,16 @@
-"""Small files of words: a list to choose among, and pairs such as a bilingual dictionary."""
+"""Small files of words: a list to choose among, a history, four lists for a test, and pairs."""
 
 import re
 from collections.abc import Container
 
 from w2v import files
+from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.tables.detection import is_number, sample_rows
 from w2v.tables.sheets import read_sheet
+
+_WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')
+_COLUMN_NAME = re.compile(r"(?i)x|targets?[ _-]?[1xa]?")
 
 
 def cells_of(line: str, known: Container[str], count: int) -> list[str]:
@@ -30,9 +34,36 @@ def read_words(path: StrPath, known: Container[str]) -> list[str]:
     """A word to a line, perhaps before other columns; or else one line of them all."""
     lines = [line for _, line in files.read_lines(path)]
     if len(lines) == 1 and lines[0] not in known:
-        return re.findall(r'[^\s,;"]+', lines[0])
+        return _WORD.findall(lines[0])
     firsts = ([line] if line in known else cells_of(line, known, 1) for line in lines)
     return [word for first in firsts for word in first]
+
+
+def read_four_lists(path: StrPath) -> list[list[str]]:
+    """A list to a line or a paragraph, perhaps after a label and a colon; or to a column."""
+    name, text = files.display_name(path), "".join(files.read_text(path))
+    lines = [line.strip("\r ") for line in text.split("\n") if not re.match(r'\s*"?#', line)]
+    rows, parts = _rows_of_four(lines), [line for line in lines if line.strip(",;\t")]
+    if text.lstrip().startswith(("{", "[")):
+        parts = re.findall(r"\[([^][]*)\]", text)
+    elif len(parts) != 4:
+        parts = [p for p in re.split(r"\n{2,}|\n(?=.*:)", "\n".join(lines)) if p.strip()]
+    lists = [_WORD.findall(re.sub(r"\A.*?:", "", part)) for part in parts]
+    if rows and (len(parts) == 1 or _COLUMN_NAME.fullmatch(rows[0][0])):
+        lists = [[cell for cell in column if cell] for column in zip(*rows[1:], strict=True)]
+    if len(lists) != 4 or not all(lists):
+        raise W2VError(
+            f"{name}: expected four lists of words, one to a line: the targets X and Y, then the "
+            f"attributes A and B. Found {sum(map(bool, lists))}."
+        )
+    return [list(dict.fromkeys(words)) for words in lists]
+
+
+def _rows_of_four(lines: list[str]) -> list[list[str]]:
+    """The rows of a table that has a header of four names."""
+    ways = (sample_rows(lines, mark) for mark in "\t;,")
+    rows = next((rows for rows in ways if rows and len(rows[0].cells) == 4), [])
+    return [[*row.columns, "", "", ""][:4] for row in rows]
 
 
 def read_pairs(path: StrPath) -> list[tuple[str, str]]:

@@ -1,0 +1,74 @@
+"""Many trainings, each on its own choice of documents.
+
+A small corpus cannot keep many threads busy, so small ones train side by side, on a thread each.
+That also makes their results depend on the seed alone.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+
+from w2v.config import Settled
+from w2v.corpus.documents import Documents
+from w2v.machine import usable_cores
+from w2v.progress import Progress, silenced
+from w2v.threads import map_in_order
+from w2v.training import starts
+from w2v.training.pilot import with_tree
+from w2v.training.trainer import Trainer
+from w2v.vectors.model import Model
+
+Result = TypeVar("Result")
+
+_MOST_IDS_ON_A_THREAD = 4_000_000
+_MODELS_HELD = 3  # beside those in training
+
+
+class Job(NamedTuple):
+    documents: Documents
+    times: NDArray[Any]  # that each document is taken
+    config: Settled
+
+
+class _Halting(Progress):
+    """Ends a training whose result is no longer awaited."""
+
+    def __init__(self) -> None:
+        self.is_over = threading.Event()
+
+    def update(self, done: int, **figures: float) -> None:
+        if self.is_over.is_set():
+            raise KeyboardInterrupt
+
+
+def train_each(
+    jobs: Sequence[Job], reduce: Callable[[Job, Model], Result], progress: Progress
+) -> Iterator[Result]:
+    """What `reduce` makes of each job's model, in order. It runs on the job's thread."""
+    if not jobs:
+        return
+    largest = max(jobs, key=lambda job: job.times @ job.documents.lengths)
+    is_small = largest.times @ largest.documents.lengths <= _MOST_IDS_ON_A_THREAD
+    together = min(largest.config.threads, usable_cores(), len(jobs)) if is_small else 1
+
+    def trainer_for(job: Job) -> Trainer:
+        config = replace(job.config, threads=1) if is_small else job.config
+        return Trainer(with_tree(starts.fresh(config, job.documents.corpus(job.times))))
+
+    def run(job: Job) -> Result:
+        return reduce(job, trainer_for(job).train(halting))
+
+    halting = _Halting()
+    with silenced():
+        trial = trainer_for(largest)
+        trial.network.check_memory(together + _MODELS_HELD)
+        _ = trial.team  # compiles here, where Ctrl-C can stop it
+        del trial, _
+        progress.start("training", len(jobs), "models")
+        for done, result in enumerate(map_in_order(run, jobs, together, halting.is_over.set), 1):
+            progress.update(done)
+            yield result
+        progress.finish()

@@ -1,0 +1,176 @@
+"""Cosines, neighbours and bias scores with intervals, from many trainings on each corpus."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v import files
+from w2v.config import LOG_COLUMNS, RUNS, SETTINGS, Config, refuse_settings
+from w2v.corpus.documents import RULE, Documents, read_documents
+from w2v.corpus.sources import Source
+from w2v.errors import SettingsError, W2VError, warn
+from w2v.files import StrPath
+from w2v.machine import usable_cores
+from w2v.progress import Progress, log
+from w2v.settings import takes
+from w2v.studies.ensemble import Job, train_each
+from w2v.studies.intervals import interval
+from w2v.studies.probes import Lexicon, Probe, units_of
+from w2v.tables.word_lists import read_four_lists
+from w2v.vectors.model import Model
+from w2v.vectors.search import largest
+
+Corpora = Source | Mapping[str, Source]
+WordLists = Sequence[Sequence[str]]
+Query = tuple[str, str, WordLists]  # its kind, its name and its words
+
+_FEW_DOCUMENTS, _FEW_RUNS = 10, 10
+_RUNS_PER_WHOLE = 7  # resampled runs, for each one on the documents as they are
+_ABSENT = "too few of the resamples had its words"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`mean`, `low` and `high` are None where `reason` says why there is no number."""
+
+    corpus: str
+    query: str
+    mean: float | None
+    low: float | None
+    high: float | None
+    kind: str  # pair, neighbours or weat
+    neighbour: str | None = None
+    share: float | None = None  # of the runs in which that neighbour was among the nearest k
+    reason: str | None = None
+
+
+@takes(SETTINGS)
+def measure(
+    corpus: Corpora,
+    *,
+    pair: Sequence[str] | WordLists = (),
+    neighbours: str | Sequence[str] = (),
+    weat: StrPath | WordLists | None = None,
+    by: str | None = None,
+    runs: int = RUNS,
+    k: int = 10,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> list[Measurement]:
+    """A mean and a 95% interval for each query in each corpus, from `runs` resampled trainings.
+
+    `corpus` is one, a list of paths to measure apart, a mapping of names to corpora, or a table
+    with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
+    """
+    refuse_settings("measure", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
+    config, progress = Config.from_options(settings), progress or Progress()
+    if not 2 <= runs <= 10_000 or k < 1:
+        raise SettingsError("measure needs --runs from 2 to 10,000, and -k above 0")
+    if not (queries := list(_queries(pair, neighbours, weat))):
+        raise SettingsError("name something to measure: --pair, --neighbours or --weat")
+    if runs < _FEW_RUNS:
+        warn(f"with only {runs} runs, the intervals are wide and uncertain themselves")
+    every = read_documents(_named(corpus), replace(config, max_vocab=None), by, progress)
+    parts = [every.apart(origin, config) for origin in range(len(every.names))]
+    probes = [_probes(*part, queries, config) for part in zip(every.names, parts, strict=True)]
+    probes_of = dict(zip(parts, probes, strict=True))
+    asked = [part for part in parts if any(probe.ids for probe in probes_of[part])]
+
+    def ask(job: Job, model: Model) -> list[NDArray[np.floating] | None]:
+        units = units_of(model)
+        return [probe.ask(units) if probe.ids else None for probe in probes_of[job.documents]]
+
+    jobs = [job for part in asked for job in _jobs(part, config, runs)]
+    answers, rows = iter(list(train_each(jobs, ask, progress))), []
+    for name, part in zip(every.names, parts, strict=True):
+        own = list(islice(answers, len(jobs) // len(asked))) if part in asked else []
+        for place, probe in enumerate(probes_of[part]):
+            blank = Measurement(
+                name, probe.query, None, None, None, probe.kind, reason=probe.reason
+            )
+            values = np.array([run[place] for run in own], np.float64) if probe.ids else None
+            rows += [blank] if values is None else _summarise(blank, values, runs, part, k)
+    return rows
+
+
+def _named(corpus: Corpora) -> list[tuple[str, Source]]:
+    if isinstance(corpus, Mapping):
+        return [(str(name), each) for name, each in corpus.items()]
+    given: Any = corpus if isinstance(corpus, list | tuple) else [corpus]
+    if given and all(isinstance(each, str | os.PathLike) for each in given):
+        return [(files.display_name(path), path) for path in given]
+    return [("corpus", corpus)]
+
+
+def _queries(
+    pairs: Sequence[str] | WordLists, words: str | Sequence[str], weat: StrPath | WordLists | None
+) -> Iterator[Query]:
+    for pair in [pairs] if len(pairs) and isinstance(pairs[0], str) else pairs:
+        if isinstance(pair, str) or len(pair) != 2:
+            raise SettingsError(f"--pair takes two words, not {pair!r}")
+        yield "pair", f"{pair[0]} {pair[1]}", [[str(word)] for word in pair]
+    for word in [words] if isinstance(words, str) else words:
+        yield "neighbours", str(word), [[str(word)]]
+    if isinstance(weat, str | os.PathLike):
+        yield "weat", files.display_name(weat), read_four_lists(weat)
+    elif weat is not None:
+        if len(weat) != 4 or any(isinstance(each, str) or not len(each) for each in weat):
+            raise SettingsError(
+                "--weat takes four lists of words: two of targets, two of attributes"
+            )
+        yield "weat", "weat", weat
+
+
+def _probes(name: str, part: Documents, queries: Iterable[Query], config: Config) -> list[Probe]:
+    count, lexicon = len(part.lengths), Lexicon(part, config.tokenizer, config.min_count)
+    if not count:
+        raise W2VError(f"{name} is empty")
+    log.info(f"Read {name}: {count:,} documents, {len(part.words):,} words of the vocabulary")
+    if count < _FEW_DOCUMENTS:
+        warn(f"{name} has only {count} document(s), too few for intervals to be trusted. {RULE}")
+    return [Probe.of(*query, lexicon) for query in queries]
+
+
+def _jobs(part: Documents, config: Config, runs: int) -> Iterator[Job]:
+    """The resampled runs, then the whole ones. A corpus's do not depend on the other corpora."""
+    count, generator = len(part.lengths), np.random.default_rng(config.seed)
+    tokens = int(np.count_nonzero(part.ids >= 0))
+    settled = config.for_corpus(tokens, len(part.words), usable_cores())
+    for run in range(runs + -(-runs // _RUNS_PER_WHOLE)):
+        drawn = generator.integers(count, size=count) if run < runs else np.arange(count)
+        times = np.bincount(drawn, minlength=count).astype(np.uint8)
+        yield Job(part, times, replace(settled, seed=int(generator.integers(2**62))))
+
+
+def _summarise(
+    blank: Measurement, values: NDArray[np.float64], runs: int, part: Documents, k: int
+) -> list[Measurement]:
+    """`values` has a row for each run: one number, or the cosines to all words."""
+
+    def filled(column: int, **more: Any) -> Measurement:
+        resampled, whole = (v[np.isfinite(v)] for v in np.split(values[:, column], [runs]))
+        if len(resampled) < 2:
+            return replace(blank, reason=_ABSENT)
+        limit = 2.0 if blank.kind == "weat" else 1.0
+        low, high = np.clip(interval(resampled, whole, len(part.lengths)), -limit, limit).tolist()
+        mean = float(np.clip(resampled.mean(), low, high))
+        return replace(blank, mean=mean, low=low, high=high, **more)
+
+    if blank.kind != "neighbours":
+        return [filled(0)]
+    cosines = np.where(np.isnan(values[:runs]), -np.inf, values[:runs]).astype(np.float32)
+    nearest = [ids for ids, _ in largest(cosines, k) if ids]
+    shares = np.bincount([word for ids in nearest for word in ids]) / max(1, len(nearest))
+    found = [
+        filled(w, neighbour=part.words[w], share=float(shares[w]))
+        for w in shares.nonzero()[0].tolist()
+    ]
+    known = [row for row in found if row.share]
+    return sorted(known, key=lambda row: (row.share, row.mean), reverse=True)[:k] or [
+        replace(blank, reason=_ABSENT)
+    ]

@@ -1,0 +1,87 @@
+"""What `measure` asks of each trained model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.corpus.documents import Documents
+from w2v.tokens import Tokenizer
+from w2v.vectors.model import Model
+from w2v.vectors.search import Matrix, mean_row, unit_rows
+from w2v.vectors.store import Vectors
+
+_FEWEST_DOCUMENTS = 3  # with a word. One resample in twenty then lacks it.
+
+
+def units_of(model: Model) -> Matrix:
+    """Centred rows of length 1; NaN for a word that this run's documents lack."""
+    is_there, rows = model.counts > 0, model.input_rows
+    units = unit_rows(rows - mean_row(rows[is_there]) if model.config.center else rows)
+    units[~is_there] = np.nan
+    return units
+
+
+class Lexicon:
+    """Which words one corpus can be asked about."""
+
+    def __init__(self, documents: Documents, tokenizer: Tokenizer, min_count: int) -> None:
+        self._documents, self._min_count = documents, max(1, min_count)
+        words = documents.words
+        self._names = Vectors(words, np.zeros((len(words), 0)), tokenizer=tokenizer)
+
+    def find(self, words: Sequence[str]) -> tuple[list[int], list[str]]:
+        """The ids of those that can, and a reason for each of the rest."""
+        ids, reasons = [], []
+        for word in words:
+            if (found := self._names.index(word)) is None:
+                reasons.append(f"{word!r} is not among the words seen {self._min_count} times")
+            elif (having := self._documents.having(found)) < _FEWEST_DOCUMENTS:
+                reasons.append(f"{word!r} is in only {having} document(s)")
+            else:
+                ids.append(found)
+        return ids, reasons
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One query in one corpus. It has no `ids` if it cannot be answered there."""
+
+    kind: str
+    query: str
+    ids: list[list[int]]
+    reason: str | None
+
+    @classmethod
+    def of(cls, kind: str, query: str, lists: Sequence[Sequence[str]], lexicon: Lexicon) -> "Probe":
+        """Each list needs half of its words, or its only one."""
+        ids, reasons = zip(*map(lexicon.find, lists), strict=True)
+        is_enough = all(2 * len(kept) >= len(given) for kept, given in zip(ids, lists, strict=True))
+        reason = "; ".join(dict.fromkeys(each for some in reasons for each in some))
+        if not is_enough:
+            return cls(kind, query, [], reason)
+        return cls(kind, query, list(ids), f"measured on the rest: {reason}" if reason else None)
+
+    def ask(self, units: Matrix) -> NDArray[np.floating]:
+        """A cosine, the cosines to all words, or an effect size."""
+        sets = [units[ids] for ids in self.ids]
+        if self.kind == "pair":
+            return sets[0] @ sets[1][0]
+        if self.kind == "neighbours":
+            cosines = units @ sets[0][0]
+            cosines[self.ids[0]] = np.nan
+            return cosines
+        return np.array([effect_size(*(rows[np.isfinite(rows[:, 0])] for rows in sets))])
+
+
+def effect_size(x: Matrix, y: Matrix, a: Matrix, b: Matrix) -> float:
+    """WEAT (Caliskan et al. 2017), on unit rows: how much nearer to A than to B is X than Y is.
+
+    With s(w) = mean cosine to A - mean cosine to B, it is (mean s over X - mean s over Y) / the
+    sample standard deviation of s over both.
+    """
+    if not all(map(len, (x, y, a, b))):
+        return np.nan
+    s = np.vstack([x, y]) @ (mean_row(a) - mean_row(b))
+    return float((s[: len(x)].mean() - s[len(x) :].mean()) / max(s.std(ddof=1), 1e-9))
