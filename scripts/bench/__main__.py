@@ -9,7 +9,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from scripts.bench import defaults, losses, replicas, scale, toolbox, training
+from scripts.bench import answers, defaults, losses, quality, replicas, scale, toolbox, training
 from scripts.bench.measure import Bench
 
 SUITES = {
@@ -23,6 +23,12 @@ SUITES = {
     "fasttext": training.against_fasttext,
     "subwords": training.with_subwords,
     "pieces": training.subwords_against_words,
+    "quality": quality.presets,
+    "peers": quality.against_fasttexts,
+    "trees": quality.trees,
+    "positions": quality.positions,
+    "recommend": answers.batches,
+    "intervals": answers.coverage,
     "threads": scale.threads,
     "cores": scale.many_cores,
     "scale": scale.ten_times_the_text,
@@ -34,7 +40,7 @@ SUITES = {
     "defaults": defaults.against_gensim,
     "widths": defaults.narrow_rows,
 }
-USUAL = ["training", "cores", "losses", "toolbox"]
+USUAL = ["training", "cores", "losses", "toolbox", "quality", "peers", "trees"]
 
 
 def main() -> None:

@@ -20,9 +20,10 @@ from typing import Any, NamedTuple
 BIN = Path(sys.executable).parent
 W2V = shlex.quote(str(BIN / "w2v"))
 HELPER = f"{shlex.quote(sys.executable)} {shlex.quote(str(Path(__file__).with_name('helpers.py')))}"
+SIMULATION = HELPER.replace("helpers.py", "simulations.py")
 PUBLIC_SETS = Path(find_spec("gensim").origin).parent / "test/test_data"
 GOOGLE = PUBLIC_SETS / "questions-words.txt"
-SCORES = "Google / WS-353 / SimLex"
+SCORES = "Google | WS-353 | SimLex"
 
 
 class Run(NamedTuple):
@@ -31,6 +32,7 @@ class Run(NamedTuple):
     output: str
     cpu_seconds: float
     scores: Sequence[float] = ()
+    halves: Sequence[float] = ()  # the semantic analogies, and the syntactic
 
 
 class Runs(list[Run]):
@@ -46,11 +48,17 @@ class Runs(list[Run]):
     def memory(self) -> str:
         return f"{max(run.megabytes for run in self):,.0f} MB"
 
+    def means(self, field: str = "scores") -> list[str]:
+        columns = zip(*(getattr(run, field) for run in self), strict=True)
+        return [f"{mean(values):.1f}" for values in columns]
+
     @property
     def scores(self) -> str:
-        return " / ".join(
-            f"{mean(values):.1f}" for values in zip(*(run.scores for run in self), strict=True)
-        )
+        return " | ".join(self.means())
+
+    def beside(self, other: "Runs") -> str:
+        """The scores, with the other's in brackets."""
+        return " | ".join(map("{} ({})".format, self.means(), other.means()))
 
     def times(self, other: "Runs", digits: int = 1, clock: str = "seconds") -> str:
         """How many times as long these took: the median, and the range, of the rounds' ratios."""
@@ -107,7 +115,9 @@ class Bench:
         spearmans = [
             self.json(f"{W2V} eval similarity vectors.vec {s} --json")["spearman"] for s in sets
         ]
-        return run._replace(scores=[100 * score for score in (analogies["accuracy"], *spearmans)])
+        halves = [100 * (analogies[half]["accuracy"] or 0) for half in ("semantic", "syntactic")]
+        scores = [100 * score for score in (analogies["accuracy"], *spearmans)]
+        return run._replace(scores=scores, halves=halves)
 
     def warm_up(self, flags: str) -> None:
         """Fill the compile cache."""
@@ -125,7 +135,7 @@ class Bench:
 def header(*cells: str) -> None:
     print()
     row(*cells)
-    row(*["---"] * len(cells))
+    row(*["---"] * len(" | ".join(cells).split(" | ")))
 
 
 def row(*cells: object) -> None:

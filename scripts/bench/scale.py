@@ -7,13 +7,13 @@ from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, header, row
 
 
 def threads(bench: Bench) -> None:
-    header("", "1 thread", "2 threads", "speed-up", f"1 thread: {SCORES}", "2 threads")
+    header("", "1 thread", "2 threads", "speed-up", SCORES)
     for arch, loss in training.MODELS:
         bench.warm_up(f"--loss {loss}")
         one, two = bench.alternate(
             training.ours(arch, loss, "--threads 1"), training.ours(arch, loss)
         )
-        row(f"{arch}, {loss}", one.time, two.time, one.times(two, 2), one.scores, two.scores)
+        row(f"{arch}, {loss}", one.time, two.time, one.times(two, 2), two.beside(one))
 
 
 def many_cores(bench: Bench) -> None:
@@ -63,7 +63,7 @@ def past_32_bits(bench: Bench) -> None:
         f"{count:,}"
         for count in (tokens * copies, report["corpus"]["tokens"], report["epochs"][0]["tokens"])
     )
-    row(*counts, f"{run.megabytes:.0f} MB", " / ".join(f"{s:.1f}" for s in run.scores))
+    row(*counts, f"{run.megabytes:.0f} MB", *(f"{score:.1f}" for score in run.scores))
 
 
 def ten_million_rows(bench: Bench) -> None:

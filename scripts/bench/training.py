@@ -30,11 +30,11 @@ def fasttext(flags: str) -> str:
 
 
 def _header(peer: str) -> None:
-    header("", peer, "w2v", "faster by", f"{peer}: {SCORES}", "w2v's scores", "w2v's memory")
+    header("", peer, "w2v", "faster by", SCORES, "w2v's memory")
 
 
 def _row(name: str, theirs: Runs, own: Runs) -> None:
-    row(name, theirs.time, own.time, theirs.times(own), theirs.scores, own.scores, own.memory)
+    row(name, theirs.time, own.time, theirs.times(own), own.beside(theirs), own.memory)
 
 
 def against_gensim(bench: Bench, dim: int = 100) -> None:
@@ -101,7 +101,7 @@ def against_fasttext(bench: Bench) -> None:
 def subwords_against_words(bench: Bench) -> None:
     bench.warm_up("--subwords 3-6")
     pieces, plain = bench.alternate(ours(flags="--subwords 3-6"), ours())
-    header("plain words", "subwords 3-6", "times as long", f"subwords: {SCORES}")
+    header("plain words", "subwords 3-6", "times as long", SCORES)
     row(plain.time, pieces.time, pieces.times(plain), pieces.scores)
 
 
