@@ -60,6 +60,16 @@ def test_whole_long_playlists_train_at_the_default_rate(loss):
     assert purity(w2v.train(lists, loss=loss, window="all", **QUICK).vectors) > 0.95
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("subwords", ["1-3", "3-6"])
+@pytest.mark.parametrize("loss", LOSSES)
+def test_pieces_that_many_common_words_share_do_not_overshoot(corpus, loss, subwords, seed):
+    plain, pieces = (
+        w2v.train(corpus, loss=loss, subwords=s, seed=seed, **QUICK) for s in (None, subwords)
+    )
+    assert pieces.epochs[-1]["loss"] < 1.1 * plain.epochs[-1]["loss"]
+
+
 def test_many_negatives_train_at_the_default_rate(corpus):
     assert purity(w2v.train(corpus, negative=100, **QUICK).vectors) > 0.95
 

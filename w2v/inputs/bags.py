@@ -31,7 +31,6 @@ from w2v.kernels.rows import (
     row,
 )
 from w2v.kernels.simd import FLOAT_BYTES
-from w2v.kernels.staleness import LEAST_CURVATURE
 from w2v.kernels.sums import Summing, spread_change, sum_rows
 from w2v.pieces import Pieces, hash_pieces
 
@@ -100,7 +99,13 @@ class BagEmbedding(Embedding):
     """A bucket that no word uses has no row. The first `frozen` words' rows do not learn."""
 
     def __init__(
-        self, task: Task, batch: int, keeps_hot_rows: bool, words: Sequence[str], frozen: int
+        self,
+        task: Task,
+        batch: int,
+        keeps_hot_rows: bool,
+        words: Sequence[str],
+        frozen: int,
+        curvature: float,
     ) -> None:
         super().__init__(task, batch, keeps_hot_rows)
         config, own = task.config, np.arange(task.words)
@@ -112,6 +117,7 @@ class BagEmbedding(Embedding):
         self.starts = pieces.starts + np.arange(task.words + 1)
         self.rows = np.insert(task.words + piece_rows, pieces.starts[:-1], own).astype(np.int32)
         self._frozen_rows = self.rows[: self.starts[frozen]]
+        self._curvature = curvature
 
     def _summed_by_row(self, by_word: Shares) -> Shares:
         return np.bincount(self.rows, np.repeat(by_word, np.diff(self.starts))).astype(np.float64)
@@ -137,7 +143,7 @@ class BagEmbedding(Embedding):
         """
         task = self.task
         updates = self.batch * task.contexts * task.shares
-        closed = -np.expm1(-LEAST_CURVATURE * task.config.lr * updates)  # of each word's gap
+        closed = -np.expm1(-self._curvature * task.config.lr * updates)  # of each word's gap
         gains = 1 / np.maximum(1, self._summed_by_row(closed) / _MOST_LOAD)
         gains[self._frozen_rows] = 0
         slots = self.heat.slots(self.height)

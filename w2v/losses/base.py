@@ -15,6 +15,7 @@ class Loss(ABC):
     chance: float  # the loss of one pair before any training
     cost: float  # multiply-adds to score one window
     batch: int  # windows that it trains at a time
+    curvature = 2.0  # one pair closes about this times the rate of its input's gap to the optimum
     is_sampled = False  # whether it measures only one window in `Step.measure_every`
     keeps_hot_rows = False  # whether it is quick enough for threads to fight over rows
 

@@ -97,7 +97,7 @@ class Network:
 def _embedding(task: Task, loss: Loss, words: list[str], frozen_words: int) -> Embedding:
     shared = task, loss.batch, loss.keeps_hot_rows
     if task.config.subwords or frozen_words:
-        return BagEmbedding(*shared, words, frozen_words)
+        return BagEmbedding(*shared, words, frozen_words, loss.curvature)
     return BandEmbedding(*shared) if task.config.adaptive_input else Embedding(*shared)
 
 

@@ -25,6 +25,7 @@ from w2v.kernels.hot_rows import Heat, HotRows, locate
 from w2v.kernels.jit import inlined, method, routine, unsigned
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, dot
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES
+from w2v.kernels.staleness import LEAST_CURVATURE
 from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
 from w2v.losses.base import Loss
 
@@ -83,6 +84,7 @@ class DecisionLoss(Loss):
     """The base of a loss that is a sum of decisions on the rows of one matrix."""
 
     batch, is_sampled, keeps_hot_rows = BATCH, True, True
+    curvature = LEAST_CURVATURE
     matrix = "output"  # its name among the weights
 
     def __init__(self, task: Task, formula: Any, visits: Shares, usual: float, most: int) -> None:
