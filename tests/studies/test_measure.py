@@ -117,6 +117,7 @@ def test_ctrl_c_ends_the_trainings_that_still_run():
         "X:\na\nb\nY:\nc\nd\n\nA:\ne f\ng\nB:\nh\n",
         "a\nb\n\nc\nd\n\n\ne\nf\ng\n\nh\n",
         "a,b,\nc,d,\ne,f,g\nh,,\n,,\n",
+        "X,a,b,b\nY,c,d\nA,e,f,g\nB,h\n",
         "X,Y,A,B\na,c,e,h\nb,d,f,\n,,g,\n",
         "X\tY\tA\tB\na\tc\te\th\nb\td\tf\n\t\tg\n\t\tg\n",
         '{"X": ["a", "b"], "Y": ["c", "d"], "A": ["e", "f", "g"], "B": ["h"]}',

@@ -119,15 +119,13 @@ def test_a_loaded_model_serves_from_the_mapped_file(settings):
     assert len(arrays) == 4 and not any(array.flags.writeable for array in arrays)
 
 
-def test_exported_rows_reproduce_the_ranking(shop):
+def test_convert_gives_the_rows_as_trained(shop):
+    model = w2v.load_model(shop)
     for side in ("input", "output"):
-        run("convert", shop, f"{side}.npy", "--vectors", side, "--no-center")
-    model, inputs = w2v.load_model(shop), w2v.load("input.npy")
-    history = ["oat milk", "coffee, ground"]
-    scores = np.load("output.npy") @ np.average(inputs[history], 0, [0.5, 1])
-    assert_ranks(model.recommend(history, mix=0, recency=0.5), model, scores, history)
+        run("convert", shop, "rows.npy", "--vectors", side, "--no-center")
+        assert np.array_equal(np.load("rows.npy"), model.weights[side])
     with pytest.raises(w2v.W2VError, match=r"--no-center needs a \.w2v model"):
-        w2v.convert("input.npy", "again.npy", center=False)
+        w2v.convert("rows.npy", "again.npy", center=False)
 
 
 def test_the_command_takes_items_lines_a_log_or_all(shop):
@@ -138,7 +136,7 @@ def test_the_command_takes_items_lines_a_log_or_all(shop):
     model = w2v.load_model(shop)
     ((best, score),) = model.recommend(["oat milk", "coffee, ground"], 1)
     assert rows("oat milk", "coffee, ground") == ([[best, f"{score:.4f}"]], "")
-    typed = 'oat milk\tcoffee, ground\r\noat milk,"coffee, ground"\n'
+    typed = '"oat milk"\tcoffee,\xa0ground\r\noat milk,"coffee, ground"\n'
     typed += "oat milk; coffee, ground\nwhat else\n"
     found, said = rows(input=typed)
     assert [row[:2] for row in found] == [

@@ -117,7 +117,10 @@ def _queries(
     for word in [words] if isinstance(words, str) else words:
         yield "neighbours", str(word), [[str(word)]]
     if isinstance(weat, str | os.PathLike):
-        yield "weat", files.display_name(weat), read_four_lists(weat)
+        lists = read_four_lists(weat)
+        for name, words in zip("XYAB", lists, strict=True):
+            log.info(f"WEAT's {name} has {len(words)} word(s): {' '.join(words)[:70]}")
+        yield "weat", files.display_name(weat), lists
     elif weat is not None:
         if len(weat) != 4 or any(isinstance(each, str) or not len(each) for each in weat):
             raise SettingsError(

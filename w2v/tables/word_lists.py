@@ -10,7 +10,7 @@ from w2v.tables.detection import is_number, sample_rows
 from w2v.tables.sheets import read_sheet
 
 _WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')
-_COLUMN_NAME = re.compile(r"(?i)x|targets?[ _-]?[1xa]?")
+_COLUMN_NAME = re.compile(r"(?i)[xy]|targets?[ _-]?.?")
 
 
 def cells_of(line: str, known: Container[str], count: int) -> list[str]:
@@ -22,12 +22,11 @@ def cells_of(line: str, known: Container[str], count: int) -> list[str]:
 
 def items_of(line: str, known: Container[str]) -> list[str]:
     """A line's items: between its tabs if it has any, and else as gives the most known ones."""
-    if "\t" in line or line.strip() in known:
-        return [cell.strip() for cell in line.split("\t") if cell.strip()]
-    if not re.search('[,;"]', line):
+    marks = "\t" if "\t" in line or line.strip() in known else ",; "
+    if marks != "\t" and not re.search('[,;"]', line):
         return line.split()
-    ways = [row.cells for mark in ",; " for row in sample_rows([line], mark)]
-    return max([*ways, line.split()], key=lambda cells: sum(cell in known for cell in cells))
+    ways = [row.cells for mark in marks for row in sample_rows([line], mark)]
+    return max(ways, key=lambda cells: sum(cell in known for cell in cells), default=line.split())
 
 
 def read_words(path: StrPath, known: Container[str]) -> list[str]:
@@ -48,8 +47,8 @@ def read_four_lists(path: StrPath) -> list[list[str]]:
         parts = re.findall(r"\[([^][]*)\]", text)
     elif len(parts) != 4:
         parts = [p for p in re.split(r"\n{2,}|\n(?=.*:)", "\n".join(lines)) if p.strip()]
-    lists = [_WORD.findall(re.sub(r"\A.*?:", "", part)) for part in parts]
-    if rows and (len(parts) == 1 or _COLUMN_NAME.fullmatch(rows[0][0])):
+    lists = [_WORD.findall(re.sub(r"\A(.*?:|[XYAB]\b)", "", part)) for part in parts]
+    if rows and (len(parts) == 1 or all(map(_COLUMN_NAME.fullmatch, rows[0][:2]))):
         lists = [[cell for cell in column if cell] for column in zip(*rows[1:], strict=True)]
     if len(lists) != 4 or not all(lists):
         raise W2VError(
