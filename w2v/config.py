@@ -228,7 +228,7 @@ class Config:
         whole(0, MAX_WINDOW),
         "In a larger basket, sample so many others as an item's context; 0 is all.",
         str(_BASKET_CONTEXT),
-        Need(lambda c: c.has_baskets, "baskets: a log with no --order-by, or --items --window all"),
+        Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by"),
     )
 
     def __post_init__(self) -> None:
@@ -244,7 +244,13 @@ class Config:
 
     @property
     def has_baskets(self) -> bool:
-        """Whether the order within a sequence means nothing."""
+        """Whether the order within a sequence means nothing, as that of a log's rows does not."""
+        trusts_rows = self.direction == "forward" or self.positions or self.group_by is None
+        return self.has_whole_baskets or not (self.order_by or trusts_rows)
+
+    @property
+    def has_whole_baskets(self) -> bool:
+        """Whether, besides, any item of a basket may be the context of any other."""
         is_whole = self.window == "all" or (self.window is None and self.group_by is not None)
         return self.has_items and is_whole and not self.order_by
 
@@ -277,7 +283,7 @@ class Config:
                 spelt = f"no_{name}" if declaration.default is True else name
                 raise SettingsError(f"{flag(spelt)} needs {need.what}")
         implied = _BEST if config.preset else {}
-        implied = {"max_context": _BASKET_CONTEXT} if config.has_baskets else implied
+        implied = {"max_context": _BASKET_CONTEXT} if config.has_whole_baskets else implied
         return replace(config, **{k: v for k, v in implied.items() if options.get(k) is None})
 
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
@@ -285,7 +291,7 @@ class Config:
         epochs = 10 * (7e6 / tokens) ** 0.25 * LOSSES[self.loss].epoch_share
         share = _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
         chosen = {
-            "window": "all" if self.has_baskets else 5,
+            "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
             "epochs": round(share * min(50, max(5, round(epochs)))),
             "lr": 0.05,

@@ -14,9 +14,9 @@ def conflicts(config: "Config", given: Mapping[str, Any]) -> Iterator[str]:
         yield "--subwords and --adaptive-input do not go together"
     if config.group_by and config.tokenize == "words":
         yield "--tokenize words does not go with --group-by: a cell is one item"
-    if config.positions and (config.window == "all" or config.has_baskets):
+    if config.positions and (config.window == "all" or config.has_whole_baskets):
         yield "--positions needs words in order, and a number for --window"
-    if config.direction == "forward" and config.has_baskets:
+    if config.direction == "forward" and config.has_whole_baskets:
         yield "--direction forward needs an order: give --order-by, or a number for --window"
     if config.group_by and config.text:
         yield "--text does not go with --group-by: a row is a text, or an item"

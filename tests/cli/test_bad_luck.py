@@ -91,6 +91,7 @@ def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, model_file):
     commands = {
         ("train",): training,
         ("similar",): [model_file, "sea0"],
+        ("recommend",): [model_file, "sea0"],
         ("cluster",): [model_file, "-k", 2],
         ("convert",): [model_file, "out.vec"],
         ("plot",): [model_file, "sea0", "-o", "p.svg"],

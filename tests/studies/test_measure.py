@@ -77,6 +77,16 @@ def test_a_rare_word_gets_a_blank_and_a_reason():
     assert weat.mean > 1 and "'rare'" in weat.reason
 
 
+def test_an_empty_period_is_blank_and_an_empty_table_is_refused():
+    table = pd.DataFrame({"era": ["full"] * 600 + ["none"], "body": [*map(" ".join, EARLIER), ""]})
+    options = {"text": "body", "pair": ("sea0", "sea1"), "runs": 3, **QUICK}
+    full, none = rows = w2v.measure(table, by="era", **options)
+    assert (none.corpus, none.mean, full.mean > 0.5) == ("none", None, True)
+    assert w2v.measure(table.groupby("era"), **options) == rows
+    with pytest.raises(w2v.W2VError, match="empty"):
+        w2v.measure(table.head(0), by="era", **options)
+
+
 def test_few_documents_get_a_warning():
     with pytest.warns(w2v.W2VWarning, match="only 1 document"):
         (row,) = w2v.measure([[w for s in EARLIER for w in s]], pair=("sea0", "sea1"), **QUICK)
@@ -118,6 +128,9 @@ def test_ctrl_c_ends_the_trainings_that_still_run():
         "a\nb\n\nc\nd\n\n\ne\nf\ng\n\nh\n",
         "a,b,\nc,d,\ne,f,g\nh,,\n,,\n",
         "X,a,b,b\nY,c,d\nA,e,f,g\nB,h\n",
+        "A: e f g\nB: h\nx: a b\ny: c d\n",
+        "A,B,X,Y\ne,h,a,c\nf,,b,d\ng,,,\n",
+        '{"A": ["e", "f", "g"],\n "B": ["h"], "X": ["a", "b"], "Y": ["c", "d"]}',
         "X,Y,A,B\na,c,e,h\nb,d,f,\n,,g,\n",
         "X\tY\tA\tB\na\tc\te\th\nb\td\tf\n\t\tg\n\t\tg\n",
         '{"X": ["a", "b"], "Y": ["c", "d"], "A": ["e", "f", "g"], "B": ["h"]}',

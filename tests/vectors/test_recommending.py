@@ -4,6 +4,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import w2v
@@ -72,6 +73,28 @@ def test_batches_equal_single_calls_across_blocks(ordered, monkeypatch):
     for found, history in zip(ordered.recommend_for_each(iter(histories)), histories, strict=True):
         assert dict(found) == pytest.approx(dict(ordered.recommend(history)), abs=1e-4)
     assert len(ordered.recommend("sea1", 10**9)) == 71
+
+
+def test_containers_that_would_be_misread_are_refused(ordered):
+    frame = pd.DataFrame({"user": [1, 1], "item": ["sea0", "sea1"]})
+    for histories in (frame, {1: ["sea0"]}, frame.groupby("user")["item"], [frame], "sea0"):
+        with pytest.raises(w2v.SettingsError, match="histories"):
+            ordered.recommend_for_each(histories)
+    lists = frame.groupby("user")["item"].agg(list)
+    assert ordered.recommend_for_each(lists) == [ordered.recommend(frame.item)]
+
+
+def test_a_later_log_is_read_with_the_model_s_columns(shop):
+    later = w2v.train(DATA / "orders-later.csv", init=shop, **QUICK)
+    assert (later.config.order_by, len(later.words)) == ("time", 41)
+    with pytest.warns(w2v.W2VWarning, match="this run is on baskets"):
+        w2v.train(DATA / "orders-later.csv", init=shop, **COLUMNS, **QUICK)
+
+
+def test_items_with_spaces_between_tabs_get_a_warning():
+    Path("lines.txt").write_text("oat milk\ttea\n" * 50)
+    with pytest.warns(w2v.W2VWarning, match="split at spaces too"):
+        w2v.train("lines.txt", items=True, **QUICK)
 
 
 def test_numbers_are_items():
@@ -160,6 +183,7 @@ def test_baskets_are_bounded_by_default_and_have_no_direction():
 
     assert [config().max_context, config(max_context=0).max_context] == [10, 0]
     assert config(order_by="time").max_context == 0
+    assert config(window=5).has_baskets and not config(window=5, direction="forward").has_baskets
     with pytest.raises(w2v.SettingsError, match="--direction forward needs an order"):
         config(direction="forward")
     huge = [[f"i{n % 500}" for n in range(12_000)]]

@@ -1,5 +1,6 @@
 """`w2v recommend`"""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import TYPE_CHECKING, Any
@@ -54,7 +55,13 @@ def recommend(
         raise click.UsageError("the options for reading a log need --log")
     typed = None if items or log is not None or every_item else typed_lines(model)
     loaded = w2v.load_model(model)
-    ranker, gaps, results = loaded.recommender.ranker(mix, recency, keep_seen), Gaps(), []
+    ranker, gaps, results = (
+        loaded.recommender.ranker(mix, recency, keep_seen),
+        Gaps(loaded.recommender.names),
+        [],
+    )
+    if len(items) == 1 and os.path.isfile(items[0]) and items[0] not in loaded.recommender.names:
+        raise click.UsageError(f"{items[0]} is a file, not an item: give it as --log, or on stdin")
     blocks: Iterable[Block] = [[(list(items), list(items))]]
     if typed:
         blocks = _numbered_lines(typed, loaded)

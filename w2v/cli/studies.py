@@ -140,5 +140,6 @@ def diff(
 def _listed(words: str) -> list[str]:
     from w2v.tables.word_lists import read_words
 
-    is_file = os.path.exists(words) and not os.path.isdir(words)
-    return read_words(words, ()) if is_file or words == "-" else words.replace(",", " ").split()
+    if os.path.isfile(words) or words == "-" or words.endswith((".txt", ".csv", ".tsv")):
+        return read_words(words, ())
+    return [*filter(None, map(str.strip, words.split("," if "," in words else None)))]

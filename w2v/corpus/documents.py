@@ -16,7 +16,7 @@ from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText, Tally
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import SettingsError
+from w2v.errors import SettingsError, warn
 from w2v.progress import Progress
 from w2v.tables.columns import read_columns
 from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces
@@ -110,7 +110,7 @@ class _Outline:
                 self.origins += [len(self.names)] * (len(self.lines) - len(self.origins))
                 self.names.append(name)
             else:
-                yield from self._split(corpus, [self._config.text or "", str(self._by)])
+                yield from self._split(corpus, [str(self._by), self._config.text or ""])
 
     def _whole(self, corpus: Source) -> Iterator[str]:
         resolved, config = sources.resolve(corpus), self._config
@@ -126,13 +126,17 @@ class _Outline:
     def _split(self, corpus: Source, columns: list[str]) -> Iterator[str]:
         if not (tables := sources.tables_of(sources.resolve(corpus))):
             raise SettingsError("--by needs a table: a file or a DataFrame")
+        empty = 0
         for table in tables:
-            for _, (texts, values) in read_columns(table, columns, 2, self._config):
+            for _, (values, texts) in read_columns(table, columns, 1, self._config):
                 known, tidy = self._origin_of, (" ".join(value.split()) for value in values)
                 self.origins += (known.setdefault(value, len(known)) for value in tidy)
                 self.lines += [1] * len(texts)
+                empty += texts.count("")
                 yield sources.as_lines(texts)
         self.names = list(self._origin_of)
+        if empty:
+            warn(f"skipped {empty:,} row(s) with no {columns[1]}")
 
 
 def _as_line(sequence: str) -> str:

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -75,6 +76,12 @@ def tables_of(resolved: object) -> list[columns.Table]:
     return [path for path in paths_of(resolved) if os.path.basename(path) != "_SUCCESS"]
 
 
+def is_table(resolved: object) -> bool:
+    """By its type or its files' names, where nothing else says so."""
+    suffixes = {files.plain_suffix(path) for path in paths_of(resolved)}
+    return frames.is_frame(resolved) or bool(suffixes and suffixes <= {*columns.SUFFIXES})
+
+
 def plain_size(resolved: object, config: Config) -> int | None:
     """The bytes to read, if the files' sizes tell."""
     paths = paths_of(resolved)
@@ -136,6 +143,11 @@ def _running_text(path: StrPath, config: Config) -> Iterator[str]:
                 f"{files.display_name(path)} looks like "
                 f"{'JSON Lines' if is_json else 'a CSV or TSV table'}, but is being read as "
                 "running text. Name its column with --text, or a log's with --group-by and --item."
+            )
+        elif number == 0 and config.items and re.search(r"\t.*\S \S|\S \S.*\t", text[:20_000]):
+            warn(
+                f"{files.display_name(path)} has tabs, but items are split at spaces too. Write "
+                "their spaces as _, or give a log with --group-by and --item."
             )
         line_is_open = not text.endswith("\n") if text else line_is_open
         text = unfinished + _with_ascii_spaces(text)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, cast
 
-from w2v import files
 from w2v.catalogue import LOSSES
 from w2v.config import LOG_COLUMNS, READING, Settled, only
 from w2v.corpus import sources
@@ -15,7 +14,6 @@ from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
 from w2v.settings import takes
-from w2v.tables.columns import SUFFIXES
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
@@ -39,8 +37,9 @@ def count_as_trained(
 ) -> CountedText:
     """Other text, tokenized as the model's was. A column of text is sought only in a table."""
     corpus = sources.resolve(corpus)
-    may_be_a_table = all(files.plain_suffix(p) in SUFFIXES for p in sources.paths_of(corpus))
-    config = model.config.for_other_text(settings if may_be_a_table else {"text": None} | settings)
+    config = model.config.for_other_text(
+        settings if sources.is_table(corpus) else {"text": None} | settings
+    )
     return CountedText(corpus, config, progress=progress)
 
 

@@ -76,6 +76,8 @@ def measure(
     if runs < _FEW_RUNS:
         warn(f"with only {runs} runs, the intervals are wide and uncertain themselves")
     every = read_documents(_named(corpus), replace(config, max_vocab=None), by, progress)
+    if not len(every.lengths):
+        raise W2VError("the corpus is empty")
     parts = [every.apart(origin, config) for origin in range(len(every.names))]
     probes = [_probes(*part, queries, config) for part in zip(every.names, parts, strict=True)]
     probes_of = dict(zip(parts, probes, strict=True))
@@ -99,6 +101,7 @@ def measure(
 
 
 def _named(corpus: Corpora) -> list[tuple[str, Source]]:
+    corpus = dict(iter(corpus)) if hasattr(corpus, "ngroups") else corpus  # type: ignore[arg-type]
     if isinstance(corpus, Mapping):
         return [(str(name), each) for name, each in corpus.items()]
     given: Any = corpus if isinstance(corpus, list | tuple) else [corpus]
@@ -131,8 +134,6 @@ def _queries(
 
 def _probes(name: str, part: Documents, queries: Iterable[Query], config: Config) -> list[Probe]:
     count, lexicon = len(part.lengths), Lexicon(part, config.tokenizer, config.min_count)
-    if not count:
-        raise W2VError(f"{name} is empty")
     log.info(f"Read {name}: {count:,} documents, {len(part.words):,} words of the vocabulary")
     if count < _FEW_DOCUMENTS:
         warn(f"{name} has only {count} document(s), too few for intervals to be trusted. {RULE}")

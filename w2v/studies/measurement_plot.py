@@ -16,6 +16,8 @@ def plot_measurements(rows: Sequence[Measurement], path: StrPath) -> None:
     """Draw the means and their 95% intervals to a PNG, SVG or PDF. A blank is a gap."""
     figures.check_figure_path(path)
     corpora = list(dict.fromkeys(row.corpus for row in rows))
+    if all(map(str.isdecimal, corpora)):  # years, in whatever order the table had them
+        corpora.sort(key=int)
     panels: dict[str, dict[str, list[Measurement]]] = {}
     for row in rows:
         lines = panels.setdefault(_TITLES[row.kind].format(row.query), {})

@@ -36,7 +36,10 @@ class Lexicon:
         ids, reasons = [], []
         for word in words:
             if (found := self._names.index(word)) is None:
-                reasons.append(f"{word!r} is not among the words seen {self._min_count} times")
+                hint = "; --phrases joins several into one" * (len(word.split()) > 1)
+                reasons.append(
+                    f"{word!r} is not among the words seen {self._min_count} times{hint}"
+                )
             elif (having := self._documents.having(found)) < _FEWEST_DOCUMENTS:
                 reasons.append(f"{word!r} is in only {having} document(s)")
             else:

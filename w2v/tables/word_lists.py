@@ -10,7 +10,8 @@ from w2v.tables.detection import is_number, sample_rows
 from w2v.tables.sheets import read_sheet
 
 _WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')
-_COLUMN_NAME = re.compile(r"(?i)[xy]|targets?[ _-]?.?")
+_LABEL = re.compile(r"\A(?:.*?:|[XYAB]\b)")
+_TARGET = re.compile(r"(?i)[xy]|targets?[ _-]?.?")
 
 
 def cells_of(line: str, known: Container[str], count: int) -> list[str]:
@@ -44,12 +45,16 @@ def read_four_lists(path: StrPath) -> list[list[str]]:
     lines = [line.strip("\r ") for line in text.split("\n") if not re.match(r'\s*"?#', line)]
     rows, parts = _rows_of_four(lines), [line for line in lines if line.strip(",;\t")]
     if text.lstrip().startswith(("{", "[")):
-        parts = re.findall(r"\[([^][]*)\]", text)
+        parts = re.findall(r'(?:"[^"]*"\s*:\s*)?\[[^][]*\]', text)
     elif len(parts) != 4:
         parts = [p for p in re.split(r"\n{2,}|\n(?=.*:)", "\n".join(lines)) if p.strip()]
-    lists = [_WORD.findall(re.sub(r"\A(.*?:|[XYAB]\b)", "", part)) for part in parts]
-    if rows and (len(parts) == 1 or all(map(_COLUMN_NAME.fullmatch, rows[0][:2]))):
-        lists = [[cell for cell in column if cell] for column in zip(*rows[1:], strict=True)]
+    labels = ["".join(_LABEL.findall(part)) for part in parts]
+    lists = [_WORD.findall(_LABEL.sub("", part)) for part in parts]
+    if rows and (len(parts) == 1 or sum(map(bool, map(_TARGET.fullmatch, rows[0]))) == 2):
+        labels, lists = rows[0], [[*filter(None, column)] for column in zip(*rows[1:], strict=True)]
+    letters = [label.strip('": ').upper() for label in labels]
+    if sorted(letters) == [*"ABXY"] and len(lists) == 4:
+        lists = [lists[letters.index(letter)] for letter in "XYAB"]
     if len(lists) != 4 or not all(lists):
         raise W2VError(
             f"{name}: expected four lists of words, one to a line: the targets X and Y, then the "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2v.catalogue import LOSSES
-from w2v.config import Config
+from w2v.config import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import SettingsError, W2VError, warn
@@ -37,11 +37,14 @@ def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
 class Earlier(Origin):
     """The model or vectors that a run starts from. Their words keep their rows."""
 
-    def __init__(self, init: VectorsLike, given: Mapping[str, Any]) -> None:
+    def __init__(self, init: VectorsLike, given: Mapping[str, Any], is_table: bool) -> None:
+        """A corpus that `is_table` is read with a log model's columns, unless others are given."""
         source = _open(init, given.get("encoding"))
         if isinstance(source, Model) and BLEND in source.tables:  # no weights go with a blend
             given = {**{name: getattr(source.config, name) for name in _SPELLING}, **given}
             source = source.vectors
+        if isinstance(source, Model) and is_table and not given.keys() & {*LOG_COLUMNS, "text"}:
+            given = {**{name: getattr(source.config, name) for name in LOG_COLUMNS}, **given}
         self._model = source if isinstance(source, Model) else None
         self._rows = source.input_rows if isinstance(source, Model) else source.matrix
         self.words, self._adds_words = source.words, False
@@ -61,6 +64,12 @@ class Earlier(Origin):
             fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
         gentle = {} if given.get("freeze") else _GENTLE
         config = Config.from_options({**gentle, **inherited, **fixed, **given})
+        if self._model and old.has_items and old.has_baskets != config.has_baskets:
+            kinds = ("sequences in order", "baskets with no order")
+            warn(
+                f"--init was trained on {kinds[old.has_baskets]}, and this run is on "
+                f"{kinds[config.has_baskets]}. Check --order-by and --window (now {config.window})."
+            )
         if config.adaptive_input:
             raise SettingsError("--adaptive-input cannot hold the full-width rows of --init")
         for name, value in fixed.items():

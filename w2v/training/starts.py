@@ -9,7 +9,7 @@ import numpy as np
 from w2v.config import Config, Settled
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
-from w2v.corpus.sources import Source
+from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.errors import NothingToLearnError
 from w2v.files import StrPath
@@ -71,7 +71,7 @@ def read(
         config = checkpoint.config(given, transport.size, request.valid is not None)
         encoded = checkpoint.encode(count(config))
     else:
-        earlier = None if request.init is None else Earlier(request.init, given)
+        earlier = None if request.init is None else Earlier(request.init, given, is_table(corpus))
         config = earlier.config if earlier else Config.from_options(given)
         text = count(config)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)

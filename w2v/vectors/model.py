@@ -142,7 +142,10 @@ class Model:
             raise SettingsError(
                 "`recommend_for_each` takes many histories; for one, use `recommend`"
             )
-        ranker, gaps = self.recommender.ranker(mix, recency, keep_seen), Gaps()
+        ranker, gaps = (
+            self.recommender.ranker(mix, recency, keep_seen),
+            Gaps(self.recommender.names),
+        )
         lists = [gaps.note(each).items for each in self.recommender.answers(histories, k, ranker)]
         gaps.report()
         return lists

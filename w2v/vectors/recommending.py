@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from w2v.config import MIX
 from w2v.errors import SettingsError, warn
+from w2v.tables.frames import is_frame
 from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker
 from w2v.vectors.search import Matrix, unit_rows
 from w2v.vectors.store import Vectors, Word
@@ -30,6 +31,7 @@ Items = Word | Iterable[Word]
 COMPANIONS, FOLLOWERS = ("companions", "companion_counts"), ("followers", "follower_counts")
 USUAL_RECENCY = 0.5
 _COSINE_SCALE = 9  # to about the spread of input . output
+_FORM = "a history is a list of items, and `recommend_for_each` takes a list of histories"
 
 
 class Answer(NamedTuple):
@@ -44,6 +46,19 @@ def counted_in(tables: Mapping[str, NDArray[Any]], names: tuple[str, str]) -> Co
     if others is not None and counts is None:
         counts = (others >= 0) / np.arange(1, others.shape[1] + 1, dtype=np.float32)
     return None if others is None or counts is None else Counted(others, counts)
+
+
+def in_order(listed: Any) -> Iterable[Any]:
+    """Refuse what would quietly give its keys or its columns' names."""
+    if isinstance(listed, Mapping) or is_frame(listed):
+        raise SettingsError(f"{_FORM}, not a {type(listed).__name__}")
+    return listed
+
+
+def _name_of(item: object) -> str:
+    if not isinstance(item, str) and isinstance(item, Iterable):
+        raise SettingsError(f"{_FORM}; found a {type(item).__name__} in place of an item")
+    return str(int(item) if isinstance(item, float) and item.is_integer() else item)
 
 
 def _mixed(mix: float, counts: Matrix) -> Matrix:
@@ -95,7 +110,7 @@ class Recommender:
         return ids, (self.popularity[ids] / self.popularity.sum()).tolist()
 
     def answers(self, histories: Iterable[Items], k: int, ranker: Ranker) -> Iterator[Answer]:
-        words, (ahead, each) = self._model.words, tee(map(self._looked_up, histories))
+        words, (ahead, each) = self._model.words, tee(map(self._looked_up, in_order(histories)))
         served = self.serve(ranker, (known for known, _ in ahead), k)
         for (ids, scores), (known, unknown) in zip(served, each, strict=True):
             items = [(words[id], score) for id, score in zip(ids, scores, strict=True)]
@@ -103,7 +118,7 @@ class Recommender:
 
     def _looked_up(self, history: Items) -> tuple[History, list[str]]:
         items: Any = [history] if isinstance(history, str | int | np.number) else history
-        names = [str(int(i) if isinstance(i, float) and i.is_integer() else i) for i in items]
+        names = list(map(_name_of, in_order(items)))
         rows = list(map(self.names.index, names))
         unknown = [name for name, row in zip(names, rows, strict=True) if row is None]
         return np.array([row for row in rows if row is not None], np.int32), unknown
@@ -112,7 +127,8 @@ class Recommender:
 class Gaps:
     """What histories lacked, to be said once for them all."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Vectors) -> None:
+        self._names = names
         self._unknown, self._example, self._popular = 0, "", 0
 
     def note(self, answer: Answer) -> Answer:
@@ -123,7 +139,8 @@ class Gaps:
 
     def report(self) -> None:
         if self._unknown:
-            warn(f"passed over {self._unknown:,} unknown item(s), such as {self._example!r}")
+            hint = self._names.describe_unknown(self._example, len(self._example.split()) < 3)
+            warn(f"passed over {self._unknown:,} unknown item(s): {hint}")
         if self._popular:
             which = "1 history has" if self._popular == 1 else f"{self._popular:,} histories have"
             warn(f"{which} no known item, and got the popular items")
