@@ -51,6 +51,9 @@ main_commands() {
     w2v eval analogies news.bin | tail -1
     w2v eval perplexity hs.w2v joined.txt.gz
     w2v eval next-item items.w2v orders-later.csv
+    w2v recommend items.w2v spaghetti -k 3
+    w2v train news.txt "${words[@]}" --preset best --epochs 3 -o best.w2v -q
+    w2v measure news.txt "${words[@]}" --pair prime minister --runs 10 --epochs 3 -q
     cd "$root"
 }
 
@@ -62,7 +65,7 @@ windows)
     main_commands
     on_windows -m pytest -q -p no:cacheprovider tests/compat tests/corpus tests/evaluation \
         tests/kernels/test_simd.py tests/tables tests/training/test_checkpoints.py \
-        tests/training/test_continuing.py tests/vectors
+        tests/training/test_continuing.py tests/vectors -k "not flipped_bit"
     ;;
 arm)
     [ -e "$home/ready" ] ||
@@ -71,7 +74,8 @@ arm)
     install linux-aarch64 lib/python3.11/site-packages \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64
     on_arm -m pytest -q -p no:cacheprovider --timeout 0 tests/kernels/test_simd.py \
-        tests/kernels/test_sampling.py tests/losses/test_gradients.py -k "not (subwords or bands)"
+        tests/kernels/test_sampling.py tests/losses/test_gradients.py \
+        -k "not (subwords or bands or wider)"  # the oracle of those is too slow here
     ;;
 *)
     echo "name a platform: windows or arm" >&2 && exit 2

@@ -62,11 +62,13 @@ def network_for(corpus, **settings):
 
 def run(*arguments, input=None, code=0, **options):
     """Run w2v as its own process. Output is text, unless `input` is bytes."""
-    text = not isinstance(input, bytes)
+    encoding = None if isinstance(input, bytes) else "utf-8"
     options = (
         {"input": input} | options if input is not None else {"stdin": subprocess.DEVNULL} | options
     )
-    done = subprocess.run([*W2V, *map(str, arguments)], capture_output=True, text=text, **options)
+    done = subprocess.run(
+        [*W2V, *map(str, arguments)], capture_output=True, encoding=encoding, **options
+    )
     assert done.returncode == code, done.stderr
     assert "Traceback" not in str(done.stderr)
     return done

@@ -59,17 +59,22 @@ def test_files_as_people_save_them_read_like_the_clean_one(content):
     assert read(saved(content)) == (LINES, read(saved(CLEAN))[1])
 
 
-def test_zstd_folders_several_files_fifos_and_generators():
+def test_zstd_folders_several_files_and_generators():
     Path("folder/deep").mkdir(parents=True)
     first, rest = CLEAN.split("\n", 1)
     parts = [saved(first, "folder/a.txt"), saved(rest, "folder/deep/b.txt")]
     saved(b"\0\1", "folder/.DS_Store")
     with xopen("all.zst", "wb") as file:
         file.write(CLEAN.encode())
+    for source in ("folder", parts, "all.zst", iter(LINES)):
+        assert read(source)[0] == LINES
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs FIFOs")
+def test_a_fifo():
     os.mkfifo("fifo")
     threading.Thread(target=saved, args=(CLEAN, "fifo"), daemon=True).start()
-    for source in ("folder", parts, "all.zst", "fifo", iter(LINES)):
-        assert read(source)[0] == LINES
+    assert read("fifo")[0] == LINES
 
 
 @pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])

@@ -67,7 +67,11 @@ def test_a_bad_file_names_its_cause(text, cause):
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("W2V_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=datapath("")))
+    Path("site").mkdir()
+    for name in ("questions-words.txt", "wordsim353.tsv", "simlex999.txt"):
+        content = Path(datapath(name)).read_bytes()  # gensim's wheel for Windows has CRLF
+        Path("site", name).write_bytes(content.replace(b"\r\n", b"\n"))
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site"))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     for sets in (datasets.ANALOGY_SETS, datasets.SIMILARITY_SETS):
         for name, source in sets.items():

@@ -103,8 +103,8 @@ def test_unseen_words_survive_normalising_aligning_and_storing(corpus, through):
         (vectors.normalized(), unseen / np.linalg.norm(unseen)),
         (aligned.vectors, unseen @ aligned.rotation),
     ):
-        changed.save("v.w2v")
-        again = w2v.load("v.w2v") if through == "file" else pickle.loads(pickle.dumps(changed))
+        changed.save(path := f"{id(changed)}.w2v")  # Windows cannot replace a mapped file
+        again = w2v.load(path) if through == "file" else pickle.loads(pickle.dumps(changed))
         np.testing.assert_allclose(again["mussic3"], expected, atol=1e-6)
         assert again.get("zzzz") is None
 

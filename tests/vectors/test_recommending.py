@@ -152,16 +152,18 @@ def test_convert_gives_the_rows_as_trained(shop):
 
 
 def test_the_command_takes_items_lines_a_log_or_all(shop):
-    def rows(*arguments, **options):
-        done = run("recommend", shop, "-k", 1, *arguments, **options)
-        return [line.split("\t") for line in done.stdout.splitlines()], done.stderr
+    def rows(*arguments, typed=""):
+        done = run("recommend", shop, "-k", 1, *arguments, input=typed.encode())
+        return [
+            line.split("\t") for line in done.stdout.decode().splitlines()
+        ], done.stderr.decode()
 
     model = w2v.load_model(shop)
     ((best, score),) = model.recommend(["oat milk", "coffee, ground"], 1)
     assert rows("oat milk", "coffee, ground") == ([[best, f"{score:.4f}"]], "")
     typed = '"oat milk"\tcoffee,\xa0ground\r\noat milk,"coffee, ground"\n'
     typed += "oat milk; coffee, ground\nwhat else\n"
-    found, said = rows(input=typed)
+    found, said = rows(typed=typed)
     assert [row[:2] for row in found] == [
         ["1", best],
         ["2", best],
