@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.losses.noise import noise_word
+from w2v.losses.noise import GAP, noise_word
 from w2v.training.chunks import epoch_chunks
 
 
@@ -16,8 +16,8 @@ def draws(table, key, count):
 
 
 @numba.njit
-def noise_words(table, key, centres, k):
-    return np.array([[noise_word(table, key, c, j) for j in range(k)] for c in range(centres)])
+def noise_words(table, key, centres, k, gap=GAP):
+    return np.array([[noise_word(table, gap, key, c, j) for j in range(k)] for c in range(centres)])
 
 
 def assert_binomial(observed, trials, probabilities):
@@ -103,3 +103,10 @@ def test_a_window_s_noise_words_are_independent_and_no_input_meets_a_draw_twice(
     shares = np.array([0.5, 0.3, 0.2])
     for column in noise_words(build_alias_table(shares), 7, 50_000, k).T:
         assert_binomial(np.bincount(column), 50_000, shares)
+
+
+def test_a_run_too_short_to_train_its_noise_words_reuses_none():
+    corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
+    short, long = (network_for(corpus, epochs=epochs).loss.gap for epochs in (1, 50))
+    words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, short)
+    assert long == GAP and len(set(words.flat)) > 0.99 * words.size

@@ -70,7 +70,8 @@ def in_turns(network, windows):
         turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
             parts.append((centre, context[turn::turns] if turns > 1 else context))
-            noise.append(noise_words(network.loss.noise, 3 + turn, place + 1, draws)[-1])
+            table, gap = network.loss.noise, network.loss.gap
+            noise.append(noise_words(table, 3 + turn, place + 1, draws, gap)[-1])
     return parts, noise
 
 

@@ -23,11 +23,12 @@ from w2v.inputs.windows import Step, Windows, word_at
 from w2v.kernels.jit import method, single
 from w2v.kernels.random import build_alias_table
 from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
-from w2v.losses.noise import CALM_RATE, calm_draws, noise_word
+from w2v.losses.noise import CALM_RATE, calm_draws, noise_word, reuse_gap
 
 
 class Contrast(NamedTuple):
     noise: NDArray[np.uint32]
+    gap: int
     k: int
     calm_draws: int
 
@@ -38,7 +39,7 @@ class Contrast(NamedTuple):
         draws = self.calm_draws if 0 < step.rate <= CALM_RATE else self.k
         weight = single(self.k / draws)  # so that they count as k words, however many they are
         for number in range(draws):
-            word = noise_word(self.noise, step.key, centre, number)
+            word = noise_word(self.noise, self.gap, step.key, centre, number)
             ask(decisions, word, -weight * (word != target))  # -log sigmoid(-w_noise . x)
 
 
@@ -47,9 +48,8 @@ class NegativeSampling(DecisionLoss):
         counts, k = task.counts, task.config.negative
         weights = np.where(counts > 0, np.maximum(counts, 1.0) ** task.config.ns_exponent, 0)
         noise_shares = weights / weights.sum()
-        self.noise = build_alias_table(noise_shares)
+        self.noise, self.gap = build_alias_table(noise_shares), reuse_gap(task, noise_shares)
         # However many noise words there are, their pulls add up to about the true word's one.
         visits = task.shares + noise_shares
-        super().__init__(
-            task, Contrast(self.noise, k, calm_draws(task.config)), visits, 1 + k, 1 + k
-        )
+        contrast = Contrast(self.noise, self.gap, k, calm_draws(task.config))
+        super().__init__(task, contrast, visits, 1 + k, 1 + k)

@@ -4,12 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
+from w2v.inputs.task import Task
 from w2v.kernels.jit import inlined, signed, unsigned
 from w2v.kernels.random import draw, prepare_draw, random_bits
 
 # A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,
 # near enough for its row to stay in the cache, and far enough apart to share no input.
 USES, GAP = 5, 13
+# That needs a run long enough to train the noise words: where the median one is drawn fewer times
+# than this, it cost a third of the similarity scores. A gap beyond any chunk makes every draw new.
+_FEWEST_DRAWS, _NO_REUSE = 500, 1 << 24
 # Sampling noise adds variance of rate^2 / draws, so at low rates fewer draws do nearly as well.
 # At twice this rate they would cost almost a point of analogies.
 CALM_RATE = 0.0125
@@ -21,11 +25,19 @@ def calm_draws(config: Config) -> int:
     return k if config.arch == "cbow" or k < 5 else int(0.6 * k) | 1
 
 
+def reuse_gap(task: Task, shares: NDArray[np.float64]) -> int:
+    """`shares` are each word's of the noise."""
+    rising, config = np.sort(shares), task.config
+    median = rising[np.searchsorted(np.cumsum(rising), 0.5)]
+    draws = median * task.counts.sum(dtype=np.float64) * (config.epochs or 1) * config.negative
+    return GAP if draws >= _FEWEST_DRAWS else _NO_REUSE
+
+
 @inlined
-def noise_word(table: NDArray[np.uint32], key: int, centre: int, k: int) -> int:
+def noise_word(table: NDArray[np.uint32], gap: int, key: int, centre: int, k: int) -> int:
     """A window's k-th noise word. Each USES-th is new, and the others were new in earlier ones."""
     series, age = divmod(unsigned(k), unsigned(USES))
-    number = signed(series << unsigned(32)) + centre - signed(age) * GAP
+    number = signed(series << unsigned(32)) + centre - signed(age) * gap
     if age == 0:
         prepare_draw(table, random_bits(key, number + GAP))
     return draw(table, random_bits(key, number))
