@@ -11,6 +11,7 @@ from tests.support import LOSSES, QUICK
 from w2v.files.container import VERSION, read_container, write_container
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+FEATURES = json.loads((FIXTURES / "version2-features/expected.json").read_text())
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -81,6 +82,28 @@ def test_every_kind_of_version_1_checkpoint_resumes(name):
     model = w2v.train(corpus, resume=saved, checkpoint="on.w2v", valid=valid)
     assert [epoch["tokens"] for epoch in model.epochs] == [model.corpus["tokens"]] * 3
     assert model.epochs[-1]["loss"] < 1.02 * model.epochs[0]["loss"]
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_stored_blends_positions_phrases_and_item_tables_answer_as_they_did(name):
+    path, facts = FIXTURES / "version2-features" / name, FEATURES[name]
+    np.testing.assert_allclose(w2v.load(path).embed(facts["text"]), facts["vector"], atol=1e-5)
+    if "perplexity" in facts:
+        scored = w2v.evaluate_perplexity(path, FIXTURES / "version2/corpus.txt")
+        assert scored.perplexity == pytest.approx(facts["perplexity"], rel=1e-4)
+    if "recommended" in facts:
+        served = dict(w2v.load_model(path).recommend(["farm0", "sea0"], 3))
+        assert served == pytest.approx(facts["recommended"], rel=1e-4)
+
+
+@pytest.mark.parametrize("view", ["cbow", "skipgram"])
+def test_a_stored_checkpoint_of_either_view_resumes_to_the_stored_blend(view):
+    folder = FIXTURES / "version2-features"
+    saved = folder / f"best-in-{view}.w2v"
+    resumed = w2v.train(FIXTURES / "version2/corpus.txt", resume=saved, checkpoint="on.w2v")
+    # Another CPU rounds differently, so compare the products. Left unfinished, they give 0.9.
+    ours, stored = (v.matrix @ v.matrix.T for v in (resumed.vectors, w2v.load(folder / "best.w2v")))
+    assert np.corrcoef(ours.ravel(), stored.ravel())[0, 1] > 0.95
 
 
 def flips(path, step=1):
