@@ -79,10 +79,9 @@ class Bench:
         (self.folder / "corpus.txt").symlink_to(self.corpus)
         self.head(150_000, "small.txt")
 
-    def head(self, tokens: int, name: str, skip: int = 0) -> None:
+    def head(self, tokens: int, name: str) -> None:
         """Write about so many of the corpus's tokens, at six bytes each, to a file."""
         with self.corpus.open("rb") as source, (self.folder / name).open("wb") as target:
-            source.seek(6 * skip)
             target.writelines(islice(iter(lambda: source.read(6000), b""), tokens // 1000))
 
     def run(self, command: str) -> Run:

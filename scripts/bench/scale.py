@@ -79,8 +79,8 @@ def ten_million_rows(bench: Bench) -> None:
 
 def two_corpora(bench: Bench) -> None:
     bench.warm_up("")
-    bench.head(1_500_000, "a.txt")
-    bench.head(1_500_000, "b.txt", skip=1_500_000)
+    bench.head(3_000_000, "both.txt")
+    bench.run("""awk 'BEGIN {srand(1)} {print > (rand() < 0.5 ? "a.txt" : "b.txt")}' both.txt""")
     swaps = {"water": "king", "horse": "music", "red": "law", "ship": "blood", "church": "fish"}
     swaps |= {b: a for a, b in swaps.items()}
     with (
