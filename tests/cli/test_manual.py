@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 from gensim.test.utils import datapath
 
+import w2v
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -23,25 +25,32 @@ def users_files(in_own_folder):
     articles = Path(datapath("lee_background.cor")).read_text().splitlines(keepends=True)
     Path("corpus.txt").write_text("".join(articles[:280]))
     Path("held-out.txt").write_text("".join(articles[280:]))
-    for folder, chosen in (
-        ("books", articles),
-        ("earlier", articles[::2]),
-        ("later", articles[1::2]),
-    ):
+    # Later on, two pairs of words have changed places.
+    swaps = {"said": "australia", "government": "people"}
+    swaps |= {b: a for a, b in swaps.items()}
+    later = [re.sub(r"\w+", lambda w: swaps.get(w[0].lower(), w[0]), a) for a in articles[1::2]]
+    periods = {"period": np.repeat(["earlier", "later"], 150), "body": articles[::2] + later}
+    pd.DataFrame(periods).to_csv("articles.csv")
+    Path("bias.txt").write_text(blocks("measuring.md", "text")[0])
+    for folder, chosen in (("books", articles), ("earlier", articles[::2]), ("later", later)):
         Path(folder).mkdir()
         for number, article in enumerate(chosen):
             Path(folder, f"{number}.txt").write_text(article)
     os.symlink(ROOT / "data", "data")
 
 
-@pytest.mark.parametrize("script", blocks("recipes.md", "sh"), ids=lambda script: script.split()[2])
-def test_recipes(script):
+def run_script(script):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = ["bash", "-eo", "pipefail", "-c", script]
     done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
-    assert done.stdout or Path("earlier-aligned.bin").exists()
+    return done.stdout
+
+
+@pytest.mark.parametrize("script", blocks("recipes.md", "sh"), ids=lambda script: script.split()[1])
+def test_recipes(script):
+    assert run_script(script) or Path(re.findall(r"\S+\.(?:bin|npy)", script)[-1]).exists()
 
 
 @pytest.mark.parametrize(
@@ -56,6 +65,13 @@ def run_recipe(mark):
     (code,) = [code for code in blocks("recipes.md", "python") if mark in code]
     exec(code, names := {})
     return names
+
+
+def test_a_vector_database_ranks_as_the_model_does():
+    run_script(*[script for script in blocks("recipes.md", "sh") if "index.npy" in script])
+    names, model = run_recipe("index.npy"), w2v.load_model("items.w2v")
+    served = model.recommend(names["history"], 5, mix=0, recency=0.5, keep_seen=True)
+    assert names["best"] == [item for item, _ in served]
 
 
 def test_classifying_documents():
