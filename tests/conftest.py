@@ -1,7 +1,15 @@
+import signal
+
 import pytest
 
 import w2v
 from tests.support import QUICK, topic_lines, write_lines
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hearing_ctrl_c():
+    """A shell's background job starts with SIGINT ignored, and so would our child processes."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
