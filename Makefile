@@ -7,14 +7,19 @@ READY := $(VENV)/.ready
 # The demo has an environment of its own, with none of the tests' packages.
 DEMO := build/demo/bin
 
+# The tests start hundreds of processes, which would each compile the Python that they import.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: test test-torch demo bench
 
+# The tests fill the cores already, and BLAS's idle threads spin.
+test: export OPENBLAS_NUM_THREADS = 1
 test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The adaptive softmax against PyTorch's, and the recipe for it. It is too large a download for `test`.
 test-torch: $(READY)
@@ -46,5 +51,5 @@ $(DEMO)/w2v: setup.cfg
 
 $(READY): setup.cfg
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -qq --editable ".[dev]"
+	$(BIN)/pip install -qq --no-compile --editable ".[dev]"
 	@touch $@

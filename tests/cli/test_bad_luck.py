@@ -85,7 +85,7 @@ def test_escape_sequences_in_words_are_shown_on_a_terminal_and_kept_in_a_pipe():
     assert word in run("similar", "v.vec", "a").stdout
 
 
-def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, model_file):
+def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, held_out, model_file):
     Path("q.txt").write_text("sea0 sea1 farm0 farm1\n")
     training = [corpus, *QUICK_FLAGS, "--loss", "adaptive"]
     commands = {
@@ -98,7 +98,7 @@ def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, model_file):
         ("phrases",): [corpus],
         ("vocab",): [corpus],
         ("eval", "analogies"): [model_file, "q.txt"],
-        ("eval", "next-item"): [model_file, corpus],
+        ("eval", "next-item"): [model_file, held_out],
     }
     for names, arguments in commands.items():
         command = cli.commands[names[0]]

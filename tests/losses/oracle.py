@@ -11,11 +11,12 @@ def log_softmax(x):
     return x - np.logaddexp.reduce(x)
 
 
-def log_probabilities(network, weights, x):
-    """log P(word | x) for every word."""
+def log_probabilities(network, weights, x, targets=None):
+    """log P(word | x) for each target, or else for every word."""
     loss, words = network.loss, len(network.vocabulary)
+    targets = range(words) if targets is None else targets
     if network.config.loss == "softmax":
-        return log_softmax(weights["output"] @ x)
+        return log_softmax(weights["output"] @ x)[targets]
     if network.config.loss == "hs":
         tree, scores = loss.tree, weights["nodes"] @ x
 
@@ -27,14 +28,14 @@ def log_probabilities(network, weights, x):
                 else log_sigmoid((2 * branch - 1) * scores[node]) + walk(words + node)
             )
 
-        return np.array([walk(word) for word in range(words)])
+        return np.array([walk(word) for word in targets])
     head = log_softmax(weights["head"] @ x)
     parts = [head[: loss.layout.head_words]]
     for entry, (rows, projection) in zip(
         head[loss.layout.head_words :], loss.layout.clusters(weights), strict=True
     ):
         parts.append(entry + log_softmax(rows @ (x if projection is None else projection @ x)))
-    return np.concatenate(parts)
+    return np.concatenate(parts)[targets]
 
 
 def undivided_mean(rows, rows_at_start):
@@ -77,5 +78,5 @@ def total_loss(network, weights, start, windows, noise):
                 total -= log_sigmoid(weights["output"][centre] @ x)
                 total -= network.config.negative / len(negatives) * log_sigmoid(-wrong @ x).sum()
             else:
-                total -= log_probabilities(network, weights, x)[targets].sum()
+                total -= log_probabilities(network, weights, x, targets).sum()
     return total

@@ -103,12 +103,20 @@ def test_what_does_not_match_is_refused_by_name(corpus, model_file):
     assert len(w2v.train(corpus, resume="run.w2v", **QUICK).epochs) == 3
 
 
+@pytest.fixture(scope="module")
+def long_run(tmp_path_factory):
+    """Its corpus, its arguments, and the bytes that it gives when left alone."""
+    folder = tmp_path_factory.mktemp("long")
+    corpus = write_lines(folder / "c.txt", topic_lines(20_000))
+    flags = [corpus, *QUICK_FLAGS, "--epochs", 30, "--threads", 2, "--deterministic", "-q"]
+    run("train", *flags, "-o", folder / "whole.bin")
+    return corpus, flags, (folder / "whole.bin").read_bytes()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("number", "code"), [(9, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signalled_process_resumes_to_the_same_bytes(number, code):
-    corpus = write_lines(Path("c.txt"), topic_lines(20_000))
-    flags = [corpus, *QUICK_FLAGS, "--epochs", 30, "--threads", 2, "--deterministic", "-q"]
-    run("train", *flags, "-o", "whole.bin")
+def test_a_signalled_process_resumes_to_the_same_bytes(long_run, number, code):
+    corpus, flags, whole = long_run
     command = [
         *W2V,
         "train",
@@ -124,8 +132,8 @@ def test_a_signalled_process_resumes_to_the_same_bytes(number, code):
         process.send_signal(number)
     assert process.returncode == code
     run("train", corpus, "--resume", "run.w2v", "-o", "resumed.bin")
-    assert Path("resumed.bin").read_bytes() == Path("whole.bin").read_bytes()
-    assert sorted(os.listdir()) == ["c.txt", "resumed.bin", "run.w2v", "whole.bin"]
+    assert Path("resumed.bin").read_bytes() == whole
+    assert sorted(os.listdir()) == ["resumed.bin", "run.w2v"]
 
 
 def test_no_output_replaces_another_run_s_unfinished_checkpoint(corpus, model_file):
