@@ -15,8 +15,11 @@ from w2v.kernels.jit import inlined, routine, signed
 from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
-_MOST_ROWS = 2048  # of one thread
+_FEWEST_ROWS, _MOST_ROWS = 32, 2048  # of one thread
 _ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory
+# The more threads copy a row, the slower it learns. The busiest can afford that; half of a small
+# vocabulary cannot, and its loss rose by 5% to 9%. So a matrix is copied at most this often in all.
+_MOST_COPIES = 2
 _UNPUBLISHED = 128  # expected updates of a row, over all the threads
 _FEWEST_UPDATES = 8  # of one copy between two publishings; with fewer it saves nothing
 _TIERS = 16
@@ -36,7 +39,8 @@ class Heat(NamedTuple):
     @classmethod
     def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "Heat":
         """From each row's updates in a batch. If `leading`, the hot rows are the first ones."""
-        count = min(_MOST_ROWS, _ROWS_OF_ALL // threads, len(updates)) if threads > 1 else 0
+        share = min(_ROWS_OF_ALL, _MOST_COPIES * len(updates)) // threads
+        count = min(max(share, _FEWEST_ROWS), _MOST_ROWS, len(updates)) if threads > 1 else 0
         rows = np.arange(count) if leading else np.argsort(-updates, kind="stable")[:count]
         envelope = np.maximum.accumulate(updates[rows][::-1])[::-1]
         enough = max(_FEWEST_UPDATES, _UNPUBLISHED / threads)
