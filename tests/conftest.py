@@ -1,9 +1,12 @@
+import gc
 import signal
 
 import pytest
 
 import w2v
 from tests.support import QUICK, topic_lines, write_lines
+
+gc.set_threshold(200_000)  # as the command does: collecting took a third of each compile
 
 
 @pytest.fixture(scope="session", autouse=True)

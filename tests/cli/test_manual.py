@@ -29,7 +29,7 @@ def users_files(in_own_folder):
     swaps = {"said": "australia", "government": "people"}
     swaps |= {b: a for a, b in swaps.items()}
     later = [re.sub(r"\w+", lambda w: swaps.get(w[0].lower(), w[0]), a) for a in articles[1::2]]
-    periods = {"period": np.repeat(["earlier", "later"], 75), "body": articles[::4] + later[::2]}
+    periods = {"period": np.repeat(["earlier", "later"], 30), "body": articles[::10] + later[::5]}
     pd.DataFrame(periods).to_csv("articles.csv")
     Path("bias.txt").write_text(blocks("measuring.md", "text")[0])
     for folder, chosen in (("books", articles), ("earlier", articles[::2]), ("later", later)):

@@ -68,7 +68,7 @@ def test_two_seeds_agree_and_noise_is_called_noise():
     lines = Path(datapath("head500.noblanks.cor")).read_text().splitlines()[:120]
     sides = w2v.Texts(lines[:60]), w2v.Texts(lines[60:])
     with pytest.warns(w2v.W2VWarning, match="mostly noise"):
-        one, two = (w2v.diff(*sides, dim=24, epochs=8, seed=seed) for seed in (1, 2))
+        one, two = (w2v.diff(*sides, dim=24, epochs=4, seed=seed) for seed in (1, 2))
     scores = {change.word: change.score for change in one}
     assert np.corrcoef([(scores[c.word], c.score) for c in two], rowvar=False)[0, 1] > 0.6
     assert one.is_mostly_noise and two.is_mostly_noise

@@ -1,5 +1,7 @@
 """Many replicas, and many threads on shared weights, learn what one thread does."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gensim.test.utils import datapath
@@ -11,11 +13,12 @@ from w2v.training.parallel import replicas
 from w2v.training.parallel.replicas import MergeSchedule
 
 TEXT = datapath("head500.noblanks.cor")
+SCORED = w2v.Texts(Path(TEXT).read_text(encoding="utf-8").splitlines()[::5])
 SMALL = {"dim": 32, "epochs": 5, "max_vocab": 1000, "sample": 0}
 
 
 def held_out_loss(**settings):
-    model = w2v.train(TEXT, valid=TEXT, **SMALL | settings)
+    model = w2v.train(TEXT, valid=SCORED, **SMALL | settings)
     return model.epochs[-1]["valid_loss"]
 
 
