@@ -18,7 +18,8 @@ from w2v.kernels.staleness import compiled_curvature, overlap_factor
 _FEWEST_ROWS, _MOST_ROWS = 32, 2048  # of one thread
 _ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory
 # The more threads copy a row, the slower it learns. The busiest can afford that; half of a small
-# vocabulary cannot, and its loss rose by 5% to 9%. So a matrix is copied at most this often in all.
+# vocabulary cannot: it costs 5% to 9% in loss. So, _FEWEST_ROWS aside, all the threads together
+# hold at most this many times a matrix's rows.
 _MOST_COPIES = 2
 _UNPUBLISHED = 128  # expected updates of a row, over all the threads
 _FEWEST_UPDATES = 8  # of one copy between two publishings; with fewer it saves nothing
