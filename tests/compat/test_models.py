@@ -164,3 +164,9 @@ def test_later_requests_are_refused_by_name_too():
     model.wv.vectors_lockf = np.zeros(len(model.wv))
     with pytest.raises(compat.Unsupported, match="vectors_lockf"):
         model.train(LINES, epochs=1)
+
+
+@pytest.mark.parametrize(("kind", "options"), MODELS)
+def test_there_is_no_weight_decay_as_in_gensim(kind, options):
+    kind(LINES, epochs=1, **SMALL, **options).save("m")
+    assert w2v.load_model("m").config.weight_decay == 0

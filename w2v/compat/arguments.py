@@ -52,6 +52,7 @@ def settings_of(model: Any, tokens: int) -> dict[str, Any]:
         "seed": model.seed + model.train_count,
         "min_count": 0,  # the vocabulary is already chosen
         "center": False,
+        "weight_decay": 0,
     }
     try:
         w2v.Config(**settings)
