@@ -24,7 +24,10 @@ from w2v.progress import log
     "--vectors", type=click.Choice(VECTOR_SETS), default="input", help="Which of a model's vectors."
 )
 @click.option(
-    "--center/--no-center", default=True, help="Centre as in training, or give a model's raw rows."
+    "--center/--no-center",
+    default=None,
+    show_default="as in training; raw for items",
+    help="Subtract the mean vector, or give a model's raw rows.",
 )
 @options.quiet
 def convert(source: str, target: str, **chosen: Any) -> None:

@@ -1,15 +1,13 @@
 """From one file format to another."""
 
-from dataclasses import replace
-
 from w2v import files
 from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.settings import as_switch
 from w2v.vectors.io.formats import input_paths, output_paths
 from w2v.vectors.io.reading import open_file, select
-from w2v.vectors.model import BLEND, Model
-from w2v.vectors.store import Vectors
+from w2v.vectors.io.writing import write_vectors
+from w2v.vectors.model import Model
 
 
 def convert(
@@ -21,24 +19,24 @@ def convert(
     normalize: bool = False,
     vectors: str = "input",
     encoding: str = "utf-8",
-    center: bool = True,
+    center: bool | None = None,
 ) -> None:
     """Rewrite a vector or model file. A model stays whole if it goes unchanged to `.w2v`.
 
-    With `center=False`, a model gives its rows as they were trained.
+    A model's vectors are those that `train` would write. `center=True` subtracts their mean, and
+    `center=False` gives the rows as they were trained.
     """
-    normalize, center = as_switch("normalize", normalize), as_switch("center", center)
+    normalize = as_switch("normalize", normalize)
+    center = None if center is None else as_switch("center", center)
     files.check_outputs(output_paths(target, format), input_paths(source))
-    found = open_file(source, top, encoding=encoding)[1]
-    found = found if center else _uncentred(found, files.display_name(source))
-    if top or normalize or vectors != "input":
-        found = select(found, files.display_name(source), top, vectors)
-        found = found.normalized() if normalize else found
-    found.save(target, format)
-
-
-def _uncentred(found: Model | Vectors, name: str) -> Model:
-    if not isinstance(found, Model):
-        raise W2VError(f"{name} holds only vectors; --no-center needs a .w2v model")
-    tables = {k: v for k, v in found.tables.items() if not k.startswith(("offset", "units", BLEND))}
-    return replace(found, config=replace(found.config, center=False, preset=None), tables=tables)
+    name, found = files.display_name(source), open_file(source, top, encoding=encoding)[1]
+    model_parts = []
+    if isinstance(found, Model):
+        if not top and not normalize and vectors == "input":
+            return found.save(target, format, center=center)
+        found, model_parts = found.for_export(center), found.parts
+    elif center is not None:
+        option = "--center" if center else "--no-center"
+        raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")
+    chosen = select(found, name, top, vectors)
+    write_vectors(target, chosen.normalized() if normalize else chosen, format, model_parts)

@@ -1,7 +1,7 @@
 """A trained model: everything that a `.w2v` file holds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from w2v.files import StrPath
 from w2v.files.container import Stored, stored
 from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
-from w2v.vectors.recommending import Gaps, Items, Recommender
+from w2v.vectors.recommending import COMPANIONS, Gaps, Items, Recommender
 from w2v.vectors.search import Matrix, mean_row
 from w2v.vectors.store import Vectors
 from w2v.vectors.unseen import Composer, FromPieces
@@ -104,6 +104,35 @@ class Model:
             matrix -= mean_row(matrix)
         return self._as_vectors(matrix)
 
+    def with_centring(self, center: bool) -> "Model":
+        """The same weights, whose vectors have their mean subtracted, or are the raw rows."""
+        if center and self.config.center:
+            return self
+        derived = ("offset", "units", BLEND)
+        tables = {k: v for k, v in self.tables.items() if not k.startswith(derived)}
+        return replace(self, config=replace(self.config, center=center, preset=None), tables=tables)
+
+    def for_export(self, center: bool | None = None) -> "Model":
+        """The model whose vectors go into a vector file, centred or not as `center` says.
+
+        By default they are `vectors`, but an item model with output rows gives its raw rows: it
+        ranks by input . output, and centring the input rows would change that ranking.
+        """
+        if center is None and self.config.has_items and self.output_rows is not None:
+            center = False
+        return self if center is None else self.with_centring(center)
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of what the model holds beside its words' vectors and its tokenizer."""
+        held = {
+            "n-grams": self.config.subwords is not None,
+            "tree": self.config.loss == "hs",
+            "clusters": self.config.loss == "adaptive",
+            "item counts": COMPANIONS[0] in self.tables,
+        }
+        return [name for name, is_held in held.items() if is_held]
+
     @cached_property
     def recommender(self) -> Recommender:
         """Behind `recommend`, and no part of the public interface."""
@@ -155,11 +184,15 @@ class Model:
         epochs = [{k: v for k, v in epoch.items() if k != "pairs"} for epoch in self.epochs]
         return {"config": self.config.in_brief(), "corpus": self.corpus, "epochs": epochs}
 
-    def save(self, path: StrPath, format: str | None = None) -> None:
-        """Write the whole model to a `.w2v` file, or its vectors in any other format."""
+    def save(self, path: StrPath, format: str | None = None, *, center: bool | None = None) -> None:
+        """Write the whole model to a `.w2v` file, or its vectors in any other format.
+
+        `center` overrides whether the mean vector is subtracted; `for_export` gives the default.
+        """
         from w2v.vectors.io.native import write_model
+        from w2v.vectors.io.writing import write_vectors
 
         if output_format(path, format) == "w2v":
-            write_model(path, self)
+            write_model(path, self if center is None else self.with_centring(center))
         else:
-            self.vectors.save(path, format)
+            write_vectors(path, self.for_export(center).vectors, format, self.parts)

@@ -1,0 +1,93 @@
+"""What a model gives to a vector file, and what it says of the rest."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.support import QUICK, QUICK_FLAGS, run
+
+ORDERS = Path(__file__).parents[2] / "data" / "orders.csv"
+LOG = {"group_by": "order", "item": "product", "order_by": "time"}
+
+
+@pytest.fixture
+def summary(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("w2v"), "propagate", True)
+    caplog.set_level(logging.INFO, "w2v")
+    return lambda: [message for message in caplog.messages if " out the " in message]
+
+
+def test_an_item_model_s_exports_rank_as_it_does():
+    model = w2v.train(ORDERS, output="trained.npy", **LOG, **QUICK)
+    model.save("items.w2v")
+    model.save("saved.npy")
+    run("convert", "items.w2v", "converted.npy")
+    run("convert", "items.w2v", "index.npy", "--vectors", "output")
+    w2v.convert("items.w2v", "top.npy", top=20)
+    index = w2v.load("index.npy")
+    for queries in map(w2v.load, ["trained.npy", "saved.npy", "converted.npy", "top.npy"]):
+        for item in queries:
+            best = [index.words[row] for row in np.argsort(-index.matrix @ queries[item])[:10]]
+            assert best == [name for name, _ in model.recommend(item, mix=0, keep_seen=True)]
+
+
+def test_an_item_model_s_own_cosines_stay_centred():
+    model = w2v.train(ORDERS, output="items.w2v", **LOG, **QUICK)
+    centred = model.input_rows - model.input_rows.mean(axis=0)
+    w2v.convert("items.w2v", "copy.w2v")
+    assert Path("copy.w2v").read_bytes() == Path("items.w2v").read_bytes()
+    run("convert", "items.w2v", "centred.npy", "--center")
+    for name in ("items.w2v", "centred.npy"):
+        np.testing.assert_allclose(w2v.load(name).matrix, centred, atol=1e-5)
+
+
+def test_an_item_model_that_ranks_by_cosine_exports_centred_rows():
+    model = w2v.train(ORDERS, output="items.npy", loss="hs", **LOG, **QUICK)
+    served = model.recommend("spaghetti", mix=0)
+    assert [name for name, _ in w2v.load("items.npy").similar("spaghetti")] == [*dict(served)]
+
+
+def test_center_centres_a_model_that_was_trained_without(corpus):
+    w2v.train(corpus, output="raw.w2v", center=False, **QUICK)
+    w2v.convert("raw.w2v", "v.npy", center=True)
+    np.testing.assert_allclose(np.load("v.npy").mean(axis=0), 0, atol=1e-5)
+    with pytest.raises(w2v.W2VError, match=r" --center needs a \.w2v model"):
+        w2v.convert("v.npy", "v.vec", center=True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "left_out"),
+    [
+        ({"subwords": "3-4"}, "the n-grams"),
+        ({"loss": "hs", "lowercase": True}, "the tree and the tokenizer"),
+        ({"loss": "adaptive"}, "the clusters"),
+        ({"items": True}, "the item counts"),
+        ({"phrases": [(1, "sea0", "sea1")]}, "the phrases"),
+    ],
+)
+def test_the_summary_names_what_a_format_leaves_out(corpus, summary, settings, left_out):
+    w2v.train(corpus, output="m.bin", **settings, **QUICK).save("m.w2v")
+    w2v.convert("m.w2v", "m.bin")
+    w2v.convert("m.w2v", "m.bin", top=5)
+    assert summary() == [f"The binary format leaves out {left_out}, which a .w2v file keeps"] * 3
+
+
+def test_vectors_alone_keep_their_tokenizer_but_no_tree(corpus, summary):
+    w2v.train(corpus, output="plain.vec", **QUICK)
+    w2v.train(corpus, output="m.w2v", loss="hs", lowercase=True, **QUICK)
+    w2v.convert("m.w2v", "top.w2v", top=5)
+    w2v.convert("top.w2v", "top.vec")
+    assert summary() == [
+        "Vectors alone leave out the tree, which only the whole model keeps",
+        "The text format leaves out the tokenizer, which a .w2v file keeps",
+    ]
+
+
+def test_the_commands_print_that_summary(corpus, model_file):
+    trained = run("train", corpus, "--loss", "hs", "-o", "m.vec", *QUICK_FLAGS)
+    assert "leaves out the tree" in trained.stderr
+    assert "leaves out the tokenizer" in run("convert", model_file, "m.vec").stderr
+    assert not run("convert", model_file, "m.vec", "-q").stderr
