@@ -11,6 +11,7 @@ from w2v.conflicts import conflicts
 from w2v.errors import SettingsError
 from w2v.settings import (
     SWITCH,
+    Columns,
     Need,
     Setting,
     choice,
@@ -158,10 +159,10 @@ class Config:
         "Hash buckets for the n-grams.",
         need=Need(lambda config: config.subwords, "--subwords"),
     )
-    group_by: str | None = setting(
+    group_by: Columns | None = setting(
         None,
-        kinds.COLUMN,
-        "Read a log: this column names a row's sequence.",
+        kinds.COLUMNS,
+        "Read a log: this column names a row's sequence. Several do so together.",
         need=Need(lambda config: config.item, "--item"),
     )
     item: str | None = setting(
@@ -170,10 +171,10 @@ class Config:
         "The log's column of items.",
         need=Need(lambda config: config.group_by, "--group-by"),
     )
-    order_by: str | None = setting(
+    order_by: Columns | None = setting(
         None,
-        kinds.COLUMN,
-        "The log's column of numbers or ISO dates.",
+        kinds.COLUMNS,
+        "The log's column of numbers or ISO dates. Further ones break ties.",
         need=Need(lambda config: config.group_by, "--group-by and --item"),
     )
     early_stop: bool = setting(
@@ -181,8 +182,10 @@ class Config:
     )
     freeze: bool = setting(False, SWITCH, "Keep the vectors of --init fixed.")
     deterministic: bool = setting(False, SWITCH, "The same bytes for the same seed and threads.")
-    text: str | None = setting(
-        None, kinds.COLUMN, "Read a CSV, TSV, JSON Lines or Parquet table: this column is the text."
+    text: Columns | None = setting(
+        None,
+        kinds.COLUMNS,
+        "The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are joined.",
     )
     header: bool = setting(
         True,

@@ -47,13 +47,13 @@ def compare(
     adaptive_input: bool | None = False,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
@@ -97,13 +97,14 @@ def compare(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
@@ -125,30 +126,33 @@ def count_words(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_count: int | None = 5,
     max_vocab: int | None = None,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
+    items: bool | None = False,
 ) -> dict[str, int]:
     """The vocabulary that `train` would use with these settings, commonest first, with counts.
 
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_count: Drop words seen fewer times.
         max_vocab: Keep only this many of the commonest words.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
+        items: Use the defaults of a log for lines or lists of items.
     """
 
 def diff(
@@ -184,13 +188,13 @@ def diff(
     adaptive_input: bool | None = False,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
@@ -234,13 +238,14 @@ def diff(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
@@ -268,13 +273,13 @@ def evaluate_next_item(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     threads: int | None = None,
 ) -> NextItemScores:
     """Score up to `steps` steps of a corpus read as the model's was. An unknown item is a miss.
@@ -285,13 +290,14 @@ def evaluate_next_item(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         threads: Worker threads. Default: the usable cores.
     """
 
@@ -302,13 +308,13 @@ def evaluate_perplexity(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     threads: int | None = None,
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, adaptive or softmax.
@@ -319,13 +325,14 @@ def evaluate_perplexity(
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         threads: Worker threads. Default: the usable cores.
     """
 
@@ -362,13 +369,13 @@ def measure(
     adaptive_input: bool | None = False,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
@@ -412,13 +419,14 @@ def measure(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
@@ -438,22 +446,25 @@ def tokenize(
     *,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     phrases: StrPath | Sequence[Phrase] | None = None,
+    items: bool | None = False,
 ) -> Iterator[list[str]]:
     """The tokens of each line that has any.
 
     Keywords:
         tokenize: Split at whitespace, or cut words out of raw text.
         lowercase: Lower-case the text.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         encoding: The text's encoding.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        items: Use the defaults of a log for lines or lists of items.
     """
 
 def train(
@@ -484,13 +495,13 @@ def train(
     adaptive_input: bool | None = False,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     item: str | None = None,
-    order_by: str | None = None,
+    order_by: str | Sequence[str] | None = None,
     early_stop: bool | None = False,
     freeze: bool | None = False,
     deterministic: bool | None = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     header: bool | None = True,
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
@@ -547,13 +558,14 @@ def train(
         adaptive_input: Give rarer words narrower input rows.
         subwords: Also learn character n-grams of these lengths.
         buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence.
+        group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates.
+        order_by: The log's column of numbers or ISO dates. Further ones break ties.
         early_stop: Stop when the --valid loss stops falling; keep the best epoch.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
-        text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+            joined.
         header: Whether a table has a header; if not, its columns are 1, 2...
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
@@ -589,7 +601,7 @@ class PhraseText(phrases.PhraseText):
         progress: Progress | None = None,
         tokenize: str | None = "whitespace",
         lowercase: bool | None = False,
-        text: str | None = None,
+        text: str | Sequence[str] | None = None,
         header: bool | None = True,
         encoding: str | None = "utf-8",
         encoding_errors: str | None = "strict",
@@ -599,7 +611,8 @@ class PhraseText(phrases.PhraseText):
         Keywords:
             tokenize: Split at whitespace, or cut words out of raw text.
             lowercase: Lower-case the text.
-            text: Read a CSV, TSV, JSON Lines or Parquet table: this column is the text.
+            text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
+                joined.
             header: Whether a table has a header; if not, its columns are 1, 2...
             encoding: The text's encoding.
             encoding_errors: Refuse invalid bytes, or replace them.

@@ -17,6 +17,7 @@ from w2v.errors import SettingsError
 from w2v.synonyms import advice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Columns = str | tuple[str, ...]
 
 
 class Kind(NamedTuple):
@@ -27,6 +28,7 @@ class Kind(NamedTuple):
     annotation: str
     typed_as: Any = str  # on the command line
     metavar: str | None = None
+    repeatable: bool = False  # its option may be given several times, and every value counts
 
 
 class Need(NamedTuple):
@@ -168,6 +170,20 @@ def _column(value: Any) -> str | None:
     return str(value) if isinstance(value, str | numbers.Integral) else None
 
 
+def _columns(value: Any) -> Columns | None:
+    """One column is a plain name, which is also how files store it."""
+    names = [_column(each) for each in (value if isinstance(value, list | tuple) else [value])]
+    if not names or None in names:
+        return None
+    distinct = tuple(dict.fromkeys(map(str, names)))
+    return distinct[0] if len(distinct) == 1 else distinct
+
+
+def column_names(columns: Columns | None) -> list[str]:
+    """The value of --text, --group-by or --order-by as a list."""
+    return [columns] if isinstance(columns, str) else list(columns or ())
+
+
 def source(annotation: str = "StrPath") -> Kind:
     """A file to read or write, or what stands for one. Whoever opens it says what is wrong."""
     return Kind(
@@ -189,6 +205,9 @@ LENGTHS = Kind(
 )
 ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
 COLUMN = Kind(_column, "a column's name", "str", str, "COL")
+COLUMNS = Kind(
+    _columns, "a column's name, or a list of names", "str | Sequence[str]", str, "COL", True
+)
 
 
 def as_switch(name: str, value: Any) -> bool:

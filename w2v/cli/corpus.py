@@ -16,7 +16,7 @@ from w2v.config import PHRASE_THRESHOLDS, Config
 @click.command(epilog="Example: w2v tokenize --tokenize words --lowercase raw/ | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.READING, "phrases")
+@options.settings(*config.READING, "phrases", "items")
 @options.quiet
 def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """The corpus as the trainer reads it, less lines with no token."""
@@ -30,7 +30,7 @@ def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 @click.command(epilog="Example: w2v vocab corpus.txt --min-count 1 | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.COUNTING, *config.READING, "phrases", "group_by", "item")
+@options.settings(*config.COUNTING, *config.READING, "phrases", "group_by", "item", "items")
 @options.temp_dir
 @options.as_json
 @options.quiet

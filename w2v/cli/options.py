@@ -39,7 +39,11 @@ def _option(name: str, declaration: Setting) -> Callable[[Command], Command]:
     typed_as = PATH if kind.typed_as == "path" else kind.typed_as
     details["type"] = typed_as if isinstance(kind.allowed, str) else click.Choice([*kind.allowed])
     return click.option(
-        spelling, metavar=kind.metavar, show_default=declaration.shown or True, **details
+        spelling,
+        metavar=kind.metavar,
+        multiple=kind.repeatable,
+        show_default=declaration.shown or True,
+        **details,
     )
 
 

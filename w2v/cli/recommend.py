@@ -77,11 +77,18 @@ def recommend(
             print_rows(("item", "score"), (pair for _, answer in named for pair in answer.items))
         else:
             first = "line" if typed else "group" if log else "after"
-            rows = ((name, *pair) for name, answer in named for pair in answer.items)
-            print_rows((first, "item", "score"), rows)
+            group_by = loaded.config.for_other_text(reading).group_by if log else None
+            headings = group_by if isinstance(group_by, tuple) else (first,)
+            rows = ((*_fields(name), *pair) for name, answer in named for pair in answer.items)
+            print_rows((*headings, "item", "score"), rows)
     if as_json:
         print_json({"results": results})
     gaps.report()
+
+
+def _fields(name: Any) -> tuple[Any, ...]:
+    """A group of several --group-by columns has a field for each."""
+    return name if isinstance(name, tuple) else (name,)
 
 
 def _record(query: Any, items: list[Any], unknown: list[str], is_popular: bool) -> dict[str, Any]:

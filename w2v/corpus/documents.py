@@ -16,9 +16,10 @@ from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText, Tally
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import SettingsError, warn
+from w2v.errors import SettingsError
 from w2v.progress import Progress
-from w2v.tables.columns import read_columns
+from w2v.settings import column_names
+from w2v.tables.columns import read_texts
 from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces
 
 RULE = "A document is a file of a folder, a row of a table, or else a line."
@@ -110,7 +111,7 @@ class _Outline:
                 self.origins += [len(self.names)] * (len(self.lines) - len(self.origins))
                 self.names.append(name)
             else:
-                yield from self._split(corpus, [str(self._by), self._config.text or ""])
+                yield from self._split(corpus, str(self._by))
 
     def _whole(self, corpus: Source) -> Iterator[str]:
         resolved, config = sources.resolve(corpus), self._config
@@ -123,20 +124,17 @@ class _Outline:
                 yield block
             self.lines += [lines] if has_files else [1] * lines
 
-    def _split(self, corpus: Source, columns: list[str]) -> Iterator[str]:
+    def _split(self, corpus: Source, by: str) -> Iterator[str]:
         if not (tables := sources.tables_of(sources.resolve(corpus))):
             raise SettingsError("--by needs a table: a file or a DataFrame")
-        empty = 0
+        text = column_names(self._config.text)
         for table in tables:
-            for _, (values, texts) in read_columns(table, columns, 1, self._config):
+            for _, (values, texts) in read_texts(table, text, self._config, [by]):
                 known, tidy = self._origin_of, (" ".join(value.split()) for value in values)
                 self.origins += (known.setdefault(value, len(known)) for value in tidy)
                 self.lines += [1] * len(texts)
-                empty += texts.count("")
                 yield sources.as_lines(texts)
         self.names = list(self._origin_of)
-        if empty:
-            warn(f"skipped {empty:,} row(s) with no {columns[1]}")
 
 
 def _as_line(sequence: str) -> str:

@@ -1,6 +1,7 @@
 """Sequences from a log: a row is one item of one group, and rows come in any order."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from w2v.corpus.counting import DELIMITED, TokenCounter
 from w2v.corpus.idfile import Ids
 from w2v.corpus.ordering import SortKeys
 from w2v.progress import Progress
+from w2v.settings import column_names
 from w2v.tables.columns import Table, name_of, read_columns
 from w2v.tokens import SEQUENCE_END, TOKEN_END
 
@@ -47,31 +49,35 @@ class _Codes:
 
 def read_groups(
     tables: list[Table], config: Config, progress: Progress
-) -> Iterator[tuple[str, list[str]]]:
-    """Each group's name and its items, by --order-by and then in the order of the file."""
-    names = [name for name in (config.group_by, config.item, config.order_by) if name is not None]
-    groups, items, keys, rows = _Codes(), _Codes(), SortKeys(config.order_by or ""), 0
+) -> Iterator[tuple[str | tuple[str, ...], list[str]]]:
+    """Each group's name and its items, by --order-by and then in the order of the file.
+
+    With several --group-by columns, a name is a tuple of their cells.
+    """
+    group_by, order_by = column_names(config.group_by), column_names(config.order_by)
+    required = [*group_by, *column_names(config.item)]
+    coded, keys, rows = [_Codes() for _ in required], [SortKeys(name) for name in order_by], 0
     progress.start("reading the table", None, "rows")
     for table in tables:
-        for lines, (group_cells, item_cells, *order_cells) in read_columns(table, names, 2, config):
-            groups.extend(group_cells)
-            items.extend(item_cells)
-            if order_cells:
-                keys.extend(order_cells[0], lines, name_of(table))
-            rows += len(item_cells)
+        for lines, columns in read_columns(table, required + order_by, len(required), config):
+            for codes, cells in zip(coded, columns[: len(required)], strict=True):
+                codes.extend(cells)
+            for key, cells in zip(keys, columns[len(required) :], strict=True):
+                key.extend(cells, lines, name_of(table))
+            rows += len(lines)
             progress.update(rows)
     progress.finish()
 
-    codes, group_names = groups.finish()
-    group_of_row = _ranks_by_name(codes, group_names)
-    order = np.lexsort((keys.all(), group_of_row) if config.order_by else (group_of_row,))
-    item_of_row, cells = items.finish()
+    *groups, (item_of_row, cells) = (codes.finish() for codes in coded)
+    ranks = [_ranks_by_name(*group) for group in groups]
+    order = np.lexsort([*ranks, *(key.all() for key in keys)][::-1])  # its last key comes first
     spellings = np.array([" ".join(cell.split()) for cell in cells], object)
-    ordered, start = spellings[item_of_row[order]].tolist(), 0
-    ends = np.cumsum(np.bincount(group_of_row)).tolist()
-    for name, end in zip(sorted(group_names), ends, strict=True):
+    ordered = spellings[item_of_row[order]].tolist()
+    starts = np.flatnonzero(np.any([np.diff(rank[order], prepend=-1) != 0 for rank in ranks], 0))
+    parts = [np.array(names, object)[codes[order[starts]]].tolist() for codes, names in groups]
+    names = parts[0] if len(parts) == 1 else zip(*parts, strict=True)
+    for name, (start, end) in zip(names, pairwise([*starts.tolist(), rows]), strict=True):
         yield name, ordered[start:end]
-        start = end
 
 
 def _ranks_by_name(codes: Ids, names: list[str]) -> Ids:

@@ -11,6 +11,7 @@ from w2v import files
 from w2v.config import Config
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath, reading
+from w2v.settings import column_names
 from w2v.tables import columns, frames
 from w2v.tables.cells import ROWS_PER_BATCH, typed_batch
 from w2v.tables.json_lines import looks_like_json
@@ -97,9 +98,8 @@ def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
     if isinstance(resolved, Texts):
         return map(as_lines, _documents(resolved))
     if config.text and (tables := tables_of(resolved)):
-        batches = (
-            b for table in tables for b in columns.read_columns(table, [config.text], 1, config)
-        )
+        names = column_names(config.text)
+        batches = (b for table in tables for b in columns.read_texts(table, names, config))
         return (as_lines(batch.columns[0]) for batch in batches)
     if frames.is_frame(resolved):
         raise SettingsError(

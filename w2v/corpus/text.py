@@ -31,7 +31,7 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
         yield [token for token in tokens if token and not is_too_long(token)], True
 
 
-@takes(only(*READING, "phrases"))
+@takes(only(*READING, "phrases", "items"))
 def tokenize(corpus: Source, **settings: Any) -> Iterator[list[str]]:
     """The tokens of each line that has any."""
     return _lines(corpus, Config.from_options(settings))
@@ -58,7 +58,7 @@ def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
             gap = ""
 
 
-@takes(only(*READING, "phrases", *COUNTING, "group_by", "item"))
+@takes(only(*READING, "phrases", *COUNTING, "group_by", "item", "items"))
 def count_words(
     corpus: Source,
     *,

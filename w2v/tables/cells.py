@@ -60,6 +60,10 @@ def spell(value: Any) -> str:
     return str(value)
 
 
+def join_cells(cells: Iterable[str]) -> str:
+    return " ".join(filter(None, cells))
+
+
 def typed_batch(
     lines: Sequence[int], columns: Iterable[Sequence[Any]], wanted: Sequence[str], where: str
 ) -> Batch:

@@ -9,7 +9,7 @@ from w2v import files
 from w2v.errors import warn
 from w2v.files import StrPath, reading
 from w2v.tables import frames, json_lines
-from w2v.tables.cells import Batch
+from w2v.tables.cells import Batch, join_cells
 from w2v.tables.headers import delimited_columns
 
 Table = StrPath | frames.Frame
@@ -47,6 +47,25 @@ def read_columns(
     if skipped:
         lacking = " or no ".join(wanted[:needed])
         warn(f"{name_of(table)}: skipped {skipped:,} row(s) with no {lacking}")
+
+
+def read_texts(
+    table: Table, text: Sequence[str], layout: Layout, keys: Sequence[str] = ()
+) -> Iterator[Batch]:
+    """The `keys` columns, and then each row's `text` cells joined into one.
+
+    Rows that lack a key, or have no text at all, are counted in a warning.
+    """
+    skipped = 0
+    for lines, columns in read_columns(table, [*keys, *text], len(keys), layout):
+        texts = columns[-1]
+        if len(text) > 1:
+            texts = [join_cells(cells) for cells in zip(*columns[len(keys) :], strict=True)]
+        skipped += texts.count("")
+        kept = ([*compress(column, texts)] for column in (*columns[: len(keys)], texts))
+        yield Batch([*compress(lines, texts)], list(kept))
+    if skipped:
+        warn(f"{name_of(table)}: skipped {skipped:,} row(s) with no {' and no '.join(text)}")
 
 
 def _all_rows(table: Table, wanted: Sequence[str], layout: Layout) -> Iterator[Batch]:
