@@ -137,3 +137,24 @@ def test_a_line_is_answered_before_the_next_is_typed(model_file, command, fields
         for word in ("sea1", "farm1"):
             process.stdin.write(word + "\n")
             assert len(process.stdout.readline().split("\t")) == fields
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train x --dim 8 --dim=16", "--dim takes one value, but was given '8' and '16'"),
+        ("train x -o a.vec --output b.vec", "--output takes one value"),
+        ("train x --item a --item b", "--item takes one value"),
+        ("train x --center --no-center", "--center or --no-center, not both"),
+        ("-q eval analogies --top 5 x --top 6", "--top takes one value"),
+        ("similar x -k1 -k2", "-k takes one value"),
+        ("classic -train x -size 8 -size 9", "-size takes one value"),
+    ],
+)
+def test_no_option_is_dropped_by_being_repeated(arguments, message):
+    assert message in run(*arguments.split(), code=2).stderr
+
+
+def test_the_same_value_twice_is_no_error(corpus):
+    flags = ["--max-vocab", 3, "--max-vocab", "03", "-q", "-q"]
+    assert len(run("vocab", corpus, *flags).stdout.splitlines()) == 3

@@ -14,6 +14,7 @@ from w2v.cli import (
     compare,
     corpus,
     evaluate,
+    options,
     query,
     recommend,
     streams,
@@ -31,6 +32,11 @@ _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:  # as it is during shell completion
+            options.refuse_repeats(self, args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from copy import copy
 from glob import glob
 from typing import Any, TypeVar
 
@@ -62,6 +63,33 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user typed. The library knows the defaults of the rest."""
     source = click.get_current_context().get_parameter_source
     return {k: v for k, v in options.items() if source(k) == click.core.ParameterSource.COMMANDLINE}
+
+
+def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Refuse two different values for an option that takes one: click would keep only the last.
+
+    The arguments are parsed by a copy of the command whose options collect every value.
+    """
+    probe = copy(command)
+    probe.params = [copy(param) for param in command.params]
+    singles = [p for p in probe.params if isinstance(p, click.Option) and not p.multiple]
+    for option in singles:
+        option.multiple = True
+    context = click.Context(probe, resilient_parsing=True)  # the real parse reports other errors
+    typed, rest, _ = probe.make_parser(context).parse_args(list(arguments))
+    for option in singles:
+        if len(texts := typed.get(option.name or "", ())) < 2:
+            continue
+        first, *others = option.type_cast_value(context, texts)
+        if any(other != first for other in others):
+            name = max(option.opts, key=len)
+            if option.secondary_opts:
+                raise click.UsageError(f"give {name} or {option.secondary_opts[0]}, not both")
+            raise click.UsageError(
+                f"{name} takes one value, but was given {' and '.join(map(repr, texts))}"
+            )
+    if isinstance(command, click.Group) and rest and rest[0] in command.commands:
+        refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 def or_stdin(corpus: tuple[str, ...]) -> list[str]:
