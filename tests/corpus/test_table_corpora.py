@@ -4,6 +4,7 @@ import gzip
 import json
 import sys
 import tracemalloc
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -190,3 +191,43 @@ def test_memory_does_not_grow_with_the_table(name):
         return most
 
     assert peak(60_000) < 1.5 * peak(15_000)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pa.table, pa.record_batch])
+def test_nanoseconds_order_a_log_and_a_decimal_id_is_a_plain_number(convert):
+    films = [Decimal(text) for text in ("0E-10", "100.0000000000", "1.5000000000")]
+    times = pd.to_datetime([1_700_000_000_000_000_000 + n for n in (3, 2, 1)])
+    log = convert(pd.DataFrame({"user": 7, "film": films, "time": times}))
+    assert sequences(log) == [["1.5", "100", "0"]]
+
+
+def test_a_null_of_arrow_s_is_missing():
+    table = pa.table({"text": ["a b", None, "None"], "tokens": [["a", None, "b"], None, ["None"]]})
+    expected = [["a", "b"], ["None"]]
+    with pytest.warns(w2v.W2VWarning, match="skipped 1 row"):
+        assert list(w2v.tokenize(table.to_batches()[0], text="text")) == expected
+    for column in (table["text"], table["text"].chunk(0), table["tokens"]):
+        with pytest.warns(w2v.W2VWarning, match="skipped 1 empty"):
+            assert list(w2v.tokenize(w2v.Texts(column))) == expected
+    assert list(w2v.tokenize(table["tokens"])) == expected
+
+
+def test_numpy_s_scalars_are_spelt_as_python_s_are():
+    cells = np.array([7, np.nan, 0.5], np.float32)
+    assert list(w2v.tokenize(w2v.Texts(cells))) == [["7"], ["0.5"]]
+
+
+@pytest.mark.parametrize("command", ["tokenize", "vocab --min-count 1", "phrases"])
+def test_a_cut_emoji_and_deep_nesting(command):
+    Path("cut").write_text('{"t": "so good \\ud83d"}\n')
+    assert "?" in run(*command.split(), "cut", "--text", "t").stdout.split()
+    Path("deep").write_text('{"t": "a"}\n{"t": ' + "[" * 900 + '"b"' + "]" * 900 + "}\n")
+    assert "line 2" in run(*command.split(), "deep", "--text", "t", code=1).stderr
+
+
+def test_a_cut_emoji_in_a_log_or_a_token_list():
+    Path("log").write_text('{"user": "\\ud83d", "film": "a\\ud83d", "time": "\\ud83d"}\n')
+    assert sequences("log", order_by=None) == [["a?"]]
+    with pytest.raises(w2v.W2VError, match="line 1: cannot order"):
+        sequences("log")
+    assert list(w2v.tokenize([["a" * 200 + "\ud83d"]])) == [["a" * 200 + "?"]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,14 @@ from w2v.errors import W2VError
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}
 _EXACT = 2**53  # a double holds every whole number below this
-_MICROSECOND = timedelta(microseconds=1)
+_DOUBLE_DIGITS = 15  # it tells apart all decimals of so many digits
+_SECOND = timedelta(seconds=1)
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
-_PLAIN_DATES = re.compile(r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?\n)+")
+_PLAIN_DATES = re.compile(r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?\n)+")
 _DATE = re.compile(  # datetime.fromisoformat takes different forms in each version of Python
     r"(?i)(?P<year>\d{4})[-/]((?P<month>\d\d?)[-/](?P<day>\d\d?)|W(?P<week>\d\d)(-(?P<weekday>\d))?)"
     r"(\D\s*(?P<hour>\d\d?)(:?(?P<minute>\d\d?)(:?(?P<second>\d\d?)([.,](?P<fraction>\d+))?)?)?"
-    r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?"
+    r"(\s*(?P<half>[AP]M))?\s*(?P<utc>Z|UTC|GMT)?"
     r"((?P<sign>[-+])(?P<hours>\d\d?)(:?(?P<minutes>\d\d)(:?(?P<seconds>\d\d))?)?)?)?"
 )
 _WHOLE_NUMBERS = re.compile(r"(?:-?\d{1,19}\n)+")
@@ -65,12 +67,13 @@ class SortKeys:
             if _WHOLE_NUMBERS.fullmatch(text):
                 self._examples.setdefault(_NUMBER, cells[0])
                 return np.array(list(map(int, cells)), np.int64)
-            if _PLAIN_DATES.fullmatch(text):
+            # Nanoseconds since 1970 fit an int64 only in these years.
+            if _PLAIN_DATES.fullmatch(text) and min(cells) > "1678" and max(cells) < "2262":
                 self._examples.setdefault(_LOCAL, cells[0])
-                return np.array(cells, "datetime64[us]").view(np.int64)
+                return np.array(cells, "datetime64[ns]").view(np.int64)
         return None
 
-    def _key(self, cell: str, line: int, file: str) -> float | int:
+    def _key(self, cell: str, line: int, file: str) -> float | Decimal:
         try:
             kind, key = _parse(cell)
         except ValueError as error:
@@ -81,15 +84,20 @@ class SortKeys:
         return key
 
 
-def _parse_date(cell: str) -> datetime:
-    """ISO, or year first as spreadsheets show it: 2024/3/9 9:05."""
+def _parse_date(cell: str) -> tuple[str, int]:
+    """Its kind and its nanoseconds. ISO, or year first as spreadsheets show it: 2024/3/9 9:05."""
     with suppress(ValueError):
         if found := _DATE.fullmatch(cell):
-            return _moment(found)
+            moment = _moment(found)
+            kind = _ZONED if moment.tzinfo else _LOCAL
+            fraction = int((found["fraction"] or "")[:9].ljust(9, "0"))
+            return kind, (moment - _EPOCHS[kind]) // _SECOND * 10**9 + fraction
     raise ValueError(f"{cell!r} is not a valid ISO date, such as 2024-03-25 14:30")
 
 
 def _moment(found: re.Match[str]) -> datetime:
+    """To the whole second."""
+
     def numbers(*names: str) -> list[int]:
         return [int(found[name] or 0) for name in names]
 
@@ -105,22 +113,18 @@ def _moment(found: re.Match[str]) -> datetime:
     hours, minutes, seconds = numbers("hours", "minutes", "seconds")
     offset = timedelta(hours=hours, minutes=minutes, seconds=seconds)
     zone = timezone(-offset if found["sign"] == "-" else offset)
-    microsecond = int((found["fraction"] or "")[:6].ljust(6, "0"))
     is_zoned = found["utc"] or found["sign"]
-    return datetime.combine(
-        day, time(hour, minute, second, microsecond, zone if is_zoned else None)
-    )
+    return datetime.combine(day, time(hour, minute, second, tzinfo=zone if is_zoned else None))
 
 
-def _parse(cell: str) -> tuple[str, float | int]:
+def _parse(cell: str) -> tuple[str, float | Decimal]:
     if cell[4:5] in ("-", "/") and cell[:4].isdigit():
-        moment = _parse_date(cell)
-        kind = _ZONED if moment.tzinfo else _LOCAL
-        return kind, (moment - _EPOCHS[kind]) // _MICROSECOND
+        return _parse_date(cell)
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
         raise ValueError(f"{cell!r} is ambiguous: its comma may mark decimals or thousands")
-    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", cell):
-        return _NUMBER, int(cell) if cell.isdigit() else float(cell.replace(",", "."))
+    if re.fullmatch(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?", cell):
+        fractional = float if len(cell) <= _DOUBLE_DIGITS else Decimal
+        return _NUMBER, int(cell) if cell.isdigit() else fractional(cell.replace(",", "."))
     if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d", cell):
         raise ValueError(
             f"the date {cell!r} is ambiguous, as its day or its month may come first. "

@@ -173,6 +173,10 @@ def _looks_tabular(path: StrPath, text: str, config: Config) -> bool:
 
 def sequence_blocks(sequences: Iterable[Any]) -> Iterator[str]:
     for sequence in sequences:
+        if hasattr(sequence, "as_py"):  # a cell of an Arrow column, in which any part may be null
+            sequence = sequence.as_py() or []
+            if isinstance(sequence, list):
+                sequence = [token for token in sequence if token is not None]
         try:
             if isinstance(sequence, str | bytes):
                 raise TypeError("found a string; give raw documents as w2v.Texts(strings)")

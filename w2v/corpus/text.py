@@ -10,6 +10,7 @@ from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
 from w2v.settings import takes
+from w2v.tables.cells import encodable
 from w2v.tokens import MAX_TOKEN_BYTES, TOKEN_END, is_too_long
 
 
@@ -27,7 +28,7 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
                 tokens = [token for token in tokens if not is_too_long(token)]
             yield tokens, index < len(lines)
     for sequence in sources.sequence_blocks(resolved if blocks is None else ()):
-        tokens = tokenizer.refine(sequence[:-1]).split(TOKEN_END)
+        tokens = tokenizer.refine(encodable(sequence[:-1])).split(TOKEN_END)
         yield [token for token in tokens if token and not is_too_long(token)], True
 
 

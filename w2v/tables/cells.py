@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from w2v.errors import W2VError
@@ -46,18 +47,33 @@ def find_columns(header: Sequence[str], wanted: Sequence[str], name: str) -> lis
 def spell(value: Any) -> str:
     """A typed cell as text. Missing is empty, and a list of tokens is those with spaces between."""
     if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, float):  # pandas turns a column of ids into floats if one is missing
-        return "" if value != value else str(int(value) if value.is_integer() else value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return encodable(value).strip()
+    if type(value) is int:
+        return str(value)
+    if hasattr(value, "as_py"):  # a scalar of Arrow's, which may be null
+        return spell(value.as_py())
+    if value is None or type(value).__name__ == "NAType":
         return ""
     if isinstance(value, bytes):
         return value.decode().strip()
     if isinstance(value, dict):
         raise ValueError(f"it holds an object with the fields {', '.join(map(str, value))[:100]}")
-    if isinstance(value, Iterable) and not isinstance(value, numbers.Number):
+    if isinstance(value, Iterable):
         return " ".join(map(spell, value))
+    if value != value:  # NaN or NaT
+        return ""
+    if isinstance(value, Decimal):  # SQL's decimals keep their scale: 7 comes as 7.0000000000
+        text = f"{value:f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        # pandas turns a column of ids into floats if one is missing.
+        return str(int(float(value)) if float(value).is_integer() else value)
     return str(value)
+
+
+def encodable(text: str) -> str:
+    """With ? for each lone surrogate, which is what JSON keeps of an emoji that was cut in two."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def join_cells(cells: Iterable[str]) -> str:
@@ -73,7 +89,8 @@ def typed_batch(
         spelt.append(cells := list[str]())
         try:
             cells.extend(map(spell, values))
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             place = f"{where} {lines[len(cells)]:,}"
-            raise W2VError(f"{place}: the {column} is not text: {error}") from None
+            cause = error if isinstance(error, ValueError) else "its lists are nested too deeply"
+            raise W2VError(f"{place}: the {column} is not text: {cause}") from None
     return Batch(lines, spelt)

@@ -33,10 +33,11 @@ def _choose(labels: list[Any], wanted: Sequence[str], name: str, has_header: boo
     return [labels[place] for place in find_columns(header, wanted, name)]
 
 
-def frame_columns(frame: Frame, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
+def frame_columns(frame: Any, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
     chosen = _choose(labels_of(frame), wanted, FRAME_NAME, has_header)
-    if hasattr(type(frame), "to_batches"):
-        yield from _arrow_batches(frame.to_batches(ROWS_PER_BATCH), chosen, wanted, FRAME_NAME)  # type: ignore[attr-defined]
+    if type(frame).__module__.startswith("pyarrow"):  # a Table or a RecordBatch
+        batches = (frame.slice(at, ROWS_PER_BATCH) for at in range(0, len(frame), ROWS_PER_BATCH))
+        yield from _arrow_batches(batches, chosen, wanted, FRAME_NAME)
         return
     columns = [iter(frame[label]) for label in chosen]
     for first in count(1, ROWS_PER_BATCH):
