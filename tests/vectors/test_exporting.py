@@ -91,3 +91,25 @@ def test_the_commands_print_that_summary(corpus, model_file):
     assert "leaves out the tree" in trained.stderr
     assert "leaves out the tokenizer" in run("convert", model_file, "m.vec").stderr
     assert not run("convert", model_file, "m.vec", "-q").stderr
+
+
+@pytest.mark.parametrize("name", ["m.safetensors", "m.NPZ", "m.csv.gz", "m.tar.gz", "m.model"])
+def test_another_format_s_extension_needs_a_format(model_file, name):
+    with pytest.raises(w2v.SettingsError, match=r"does not write vectors as .*--format"):
+        w2v.load_model(model_file).save(name)
+    assert not Path(name).exists()
+    w2v.convert(model_file, name, format="binary")
+    assert w2v.info(name)["format"] == "binary"
+
+
+@pytest.mark.parametrize(
+    "command", ["train bad -o", "convert bad", "align bad bad -o", "blend bad bad -o"]
+)
+def test_every_command_refuses_that_extension_before_it_reads(command):
+    Path("bad").write_bytes(b"\xff")
+    assert "vectors as .parquet" in run(*command.split(), "m.parquet", code=2).stderr
+
+
+def test_an_unknown_extension_gives_text(model_file):
+    w2v.convert(model_file, "m.emb")
+    assert w2v.info("m.emb")["format"] == "text"

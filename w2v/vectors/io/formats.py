@@ -10,13 +10,28 @@ from w2v.files import StrPath
 
 NPY_MAGIC = b"\x93NUMPY"
 _BY_SUFFIX = {".bin": "binary", ".w2v": "w2v", ".npy": "npy", ".tsv": "projector"}
+# Whoever opens a file of such a name expects a format that w2v does not write.
+_FOREIGN_SUFFIXES = (
+    ".7z", ".arrow", ".avro", ".ckpt", ".csv", ".db", ".faiss", ".feather", ".fifu", ".ftz",
+    ".gguf", ".h5", ".hdf", ".hdf5", ".joblib", ".json", ".jsonl", ".keras", ".kv", ".lz4",
+    ".magnitude", ".mat", ".model", ".msgpack", ".ndjson", ".npz", ".onnx", ".orc", ".parquet",
+    ".pb", ".pdf", ".pickle", ".pkl", ".png", ".pq", ".pt", ".pth", ".rdata", ".rds",
+    ".safetensors", ".sqlite", ".svg", ".tar", ".tgz", ".wordvectors", ".xls", ".xlsx", ".xml",
+    ".zip",
+)  # fmt: skip
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
 def output_format(path: StrPath, format: str | None) -> str:
     if path == "":
         raise SettingsError("an output's name is empty; name a file")
-    chosen = format or _BY_SUFFIX.get(files.plain_suffix(path), "text")
+    suffix = files.plain_suffix(path)
+    if not format and suffix in _FOREIGN_SUFFIXES:
+        raise SettingsError(
+            f"cannot write {path}: w2v does not write vectors as {suffix}. Name a .vec, "
+            f"{', '.join(_BY_SUFFIX)} file, or keep this name and choose a --format."
+        )
+    chosen = format or _BY_SUFFIX.get(suffix, "text")
     if chosen not in FORMATS:
         raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {chosen!r}")
     if chosen in _WORD_LISTS and files.is_stream(path):
