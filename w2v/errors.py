@@ -2,6 +2,10 @@
 
 import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
+
+# Set by `progress.silenced`. Each thread has its own value.
+is_silenced = ContextVar("is_silenced", default=False)
 
 
 class W2VError(Exception):
@@ -36,4 +40,5 @@ class W2VWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, W2VWarning, stacklevel=3)
+    if not is_silenced.get():
+        warnings.warn(message, W2VWarning, stacklevel=3)

@@ -1,13 +1,13 @@
 """How long work reports its progress. Summaries go to the `w2v` logger."""
 
 import logging
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from w2v.errors import W2VWarning
+from w2v.errors import is_silenced
 
 log = logging.getLogger("w2v")
+log.addFilter(lambda _: not is_silenced.get())
 
 
 class Progress:
@@ -25,17 +25,16 @@ class Progress:
 
 @contextmanager
 def silenced(silent: bool = True) -> Iterator[None]:
-    """Drop summaries and warnings, for work that is a part of something larger."""
-    if not silent:
-        yield
-        return
-    was_disabled, log.disabled = log.disabled, True
+    """Drop summaries and warnings, for work that is a part of something larger.
+
+    It holds for this thread and the workers of its `map_in_order`. A generator must not yield
+    inside it, or its caller would be silenced too.
+    """
+    token = is_silenced.set(silent or is_silenced.get())
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", W2VWarning)
-            yield
+        yield
     finally:
-        log.disabled = was_disabled
+        is_silenced.reset(token)
 
 
 def format_bytes(count: float) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from w2v.machine import usable_cores
@@ -19,6 +20,7 @@ def map_in_order(
 ) -> Iterator[Result]:
     """Like `map` on threads, but reading only a few items ahead, so memory stays bounded.
 
+    Each call sees the caller's context variables, so the workers of silenced work are silent.
     `halt` is called at the end, however that comes, before calls that still run are waited for.
     """
     threads = threads or usable_cores()
@@ -26,7 +28,7 @@ def map_in_order(
     with ThreadPoolExecutor(threads) as pool:
         try:
             for item in items:
-                pending.append(pool.submit(function, item))
+                pending.append(pool.submit(copy_context().run, function, item))
                 if len(pending) > threads + threads // 2:
                     yield pending.popleft().result()
             while pending:

@@ -59,7 +59,8 @@ def train_each(
         return Trainer(with_tree(starts.fresh(config, job.documents.corpus(job.times))))
 
     def run(job: Job) -> Result:
-        return reduce(job, trainer_for(job).train(halting))
+        with silenced():
+            return reduce(job, trainer_for(job).train(halting))
 
     halting = _Halting()
     with silenced():
@@ -67,8 +68,8 @@ def train_each(
         trial.network.check_memory(together + _MODELS_HELD)
         _ = trial.team  # compiles here, where Ctrl-C can stop it
         del trial, _
-        progress.start("training", len(jobs), "models")
-        for done, result in enumerate(map_in_order(run, jobs, together, halting.is_over.set), 1):
-            progress.update(done)
-            yield result
-        progress.finish()
+    progress.start("training", len(jobs), "models")
+    for done, result in enumerate(map_in_order(run, jobs, together, halting.is_over.set), 1):
+        progress.update(done)
+        yield result
+    progress.finish()
