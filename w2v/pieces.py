@@ -37,8 +37,8 @@ def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> 
     sizes = np.diff(ends, prepend=0)
     remaining = np.repeat(ends, sizes) - np.arange(len(first_byte))
 
-    shortest, longest = lengths
-    table = np.full((len(first_byte), longest - shortest + 1), -1, np.int32)
+    shortest, longest = lengths[0], min(lengths[1], int(sizes.max()))  # none outgrows its word
+    table = np.full((len(first_byte), max(1, longest - shortest + 1)), -1, np.int32)
     start, state = np.arange(len(first_byte)), np.full(len(first_byte), _FNV_OFFSET)
     for length in range(1, longest + 1):
         fits = remaining[start] >= length

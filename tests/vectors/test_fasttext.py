@@ -15,6 +15,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import run
+from w2v.pieces import hash_pieces
 from w2v.vectors.io import reading
 from w2v.vectors.io.fasttext import MAGIC
 
@@ -38,10 +39,10 @@ def test_known_and_unseen_words_equal_gensim_s(name):
 
 
 @pytest.mark.skipif(not shutil.which("fasttext"), reason="needs Debian's fasttext")
-@pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (5, 5), (0, 0)])
+@pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (5, 5), (0, 0), (4, 1000)])
 def test_every_word_equals_fasttext_s(lengths):
     text = Path(datapath("lee_background.cor")).read_bytes()[:50_000] + b" caf\xe9 \x80\x80x" * 9
-    Path("c.txt").write_bytes(text)
+    Path("c.txt").write_bytes(text + b" __label__a __label__b __label__a")
     flags = (
         f"-minn {lengths[0]} -maxn {lengths[1]} -dim 8 -bucket 999 -epoch 1 -thread 1 -verbose 0"
     )
@@ -49,7 +50,7 @@ def test_every_word_equals_fasttext_s(lengths):
     ours, written = w2v.load("m.bin"), w2v.load("m.vec")
     assert ours.words == written.words
     np.testing.assert_allclose(ours.matrix, written.matrix, rtol=1e-4, atol=1e-6)
-    asked = [*UNSEEN, "qx"] if lengths[1] else []
+    asked = [*UNSEEN, "qx", "__label__c"] if lengths[1] else []
     command = ["fasttext", "print-word-vectors", "m.bin"]
     rows = subprocess.check_output(command, input="\n".join(asked).encode()).splitlines()
     for word, row in zip(asked, rows, strict=True):
@@ -100,3 +101,22 @@ def test_a_model_that_is_cut_short(length):
     Path("cut.bin").write_bytes(Path(LEE).read_bytes()[:length])
     with pytest.raises(w2v.W2VError, match="fastText model, but truncated"):
         w2v.load("cut.bin")
+
+
+def test_a_label_in_a_skip_gram_s_dictionary_is_no_word():
+    header = MAGIC + struct.pack("<13id", 12, 2, 5, 5, 5, 5, 1, 2, 2, 0, 0, 0, 100, 0)
+    dictionary = struct.pack("<3i2q", 2, 1, 1, 10, -1) + b"word\0" + struct.pack("<qb", 9, 0)
+    dictionary += b"__label__a\0" + struct.pack("<qb", 1, 1)
+    Path("m.bin").write_bytes(header + dictionary + struct.pack("<?2q2f", False, 1, 2, 3, 4))
+    found = w2v.load("m.bin")
+    assert (found.words, found.counts.tolist(), found.matrix.tolist()) == (["word"], [9], [[3, 4]])
+
+
+def test_a_huge_maxn_costs_nothing():
+    content = Path(LEE).read_bytes()
+    Path("huge.bin").write_bytes(content[:48] + struct.pack("<i", 2**31 - 1) + content[52:])
+    with pytest.raises(w2v.W2VError, match="-maxn 2,147,483,647"):
+        w2v.load("huge.bin")
+    every, enough = (hash_pieces(["cat", "a"], (3, longest), 999) for longest in (2**40, 5))
+    assert every.buckets.tolist() == enough.buckets.tolist()
+    assert hash_pieces(["cat"], (2**39, 2**40), 999).starts.tolist() == [0, 0]

@@ -35,6 +35,7 @@ _NEWEST_VERSION, _SUPERVISED = 12, 3
 _ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
 _LINE_END = b"</s>"  # it alone has no pieces
 _WORDS_PER_BLOCK = 1 << 13
+_LONGEST_NGRAM = 1_000  # with no limit, a word's n-grams grow as the square of its length
 
 
 class _Settings(NamedTuple):
@@ -153,7 +154,7 @@ def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVecto
     is_new = content[: len(MAGIC)].tobytes() == MAGIC
     if is_new and take("<2i")[1] > _NEWEST_VERSION:
         raise refuse("newer")
-    settings, (entries, words, labels, _) = _Settings._make(take("<12id")), take("<3iq")
+    settings, (entries, words, _, _) = _Settings._make(take("<12id")), take("<3iq")
     pruned = take("<q")[0] if is_new else -1
     keys, counts = [], bytearray()
     for entry in islice(iter(_ENTRY.scanner(content.data, place).match, None), max(entries, 0)):  # type: ignore[attr-defined]
@@ -164,12 +165,19 @@ def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVecto
         raise ValueError("its dictionary is not whole")
     if pruned >= 0 or (is_new and take("<?")[0]):
         raise refuse("quantised")
-    if labels or settings.model == _SUPERVISED:
+    if settings.model == _SUPERVISED:
         raise refuse("supervised")
+    if settings.buckets and settings.longest > _LONGEST_NGRAM:
+        raise W2VError(
+            f"{name} is a fastText model with -maxn {settings.longest:,}, and the limit is "
+            f"{_LONGEST_NGRAM:,}. Use the .vec file beside it."
+        )
     rows, dim = take("<2q")
     if (rows, dim) != (words + settings.buckets, settings.dim) or min(dim, rows - words + 1) < 1:
         raise ValueError("its matrix does not fit its settings")
     if len(content) < place + 4 * rows * dim:
         raise ValueError(f"it has {len(content):,} bytes of {place + 4 * rows * dim:,} or more")
     table = content[place : place + 4 * rows * dim].view("<f4").reshape(rows, dim)
-    return FastTextVectors(keys, np.frombuffer(counts, "<i8"), table, settings, encoding, name)
+    # The entries after the words are `__label__` tokens of the text, which have no rows.
+    word_counts = np.frombuffer(counts, "<i8", words)
+    return FastTextVectors(keys[:words], word_counts, table, settings, encoding, name)
