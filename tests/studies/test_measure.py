@@ -46,6 +46,18 @@ def test_the_effect_size_is_that_of_the_paper():
     assert effect_size(x, y, a, b) == pytest.approx(expected, rel=1e-5)
 
 
+def test_an_effect_of_unequal_lists_may_pass_two():
+    lists = [
+        ["sea0", "sea1"],
+        [f"sky{n}" for n in range(2, 12)],
+        ["sea2", "sea3"],
+        ["sky0", "sky1"],
+    ]
+    (row,) = w2v.measure(EARLIER, weat=lists, runs=10, **QUICK)
+    most = np.sqrt(12 * 11 / (2 * 10))  # if each list's words were all alike
+    assert 2.3 < row.low < row.mean < row.high and row.mean <= most
+
+
 def test_intervals_hold_a_known_truth():
     """Words of one topic are alike but for chance, so a test among them has no effect."""
     alike = [[f"sea{n}" for n in range(start, 12, 4)] for start in range(4)]

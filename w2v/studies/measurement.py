@@ -160,7 +160,7 @@ def _summarise(
         resampled, whole = (v[np.isfinite(v)] for v in np.split(values[:, column], [runs]))
         if len(resampled) < 2:
             return replace(blank, reason=_ABSENT)
-        limit = 2.0 if blank.kind == "weat" else 1.0
+        limit = np.inf if blank.kind == "weat" else 1.0  # of a cosine
         low, high = np.clip(interval(resampled, whole, len(part.lengths)), -limit, limit).tolist()
         mean = float(np.clip(resampled.mean(), low, high))
         return replace(blank, mean=mean, low=low, high=high, **more)
