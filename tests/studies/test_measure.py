@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +104,20 @@ def test_few_documents_get_a_warning():
     with pytest.warns(w2v.W2VWarning, match="only 1 document"):
         (row,) = w2v.measure([[w for s in EARLIER for w in s]], pair=("sea0", "sea1"), **QUICK)
     assert row.mean is None
+
+
+def test_thousands_of_corpora_take_linear_time_and_one_warning():
+    words = np.random.default_rng(0).integers(30_000, size=(10_000, 30))
+    table = pd.DataFrame({"id": range(10_000), "body": [" ".join(map(str, row)) for row in words]})
+    options = {"text": "body", "by": "id", "min_count": 1}
+    w2v.measure(table.head(2), pair=("1", "2"), **options)  # compiles
+    started = time.process_time()
+    with pytest.warns(w2v.W2VWarning, match="0 has only 1 .* 9,999 more") as warned:
+        rows = w2v.measure(table, pair=("1", "2"), **options)
+    with pytest.raises(w2v.W2VError, match="id has 10000"):
+        w2v.diff(table, **options)
+    assert time.process_time() - started < 30  # a pass over all for each takes minutes
+    assert [row.corpus for row in rows] == list(map(str, range(10_000))) and len(warned) == 1
 
 
 def test_the_command_reads_pipes_once_and_draws():

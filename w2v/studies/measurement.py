@@ -20,6 +20,7 @@ from w2v.progress import Progress, log
 from w2v.settings import takes
 from w2v.studies.ensemble import Job, train_each
 from w2v.studies.intervals import interval
+from w2v.studies.parts import each_corpus
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
 from w2v.vectors.model import Model
@@ -78,19 +79,24 @@ def measure(
     every = read_documents(_named(corpus), replace(config, max_vocab=None), by, progress)
     if not len(every.lengths):
         raise W2VError("the corpus is empty")
-    parts = [every.apart(origin, config) for origin in range(len(every.names))]
+    parts = list(each_corpus(every, config))
+    _warn_of_few_documents(every.names, parts)
     probes = [_probes(*part, queries, config) for part in zip(every.names, parts, strict=True)]
     probes_of = dict(zip(parts, probes, strict=True))
-    asked = [part for part in parts if any(probe.ids for probe in probes_of[part])]
+    jobs_of = {
+        part: list(_jobs(part, config, runs))
+        for part in parts
+        if any(probe.ids for probe in probes_of[part])
+    }
 
     def ask(job: Job, model: Model) -> list[NDArray[np.floating] | None]:
         units = units_of(model)
         return [probe.ask(units) if probe.ids else None for probe in probes_of[job.documents]]
 
-    jobs = [job for part in asked for job in _jobs(part, config, runs)]
+    jobs = [job for own in jobs_of.values() for job in own]
     answers, rows = iter(list(train_each(jobs, ask, progress))), []
     for name, part in zip(every.names, parts, strict=True):
-        own = list(islice(answers, len(jobs) // len(asked))) if part in asked else []
+        own = list(islice(answers, len(jobs_of.get(part, ()))))
         for place, probe in enumerate(probes_of[part]):
             blank = Measurement(
                 name, probe.query, None, None, None, probe.kind, reason=probe.reason
@@ -132,11 +138,20 @@ def _queries(
         yield "weat", "weat", weat
 
 
+def _warn_of_few_documents(names: list[str], parts: list[Documents]) -> None:
+    counts = (len(part.lengths) for part in parts)
+    if few := [(name, n) for name, n in zip(names, counts, strict=True) if n < _FEW_DOCUMENTS]:
+        name, count = few[0]
+        others = f", and {len(few) - 1:,} more have under {_FEW_DOCUMENTS}" if few[1:] else ""
+        warn(
+            f"{name} has only {count} document(s){others}: too few for intervals to be trusted. "
+            f"{RULE}"
+        )
+
+
 def _probes(name: str, part: Documents, queries: Iterable[Query], config: Config) -> list[Probe]:
     count, lexicon = len(part.lengths), Lexicon(part, config.tokenizer, config.min_count)
     log.info(f"Read {name}: {count:,} documents, {len(part.words):,} words of the vocabulary")
-    if count < _FEW_DOCUMENTS:
-        warn(f"{name} has only {count} document(s), too few for intervals to be trusted. {RULE}")
     return [Probe.of(*query, lexicon) for query in queries]
 
 
