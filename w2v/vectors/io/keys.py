@@ -23,7 +23,12 @@ def is_utf8(keys: list[bytes]) -> bool:
     return joined.decode(errors="ignore").encode() == joined
 
 
-def decode_keys(keys: list[bytes], encoding: str, name: str) -> list[str]:
+def decode_keys(
+    keys: list[bytes], encoding: str, name: str, errors: str | None = None
+) -> list[str]:
+    """`errors` is one of Python's error handlers. Without it, invalid bytes become escapes."""
+    if errors:
+        return [key.decode(encoding, errors) for key in keys]
     try:
         return [key.decode(encoding) for key in keys]
     except UnicodeDecodeError as error:

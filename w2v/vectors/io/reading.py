@@ -30,14 +30,20 @@ _MOST_BYTES_HELD = 1 << 28
 
 
 def load(
-    path: StrPath, *, top: int | None = None, vectors: str = "input", encoding: str = "utf-8"
+    path: StrPath,
+    *,
+    top: int | None = None,
+    vectors: str = "input",
+    encoding: str = "utf-8",
+    errors: str | None = None,
 ) -> Vectors:
     """The vectors in a file of any format; `-` is standard input.
 
     `top` reads only the first rows. From a `.w2v` model, `vectors` may be "output" or "sum".
-    `encoding` is that of the words, in any format but `.w2v`.
+    `encoding` is that of the words, in any format but `.w2v`. Their invalid bytes are spelt as
+    escapes; or outside fastText's models, left to `errors`, which is as in `bytes.decode`.
     """
-    found = open_file(path, top, encoding=encoding)[1]
+    found = open_file(path, top, encoding=encoding, errors=errors)[1]
     return select(found, files.display_name(path), top, vectors)
 
 
@@ -90,6 +96,7 @@ def open_file(
     finite: bool = True,
     encoding: str = "utf-8",
     unless_utf8: bool = False,
+    errors: str | None = None,
 ) -> tuple[str, Model | Vectors]:
     """The file's format and content. A number that is not finite is an error if `finite`.
 
@@ -101,7 +108,9 @@ def open_file(
     head = next(blocks, b"")
     if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):  # as in UTF-16
         if not unless_utf8 and not is_container(head):
-            decoded = decode(chain([head], blocks), name, encoding, "strict", "Check --encoding.")
+            decoded = decode(
+                chain([head], blocks), name, encoding, errors or "strict", "Check --encoding."
+            )
             blocks = filter(None, map(str.encode, decoded))
             head = next(blocks, b"")
         encoding = "utf-8"
@@ -128,7 +137,7 @@ def open_file(
     elif found.format != "binary":
         _require_words(keys[:1000], matrix[:1000], found, name, head)
     encoding = "utf-8" if unless_utf8 and is_utf8(keys) else encoding
-    words, matrix = decode_keys(keys[:top], encoding, name), matrix[:top]
+    words, matrix = decode_keys(keys[:top], encoding, name, errors), matrix[:top]
     if finite:
         _require_finite(words, matrix, name)
     return found.format, _without_duplicates(words, matrix, name)
