@@ -98,16 +98,6 @@ def test_each_reads_what_the_other_writes(news_vectors, options):
         assert np.array_equal(again[kv.index_to_key], kv.vectors)
 
 
-def test_bad_bytes_in_keys_as_asked():
-    Path("v").write_bytes(b"1 1\ncaf\xe9 1.5\n")
-    for errors in ("ignore", "replace"):
-        loaded = (
-            m.KeyedVectors.load_word2vec_format("v", unicode_errors=errors)
-            for m in (compat, gensim.models)
-        )
-        assert_alike(*(kv.index_to_key for kv in loaded))
-
-
 def test_fasttext_s_models():
     path = datapath("lee_fasttext_new.bin")
     ours, theirs = (

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import w2v
+from w2v.compat.files import existing
 from w2v.compat.refusals import require_defaults
 from w2v.compat.storage import Array, Key, Storage, is_key
 
@@ -193,7 +194,10 @@ class KeyedVectors(Storage):
         """The accuracy, and each section's questions as `correct` and `incorrect`; then all."""
         require_defaults(similarity_function=(similarity_function, "most_similar"))
         scores = w2v.evaluate_analogies(
-            self.as_w2v(), analogies, top=restrict_vocab, case_sensitive=not case_insensitive
+            self.as_w2v(),
+            existing(analogies),
+            top=restrict_vocab,
+            case_sensitive=not case_insensitive,
         )
         sections: list[dict[str, Any]] = []
         names = [*(section.name for section in scores.sections), "Total accuracy"]
@@ -221,7 +225,7 @@ class KeyedVectors(Storage):
             dummy4unknown=(dummy4unknown, False),
         )
         scores = w2v.evaluate_similarity(
-            self.as_w2v(), pairs, top=restrict_vocab, case_sensitive=not case_insensitive
+            self.as_w2v(), existing(pairs), top=restrict_vocab, case_sensitive=not case_insensitive
         )
         pearson, spearman = (
             Correlation.of(r, scores.answered) for r in (scores.pearson, scores.spearman)
@@ -231,4 +235,4 @@ class KeyedVectors(Storage):
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> KeyedVectors:
     """A fastText `.bin` model, mapped and not loaded."""
-    return KeyedVectors._of(w2v.load(path, encoding=encoding))
+    return KeyedVectors._of(w2v.load(existing(path), encoding=encoding))

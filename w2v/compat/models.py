@@ -11,6 +11,7 @@ import numpy as np
 
 import w2v
 from w2v.compat.arguments import settings_of
+from w2v.compat.files import existing, write
 from w2v.compat.keyed_vectors import KeyedVectors
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
 from w2v.compat.sentences import Pass
@@ -261,12 +262,12 @@ class Word2Vec(Partial):
         }
         if model and trained < len(now):
             model.tables = model.tables | {"later_rows": now.matrix[trained:]}
-        saved.save(fname, "w2v")
+        write(saved, fname, "w2v")
 
     @classmethod
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
         require_defaults(mmap=(mmap or "r", "r"))
-        saved: Any = w2v.load(fname)  # a model's vectors do not have its notes
+        saved: Any = w2v.load(existing(fname))  # a model's vectors do not have its notes
         if not saved.notes and w2v.info(fname).get("config"):
             saved = w2v.load_model(fname)
         if "class" not in saved.notes:

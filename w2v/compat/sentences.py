@@ -4,10 +4,12 @@ import numbers
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from itertools import islice
 from typing import Any
 
 import w2v
+from w2v.compat.files import open_file
 
 
 class LineSentence:
@@ -17,14 +19,13 @@ class LineSentence:
         self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
 
     def __iter__(self) -> Iterator[list[str]]:
-        if isinstance(self.source, str | os.PathLike):
-            lines = w2v.tokenize(self.source)
-        else:
+        is_path, most = isinstance(self.source, str | os.PathLike), self.max_sentence_length
+        if not is_path:
             self.source.seek(0)
-            lines = w2v.tokenize(w2v.Texts(self.source))
-        most = self.max_sentence_length
-        for line in islice(lines, self.limit):
-            yield from (line[start : start + most] for start in range(0, len(line), most))
+        with open_file(self.source, "rb") if is_path else nullcontext(self.source) as file:
+            for line in islice(file, self.limit):
+                tokens = (line.decode() if isinstance(line, bytes) else line).split()
+                yield from (tokens[start : start + most] for start in range(0, len(tokens), most))
 
 
 class Pass:

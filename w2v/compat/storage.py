@@ -1,7 +1,6 @@
 """The part of `KeyedVectors` that holds the keys and their rows, and reads and writes them."""
 
 import numbers
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
@@ -11,14 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import w2v
+from w2v.compat.files import existing, open_file, write
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
 
 Key = str | int
 Array = NDArray[Any]
 Self = TypeVar("Self", bound="Storage")
-
-_BAD_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")  # as `w2v.load` spells one
-_REPLACEMENTS = {"ignore": "", "replace": "\ufffd"}
 
 
 def is_key(value: object) -> bool:
@@ -183,12 +180,12 @@ class Storage(Partial):
         refuse_others(others)
         vectors = self.as_w2v()
         vectors.notes["integer_keys"] = self._has_integers
-        vectors.save(fname, "w2v")
+        write(vectors, fname, "w2v")
 
     @classmethod
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
         """What `save` wrote, or any other file that w2v opens. With mmap="r" it stays mapped."""
-        source = w2v.load(fname)
+        source = w2v.load(existing(fname))
         held = cls._of(source, source.notes.get("integer_keys", False))
         if mmap is not None:
             require_defaults(mmap=(mmap, "r"))
@@ -220,9 +217,9 @@ class Storage(Partial):
         order = np.argsort(-counts, kind="stable")
         words = [prefix + whole.words[row] for row in order.tolist()]
         layout = "binary" if binary else "text" if write_header else "glove"
-        w2v.Vectors(words, whole.matrix[order]).save(fname, layout)
+        write(w2v.Vectors(words, whole.matrix[order]), fname, layout)
         if fvocab is not None:
-            with open(fvocab, "w", encoding="utf-8") as file:
+            with open_file(fvocab, "wt", encoding="utf-8") as file:
                 file.writelines(map("{} {}\n".format, words, counts[order]))
 
     @classmethod
@@ -239,18 +236,16 @@ class Storage(Partial):
     ) -> Self:
         """The content tells `binary` and `no_header`."""
         require_defaults(datatype=(np.dtype(datatype), np.float32))
-        source = w2v.load(fname, top=limit, encoding=encoding)
-        if unicode_errors in _REPLACEMENTS:
-            source.words = [_BAD_BYTE.sub(_REPLACEMENTS[unicode_errors], w) for w in source.words]
-        else:
-            require_defaults(unicode_errors=(unicode_errors, "strict"))
+        top = int(limit) if limit else None
+        source = w2v.load(existing(fname), top=top, encoding=encoding, errors=unicode_errors)
         held = cls._of(source)
         held.vectors = np.require(source.matrix, requirements="W")
         if fvocab is not None:
-            with open(fvocab, encoding=encoding) as file:
-                for word, count in (line.rsplit(None, 1) for line in file if line.strip()):
-                    if word in held.key_to_index:
-                        held.set_vecattr(word, "count", int(count))
+            with open_file(fvocab, "rb") as file:
+                entries = [line.rsplit(None, 1) for line in file if line.strip()]
+            for key, count in reversed(entries):  # of two equal keys the first wins, as its row did
+                if (word := key.decode("utf-8", unicode_errors)) in held.key_to_index:
+                    held.set_vecattr(word, "count", int(count))
         return held
 
     def intersect_word2vec_format(self, fname: Any, lockf: float = 0.0, **reading: Any) -> None:
