@@ -25,7 +25,7 @@ class IdFile:
     """Word ids, with LINE_END after each line. Any number of threads may read it."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
-        self.folder = folder or tempfile.gettempdir()
+        self.folder = folder or None
         self.length, self._lock = 0, threading.Lock()
         self._map: mmap.mmap | None = None
         try:
@@ -35,9 +35,11 @@ class IdFile:
         weakref.finalize(self, self._file.raw.close)  # with no flush, which a full disk would fail
 
     def _failure(self, error: OSError) -> W2VError:
+        # Not every command has --temp-dir, but all follow TMPDIR unless that option is given.
+        setting = "--temp-dir" if self.folder else "the environment variable TMPDIR"
         return W2VError(
-            f"cannot keep the encoded corpus in {self.folder}: {error.strerror}. "
-            "Choose a folder with room for 4 bytes a token with --temp-dir."
+            f"cannot keep the encoded corpus in {self.folder or tempfile.gettempdir()}: "
+            f"{error.strerror}. Choose a folder with room for 4 bytes a token with {setting}."
         )
 
     def append(self, ids: Ids) -> None:
