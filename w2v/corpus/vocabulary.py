@@ -16,7 +16,7 @@ from w2v.tokens import Tokenizer
 
 Counts = StrPath | Mapping[str, int]
 
-_ENTRY = re.compile(r"(.*)\s+(\d{1,18})\s*")
+_ENTRY = re.compile(r"(.*)\s(\d{1,18})\s*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 

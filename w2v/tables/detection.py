@@ -17,7 +17,7 @@ SAMPLE_LINES = 200
 # for one that is of no use to it.
 Shape = Callable[[list[str]], Hashable | None]
 
-is_number = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
+is_number = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
 names_an_index = re.compile(r"(?i)|#|no\.?|x|index|row|unnamed: .*|\.\.\.1|(.*[ _])?id").fullmatch
 _MOST_INDEX_COLUMNS = 2
 

@@ -13,7 +13,15 @@ from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, type
 _SAMPLED = 2_000  # records, among which a column must appear
 
 looks_like_json = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:').match
-starts_an_array = re.compile(r'\s*\[\s*(".*"|-?\d+)\s*,.*\]\s*(\n|$)').match
+_ARRAY_START = re.compile(r'\s*\[\s*("(?:[^"\\\n]|\\.)*"|-?\d+)\s*,')
+
+
+def starts_an_array(head: str) -> bool:
+    """Whether the first line is a JSON array, as far as it is in sight."""
+    if not (start := _ARRAY_START.match(head)):
+        return False
+    rest, line_end, _ = head[start.end() :].partition("\n")
+    return not line_end or rest.rstrip().endswith("]")
 
 
 def json_columns(
