@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import os
+import tempfile
 import threading
 import unicodedata
 from collections import Counter
@@ -138,8 +139,8 @@ def test_too_many_distinct_tokens_are_pruned_with_a_warning(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["orders.csv", "orders.txt"])
-def test_a_table_read_as_text_is_warned_of(name):
-    with pytest.warns(w2v.W2VWarning, match="--group-by"):
+def test_a_table_read_as_text_is_refused(name):
+    with pytest.raises(w2v.W2VError, match="--group-by"):
         read(saved("order,item\n1,tea\n1,green tea\n2,milk\n", name))
 
 
@@ -184,3 +185,11 @@ def test_token_lists_are_tokenized_as_training_reads_them():
     lists, options = [["Green Tea", "É"], [], ["a,b"]], {"lowercase": True, "tokenize": "words"}
     assert list(w2v.tokenize([["a"]])) == [["a"]]
     assert list(w2v.tokenize(lists, **options)) == read(lists, **options)[0]
+
+
+def test_a_missing_temporary_folder_names_the_setting_that_chose_it(monkeypatch):
+    with pytest.raises(w2v.W2VError, match=r"in gone: .*--temp-dir"):
+        idfile.IdFile("gone")
+    monkeypatch.setattr(tempfile, "tempdir", "gone")
+    with pytest.raises(w2v.W2VError, match=r"in gone: .*TMPDIR"):
+        idfile.IdFile()

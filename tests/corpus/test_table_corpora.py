@@ -154,8 +154,8 @@ def test_empty_cells_are_counted_and_a_list_is_its_tokens():
 def test_a_table_read_as_plain_text_names_the_option(monkeypatch):
     for name, write in WRITERS.items():
         write(FRAME, name)
-    for name in ("t.jsonl.xz", "t.csv"):
-        with pytest.warns(w2v.W2VWarning, match="--text"):
+    for name in ("t.jsonl.xz", "t.csv", "t.tsv.gz"):
+        with pytest.raises(w2v.W2VError, match="--text"):
             w2v.count_words(name, tokenize="words")
     with pytest.raises(w2v.W2VError, match="--text"):
         w2v.count_words("t.parquet")
@@ -231,3 +231,22 @@ def test_a_cut_emoji_in_a_log_or_a_token_list():
     with pytest.raises(w2v.W2VError, match="line 1: cannot order"):
         sequences("log")
     assert list(w2v.tokenize([["a" * 200 + "\ud83d"]])) == [["a" * 200 + "?"]]
+
+
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("count", [20_000, 200_000])
+def test_a_long_json_array_is_refused_at_once(count):
+    Path("t").write_text(json.dumps(["a few words, in a string of some sixty characters"] * count))
+    with pytest.raises(w2v.W2VError, match="line 1: not JSON Lines"):
+        w2v.count_words("t", text="text")
+
+
+@pytest.mark.timeout(60)
+def test_long_runs_of_digits_or_spaces_take_linear_time():
+    for cell in ("1" * 300_000 + "x", "2024-01-01 10" + " " * 300_000 + "x"):
+        with pytest.raises(w2v.W2VError, match="cannot order"):
+            sequences(pd.DataFrame({"user": [1], "film": [1], "time": [cell]}))
+    for line in ("a" + " " * 300_000 + "b", "a b " + "1" * 300_000 + "x"):
+        Path("t").write_text(f"{line}\n" * 3)
+        with pytest.raises(w2v.W2VError, match="a word and its count"):
+            w2v.train([["a"]], read_vocab="t")

@@ -11,6 +11,7 @@ from w2v.corpus.idfile import Ids
 from w2v.corpus.ordering import SortKeys
 from w2v.progress import Progress
 from w2v.settings import column_names
+from w2v.tables.cells import Batch, check_item_lengths, has_lists, items_in
 from w2v.tables.columns import Table, name_of, read_columns
 from w2v.tokens import SEQUENCE_END, TOKEN_END
 
@@ -60,6 +61,8 @@ def read_groups(
     progress.start("reading the table", None, "rows")
     for table in tables:
         for lines, columns in read_columns(table, required + order_by, len(required), config):
+            lines, columns = _one_item_a_row(Batch(lines, columns), len(group_by))
+            check_item_lengths(columns[len(group_by)], name_of(table))
             for codes, cells in zip(coded, columns[: len(required)], strict=True):
                 codes.extend(cells)
             for key, cells in zip(keys, columns[len(required) :], strict=True):
@@ -78,6 +81,17 @@ def read_groups(
     names = parts[0] if len(parts) == 1 else zip(*parts, strict=True)
     for name, (start, end) in zip(names, pairwise([*starts.tolist(), rows]), strict=True):
         yield name, ordered[start:end]
+
+
+def _one_item_a_row(batch: Batch, item_column: int) -> Batch:
+    """A row whose item is a list becomes a row for each item of the list."""
+    if not has_lists(batch.columns[item_column]):
+        return batch
+    lists = list(map(items_in, batch.columns[item_column]))
+    rows = [row for row, items in enumerate(lists) for _ in items]
+    columns = [[column[row] for row in rows] for column in batch.columns]
+    columns[item_column] = [item for items in lists for item in items]
+    return Batch([batch.lines[row] for row in rows], columns)
 
 
 def _ranks_by_name(codes: Ids, names: list[str]) -> Ids:

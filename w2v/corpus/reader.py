@@ -15,17 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
-from w2v.corpus import logs, sources
+from w2v.corpus import items, logs, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END, TOO_LONG
 from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import warn
+from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
+from w2v.tables.cells import MAX_ITEM_BYTES
 from w2v.tokens import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 
 # Past either limit the rarest tokens are forgotten, which bounds memory.
@@ -96,19 +97,31 @@ class CountedText:
         self.tally = Tally()
         self._threads = min(config.threads or usable_cores(), usable_cores())
         self._ids = IdFile(temp_dir)
-        raw = self._count_raw_tokens(source, config, progress or Progress())
-        refine = config.tokenizer.refine
-        refined = (refine(block.decode()).encode() for block in raw.spelling_blocks())
+        raw, is_text = self._count_raw_tokens(source, config, progress or Progress())
+        mark = items.ITEM_SPACE.encode()
+        has_lists = is_text and any(mark in block for block in raw.spelling_blocks())
+        is_prose = is_text and not has_lists and not config.has_items
+        self._longest = MAX_TOKEN_BYTES if is_prose else MAX_ITEM_BYTES
+        spellings = map(bytes.decode, raw.spelling_blocks())
+        if has_lists:
+            spellings = map(items.restore, spellings)
+        refined = (config.tokenizer.refine(block).encode() for block in spellings)
         self._count_final_tokens(refined, raw.counts())
+        if config.has_items and self.tally.too_long:
+            raise W2VError(
+                f"the corpus has {self.tally.too_long:,} item(s) longer than the limit of "
+                f"{MAX_ITEM_BYTES:,} bytes"
+            )
         if config.phrases:
             self._join_phrases(config.tokenizer)
 
     def _count_raw_tokens(
         self, source: Source | sources.Blocks, config: Config, progress: Progress
-    ) -> TokenCounter:
+    ) -> tuple[TokenCounter, bool]:
+        """The tokens, and whether they were cut out of text, rather than given as lists."""
         resolved = sources.resolve(source)
         if config.group_by and (tables := sources.tables_of(resolved)):
-            resolved = (items for _, items in logs.read_groups(tables, config, progress))
+            resolved = (group for _, group in logs.read_groups(tables, config, progress))
         text = sources.text_blocks(resolved, config)
         pieces = sources.sequence_blocks(resolved) if text is None else text
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
@@ -127,7 +140,7 @@ class CountedText:
                 f"too many distinct tokens to hold (over {MAX_DISTINCT_TOKENS:,}): the rarest were "
                 f"pruned while reading, which dropped {self.tally.pruned:,} tokens"
             )
-        return raw
+        return raw, text is not None
 
     def _prune(self, raw: TokenCounter) -> None:
         counts = raw.counts()
@@ -140,7 +153,7 @@ class CountedText:
 
     def _count_final_tokens(self, refined: Iterable[bytes], raw_counts: NDArray[np.int64]) -> None:
         """`refined` has one line of final tokens for each raw token, and `_pieces` their ids."""
-        self._tokens = TokenCounter(self._threads, MAX_TOKEN_BYTES)
+        self._tokens = TokenCounter(self._threads, self._longest)
         waves = self._tokens.encode(refined, DELIMITED)
         pieces = np.concatenate([np.empty(0, np.int32), *(ids for wave in waves for ids in wave)])
         is_end = pieces == LINE_END

@@ -2,19 +2,19 @@
 
 import numbers
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from w2v import files
 from w2v.config import Config
+from w2v.corpus import items
+from w2v.corpus.misreading import check_is_running_text
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath, reading
 from w2v.settings import column_names
 from w2v.tables import columns, frames
-from w2v.tables.cells import ROWS_PER_BATCH, typed_batch
-from w2v.tables.json_lines import looks_like_json
+from w2v.tables.cells import ROWS_PER_BATCH, ListCell, check_item_lengths, has_lists, typed_batch
 from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
@@ -92,22 +92,25 @@ def plain_size(resolved: object, config: Config) -> int | None:
 
 
 def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
-    """The text with only ASCII whitespace, in blocks that end with some. None for token lists."""
+    """The text in blocks that end with whitespace. None for token lists.
+
+    All whitespace is ASCII, but for the marks of `items.protect`.
+    """
     if isinstance(resolved, Blocks):
         return resolved.blocks
     if isinstance(resolved, Texts):
-        return map(as_lines, _documents(resolved))
+        return _cells_as_lines(_documents(resolved), "the texts", config)
     if config.text and (tables := tables_of(resolved)):
         names = column_names(config.text)
         batches = (b for table in tables for b in columns.read_texts(table, names, config))
-        return (as_lines(batch.columns[0]) for batch in batches)
+        return _cells_as_lines((b.columns[0] for b in batches), "the table", config)
     if frames.is_frame(resolved):
         raise SettingsError(
             "name the DataFrame's column of text with text=, or a log's with group_by= and item=. "
             f"Its columns are: {', '.join(map(str, frames.labels_of(resolved)))[:300]}"
         )
     paths = paths_of(resolved)
-    return chain.from_iterable(_running_text(path, config) for path in paths) if paths else None
+    return chain.from_iterable(_file_text(path, config) for path in paths) if paths else None
 
 
 def _documents(texts: Texts) -> Iterator[list[str]]:
@@ -121,10 +124,24 @@ def _documents(texts: Texts) -> Iterator[list[str]]:
         warn(f"skipped {empty:,} empty text(s)")
 
 
-def as_lines(cells: list[str]) -> str:
-    """A line for each cell, as a plain file of them would be read."""
-    text = "".join(cell.replace("\n", " ") + "\n" for cell in cells)
-    return _with_ascii_spaces(text).replace("\ufeff", "")
+def _cells_as_lines(batches: Iterable[list[str]], name: str, config: Config) -> Iterator[str]:
+    return map(as_lines, items.cut_items(batches, name) if config.items else batches)
+
+
+def as_lines(cells: Sequence[str]) -> str:
+    """A line for each cell, as a plain file of them would be read. A list's items stay whole."""
+    if has_lists(cells):
+        text = "".join(
+            _list_as_line(c) if isinstance(c, ListCell) else as_lines([c]) for c in cells
+        )
+    else:
+        text = _with_ascii_spaces("".join(cell.replace("\n", " ") + "\n" for cell in cells))
+    return text.replace("\ufeff", "")
+
+
+def _list_as_line(cell: ListCell) -> str:
+    check_item_lengths(cell.items, "the corpus")
+    return items.protect(cell.items) + "\n"
 
 
 def _with_ascii_spaces(text: str) -> str:
@@ -133,22 +150,19 @@ def _with_ascii_spaces(text: str) -> str:
     return text
 
 
-def _running_text(path: StrPath, config: Config) -> Iterator[str]:
-    unfinished, line_is_open = "", False
+def _file_text(path: StrPath, config: Config) -> Iterator[str]:
     blocks = files.read_text(path, config.encoding, config.encoding_errors, reading.REMEDY)
-    for number, text in enumerate(blocks):
-        is_json = number == 0 and looks_like_json(text)
-        if is_json or (number == 0 and _looks_tabular(path, text, config)):
-            warn(
-                f"{files.display_name(path)} looks like "
-                f"{'JSON Lines' if is_json else 'a CSV or TSV table'}, but is being read as "
-                "running text. Name its column with --text, or a log's with --group-by and --item."
-            )
-        elif number == 0 and config.items and re.search(r"\t.*\S \S|\S \S.*\t", text[:20_000]):
-            warn(
-                f"{files.display_name(path)} has tabs, but items are split at spaces too. Write "
-                "their spaces as _, or give a log with --group-by and --item."
-            )
+    head = next(blocks, "")
+    check_is_running_text(path, head, config)
+    blocks = chain([head], blocks)
+    if config.items and items.find_separator(head):
+        return _cells_as_lines(files.split_lines(blocks), files.display_name(path), config)
+    return _running_text(blocks)
+
+
+def _running_text(blocks: Iterable[str]) -> Iterator[str]:
+    unfinished, line_is_open = "", False
+    for text in blocks:
         line_is_open = not text.endswith("\n") if text else line_is_open
         text = unfinished + _with_ascii_spaces(text)
         cut = max(text.rfind(" "), text.rfind("\n")) + 1
@@ -157,18 +171,6 @@ def _running_text(path: StrPath, config: Config) -> Iterator[str]:
         yield text[:cut]
     if line_is_open:
         yield unfinished + "\n"
-
-
-def _looks_tabular(path: StrPath, text: str, config: Config) -> bool:
-    """By its extension, or by rows that all have the same number of tight commas or semicolons."""
-    if files.plain_suffix(path) in (".csv", ".tsv"):
-        return True
-    rows = text[:20_000].split("\n")[:-1][:50]
-    for mark in ",;" if config.tokenize == "whitespace" else "":
-        cells = {row.count(mark) - row.count(mark + " ") - row.endswith(mark) for row in rows}
-        if len(rows) > 2 and len(cells) == 1 and min(cells) > 0 and f" {mark}" not in rows[0]:
-            return True
-    return False
 
 
 def sequence_blocks(sequences: Iterable[Any]) -> Iterator[str]:

@@ -1,17 +1,18 @@
 """A corpus as the trainer sees it: its tokens, and their counts."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from w2v.config import COUNTING, READING, Config, only
-from w2v.corpus import sources
+from w2v.corpus import items, sources
 from w2v.corpus.sources import Source
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
 from w2v.settings import takes
-from w2v.tables.cells import encodable
-from w2v.tokens import MAX_TOKEN_BYTES, TOKEN_END, is_too_long
+from w2v.tables.cells import MAX_ITEM_BYTES, check_item_lengths, encodable
+from w2v.tokens import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END, is_too_long
 
 
 def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
@@ -23,13 +24,24 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
     blocks = sources.text_blocks(resolved, config)
     for lines in (block.split("\n") for block in blocks or ()):
         for index, line in enumerate(lines, 1):
-            tokens = tokenizer.split(line)
-            if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:
-                tokens = [token for token in tokens if not is_too_long(token)]
+            if config.items or items.ITEM_SPACE in line:
+                raw = re.sub(f"[{ASCII_SPACES}]+", SEQUENCE_END, line + " ")
+                tokens = _whole_tokens(items.restore(raw).replace(SEQUENCE_END, TOKEN_END), config)
+            else:
+                tokens = tokenizer.split(line)
+                if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:
+                    tokens = [token for token in tokens if not is_too_long(token)]
             yield tokens, index < len(lines)
     for sequence in sources.sequence_blocks(resolved if blocks is None else ()):
-        tokens = tokenizer.refine(encodable(sequence[:-1])).split(TOKEN_END)
-        yield [token for token in tokens if token and not is_too_long(token)], True
+        yield _whole_tokens(encodable(sequence[:-1]), config), True
+
+
+def _whole_tokens(joined: str, config: Config) -> list[str]:
+    """Tokens that are parted by TOKEN_END, and may hold spaces."""
+    tokens = config.tokenizer.refine(joined).split(TOKEN_END)
+    if config.items:
+        check_item_lengths(tokens, "the corpus")
+    return [token for token in tokens if token and len(token.encode()) <= MAX_ITEM_BYTES]
 
 
 @takes(only(*READING, "phrases", "items"))
@@ -48,11 +60,14 @@ def _lines(corpus: Source, config: Config) -> Iterator[list[str]]:
 
 
 def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
-    """The same as text, in pieces, so that even a corpus on one line takes little memory."""
+    """The same as text, in pieces, so that even a corpus on one line takes little memory.
+
+    An item's spaces become _, as in a vector file, so that it is still one token when read back.
+    """
     gap, whole_lines = "", ((line, True) for line in _lines(corpus, config))
     for tokens, ends_line in whole_lines if config.phrases else _runs(corpus, config):
         if tokens:
-            yield gap + " ".join(tokens)
+            yield gap + TOKEN_END.join(tokens).replace(" ", "_").replace(TOKEN_END, " ")
             gap = " "
         if ends_line and gap:
             yield "\n"

@@ -9,6 +9,7 @@ from w2v.errors import W2VError
 from w2v.tokens import Tokenizer
 
 ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
+MAX_ITEM_BYTES = 1 << 14  # enough for any usual URL
 
 
 class Batch(NamedTuple):
@@ -16,6 +17,38 @@ class Batch(NamedTuple):
 
     lines: Sequence[int]  # or the rows' numbers, in a table that has no lines
     columns: list[list[str]]  # in the order asked for, with no space around a cell
+
+
+class ListCell(str):
+    """A cell that lists whole items. As a string it is those items with spaces between."""
+
+    items: list[str]
+
+    def __new__(cls, items: Iterable[str]) -> "ListCell":
+        tidied = [" ".join(words) for words in map(str.split, items) if words]
+        cell = super().__new__(cls, " ".join(tidied))
+        cell.items = tidied
+        return cell
+
+
+def items_in(cell: str) -> list[str]:
+    return cell.items if isinstance(cell, ListCell) else [cell]
+
+
+def has_lists(cells: Iterable[str]) -> bool:
+    return ListCell in set(map(type, cells))
+
+
+def check_item_lengths(items: Sequence[str], where: str) -> None:
+    """Refuse an item that is too long to keep: skipping it would shrink a catalogue unseen."""
+    if 4 * max(map(len, items), default=0) <= MAX_ITEM_BYTES:  # UTF-8 takes up to 4 bytes
+        return
+    for item in items:
+        if len(item.encode()) > MAX_ITEM_BYTES:
+            raise W2VError(
+                f"{where}: the item that starts with {item[:40]!r} is longer than the limit of "
+                f"{MAX_ITEM_BYTES:,} bytes"
+            )
 
 
 def fold(name: str) -> str:
@@ -45,7 +78,7 @@ def find_columns(header: Sequence[str], wanted: Sequence[str], name: str) -> lis
 
 
 def spell(value: Any) -> str:
-    """A typed cell as text. Missing is empty, and a list of tokens is those with spaces between."""
+    """A typed cell as text. Missing is empty."""
     if isinstance(value, str):
         return encodable(value).strip()
     if type(value) is int:
@@ -59,7 +92,7 @@ def spell(value: Any) -> str:
     if isinstance(value, dict):
         raise ValueError(f"it holds an object with the fields {', '.join(map(str, value))[:100]}")
     if isinstance(value, Iterable):
-        return " ".join(map(spell, value))
+        return ListCell([item for part in map(spell, value) for item in items_in(part)])
     if value != value:  # NaN or NaT
         return ""
     if isinstance(value, Decimal):  # SQL's decimals keep their scale: 7 comes as 7.0000000000
@@ -76,7 +109,11 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def join_cells(cells: Iterable[str]) -> str:
+def join_cells(cells: Sequence[str]) -> str:
+    """Several cells of text as one. Beside a list, each word of a text is an item."""
+    if has_lists(cells):
+        parts = (cell.items if isinstance(cell, ListCell) else cell.split() for cell in cells)
+        return ListCell(item for part in parts for item in part)
     return " ".join(filter(None, cells))
 
 

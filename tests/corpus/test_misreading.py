@@ -1,0 +1,64 @@
+"""What is plainly not running text is refused, and prose never is."""
+
+from pathlib import Path
+
+import pytest
+
+import w2v
+from tests.support import random_vectors, run
+
+
+def tokens(name, content, **settings):
+    Path(name).write_text(content)
+    return list(w2v.tokenize(name, **settings))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t", '{"t": "one line"}'),
+        ("t", '{"t": "a b"}\n\n{"t": "c d"}\n'),
+        ("t", '{"t": "' + "long " * 300_000 + '"}\n'),
+        ("t", '["a b", "c"]\n["d", "e"]\n'),
+        ("t.json", '[\n  {\n    "t": "a b"\n  }\n]\n'),
+        ("t", 'id,text\n1,"Good, fine"\n2,Bad film\n'),
+        ("t.csv", '1,"Good, fine"\n2,"Bad\nfilm"\n'),
+        ("t.csv", "id;text\n1;Good, fine\n"),
+        ("t.tsv", "pos\tGood, fine\nneg\tBad film\n"),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize("tokenize", ["whitespace", "words"])
+def test_a_table_without_its_column_is_refused(name, content, tokenize):
+    with pytest.raises(w2v.W2VError, match="--text"):
+        tokens(name, content, tokenize=tokenize)
+
+
+def test_piped_json_lines_train_nothing():
+    assert "--text" in run("train", input='{"t": "a b c"}\n' * 50, code=1).stderr
+    assert not Path("vectors.vec").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.txt", "Well, yes\nWell, no\nOh, maybe\n"),
+        ("t.csv", "Well, yes\nWell, no\nOh, maybe\n"),
+        ("t.csv", "text\nGood, fine\nBad\n"),
+        ("t.txt", "It cost 1,000 pounds.\nSome 2,500 came.\nOnly 3,000 left.\n"),
+        ("t.txt", "ALICE\tHello\nBOB\tHow are you\nALICE\tFine\n"),
+        ("t.md", '{"title": "A post"}\nIt starts with its metadata.\n'),
+        ("t.txt", "[1, 2] are the sources.\nSee them.\n"),
+        ("t.txt", "1 2\n3 4 5\n6 7 8\n"),
+        ("t.txt", "250.00 401.9 272.4\n401.9 272.4 530.81\n"),
+    ],
+)
+def test_prose_and_sequences_are_read(name, content):
+    assert tokens(name, content) == [line.split() for line in content.splitlines()]
+
+
+@pytest.mark.parametrize("format", ["text", "glove", "binary"])
+def test_vectors_are_no_corpus(format):
+    random_vectors([f"word{n}" for n in range(200)]).save("v", format)
+    with pytest.raises(w2v.W2VError, match=r"holds vectors|not look like text"):
+        w2v.count_words("v")

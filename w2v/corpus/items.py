@@ -1,0 +1,80 @@
+"""Items in lines of text. Unlike a word, an item may hold spaces, and is never skipped as too long.
+
+Text reaches the token counter with only ASCII whitespace, which leaves the no-break space free to
+stand for an item's spaces. One more ends the item, so that any item can be told from a word.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from w2v.progress import log
+from w2v.tables.cells import ListCell
+from w2v.tables.delimited import Cutter
+from w2v.tokens import SEQUENCE_END
+
+ITEM_SPACE = "\xa0"
+
+_SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}  # in order of preference
+_SAMPLED_CHARACTERS = 1 << 18
+
+
+def protect(items: Iterable[str]) -> str:
+    """The items as part of a line, each of which the token counter takes for one token."""
+    return " ".join(item.replace(" ", ITEM_SPACE) + ITEM_SPACE for item in items)
+
+
+def restore(raw_tokens: str) -> str:
+    """Undo `protect` in tokens that are each ended by SEQUENCE_END."""
+    return raw_tokens.replace(ITEM_SPACE + SEQUENCE_END, SEQUENCE_END).replace(ITEM_SPACE, " ")
+
+
+def find_separator(head: str) -> str | None:
+    """What separates the items in text that starts so; None for spaces.
+
+    It is chosen once for a file, since a line of one item, such as `oat milk`, does not show it.
+    """
+    lines = {line.strip() for line in head[:_SAMPLED_CHARACTERS].split("\n")}
+    spaced = sum(" " in line for line in lines)
+    having = {
+        # In `coffee,_ground` the comma belongs to a name whose spaces were written as _.
+        mark: sum(line.count(mark) > line.count(mark + "_") for line in lines)
+        for mark in _SEPARATORS
+    }
+    for mark in ("\t", max(",;", key=having.__getitem__)):
+        if having[mark] and 3 * having[mark] >= spaced and not _is_within_items(mark, lines):
+            return mark
+    return None
+
+
+def _is_within_items(mark: str, lines: set[str]) -> bool:
+    """As in `52.5,13.4 48.9,2.4`. Items recur, and the pieces that a wrong cut makes seldom do."""
+    by_spaces = [piece for line in lines for piece in line.split() if mark in piece]
+    by_mark = [piece for line in lines for piece in line.split(mark) if " " in piece.strip()]
+    if not by_spaces or not by_mark:
+        return False
+    return 2 * len(set(by_spaces)) / len(by_spaces) < len(set(by_mark)) / len(by_mark)
+
+
+def cut_items(batches: Iterable[list[str]], name: str) -> Iterator[Sequence[str]]:
+    """Each line as a list cell of its items, unless spaces separate them."""
+    batches = iter(batches)
+    head = next(filter(None, batches), [])
+    mark = find_separator("\n".join(line for line in head if not isinstance(line, ListCell)))
+    if not mark:
+        yield from chain([head], batches)
+        return
+    log.info(f"The items of {name} are separated by {_SEPARATORS[mark]}")
+    first = 1
+    for lines in chain([head], batches):
+        yield [_items(line, mark, name, number) for number, line in enumerate(lines, first)]
+        first += len(lines)
+
+
+def _items(line: str, mark: str, name: str, number: int) -> ListCell:
+    if isinstance(line, ListCell):
+        return line
+    cells = line.split(mark)
+    if '"' in line:
+        cutter = Cutter([[line]], mark, 1, name, number)
+        (cells,) = (row for rows in cutter for row in rows.cells)
+    return ListCell(cells)
