@@ -19,19 +19,24 @@ def tokens(name, content, **settings):
         ("t", '{"t": "one line"}'),
         ("t", '{"t": "a b"}\n\n{"t": "c d"}\n'),
         ("t", '{"t": "' + "long " * 300_000 + '"}\n'),
-        ("t", '["a b", "c"]\n["d", "e"]\n'),
         ("t.json", '[\n  {\n    "t": "a b"\n  }\n]\n'),
         ("t", 'id,text\n1,"Good, fine"\n2,Bad film\n'),
         ("t.csv", '1,"Good, fine"\n2,"Bad\nfilm"\n'),
         ("t.csv", "id;text\n1;Good, fine\n"),
         ("t.tsv", "pos\tGood, fine\nneg\tBad film\n"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 @pytest.mark.parametrize("tokenize", ["whitespace", "words"])
 def test_a_table_without_its_column_is_refused(name, content, tokenize):
     with pytest.raises(w2v.W2VError, match="--text"):
         tokens(name, content, tokenize=tokenize)
+
+
+def test_lines_that_are_arrays_can_only_be_cut_into_words():
+    assert tokens("t", "[1, 2]\n[3, 4]\n", tokenize="words") == [["1", "2"], ["3", "4"]]
+    with pytest.raises(w2v.W2VError, match="is JSON"):
+        w2v.count_words("t")
 
 
 def test_piped_json_lines_train_nothing():

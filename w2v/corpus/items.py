@@ -70,11 +70,12 @@ def cut_items(batches: Iterable[list[str]], name: str) -> Iterator[Sequence[str]
         first += len(lines)
 
 
-def _items(line: str, mark: str, name: str, number: int) -> ListCell:
+def _items(line: str, mark: str, name: str, number: int) -> str:
     if isinstance(line, ListCell):
         return line
-    cells = line.split(mark)
     if '"' in line:
         cutter = Cutter([[line]], mark, 1, name, number)
-        (cells,) = (row for rows in cutter for row in rows.cells)
-    return ListCell(cells)
+        return ListCell(cell for rows in cutter for row in rows.cells for cell in row)
+    if " " in line or not line.isascii():
+        return ListCell(line.split(mark))
+    return line.replace(mark, " ")  # plain ids need no protection, and are much quicker without

@@ -20,7 +20,8 @@ def check_is_running_text(path: StrPath, head: str, config: Config) -> None:
     *lines, last = head[:_SAMPLED_CHARACTERS].split("\n")
     lines += [last] if len(head) <= _SAMPLED_CHARACTERS else []
     lines = [line for line in lines if line.strip()][:_SAMPLED_LINES]
-    if looks_like_json(head) or starts_an_array(head):
+    # --tokenize words finds the words of a plain array, but would take field names for words too.
+    if looks_like_json(head) or (starts_an_array(head) and config.tokenize != "words"):
         are_records = all(line.rstrip(" \t,").endswith(("}", "]")) for line in lines)
         if are_records or suffix in (".json", ".jsonl", ".ndjson"):
             raise W2VError(f"{name} is JSON, not running text. {_REMEDY}")
@@ -67,9 +68,11 @@ def _even_rows(lines: list[str], marks: str) -> list[list[str]]:
 
     The first must have no space after its delimiters, as a sentence has after its commas.
     """
+    unquoted = re.sub(r'"[^"]*"?', "_", "".join(lines[:1]))
     for mark in marks:
-        if lines and mark in lines[0] and mark + " " not in lines[0]:
+        if mark in unquoted and mark + " " not in unquoted:
             rows = [row.columns for row in sample_rows(lines, mark)]
+            rows = rows[: _SAMPLED_LINES // 2]  # the sample may end within a quoted cell
             if len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1:
                 return rows
     return []

@@ -131,15 +131,15 @@ def _cells_as_lines(batches: Iterable[list[str]], name: str, config: Config) -> 
 def as_lines(cells: Sequence[str]) -> str:
     """A line for each cell, as a plain file of them would be read. A list's items stay whole."""
     if has_lists(cells):
-        text = "".join(
-            _list_as_line(c) if isinstance(c, ListCell) else as_lines([c]) for c in cells
-        )
+        text = "".join(map(_as_line, cells))
     else:
         text = _with_ascii_spaces("".join(cell.replace("\n", " ") + "\n" for cell in cells))
     return text.replace("\ufeff", "")
 
 
-def _list_as_line(cell: ListCell) -> str:
+def _as_line(cell: str) -> str:
+    if not isinstance(cell, ListCell):
+        return as_lines([cell])
     check_item_lengths(cell.items, "the corpus")
     return items.protect(cell.items) + "\n"
 
