@@ -33,6 +33,8 @@ kv.distances("man"), kv.distances(kv["man"], WORDS), kv.cosine_similarities(kv["
 kv.doesnt_match([*WORDS, "unheard-of"]), kv.rank_by_centrality(WORDS, use_norm=False)
 kv.rank("man", "fire"), kv.closer_than("man", "police")
 kv.get_mean_vector([*WORDS, "unheard-of"]), kv.get_mean_vector(WORDS, [1, -2, 3, 4], False, True)
+kv.get_mean_vector(["man", np.nan, None, 1.5]), kv.n_similarity(["man", np.nan], WORDS)
+kv.most_similar("he"), kv.vectors[:50].__imul__(3), kv.distances("man"), kv.rank("man", "fire")
 kv.vectors, kv.index_to_key, kv.key_to_index, kv.vector_size, len(kv), str(kv)
 kv.get_vector("man", norm=True), kv.get_normed_vectors(), kv[3], kv.get_index("x y", -1)
 kv.get_vecattr("man", "count"), "man" in kv, "MAN" in kv, kv.has_index_for(10**6)
@@ -40,6 +42,10 @@ kv.vectors_for_all(["man", "x y", "he", "man"]).vectors
 kv.add_vectors(["new", "man"], kv[WORDS[:2]], replace=True), kv.most_similar("said"), kv["new"]
 kv.evaluate_word_analogies(datapath("questions-words.txt"))
 kv.evaluate_word_analogies(datapath("questions-words.txt"), 2000, False, dummy4unknown=True)
+kv.evaluate_word_analogies(datapath("questions-words.txt"), None)
+kv.evaluate_word_analogies(datapath("questions-words.txt"), 3)
+kv.evaluate_word_analogies(datapath("questions-words.txt"), 3, dummy4unknown=True)
+kv.evaluate_word_pairs(datapath("simlex999.txt"), restrict_vocab=None)[2]
 list(map(tuple, kv.evaluate_word_pairs(datapath("wordsim353.tsv"))[:2]))
 kv.evaluate_word_pairs(datapath("simlex999.txt"), restrict_vocab=2000)[2]
 """

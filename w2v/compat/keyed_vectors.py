@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import w2v
-from w2v.compat.files import existing
+from w2v.compat.files import existing, open_file
 from w2v.compat.refusals import require_defaults
 from w2v.compat.storage import Array, Key, Storage, is_key
 
@@ -40,6 +40,18 @@ def _unit(vector: Array) -> Array:
 def _listed(keys: Any) -> list[Any]:
     is_one = is_key(keys) or (isinstance(keys, np.ndarray) and keys.ndim == 1)
     return [] if keys is None else [keys] if is_one else list(keys)
+
+
+def _sections(analogies: Any) -> list[tuple[str, list[tuple[str, ...]]]]:
+    """The name and the questions of each `: section` of a file in word2vec's layout."""
+    sections: list[tuple[str, list[tuple[str, ...]]]] = []
+    with open_file(analogies, "rt", encoding="utf-8") as file:
+        for line in file:
+            if line.startswith(": "):
+                sections.append((line.lstrip(": ").strip(), []))
+            elif sections and len(question := tuple(line.split())) == 4:
+                sections[-1][1].append(question)
+    return sections
 
 
 class KeyedVectors(Storage):
@@ -78,8 +90,9 @@ class KeyedVectors(Storage):
         for key, weight in zip(
             keys, [1.0] * len(keys) if weights is None else weights, strict=True
         ):
-            if not is_key(key) or key in self or not ignore_missing:
-                total += weight * (self.get_vector(key, pre_normalize) if is_key(key) else key)
+            is_vector = isinstance(key, np.ndarray)
+            if is_vector or key in self or not ignore_missing:
+                total += weight * (key if is_vector else self.get_vector(key, pre_normalize))
                 mass += abs(float(weight))
         return _unit(total) if post_normalize else total / np.float32(mass or 1)
 
@@ -163,6 +176,7 @@ class KeyedVectors(Storage):
         vector = self[word_or_vector] if is_key(word_or_vector) else word_or_vector
         if len(other_words):
             return 1 - self.cosine_similarities(vector, self[other_words])
+        self.fill_norms(force=True)  # a script may have changed `vectors`
         return 1 - self._cosines(vector)
 
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
@@ -183,39 +197,47 @@ class KeyedVectors(Storage):
     def doesnt_match(self, words: Iterable[Key]) -> Key:
         return self.rank_by_centrality(words)[-1][1]
 
+    def _outcomes(self, analogies: Any, top: int, case_insensitive: bool) -> list[tuple[str, Any]]:
+        """Each section's questions, with whether each was right: None if a word is unknown."""
+        fold = str.upper if case_insensitive else str
+        known, sections = {fold(str(key)) for key in self.index_to_key[:top]}, _sections(analogies)
+        asked = (question for _, questions in sections for question in questions)
+        if sections and not any(known.issuperset(map(fold, question)) for question in asked):
+            # gensim scores 0 where w2v would refuse the set.
+            return [(name, [(each, None) for each in questions]) for name, questions in sections]
+        scores = w2v.evaluate_analogies(
+            self.as_w2v(), analogies, top=top, case_sensitive=not case_insensitive
+        )
+        return list(zip((part.name for part in scores.sections), scores.outcomes, strict=True))
+
     def evaluate_word_analogies(
         self,
         analogies: Any,
-        restrict_vocab: int = 300_000,
+        restrict_vocab: int | None = 300_000,
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
         """The accuracy, and each section's questions as `correct` and `incorrect`; then all."""
         require_defaults(similarity_function=(similarity_function, "most_similar"))
-        scores = w2v.evaluate_analogies(
-            self.as_w2v(),
-            existing(analogies),
-            top=restrict_vocab,
-            case_sensitive=not case_insensitive,
-        )
+        found = self._outcomes(analogies, len(self.index_to_key[:restrict_vocab]), case_insensitive)
+        everything = [outcome for _, outcomes in found for outcome in outcomes]
         sections: list[dict[str, Any]] = []
-        names = [*(section.name for section in scores.sections), "Total accuracy"]
-        everything = [outcome for section in scores.outcomes for outcome in section]
-        for name, outcomes in zip(names, [*scores.outcomes, everything], strict=True):
+        for name, outcomes in [*found, ("Total accuracy", everything)]:
             sections.append({"section": name, "correct": [], "incorrect": []})
             for question, is_right in outcomes:
                 if is_right is not None or dummy4unknown:
                     spelt = tuple(map(str.upper, question)) if case_insensitive else question
                     sections[-1]["correct" if is_right else "incorrect"].append(spelt)
-        return scores.correct / (scores.total if dummy4unknown else scores.answered), sections
+        right, wrong = len(sections[-1]["correct"]), len(sections[-1]["incorrect"])
+        return right / max(right + wrong, 1), sections
 
     def evaluate_word_pairs(
         self,
         pairs: Any,
         delimiter: str = "\t",
         encoding: str = "utf8",
-        restrict_vocab: int = 300_000,
+        restrict_vocab: int | None = 300_000,
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Correlation, Correlation, float]:
@@ -224,8 +246,9 @@ class KeyedVectors(Storage):
             encoding=(encoding.lower().replace("-", ""), "utf8"),
             dummy4unknown=(dummy4unknown, False),
         )
+        top = len(self.index_to_key[:restrict_vocab])
         scores = w2v.evaluate_similarity(
-            self.as_w2v(), existing(pairs), top=restrict_vocab, case_sensitive=not case_insensitive
+            self.as_w2v(), existing(pairs), top=top, case_sensitive=not case_insensitive
         )
         pearson, spearman = (
             Correlation.of(r, scores.answered) for r in (scores.pearson, scores.spearman)
