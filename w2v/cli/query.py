@@ -1,7 +1,12 @@
 """`w2v similar`, `w2v similarity`, `w2v analogy` and `w2v embed`"""
 
+import ctypes
+import os
+import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,10 +25,92 @@ _MOST_SUGGESTIONS = 20  # each takes a search of the vocabulary
 
 
 def typed_lines(vectors: str) -> Iterator[list[str]]:
-    """Stdin in blocks of whatever has arrived, so that a typed line is answered at once."""
+    """Stdin in blocks of whatever has arrived, so that a typed line is answered at once.
+
+    Call it before opening `vectors`: the command then stops if that file is overwritten.
+    """
     if vectors == "-":
         raise click.UsageError("stdin cannot hold both the vectors and the queries")
+    stop_if_overwritten(vectors)
     return files.split_lines(files.read_text("-", eager=True))
+
+
+def stop_if_overwritten(path: str) -> None:
+    """From now until the command ends."""
+    from w2v.vectors.io.reading import is_mapped
+
+    if is_mapped(path):
+        click.get_current_context().with_resource(_watching(path))
+
+
+@contextmanager
+def _watching(path: str) -> Iterator[None]:
+    """A mapped file that is overwritten in place changes under its reader.
+
+    That shows as wrong answers, as any exception, or as SIGBUS. Each becomes the one message.
+    """
+    message = (
+        f"{path} was overwritten while in use; start the command again. To replace a model under a "
+        "running command, write the new one beside it and rename it."
+    )
+    with open(path, "rb") as file:  # which stays the mapped file, whatever takes its name
+        first = os.fstat(file.fileno())
+
+        def check() -> None:
+            now = os.fstat(file.fileno())
+            if (now.st_size, now.st_mtime_ns) != (first.st_size, first.st_mtime_ns):
+                raise W2VError(message)
+
+        stdout: Any = _Checked(sys.stdout, check)
+        try:
+            with _exiting_on_sigbus(message), redirect_stdout(stdout):
+                yield
+        except Exception:
+            check()
+            raise
+
+
+class _Checked:
+    """stdout, with a check between computing each answer and writing it."""
+
+    def __init__(self, stream: Any, check: Callable[[], None]) -> None:
+        self._stream, self._check = stream, check
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._check()
+        return self._stream.write(text)
+
+
+@contextmanager
+def _exiting_on_sigbus(message: str) -> Iterator[None]:
+    """Reading a mapped file past its new end raises SIGBUS. Windows lets no one cut such a file.
+
+    The handler is set through C: one set by `signal.signal` would wait for the read to finish.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    first_thread = threading.Lock()
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_int)
+    def stop(_: int) -> None:
+        first_thread.acquire()
+        try:
+            say(f"Error: {message}")
+            sys.stdout.flush()
+        finally:
+            os._exit(1)
+
+    set_handler = ctypes.CDLL(None).signal
+    set_handler.argtypes, set_handler.restype = (ctypes.c_int, ctypes.c_void_p), ctypes.c_void_p
+    previous = set_handler(signal.SIGBUS, stop)
+    try:
+        yield
+    finally:
+        set_handler(signal.SIGBUS, previous)
 
 
 def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
@@ -63,6 +150,10 @@ def similar(
     if every_word and words:
         raise click.UsageError("give words or --all, not both")
     blocks: Iterable[list[str]] = [list(words)] if words or every_word else typed_lines(vectors)
+    if every_word:
+        stop_if_overwritten(vectors)
+    if other:
+        stop_if_overwritten(other)
     store = w2v.load(vectors, **loading)
     space = _answering(store, w2v.load(other, **loading) if other else store, among)
     results, missing = [], list[str]()

@@ -17,7 +17,7 @@ from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import decode, is_plain_file
 from w2v.vectors.io import bare, binary, fasttext, native, text
-from w2v.vectors.io.formats import find_word_list
+from w2v.vectors.io.formats import NPY_MAGIC, find_word_list
 from w2v.vectors.io.keys import Block, decode_keys, is_utf8
 from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.model import Model
@@ -141,6 +141,14 @@ def open_file(
     if finite:
         _require_finite(words, matrix, name)
     return found.format, _without_duplicates(words, matrix, name)
+
+
+def is_mapped(path: StrPath) -> bool:
+    """Whether the file is mapped and not copied, so that its bytes must stay while it is in use."""
+    if not is_plain_file(path):
+        return False
+    head = next(files.read_bytes(path), b"")
+    return is_container(head) or head.startswith(NPY_MAGIC) or bool(fasttext.SIGNATURE.match(head))
 
 
 def _content(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
