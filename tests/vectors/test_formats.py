@@ -4,6 +4,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
@@ -102,6 +103,61 @@ def test_other_tools_files_read_as_in_gensim(name, options, either_parser):
 def test_variants_read_alike(content, either_parser):
     vectors = load(content)
     assert (vectors.words, vectors.matrix.tolist()) == (["cat", "1990", "dog"], NUMBERS)
+
+
+TABLE_WORDS = ["cat", "1990", "route 66", '"', 'say "hi"']
+
+
+@pytest.mark.parametrize("sep", ["\t", " "])
+@pytest.mark.parametrize("dim", [2, 5])
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_data_frame_s_header_is_no_word(sep, dim, count, either_parser):
+    vectors = random_vectors(TABLE_WORDS[:count], dim)
+    plain = pd.DataFrame(vectors.matrix, index=vectors.words)
+    named = plain.rename_axis("word")
+    frames = [plain, named, named.reset_index(), plain.add_prefix("d"), named.add_prefix("d")]
+    texts = [frame.to_csv(sep=sep) for frame in frames]
+    texts += [named.to_csv(sep=sep, quoting=2, lineterminator="\r\n")]
+    if dim > 2:
+        texts += [
+            plain.rename_axis("sku").to_csv(sep=sep),
+            plain.to_csv(sep=sep, index_label=False),
+        ]
+    for content in texts:
+        found = load(content.encode())
+        assert found.words == vectors.words, content
+        assert np.array_equal(found.matrix, vectors.matrix), content
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'"V1" "V2"\n"cat" 0.5 -1\n"1990" 0.2 3\n"a\\"b" 4 5.25\n',
+        b'""\t"V1"\t"V2"\n"cat"\t0.5\t-1\n"1990"\t0.2\t3\n"a""b"\t4\t5.25\n',
+        b'\t1.0\t2.0\ncat\t0.5\t-1\n1990\t0.2\t3\na"b\t4\t5.25\n',
+        b'V1 V2\ncat 0.5 -1\n1990 0.2 3\na"b 4 5.25\n',
+        b'"word" "X1" "X2"\n"1" "cat" 0.5 -1\n"2" "1990" 0.2 3\n"3" "a\\"b" 4 5.25\n',
+    ],
+    ids=range(5),
+)
+def test_r_s_tables(content, either_parser):
+    vectors = load(content)
+    assert (vectors.words, vectors.matrix.tolist()) == (["cat", "1990", 'a"b'], NUMBERS)
+
+
+@pytest.mark.parametrize(
+    "content", [b"a 0 1\nb 0.5 0.5\n", b"a 0 1 2\nb 3 4 5\n", b"a 0 1.0 2.0\nb 0.5 4 5\n"]
+)
+def test_a_first_vector_that_counts_up_is_no_header(content):
+    assert load(content).words == ["a", "b"]
+
+
+@pytest.mark.parametrize("words", [["word", "b"], [" ", "b"]])
+@pytest.mark.parametrize("format", ["glove", "projector"])
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_no_vector_that_we_write_is_taken_for_a_header(words, format, dim):
+    w2v.Vectors(words, np.arange(2 * dim).reshape(2, dim)).save("out", format)
+    assert w2v.load("out").words == words
 
 
 @pytest.mark.parametrize("key", ["new york", "route 66", "a\xa0b", ". . ."])

@@ -8,6 +8,7 @@ from w2v.config import MAX_DIM
 from w2v.errors import W2VError
 from w2v.files.container import is_container
 from w2v.vectors.io import fasttext
+from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.formats import NPY_MAGIC
 from w2v.vectors.io.keys import BOM
 from w2v.vectors.io.text import count_numbers, is_number
@@ -20,7 +21,8 @@ _FOREIGN = {
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass --encoding utf-16, or save it as UTF-8",
     rb"PK\x03\x04": "a zip archive. Unpack it first",
 }
-_HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t]*(?:\r\n|\r|\n|\Z)")
+# Rows and dim; but `0 1` is how pandas names two columns.
+_HEADER = re.compile(rb"\s*(?!0\s+1\s)(\d{1,20})[ \t]+(\d{1,20})[ \t]*(?:\r\n|\r|\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _ROWS_SAMPLED = 50
 
@@ -60,6 +62,8 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
             )
         is_text = all(count >= dim for count in counts[:2]) or not _looks_binary(body)
         return Sniffed("text" if is_text else "binary", dim, rows, header.end())
+    if counts[1:] and find_column_names(lines[0], lines[1], counts[1]):
+        del counts[0]
     if dim := Counter(counts).most_common(1)[0][0]:
         return Sniffed("glove", dim, None, start)
     if _looks_binary(body) and (binary_dim := _binary_dim(body)):

@@ -1,10 +1,12 @@
 """word2vec's and GloVe's text rows: a key and its numbers on each line."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from w2v.threads import map_in_order
+from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.keys import LONGEST_ROW, Block
 from w2v.vectors.search import Matrix
 
@@ -27,14 +29,22 @@ def count_numbers(line: bytes) -> int:
 
 
 def read_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> Iterator[Block]:
-    """The rows of a text file, of which about `rows` are expected."""
+    """The rows of a text file, of which about `rows` are expected.
+
+    A file that does not state its rows may start with a line of column names.
+    """
+    texts = _whole_lines(blocks)
+    first_size, first = next(texts)
+    top_line, _, below = first.lstrip(b"\r\n").partition(b"\n")
+    names = None if rows else find_column_names(top_line, below, dim)
 
     def parse(numbered: tuple[int, bytes]) -> Block:
         size, text = numbered
         is_large = max(size, 10 * rows * dim) > _WORTH_COMPILING
-        return (_parse_compiled if is_large else _parse_plainly)(text, dim, keyed)
+        block = (_parse_compiled if is_large else _parse_plainly)(text, dim, keyed)
+        return block._replace(keys=list(map(names.key, block.keys))) if names else block
 
-    return map_in_order(parse, _whole_lines(blocks))
+    return map_in_order(parse, chain([(first_size, below if names else first)], texts))
 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
