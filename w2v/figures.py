@@ -1,5 +1,7 @@
 """Drawing with matplotlib: the optional import, fonts, labels that do not collide, and saving."""
 
+import re
+import threading
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,10 +12,15 @@ from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 
 Figure = Any  # matplotlib's
+Axes = Any
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8a6d00", "#5d3a9b", "#444444")
+_MARKERS = "os^Dv"  # tell lines apart in black and white
 _FORMATS = (".png", ".svg", ".pdf")
 _DEFAULT_FONT = "DejaVu Sans"
+_PRINT_DPI, _MOST_PIXELS_HIGH = 300, 30_000
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_SAVING = threading.Lock()  # matplotlib's settings are the whole process's
 
 
 def check_figure_path(path: StrPath) -> None:
@@ -31,16 +38,29 @@ def new_figure(width: float, height: float) -> Figure:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
+    # matplotlib warns of each missing glyph, where `fonts_for` has warned once. The filter is for
+    # this module alone, so it can stay: `catch_warnings` is not safe among threads.
+    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently", module=re.escape(__name__))
     figure = Figure((width, height), dpi=130, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
+
+
+def line_style(number: int) -> dict[str, Any]:
+    colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
+    return {"color": colour, "marker": marker, "markersize": 4}
+
+
+def printable(text: str) -> str:
+    """The text with a mark in place of each character that XML cannot hold or no font draws."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def fonts_for(words: Iterable[str]) -> list[str]:
     """Installed font families that together have the words' characters."""
     from matplotlib import font_manager
 
-    missing, families = set(map(ord, "".join(words))), []
+    missing, families = set(map(ord, printable("".join(words)))), []
     regular = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
     preferred = sorted(
         regular, key=lambda f: (f.name != _DEFAULT_FONT, "Sans" not in f.name, f.name)
@@ -61,34 +81,30 @@ def spread_labels(figure: Figure, labels: Sequence[Any]) -> None:
     from matplotlib.text import Text
     from matplotlib.transforms import Bbox
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")
-        places = (label.axes.transData.transform(label.xy) for label in labels)
-        taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in places]
-        for label in labels:
-            frame = label.axes.get_window_extent()
-            for rise, side in (
-                (r, s) for r in (0, 8, -8, 16, -16, 26, -26, 36, -36) for s in (1, -1)
-            ):
-                label.set(position=(4 * side, rise), ha="left" if side > 0 else "right")
-                label.update_positions(figure.canvas.get_renderer())
-                box = Text.get_window_extent(label)  # without its leader line
-                if not box.count_overlaps(taken) and frame.x0 < box.x0 and box.x1 < frame.x1:
-                    break
-            label.arrow_patch.set_visible(abs(rise) > 8)
-            taken.append(box)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    places = (label.axes.transData.transform(label.xy) for label in labels)
+    taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in places]
+    for label in labels:
+        frame = label.axes.get_window_extent()
+        for rise, side in ((r, s) for r in (0, 8, -8, 16, -16, 26, -26, 36, -36) for s in (1, -1)):
+            label.set(position=(4 * side, rise), ha="left" if side > 0 else "right")
+            label.update_positions(figure.canvas.get_renderer())
+            box = Text.get_window_extent(label)  # without its leader line
+            if not box.count_overlaps(taken) and frame.x0 < box.x0 and box.x1 < frame.x1:
+                break
+        label.arrow_patch.set_visible(abs(rise) > 8)
+        taken.append(box)
 
 
 def save_figure(figure: Figure, path: StrPath) -> None:
     """Words stay text in an SVG, where they can be searched and copied."""
     import matplotlib
 
+    dpi = min(_PRINT_DPI, _MOST_PIXELS_HIGH / figure.get_figheight())
     with (
+        _SAVING,
         matplotlib.rc_context({"svg.fonttype": "none"}),
-        warnings.catch_warnings(),
         files.write_atomically(path) as file,
     ):
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # `fonts_for` has warned
-        figure.savefig(file, format=Path(path).suffix[1:].lower())
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=dpi)

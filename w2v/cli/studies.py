@@ -56,7 +56,7 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
             print_rows(names, ([getattr(row, name) for name in names] for row in rows))
     finally:  # also if stdout is closed
         if plot:
-            w2v.plot_measurements(rows, plot)
+            w2v.plot_measurements(rows, plot, by=chosen["by"])
 
 
 @click.command(

@@ -16,29 +16,38 @@ _PANELS = {
 def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
     """Draw a curve for each loss, with a point for each epoch scored, to a PNG, SVG or PDF."""
     figures.check_figure_path(path)
+    from matplotlib.ticker import LogLocator
+
     keys = [key for key in _PANELS if any(getattr(r, key) is not None for r in results)] or [
         "perplexity"
     ]
-    figure = figures.new_figure(5 * len(keys), 4)
+    figure, lines = figures.new_figure(5 * len(keys), 4), dict[str, object]()
     for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
-        title, scale = _PANELS[key]
+        quantity, scale = _PANELS[key]
         for result in results:
-            colour = figures.COLOURS[COMPARED.index(result.loss) % len(figures.COLOURS)]
+            style = figures.line_style(COMPARED.index(result.loss))
             if result.estimated:
                 axes.axvline(
                     result.seconds,
-                    color=colour,
+                    color=style["color"],
                     linestyle=":",
                     label=f"{result.loss} (time estimated)",
                 )
             elif getattr(result, key) is not None:
                 points = [(point.seconds, scale * getattr(point, key)) for point in result.curve]
-                axes.plot(
-                    *zip(*points, strict=True), "o-", color=colour, markersize=4, label=result.loss
-                )
-        axes.set(title=title, xlabel="Training time, seconds", xscale="log")
+                axes.plot(*zip(*points, strict=True), label=result.loss, **style)
+        axes.set(xlabel="Training time, seconds", xscale="log", ylabel=quantity)
+        shortest, longest = axes.get_xlim()
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=[1] if longest > 300 * shortest else [1, 2, 5])
+        )
+        axes.xaxis.set_minor_formatter("")
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
-        axes.legend(frameon=False)
+        handles, names = axes.get_legend_handles_labels()
+        lines |= zip(names, handles, strict=True)
+    figure.legend(
+        lines.values(), lines, frameon=False, loc="outside upper center", ncols=2 * len(keys) + 1
+    )
     figures.save_figure(figure, path)

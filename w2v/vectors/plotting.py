@@ -1,6 +1,5 @@
 """A labelled map of some words and their neighbours."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,7 +41,7 @@ def plot(vectors: VectorsLike, words: Sequence[str], path: StrPath, *, k: int = 
         style = {"color": colour, "family": fonts, "size": 13 if is_query else 9, "va": "center"}
         leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.4, "shrinkA": 0}
         place = {"xytext": (4, 0), "textcoords": "offset points", "arrowprops": leader}
-        text = re.sub("[\0-\x1f]", "\ufffd", word)  # XML cannot hold control characters
+        text = figures.printable(word)
         labels.append(axes.annotate(text, points[index], parse_math=False, **place, **style))
     figures.spread_labels(figure, labels)
     figures.save_figure(figure, path)
