@@ -21,12 +21,53 @@ def read(text, *names):
     ]
 
 
-@pytest.mark.parametrize("between", [0, 1, 300])
+def unquoted(rows, delimiter):
+    return "".join(delimiter.join(row) + "\n" for row in [("order", "item", "note"), *rows])
+
+
+def strays(between):
+    return [("a", "tea", '"great'), *[("a", "milk", "")] * between, ("b", "pizza", '12"')]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        strays(300),
+        [("c", '9" pie', ""), *strays(0)],
+        [("c", '"Weird Al" mug', ""), *strays(1)],
+        [("a", '"tea', "great"), ("b", "pizza", '12"')],
+        [("a", "tea", '"great'), ("b", '12"', "pizza")],
+    ],
+    ids=range(5),
+)
 @pytest.mark.parametrize("delimiter", "\t|")
-def test_stray_quotes_in_a_table_without_quoting_swallow_no_row(delimiter, between):
-    rows = [("a", "tea", '"great'), *[("a", "milk", "")] * between, ("b", "pizza", '12"')]
-    text = "".join(delimiter.join(row) + "\n" for row in [("order", "item", "note"), *rows])
-    assert read(text, "order", "item", "note") == rows
+def test_stray_quotes_in_a_table_without_quoting_swallow_no_row(delimiter, rows):
+    assert read(unquoted(rows, delimiter), "order", "item", "note") == rows
+
+
+@pytest.mark.parametrize("between", [0, 1, 20])
+@pytest.mark.parametrize("delimiter", ["\t", "|", ",", ";", ", "])
+def test_lines_that_could_be_rows_or_one_cell_are_refused(delimiter, between):
+    with pytest.raises(w2v.W2VError, match=f"line 2: .*'great' closes {between + 1} line"):
+        read(unquoted(strays(between), delimiter), "order")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"id": ["1", "2"], "note": ["first line\nname\tvalue", "plain"]},
+        {"id": ["a", "b"], "kind": ["x", "y"], "note": ["first line\nname\tvalue", "plain"]},
+        {"id": ["a", "b"], "note": ['a "first" line\nname\tvalue', "plain"]},
+        {"id": ["a", "b"], "note": ["two\nlines", "first line\nname\tvalue"]},
+        {"id": ["1", "2"], "note": ["table" + "\nname\tvalue" * 150, "plain"]},
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("delimiter", "\t,")
+def test_a_cell_of_pandas_may_hold_lines_with_the_delimiter(columns, delimiter):
+    frame = pd.DataFrame(columns).replace("\t", delimiter, regex=True)
+    text = frame.to_csv(sep=delimiter, index=False)
+    assert read(text, "id", "note") == list(zip(frame.id, frame.note, strict=True))
 
 
 @pytest.mark.parametrize("cell", ['"Weird Al" Yankovic', '12" pizza', 'a "b" c', "x" * 200_000])
@@ -36,9 +77,9 @@ def test_a_cell_that_is_not_well_quoted_is_plain_text(delimiter, cell):
     assert read(text, "item") == [(cell,), (f"a{delimiter}b",)]
 
 
-def test_in_csv_quotes_that_take_in_rows_are_warned_of_or_refused_by_line():
-    text = 'id,note\n1,fine\n2,"great\n3,fine\n4,12"\n'
-    with pytest.warns(w2v.W2VWarning, match="line 3: .* 2 line"):
+def test_in_csv_quotes_that_take_in_rows_are_refused_by_line():
+    text = 'id,note\n1,"fine, too"\n2,"great\n3,fine\n4,12"\n'
+    with pytest.raises(w2v.W2VError, match=r"line 3: .* 2 line"):
         read(text, "id")
     with pytest.raises(w2v.W2VError, match=r"line 3: .*never closed"):
         read(text.replace('12"', "12"), "id")

@@ -2,7 +2,8 @@
 
 A cell is quoted only if it is well formed: it starts and ends with a quote, and doubles those
 within. So `"Weird Al" Yankovic` is plain text. Plain TSV has no quoting at all, and there a stray
-`"great` and a later `12"` would look like one cell: it is not, if the lines between look like rows.
+`"great` and a later `12"` look like one cell. If the lines between could as well be rows, the rest
+of the file must show which is meant, or it is refused.
 """
 
 import csv
@@ -11,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from w2v.errors import W2VError, warn
+from w2v.errors import W2VError
 from w2v.tables.cells import ROWS_PER_BATCH
 
 DELIMITERS = "\t;,| "  # in order of preference
@@ -38,7 +39,9 @@ class Cutter:
         self._blocks, self._delimiter, self._width = iter(blocks), delimiter, width
         self._name, self._line = name, line
         self._lines: list[str] = []
-        self._at, self._has_warned = 0, False
+        self._at = 0
+        self._has_line_breaks = False  # some cell so far certainly spans lines
+        self._has_bare_quotes = False  # some cell holds a quote that no CSV writer would leave bare
         self._closing = re.compile(f'" *(?={re.escape(delimiter)}|$)')
 
     def __iter__(self) -> Iterator[Rows]:
@@ -83,10 +86,10 @@ class Cutter:
         return None
 
     def _cut_one(self) -> list[str]:
-        cells, text, at, used = [], self._lines[self._at], 0, 1
+        cells, text, at, used = list[str](), self._lines[self._at], 0, 1
         while at <= len(text):
             opening = _OPENING.match(text, at)
-            if quoted := opening and self._quoted(text, opening.end(), used):
+            if quoted := opening and self._quoted(text, opening.end(), used, len(cells)):
                 cell, text, end, used = quoted
             else:
                 end = found if (found := text.find(self._delimiter, at)) >= 0 else len(text)
@@ -96,7 +99,9 @@ class Cutter:
         self._advance(used)
         return cells
 
-    def _quoted(self, text: str, at: int, used: int) -> tuple[str, str, int, int] | None:
+    def _quoted(
+        self, text: str, at: int, used: int, column: int
+    ) -> tuple[str, str, int, int] | None:
         """The cell, the line that it ends in, where, and the row's lines so far; if it is one."""
         is_strict, parts, later = self._delimiter in _ALWAYS_QUOTED, [], list[str]()
         while True:
@@ -106,34 +111,50 @@ class Cutter:
                 break
             later.append(following)
             text, at = following, 0
-            if not is_strict and len(later) == _LINES_TO_JUDGE and self._are_rows(later):
-                return None
+            if not is_strict and len(later) == _LINES_TO_JUDGE and self._are_rows(later, column):
+                return None  # no cell holds so many rows of its own table
         closing, cell = self._closing.match(text, end), "\n".join(parts).replace('""', '"')
         if not closing and is_strict and (later or end == len(text)):
             raise W2VError(
                 f"{self._name}, line {self._line + used - 1:,}: the cell that starts with "
                 f'"{parts[0][:30]} is never closed. Check its quotes.'
             )
-        if closing and later and self._delimiter in cell and self._are_rows(later):
-            # Read as plain text, the line that opens the cell may be a row that is cut short.
-            if not is_strict and self._lines[self._at].count(self._delimiter) >= self._width - 1:
+        if not closing:
+            return None
+        if later and self._delimiter in cell:
+            rest = text[closing.end() :]
+            fits = '"' in rest or column + 1 + rest.count(self._delimiter) == self._width
+            if not is_strict and not fits:
                 return None
-            self._doubt(later)
-        return (cell, text, closing.end(), used + len(later)) if closing else None
+            if '"' not in cell and self._are_rows(later, column):
+                if not is_strict and self._finds_bare_quotes():
+                    return None
+                raise W2VError(
+                    f"{self._name}, line {self._line:,}: the quote before {parts[0][:30]!r} closes "
+                    f"{len(later):,} line(s) later, and those lines could be rows or part of the "
+                    "cell. Mend the quotes, or save the table as JSON Lines or Parquet."
+                )
+        self._has_line_breaks |= bool(later)
+        return cell, text, closing.end(), used + len(later)
 
-    def _are_rows(self, lines: list[str]) -> bool:
-        """Whether half of them have cells, and start as an indented line of text does not."""
-        marks = [(line.count(self._delimiter), line[0]) for line in lines if line.strip()]
-        fitting = sum(0 < count < self._width and not first.isspace() for count, first in marks)
-        return 2 * fitting >= max(1, len(marks))
+    def _are_rows(self, later: list[str], column: int) -> bool:
+        """Whether the lines after a quote that opens in this column could be whole rows."""
+        opening, mark = self._lines[self._at], self._delimiter
+        if self._has_line_breaks or self._width < 2 or opening.count(mark) < self._width - 1:
+            return False
+        filled = [line for line in later if line.strip()]
+        whole = [line for line in filled if line.count(mark) == self._width - 1]
+        if mark in _ALWAYS_QUOTED and mark + " " not in opening.partition('"')[0]:
+            whole = [line for line in whole if mark + " " not in line]  # those are sentences
+        if column and opening[0] == '"':  # the rows' first cells are quoted, and theirs are not
+            return False
+        if column and opening[0].isdigit() and not any(line[0].isdigit() for line in whole):
+            return False
+        return 2 * len(whole) >= max(1, len(filled))
 
-    def _doubt(self, lines: list[str]) -> None:
-        """CSV's quotes are honoured, but not in silence if they hold what look like whole rows."""
-        is_whole = (line.count(self._delimiter) == self._width - 1 for line in lines)
-        is_prose = any(self._delimiter + " " in line for line in lines)
-        if not self._has_warned and all(is_whole) and not is_prose:
-            self._has_warned = True
-            warn(
-                f"{self._name}, line {self._line:,}: a quoted cell takes in the next "
-                f"{len(lines):,} line(s), which look like rows. Check its quotes."
-            )
+    def _finds_bare_quotes(self) -> bool:
+        """Whether a line nearby has a lone quote within a cell, as in `12" pizza`."""
+        text = f'[^" {re.escape(self._delimiter)}]'
+        within = re.compile(f'{text} *" *{text}')
+        self._has_bare_quotes = self._has_bare_quotes or any(map(within.search, self._lines))
+        return self._has_bare_quotes

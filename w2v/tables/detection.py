@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from w2v.errors import W2VError
-from w2v.progress import silenced
 from w2v.tables.delimited import DELIMITERS, Cutter
 
 SAMPLE_LINES = 200
@@ -48,7 +47,7 @@ def rows_of(cutter: Cutter) -> Iterator[Row]:
 def sample_rows(lines: list[str], delimiter: str) -> list[Row]:
     """The rows of a table's first lines, as far as they can be read."""
     rows = []
-    with suppress(W2VError), silenced():
+    with suppress(W2VError):
         width = 1 + max((line.count(delimiter) for line in lines), default=0)
         for row in rows_of(Cutter([lines], delimiter, width, "")):
             rows.append(row)
