@@ -119,3 +119,27 @@ def test_item_names_survive_training_and_a_model_file():
     model = w2v.load_model("items.w2v")
     assert model.words == ["Bread", "Milk", "Oat milk", "Tea, green"]
     assert (model.config.window, model.config.sample) == ("all", 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","order","item"\n"1","a","tea"\n"2",NA,"jam"\n"3","a","NA"\n"4","a",NA\n',  # write.csv
+        '"order" "item"\n"1" "a" "tea"\n"2" NA "jam"\n"3" "a" "NA"\n"4" "a" NA\n',  # write.table
+        'order,item\n7,tea\nNA,jam\n7,"NA"\n7,NA\n',  # readr
+        "order\titem\n7\ttea\n\\N\tjam\n7\tNA\nNULL\tegg\n",  # MySQL
+    ],
+)
+def test_r_s_na_is_missing_and_a_name_is_not(text):
+    with pytest.warns(w2v.W2VWarning, match="skipped 2 row"):
+        assert read(text, None) == [["tea", "NA"]]
+
+
+def test_a_long_run_of_na_among_numbers_is_no_group():
+    with pytest.warns(w2v.W2VWarning, match="skipped 2,000 row"):
+        assert read("order,item\n7,tea\n" + "NA,jam\n" * 2000, None) == [["tea"]]
+
+
+def test_where_no_text_is_quoted_na_is_a_name():
+    with pytest.warns(w2v.W2VWarning, match="column order: NA is read as a name"):
+        assert read("order,item\nNA,tea\nZA,None\n", None) == [["tea"], ["None"]]

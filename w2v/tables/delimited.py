@@ -25,6 +25,17 @@ _OPENING, _INSIDE = re.compile(' *"'), re.compile('[^"]*(?:""[^"]*)*')
 _SPACED_CELL = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
 
 
+class _Quoted(str):
+    """Equal to its text, but a distinct object."""
+
+
+QUOTED_NA = _Quoted("NA")  # R quotes the name NA, and leaves a missing value bare
+
+
+def _unquoted(cell: str) -> str:
+    return QUOTED_NA if cell == "NA" else cell
+
+
 class Rows(NamedTuple):
     lines: Sequence[int]  # where each starts, from 1
     cells: list[list[str]]
@@ -75,10 +86,10 @@ class Cutter:
     def _cut_in_bulk(self, lines: list[str]) -> list[list[str]] | None:
         """The usual case: each line is a row, and every quote is in order."""
         if self._delimiter == " ":
-            return [[a or b for a, b in _SPACED_CELL.findall(line)] for line in lines]
+            return [[b or _unquoted(a) for a, b in _SPACED_CELL.findall(line)] for line in lines]
         if self._delimiter == DOUBLE_COLON:
             return [line.split(DOUBLE_COLON) for line in lines]
-        if self._delimiter != WHOLE_LINE:
+        if self._delimiter != WHOLE_LINE and '"NA"' not in "".join(lines):
             with suppress(csv.Error):
                 dialect = {"delimiter": self._delimiter, "skipinitialspace": True, "strict": True}
                 rows = list(csv.reader(lines, **dialect))  # type: ignore[arg-type]
@@ -135,7 +146,7 @@ class Cutter:
                     "cell. Mend the quotes, or save the table as JSON Lines or Parquet."
                 )
         self._has_line_breaks |= bool(later)
-        return cell, text, closing.end(), used + len(later)
+        return _unquoted(cell), text, closing.end(), used + len(later)
 
     def _are_rows(self, later: list[str], column: int) -> bool:
         """Whether the lines after a quote that opens in this column could be whole rows."""

@@ -8,6 +8,7 @@ from w2v.errors import W2VError
 from w2v.tables.cells import Batch, find_columns, fold, numbered
 from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, WHOLE_LINE, Cutter
 from w2v.tables.detection import SAMPLE_LINES, Reading, best_reading, sample_rows
+from w2v.tables.missing import ColumnCleaner, quotes_all_text
 
 _MARKS = DELIMITERS.strip(" ")
 _MOSTLY = 0.8
@@ -27,12 +28,17 @@ def delimited_columns(
         line, (delimiter, header) = 1, _find_width(top[:SAMPLE_LINES])
     places, width = find_columns(header, wanted, name), len(header)
     delimiter = delimiter if width > 1 else WHOLE_LINE
+    is_text_quoted = quotes_all_text(top[line - 1], delimiter)
+    cleaners = [ColumnCleaner(f"{name}, column {column}", is_text_quoted) for column in wanted]
     for lines, rows in Cutter(chain([top[line - 1 :]], blocks), delimiter, width, name, line):
         if has_header and line in lines[:1]:
             lines, rows = lines[1:], rows[1:]
         if set(map(len, rows)) != {width}:
             rows = [_fitted(*row, width, name) for row in zip(lines, rows, strict=True)]
-        columns = [[row[place].strip() for row in rows] for place in places]
+        columns = [
+            cleaner.clean([row[place] for row in rows])
+            for cleaner, place in zip(cleaners, places, strict=True)
+        ]
         if width > 1 and not all(columns[0]):
             filled = [i for i, row in enumerate(rows) if "".join(row).strip()]
             lines, *columns = ([column[i] for i in filled] for column in (lines, *columns))  # type: ignore[assignment]
