@@ -12,9 +12,11 @@ from w2v.corpus import items
 from w2v.corpus.misreading import check_is_running_text
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath, reading
+from w2v.files.paths import is_bookkeeping
 from w2v.settings import column_names
 from w2v.tables import columns, frames
 from w2v.tables.cells import ROWS_PER_BATCH, ListCell, check_item_lengths, has_lists, typed_batch
+from w2v.tables.folders import parts_of
 from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
@@ -31,7 +33,18 @@ class Texts:
 
 
 class Paths(list[StrPath]):
-    """A corpus known to be files."""
+    """A corpus known to be files: those named, and those of the folders named."""
+
+    def __init__(self, named: Iterable[StrPath]) -> None:
+        self.tables: list[columns.Table] = []  # the same files, if they are read as tables
+        for name in named:
+            if is_bookkeeping(name):  # as the shell's `folder/*` names it
+                continue
+            found = files.expand_folders([name])
+            self.extend(found)
+            self.tables += [name] if found == [name] else [*parts_of(name, found)] or found
+        if not self:
+            raise W2VError("the corpus is empty: only the markers of a job's output were named")
 
 
 class Blocks:
@@ -58,7 +71,7 @@ def resolve(source: Source | Blocks) -> Any:
             f"cannot read {first[:60]!r}: no such file. Give raw documents as w2v.Texts(strings), "
             "and sentences as token lists."
         )
-    return Paths(files.expand_folders(whole))
+    return Paths(whole)
 
 
 def _looks_like_prose(first: str, source: object) -> bool:
@@ -71,16 +84,15 @@ def paths_of(resolved: object) -> list[StrPath]:
 
 
 def tables_of(resolved: object) -> list[columns.Table]:
-    """Less the empty marker files that Spark and its like leave among a table's parts."""
     if frames.is_frame(resolved):
         return [resolved]
-    return [path for path in paths_of(resolved) if os.path.basename(path) != "_SUCCESS"]
+    return resolved.tables if isinstance(resolved, Paths) else []
 
 
 def is_table(resolved: object) -> bool:
     """By its type or its files' names, where nothing else says so."""
-    suffixes = {files.plain_suffix(path) for path in paths_of(resolved)}
-    return frames.is_frame(resolved) or bool(suffixes and suffixes <= {*columns.SUFFIXES})
+    tables = tables_of(resolved)
+    return bool(tables) and all(map(columns.is_known_table, tables))
 
 
 def plain_size(resolved: object, config: Config) -> int | None:

@@ -1,8 +1,10 @@
 """What a path stands for: a stream, a compressed file, or the files of a folder."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from w2v.errors import W2VError, warn
@@ -11,6 +13,8 @@ StrPath = str | os.PathLike[str]
 
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _STDOUT_NAMES = ("-", "/dev/stdout", "/dev/fd/1")
+# What Spark, Hadoop and Dask leave beside their parts. Other names that start with _ may be text.
+_BOOKKEEPING = re.compile(r"_(SUCCESS|temporary|(common_|spark_)?metadata|(committed|started)_\w+)")
 
 
 def cache_folder() -> Path:
@@ -45,6 +49,10 @@ def is_stream(path: StrPath) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
+def is_bookkeeping(path: StrPath) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(Path(path).name))
+
+
 def expand_folders(paths: Iterable[StrPath]) -> list[StrPath]:
     """The paths, with each folder replaced by its files at any depth, sorted."""
     files: list[StrPath] = []
@@ -61,7 +69,10 @@ def expand_folders(paths: Iterable[StrPath]) -> list[StrPath]:
 
 
 def _files_under(top: Path) -> Iterator[Path]:
-    """All but hidden files, and models such as a run's own checkpoint. No folder comes twice."""
+    """All but hidden files, bookkeeping, and models such as a run's own checkpoint.
+
+    No folder comes twice.
+    """
     waiting, seen = deque([top]), set[str]()
     while waiting:
         folder = waiting.popleft()
@@ -72,7 +83,7 @@ def _files_under(top: Path) -> Iterator[Path]:
             entries = sorted(entry for entry in folder.iterdir() if entry.name[0] != ".")
         except OSError as error:
             raise W2VError(f"cannot read {folder}: {error.strerror}") from error
-        for entry in entries:
+        for entry in filterfalse(is_bookkeeping, entries):
             if os.path.isdir(entry):  # links go last, so a folder is known by its own name
                 (waiting.append if entry.is_symlink() else waiting.appendleft)(entry)
             elif not os.path.isfile(entry):

@@ -9,12 +9,13 @@ from w2v import files
 from w2v.errors import warn
 from w2v.files import StrPath, reading
 from w2v.tables import frames, json_lines
-from w2v.tables.cells import Batch, join_cells
+from w2v.tables.cells import Batch, fold, join_cells
+from w2v.tables.folders import Part
 from w2v.tables.headers import delimited_columns
 
-Table = StrPath | frames.Frame
+Table = StrPath | Part | frames.Frame
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".part")
 
 
 class Layout(Protocol):
@@ -29,7 +30,14 @@ class Layout(Protocol):
 
 
 def name_of(table: Table) -> str:
+    if isinstance(table, Part):
+        return files.display_name(table.path)
     return frames.FRAME_NAME if frames.is_frame(table) else files.display_name(table)  # type: ignore[arg-type]
+
+
+def is_known_table(table: Table) -> bool:
+    """By its type or its extension."""
+    return frames.is_frame(table) or files.plain_suffix(name_of(table)) in _SUFFIXES
 
 
 def read_columns(
@@ -69,12 +77,31 @@ def read_texts(
 
 
 def _all_rows(table: Table, wanted: Sequence[str], layout: Layout) -> Iterator[Batch]:
-    """A file's content tells its kind, so that a pipe needs no name."""
     if frames.is_frame(table):
         return frames.frame_columns(table, wanted, layout.header)
-    path: StrPath = table  # type: ignore[assignment]
+    if isinstance(table, Part):
+        return _part_rows(table, wanted, layout)
+    return _file_rows(table, wanted, layout)  # type: ignore[arg-type]
+
+
+def _part_rows(part: Part, wanted: Sequence[str], layout: Layout) -> Iterator[Batch]:
+    """A partition's column is not in the file: it has one value, which its folder gives."""
+    partitions = {fold(name): value for name, value in part.partitions.items()}
+    values = [partitions.get(fold(name)) for name in wanted]
+    stored = [name for name, value in zip(wanted, values, strict=True) if value is None]
+    for lines, columns in _file_rows(part.path, stored or wanted, layout, may_be_empty=True):
+        read = iter(columns)
+        yield Batch(lines, [next(read) if v is None else [v] * len(lines) for v in values])
+
+
+def _file_rows(
+    path: StrPath, wanted: Sequence[str], layout: Layout, may_be_empty: bool = False
+) -> Iterator[Batch]:
+    """A file's content tells its kind, so that a pipe needs no name."""
     name, blocks = files.display_name(path), files.read_bytes(path)
     head = next(blocks, b"")
+    if may_be_empty and not head.strip():
+        return iter(())
     if re.match(reading.PARQUET, head):
         return frames.parquet_columns(path, wanted, layout.header)
     blocks = chain(filter(None, [head]), blocks)
