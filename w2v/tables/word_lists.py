@@ -1,17 +1,24 @@
 """Small files of words: a list to choose among, a history, four lists for a test, and pairs."""
 
+import json
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from typing import Any
 
 from w2v import files
 from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.tables.detection import is_number, sample_rows
+from w2v.tables.cells import spell
+from w2v.tables.detection import Row, is_number, names_an_index, sample_rows
+from w2v.tables.headers import delimited_columns
 from w2v.tables.sheets import read_sheet
 
 _WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')
 _LABEL = re.compile(r"\A(?:.*?:|[XYAB]\b)")
 _TARGET = re.compile(r"(?i)[xy]|targets?[ _-]?.?")
+_JSON = re.compile(r'\s*(\{|\[\s*[\["{])')
+
+Labelled = list[tuple[str, list[str]]]  # lists of words, each after its label, which may be empty
 
 
 def cells_of(line: str, known: Container[str], count: int) -> list[str]:
@@ -40,20 +47,13 @@ def read_words(path: StrPath, known: Container[str]) -> list[str]:
 
 
 def read_four_lists(path: StrPath) -> list[list[str]]:
-    """A list to a line or a paragraph, perhaps after a label and a colon; or to a column."""
+    """A list to a line or a paragraph, perhaps after a label; to a column; or in JSON."""
     name, text = files.display_name(path), "".join(files.read_text(path))
     lines = [line.strip("\r ") for line in text.split("\n") if not re.match(r'\s*"?#', line)]
-    rows, parts = _rows_of_four(lines), [line for line in lines if line.strip(",;\t")]
-    if text.lstrip().startswith(("{", "[")):
-        parts = re.findall(r'(?:"[^"]*"\s*:\s*)?\[[^][]*\]', text)
-    elif len(parts) != 4:
-        parts = [p for p in re.split(r"\n{2,}|\n(?=.*:)", "\n".join(lines)) if p.strip()]
-    labels = ["".join(_LABEL.findall(part)) for part in parts]
-    lists = [_WORD.findall(_LABEL.sub("", part)) for part in parts]
-    if rows and (len(parts) == 1 or sum(map(bool, map(_TARGET.fullmatch, rows[0]))) == 2):
-        labels, lists = rows[0], [[*filter(None, column)] for column in zip(*rows[1:], strict=True)]
-    letters = [label.strip('": ').upper() for label in labels]
-    if sorted(letters) == [*"ABXY"] and len(lists) == 4:
+    text = "\n".join(lines).strip("\n")
+    found = _json_lists(text, name) if _JSON.match(text) else _text_lists(text, name)
+    letters, lists = [label.strip('": ').upper() for label, _ in found], [w for _, w in found]
+    if sorted(letters) == [*"ABXY"]:
         lists = [lists[letters.index(letter)] for letter in "XYAB"]
     if len(lists) != 4 or not all(lists):
         raise W2VError(
@@ -63,11 +63,56 @@ def read_four_lists(path: StrPath) -> list[list[str]]:
     return [list(dict.fromkeys(words)) for words in lists]
 
 
-def _rows_of_four(lines: list[str]) -> list[list[str]]:
-    """The rows of a table that has a header of four names."""
-    ways = (sample_rows(lines, mark) for mark in "\t;,")
-    rows = next((rows for rows in ways if rows and len(rows[0].cells) == 4), [])
-    return [[*row.columns, "", "", ""][:4] for row in rows]
+def _json_lists(text: str, name: str) -> Labelled:
+    lines = list(filter(None, text.split("\n")))
+    is_one_to_a_line = len(lines) == 4 and all(line[0] + line[-1] in ("[]", "{}") for line in lines)
+    try:
+        return list(_lists_within([*map(json.loads, lines if is_one_to_a_line else [text])], ""))
+    except (ValueError, RecursionError) as error:
+        raise W2VError(f"{name} is not valid JSON: {error}") from None
+
+
+def _lists_within(value: Any, label: str) -> Iterator[tuple[str, list[str]]]:
+    """Each array of words at any depth, labelled by the key X, Y, A or B above it, if any."""
+    if isinstance(value, dict) and all(map(str.isdecimal, value)):  # a column, as pandas writes it
+        value = list(value.values())
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _lists_within(inner, key if key.upper() in [*"XYAB"] else label)
+    elif isinstance(value, list) and any(isinstance(inner, list | dict) for inner in value):
+        for inner in value:
+            yield from _lists_within(inner, label)
+    elif isinstance(value, list):
+        yield label, list(filter(None, map(spell, value)))
+
+
+def _text_lists(text: str, name: str) -> Labelled:
+    parts = [line for line in text.split("\n") if line.strip(",;\t")]
+    tops = (sample_rows(parts[:5], mark) for mark in "\t;,")
+    top = next((rows for rows in tops if any(len(row.cells) > 1 for row in rows[1:])), [])
+    if len(parts) == 5 and top and top[0].cells == list(map(str, range(len(top[0].cells)))):
+        index = 0 if top[0].columns[0] else 1  # pandas wrote a list to a row, under 0, 1, 2...
+        return [("".join(row.columns[:index]), row.cells[index:]) for row in top[1:]]
+    if len(parts) != 4:
+        parts = [part for part in re.split(r"\n{2,}|\n(?=.*:)", text) if part.strip()]
+    if names := _column_names(top, is_one_paragraph=len(parts) == 1):
+        batches = list(delimited_columns(iter([text]), names, name, has_header=True))
+        return [
+            (label, [cell for batch in batches for cell in batch.columns[place] if cell])
+            for place, label in enumerate(names)
+        ]
+    return [("".join(_LABEL.findall(part)), _WORD.findall(_LABEL.sub("", part))) for part in parts]
+
+
+def _column_names(top: list[Row], is_one_paragraph: bool) -> list[str]:
+    """The four names of a header, below any title. Four lines may also be four lists."""
+    header = next((row for row in top if len(row.cells) > 1), None)
+    if not header or len(header.cells) < 4 or not all(map(names_an_index, header.cells[:-4])):
+        return []
+    names = header.cells[-4:]
+    names_targets = sum(map(bool, map(_TARGET.fullmatch, names))) == 2
+    has_index = not header.columns[0] and all(row.columns[0] for row in top if row is not header)
+    return names if names_targets or has_index or (is_one_paragraph and header is top[0]) else []
 
 
 def read_pairs(path: StrPath) -> list[tuple[str, str]]:
