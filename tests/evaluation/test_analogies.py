@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
@@ -120,3 +121,27 @@ def test_nan_is_never_a_right_answer(row):
     matrix = ROYALS.matrix.copy()
     matrix[row, 0] = np.nan
     assert score(CLEAN, w2v.Vectors(ROYALS.words, matrix))[0] == 0
+
+
+@pytest.mark.filterwarnings("error::w2v.W2VWarning")
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("sep", ",\t")
+@pytest.mark.parametrize(
+    "names", ["type word1 word2 word3 target", "Category a b c d", "section word_1 word_2"]
+)
+def test_a_column_may_give_the_section(names, sep, index):
+    rows = ["young dog pup cat kitten", "sex man woman king queen", "young cow calf hen chick"]
+    names = names.split()
+    frame = pd.DataFrame([row.split()[: len(names)] for row in rows], columns=names)
+    frame.to_csv("q", sep=sep, index=index)
+    found = [(name, [*map(" ".join, questions)]) for name, questions in read_questions("q")]
+    if len(names) == 3:
+        assert found == [("young", ["dog pup cow calf", "cow calf dog pup"]), ("sex", [])]
+    else:
+        young = ["dog pup cat kitten", "cow calf hen chick"]
+        assert found == [("young", young), ("sex", ["man woman king queen"])]
+
+
+def test_one_question_under_a_header_with_a_section():
+    Path("q").write_text(",type,word1,word2,word3,target\n0,young,dog,pup,cat,kitten\n")
+    assert read_questions("q") == [("young", [("dog", "pup", "cat", "kitten")])]

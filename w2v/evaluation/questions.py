@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -10,12 +11,15 @@ from w2v import files
 from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.tables.detection import Row
-from w2v.tables.sheets import Sheet, read_sheet
+from w2v.tables.sheets import Sheet, parse_sheet
 
 Question = tuple[str, str, str, str]  # a is to b as c is to d
 Section = tuple[str, list[Question]]
 
 MAX_PAIRS = 1_000  # of a section; they make a million questions
+
+_SECTION_NAMES = ("section", "category", "relation", "type")  # of a column; the first that is there
+_ANSWER_NAMES = ("target", "expected", "answer")  # of the column that follows word1 to word3
 
 
 def read_questions(path: StrPath) -> list[Section]:
@@ -27,7 +31,10 @@ def read_questions(path: StrPath) -> list[Section]:
 
 def _read_file(path: StrPath, unnamed: str) -> list[Section]:
     """Every ordered choice of two pairs is a question."""
-    sheet = read_sheet(path, _width, "four words, or a pair of words")
+    text = "".join(files.read_text(path))
+    names = set(_names(re.split(r'[\t,;| "]+', text.partition("\n")[0])))
+    shape = _filled if names & {*_SECTION_NAMES} and _words_named(names) else _width
+    sheet = parse_sheet(text, files.display_name(path), shape, "four words, or a pair of words")
     sheet = _by_names(sheet)
     rows = [*sheet.above, *sheet.rows]
     start = next((i for i, row in enumerate(sheet.above) if _names_section(row.cells)), None)
@@ -36,7 +43,7 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
     start = len(sheet.above) if start is None else start
     sheet.pass_over(rows[:start])
 
-    width = min(4, len(sheet.rows[0].cells))
+    width = 2 if len(sheet.rows[0].cells) == 2 else 4
     sections: list[tuple[str, list[tuple[str, ...]]]] = []
     for row in rows[start:]:
         if _names_section(row.cells):
@@ -53,30 +60,56 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
 
 
 def _by_names(sheet: Sheet) -> Sheet:
-    """Just the four words, in order, if a header names them among other columns or out of order."""
+    """Just the words, in order, if a header names them among other columns or out of order."""
     rows = [*sheet.above, *sheet.rows]
     for count, header in enumerate(rows[: len(sheet.above) + 1], 1):
-        names = [re.sub(r"(?i)^(word|term)[ _-]?", "", name).lower() for name in header.columns]
-        for wanted in ("abcd", "1234"):
-            is_named = set(wanted) <= set(names) and not all(map(str.isdecimal, header.cells))
-            if is_named and rows[count:] and header.cells != list(wanted):
-                places = [names.index(name) for name in wanted]
-                chosen = [
-                    row
-                    if _names_section(row.cells)
-                    else Row(row.line, [(row.columns + [""] * len(names))[i] for i in places])
-                    for row in rows[count:]
-                ]
-                data = [row for row in chosen if row.cells]
-                first = next((i for i, row in enumerate(data) if not _names_section(row.cells)), 0)
-                return replace(
-                    sheet, above=rows[:count] + data[:first], rows=data[first:] or sheet.rows
-                )
+        names = _names(header.columns)
+        wanted = _words_named(names)
+        if not wanted or not rows[count:] or all(map(str.isdecimal, header.cells)):
+            continue
+        if header.cells == wanted:  # `a b c d` may be a question
+            continue
+        section = next((names.index(name) for name in _SECTION_NAMES if name in names), None)
+        data = _chosen(rows[count:], [names.index(name) for name in wanted], section, len(names))
+        first = next((i for i, row in enumerate(data) if not _names_section(row.cells)), 0)
+        above = rows[:count] if section is None else rows[: count - 1]
+        return replace(sheet, above=above + data[:first], rows=data[first:] or sheet.rows)
     return sheet
+
+
+def _names(header: list[str]) -> list[str]:
+    return [re.sub(r"^(word|term)[ _-]?", "", name.lower()) for name in header]
+
+
+def _words_named(names: Collection[str]) -> list[str]:
+    """The names of the words' columns. Only beside a section's column are two of them a pair."""
+    choices = [[*"abcd"], [*"1234"]]
+    choices += [[*three, answer] for three in ("abc", "123") for answer in _ANSWER_NAMES]
+    if any(name in names for name in _SECTION_NAMES) and "c" not in names and "3" not in names:
+        choices += [[*"ab"], [*"12"]]
+    return next((choice for choice in choices if all(name in names for name in choice)), [])
+
+
+def _chosen(rows: list[Row], places: list[int], section: int | None, width: int) -> list[Row]:
+    """The rows' words. Those with one value in the `section` column go under a `: value` row."""
+    sections: dict[str, list[Row]] = {}
+    for row in rows:
+        columns = row.columns + [""] * width
+        words = row if _names_section(row.cells) else Row(row.line, [columns[i] for i in places])
+        if words.cells:
+            sections.setdefault("" if section is None else columns[section], []).append(words)
+    if section is None:
+        return sections.get("", [])
+    return [r for name, own in sections.items() for r in (Row(own[0].line, [f": {name}"]), *own)]
 
 
 def _names_section(cells: list[str]) -> bool:
     return cells[0].startswith(":")
+
+
+def _filled(columns: list[str]) -> bool | None:
+    """The shape of any row under a header that names the columns."""
+    return sum(map(bool, columns)) > 1 or None
 
 
 def _width(columns: list[str]) -> int | None:
