@@ -96,3 +96,14 @@ print(build_alias_table(np.array([1.0, 3]))[0, 1], len(_level.stats.cache_hits))
 def test_each_cpu_has_a_folder_of_its_own(tmp_path):
     code = "from w2v.kernels.cache import find_folder; print(find_folder())"
     assert python(code, tmp_path) != python(code, tmp_path, NUMBA_CPU_NAME="generic")
+
+
+def test_each_abi_has_a_folder_of_its_own(tmp_path):
+    code = """
+import sys
+from w2v.kernels.cache import find_folder
+usual = find_folder()
+sys.abiflags = getattr(sys, "abiflags", "") + "t"
+print(usual != find_folder())
+"""
+    assert python(code, tmp_path) == "True\n"

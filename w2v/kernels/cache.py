@@ -33,6 +33,7 @@ def find_folder() -> Path | None:
         numba.__version__,
         sys.platform,
         sys.implementation.cache_tag,
+        getattr(sys, "abiflags", ""),  # free-threaded and debug builds share that tag
     )
     digest = hashlib.sha256(repr(target).encode())
     for path in sorted(_PACKAGE.rglob("*.py")):
