@@ -57,7 +57,8 @@ def test_train_save_load_update_and_train_again(kind, options):
     assert np.array_equal(copy.wv.vectors, model.wv.vectors)
     assert model.wv.index_to_key[: len(known)] == known and "sea14" in model.wv.key_to_index
     assert purity(model.wv.as_w2v()) > 0.95
-    assert w2v.load("m.model").words == known
+    # FastText's new words have vectors from their n-grams before they are trained.
+    assert w2v.load("m.model").words == (model.wv.index_to_key if kind is FastText else known)
 
 
 @pytest.mark.parametrize("kind", [Word2Vec, FastText])

@@ -2,10 +2,15 @@
 
 import math
 import re
+import secrets
 from typing import Any
+
+import numpy as np
 
 import w2v
 from w2v.compat.refusals import Unsupported, require_defaults
+
+LEAST_RATE = 1e-12  # that w2v takes
 
 _THEIRS = {
     "dim": "vector_size",
@@ -19,7 +24,11 @@ _THEIRS = {
 }
 
 
-def settings_of(model: Any, tokens: int) -> dict[str, Any]:
+def seed_of(model: Any) -> int:
+    return secrets.randbits(32) if model.seed is None else model.seed
+
+
+def settings_of(model: Any) -> dict[str, Any]:
     """From the model's attributes as they are now, since scripts change them between calls."""
     require_defaults(
         cbow_mean=(model.cbow_mean or model.sg, 1),
@@ -34,22 +43,19 @@ def settings_of(model: Any, tokens: int) -> dict[str, Any]:
             f"w2v.compat trains one loss, so it cannot honour hs={model.hs} with negative="
             f"{model.negative}. Pass hs=1, negative=0; or hs=0 with some negatives."
         )
-    sample = model.sample or 0
-    if sample >= 1:  # a count, above which words are thinned out
-        sample = min(1, int(sample * (3 + math.sqrt(5)) / 2) / max(tokens, 1))
-    noise = {"negative": model.negative, "ns_exponent": model.ns_exponent}
+    noise = {"negative": int(model.negative), "ns_exponent": model.ns_exponent}
     settings = {
         "arch": "skipgram" if model.sg else "cbow",
         **({"loss": "hs"} if model.hs else {"loss": "ns", **noise}),
         **model._subwords(),
         "dim": model.vector_size,
-        "window": model.window,
+        "window": int(model.window),
         "epochs": model.epochs,
-        "lr": model.alpha,
+        "lr": model.alpha or LEAST_RATE,
         "min_lr": max(model.min_alpha, 0),
-        "sample": sample,
-        "threads": model.workers,
-        "seed": model.seed + model.train_count,
+        "sample": min(model.sample or 0, 1),
+        "threads": int(model.workers),
+        "seed": seed_of(model) + model.train_count,
         "min_count": 0,  # the vocabulary is already chosen
         "center": False,
         "weight_decay": 0,
@@ -60,3 +66,23 @@ def settings_of(model: Any, tokens: int) -> dict[str, Any]:
         named = re.sub(r"--([\w-]+)", lambda flag: _THEIRS.get(flag[1], flag[1]), str(error))
         raise Unsupported(named) from None
     return settings
+
+
+def learning_rates(model: Any, epochs: range, pace: float, words: int) -> dict[str, float]:
+    """The slice of gensim's schedule that falls to these epochs.
+
+    gensim measures an epoch's progress against the total that it was told. `pace` is the true size
+    over that total, so at 2 the rate falls twice as fast. It falls a batch at a time, and stops at
+    `min_alpha`; w2v's falls in a straight line, which is given the same mean.
+    """
+    if pace == 1:
+        done = np.array([epochs.start, epochs.stop])
+    else:
+        batches = max(1, math.ceil(words / model.batch_words))
+        done = epochs.start + pace * np.arange(batches) / batches
+    rates = model.alpha - (model.alpha - model.min_alpha) * done / model.epochs
+    rates = np.maximum(rates, max(model.min_alpha, LEAST_RATE))
+    mean = rates.mean()
+    reach = min(rates[0] - mean, mean - rates[-1])
+    first, last = rates if pace == 1 else (mean + reach, mean - reach)
+    return {"lr": max(float(first), LEAST_RATE), "min_lr": float(last)}

@@ -206,7 +206,7 @@ class KeyedVectors(Storage):
             # gensim scores 0 where w2v would refuse the set.
             return [(name, [(each, None) for each in questions]) for name, questions in sections]
         scores = w2v.evaluate_analogies(
-            self.as_w2v(), analogies, top=top, case_sensitive=not case_insensitive
+            self._view(), analogies, top=top, case_sensitive=not case_insensitive
         )
         return list(zip((part.name for part in scores.sections), scores.outcomes, strict=True))
 
@@ -248,7 +248,7 @@ class KeyedVectors(Storage):
         )
         top = len(self.index_to_key[:restrict_vocab])
         scores = w2v.evaluate_similarity(
-            self.as_w2v(), existing(pairs), top=top, case_sensitive=not case_insensitive
+            self._view(), existing(pairs), top=top, case_sensitive=not case_insensitive
         )
         pearson, spearman = (
             Correlation.of(r, scores.answered) for r in (scores.pearson, scores.spearman)

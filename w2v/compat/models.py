@@ -1,23 +1,30 @@
-"""`Word2Vec` and `FastText`. Each call of `train` is a `w2v.train` that starts from the last."""
+"""`Word2Vec` and `FastText`. Each call of `w2v.train` starts from the model of the last."""
 
 import copy
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from types import GeneratorType
 from typing import Any, TypeVar
 
 import numpy as np
 
 import w2v
-from w2v.compat.arguments import settings_of
+from w2v.compat import notes
+from w2v.compat.arguments import seed_of, settings_of
 from w2v.compat.files import existing, write
 from w2v.compat.keyed_vectors import KeyedVectors
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
-from w2v.compat.sentences import Pass
+from w2v.compat.sentences import Sentences
 from w2v.compat.storage import Array, Key
+from w2v.compat.training import Run, add_ngrams, earlier
+from w2v.compat.vocabulary import choose, resized, training_words
 
 Self = TypeVar("Self", bound="Word2Vec")
+
+_READ_AGAIN = "the sentences are read more than once, so a generator will not do. Use a list."
 
 
 class CallbackAny2Vec:
@@ -30,7 +37,11 @@ class CallbackAny2Vec:
 
 
 class Word2Vec(Partial):
-    """gensim's arguments and defaults. `batch_words` and the like only schedule its threads."""
+    """gensim's arguments and defaults. docs/switching.md lists the differences."""
+
+    # After an update of the vocabulary: the last text's counts, and what to subsample by.
+    _latest_counts: Array | None = None
+    _frequencies: Array | None = None
 
     def __init__(
         self,
@@ -62,23 +73,28 @@ class Word2Vec(Partial):
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
     ) -> None:
-        self._begin(**{k: v for k, v in locals().items() if k != "self"})
+        self._begin(locals().copy())
 
-    def _begin(
-        self, sentences: Any, corpus_file: Any, trim_rule: Any, callbacks: Any, **attributes: Any
-    ) -> None:
-        require_defaults(trim_rule=(trim_rule, None))
-        vars(self).update(attributes)
+    def _begin(self, arguments: dict[str, Any]) -> None:
+        """`arguments` are a copy of a constructor's `locals()`, which a debugger would change."""
+        del arguments["self"]
+        sentences, corpus_file = arguments.pop("sentences"), arguments.pop("corpus_file")
+        callbacks = arguments.pop("callbacks")
+        require_defaults(trim_rule=(arguments.pop("trim_rule"), None))
+        vars(self).update(arguments)
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.total_train_time = self.running_training_loss = 0.0
-        settings_of(self, 0)
+        settings_of(self)
         self.wv = KeyedVectors(self.vector_size)
         self._trained: w2v.Model | None = None
-        if isinstance(sentences, Iterator):
-            raise TypeError("the sentences are read twice, so a generator will not do. Use a list.")
-        if sentences is not None or corpus_file is not None:
-            self.build_vocab(sentences, corpus_file)
-            self.train(sentences, corpus_file, compute_loss=self.compute_loss, callbacks=callbacks)
+        if sentences is None and corpus_file is None:
+            return
+        if isinstance(sentences, GeneratorType):
+            raise TypeError(_READ_AGAIN)
+        self.build_vocab(sentences, corpus_file)
+        options = {"compute_loss": self.compute_loss, "callbacks": callbacks}
+        if not self.train(sentences, corpus_file, **options)[1]:
+            raise TypeError(_READ_AGAIN)
 
     def _subwords(self) -> dict[str, Any]:
         return {}
@@ -95,7 +111,7 @@ class Word2Vec(Partial):
     def syn1neg(self) -> Array:
         """The output rows, to read."""
         rows = np.zeros((len(self.wv), self.vector_size), np.float32)
-        if (model := self._earlier()) and model.output_rows is not None:
+        if (model := earlier(self)) and model.output_rows is not None:
             rows[: len(model.words)] = model.output_rows
         rows.setflags(write=False)
         return rows
@@ -113,12 +129,8 @@ class Word2Vec(Partial):
     ) -> None:
         require_defaults(keep_raw_vocab=(keep_raw_vocab, False), trim_rule=(trim_rule, None))
         refuse_others(others)
-        self.min_count: int = min_count or self.min_count
-        corpus = Pass(corpus_iterable, corpus_file)
-        counts: dict[Any, int] = w2v.count_words(corpus, min_count=self.min_count)
-        if corpus.has_integers:
-            counts = {int(word): count for word, count in counts.items()}
-        self._take_words(counts, update)
+        min_count, corpus = min_count or self.min_count, Sentences(corpus_iterable, corpus_file)
+        self._take_words(Counter(chain.from_iterable(corpus)), min_count, update)
         self.corpus_count, self.corpus_total_words = corpus.count, corpus.words
 
     def build_vocab_from_freq(
@@ -130,42 +142,37 @@ class Word2Vec(Partial):
         update: bool = False,
     ) -> None:
         require_defaults(keep_raw_vocab=(keep_raw_vocab, False), trim_rule=(trim_rule, None))
-        ranked = sorted(word_freq.items(), key=lambda entry: -entry[1])
-        self._take_words({key: n for key, n in ranked if n >= self.min_count}, update)
+        self._take_words(word_freq, self.min_count, update)
         self.corpus_count = corpus_count or 0
 
-    def _take_words(self, counts: dict[Key, int], update: bool) -> None:
-        """`counts` has the commonest first. New words get random rows, as in gensim."""
-        if update and not len(self.wv):
+    def _take_words(self, counts: Mapping[Any, int], min_count: int, update: bool) -> None:
+        """New words get random rows, and known ones add to their counts, however few."""
+        wv, size = self.wv, self.vector_size
+        if update and not len(wv):
             raise RuntimeError("update=True needs a vocabulary: first call build_vocab without it")
         if not update:
-            self._trained = None
-            self.wv._hold(KeyedVectors(self.vector_size).as_w2v())
-        if self.max_final_vocab is not None and self.max_final_vocab < len(counts):
-            too_few = list(counts.values())[self.max_final_vocab]
-            counts = {key: count for key, count in counts.items() if count > too_few}
-        generator, size = np.random.default_rng([self.seed, len(self.wv)]), self.vector_size
-        rows = (2 * generator.random((len(counts), size), np.float32) - 1) / size
-        self.wv.add_vectors(list(counts), rows)
-        self.wv._counts[[self.wv.key_to_index[key] for key in counts]] += np.array(
-            [*counts.values()], np.int64
-        )
+            self.min_count: int = min_count
+            self._trained = self._latest_counts = self._frequencies = None
+            wv._hold(KeyedVectors(size).as_w2v())
+        chosen, known = choose(counts, min_count, self.max_final_vocab), len(wv)
+        generator = np.random.default_rng([seed_of(self), known])
+        rows = (2 * generator.random((len(chosen), size), np.float32) - 1) / size
+        wv.add_vectors(list(chosen), rows)
+        if update:
+            latest = np.array([chosen.get(key, 0) for key in wv.index_to_key], np.int64)
+            before = resized(self._text_statistics()[1], len(wv))
+            self._frequencies = np.where(latest, latest / max(latest.sum(), 1), before)
+            self._latest_counts = latest
+        wv._counts += np.array([counts.get(key, 0) for key in wv.index_to_key], np.int64)
+        if self._subwords() and len(wv) > max(known, 1):
+            add_ngrams(self, known)
 
-    def _earlier(self) -> w2v.Model | None:
-        """The trained model, with any changes made to `wv`; None if it no longer fits those."""
-        model, now = self._trained, self.wv.as_w2v()
-        if not model or now.counts is None or now.words[: len(model.words)] != model.words:
-            return None
-        rows = {} if model.config.subwords else {"input": now.matrix[: len(model.words)]}
-        return replace(model, counts=now.counts[: len(model.words)], weights=model.weights | rows)
-
-    def _start(self) -> w2v.Model | w2v.Vectors | None:
-        model, now = self._earlier(), self.wv.as_w2v()
-        if self._subwords():
-            return model
-        if not model or (model.output_rows is None and len(now) > len(model.words)):
-            return now  # a tree cannot take new words
-        return replace(model, words=now.words, weights=model.weights | {"input": now.matrix})
+    def _text_statistics(self) -> tuple[Array, Array]:
+        """Each word's count in the last text, and the frequency by which it is subsampled."""
+        counts = self.wv._counts
+        if self._latest_counts is None or self._frequencies is None:
+            return counts, counts / max(counts.sum(), 1)
+        return resized(self._latest_counts, len(counts)), resized(self._frequencies, len(counts))
 
     def train(
         self,
@@ -186,46 +193,33 @@ class Word2Vec(Partial):
         """The words trained on, about, and the words read. The totals need not be given."""
         require_defaults(word_count=(word_count, 0))
         refuse_others(others)
-        if (np.asarray(self.wv.vectors_lockf) != 1).any():
-            raise Unsupported("w2v.compat cannot honour vectors_lockf; use w2v.train's freeze=True")
         if not len(self.wv):
             raise RuntimeError("you must first build vocabulary before training the model")
         self.alpha: float = start_alpha or self.alpha
         self.min_alpha: float = end_alpha or self.min_alpha
         self.epochs: int = self.epochs if epochs is None else epochs
         self.compute_loss, self.running_training_loss = compute_loss, 0.0
-        corpus, counts = Pass(corpus_iterable, corpus_file), self.wv._counts
-        settings, started, trained = settings_of(self, int(counts.sum())), time.perf_counter(), 0.0
+        settings_of(self)
+        if isinstance(corpus_iterable, GeneratorType) and self.epochs > 1:
+            raise TypeError(_READ_AGAIN)
+        run = Run(self, Sentences(corpus_iterable, corpus_file), total_examples, total_words)
+        started = time.perf_counter()
 
         def announce(event: str) -> None:
             for callback in callbacks:
                 getattr(callback, event)(self)
 
-        def end_epoch(model: w2v.Model) -> None:
-            nonlocal trained
-            epoch, is_last = model.epochs[-1], len(model.epochs) == settings["epochs"]
-            trained += epoch["tokens"] * _kept_share(counts, settings["sample"])
-            self.running_training_loss += compute_loss * epoch["loss"] * epoch["pairs"]
-            if callbacks or is_last:
-                self._trained = model
-                self.wv._hold(model.vectors, self.wv._has_integers)
-            announce("on_epoch_end")
-            if not is_last:
-                announce("on_epoch_begin")
-
         announce("on_train_begin")
-        announce("on_epoch_begin")
-        vocabulary = dict(zip(map(str, self.wv.index_to_key), counts.tolist(), strict=True))
-        try:
-            w2v.train(
-                corpus, init=self._start(), read_vocab=vocabulary, on_epoch=end_epoch, **settings
-            )
-        except w2v.NothingToLearnError as error:  # which gensim lets pass
-            warnings.warn(f"nothing was learned: {error}", w2v.W2VWarning, stacklevel=2)
+        for step in run.steps(has_callbacks=bool(callbacks)):
+            announce("on_epoch_begin")
+            run.train(step)
+            announce("on_epoch_end")
+        if run.failure and not run.has_learned:  # which gensim lets pass
+            warnings.warn(f"nothing was learned: {run.failure}", w2v.W2VWarning, stacklevel=2)
         self.train_count += 1
         self.total_train_time += time.perf_counter() - started
         announce("on_train_end")
-        return round(trained), corpus.words * self.epochs
+        return round(run.words_trained), run.words_read
 
     def get_latest_training_loss(self) -> float:
         """Summed over the last `train` so far, if that was asked to compute it."""
@@ -245,19 +239,16 @@ class Word2Vec(Partial):
     def save(self, fname: Any, **others: Any) -> None:
         """A `.w2v` file, whatever its name, which every w2v command opens."""
         refuse_others(others)
-        now, model = self.wv.as_w2v(), self._earlier()
-        plain = (int, float, str, type(None))
-        attributes = {
-            k: v.item() if isinstance(v, np.generic) else v for k, v in vars(self).items()
-        }
-        trained = len(model.words) if model else len(now)
-        saved = model or now
+        require_defaults(hashfxn=(self.hashfxn, hash))
+        now, model = self.wv._view(), earlier(self)
+        words = training_words(self.wv.index_to_key) if model else now.words
+        trained, saved = len(model.words) if model else len(now), model or now
         saved.notes = {
             "class": "FastText" if isinstance(self, FastText) else "Word2Vec",
-            "attributes": {k: v for k, v in attributes.items() if isinstance(v, plain)},
-            "integer_keys": self.wv._has_integers,
+            "attributes": notes.of_attributes(self, ("wv", "_trained", "hashfxn")),
+            **self.wv._notes(words),
             "later_words": dict(
-                zip(now.words[trained:], self.wv._counts[trained:].tolist(), strict=False)
+                zip(words[trained:], self.wv._counts[trained:].tolist(), strict=False)
             ),
         }
         if model and trained < len(now):
@@ -275,26 +266,20 @@ class Word2Vec(Partial):
                 f"{fname} was not saved by a model of w2v.compat; use KeyedVectors.load"
             )
         saved = saved if mmap else copy.deepcopy(saved)  # lets go of the file
-        notes, is_trained = saved.notes, isinstance(saved, w2v.Model)
-        is_fasttext = notes["class"] == "FastText" and not issubclass(cls, FastText)
+        is_fasttext = saved.notes["class"] == "FastText" and not issubclass(cls, FastText)
         loaded: Any = FastText() if is_fasttext else cls()
-        vars(loaded).update(notes["attributes"], _trained=saved if is_trained else None)
-        loaded.wv._hold(saved.vectors if is_trained else saved, notes["integer_keys"])
-        for (word, count), row in zip(
-            notes["later_words"].items(),
-            saved.tables.get("later_rows", ()) if is_trained else (),
-            strict=True,
-        ):
-            loaded.wv[key := int(word) if notes["integer_keys"] else word] = row
-            loaded.wv.set_vecattr(key, "count", count)
+        vars(loaded).update(notes.attributes_in(saved.notes["attributes"]))
+        wv, later = loaded.wv, saved.notes["later_words"]
+        if isinstance(saved, w2v.Model):
+            loaded._trained = saved
+            wv._hold(saved.vectors)
+            wv._take_vectors(saved)
+            wv.add_vectors(list(later), saved.tables.pop("later_rows", ()))
+            wv._counts[len(saved.words) :] = list(later.values())
+        else:
+            wv._hold(saved)
+        wv._restore(saved.notes, wv.index_to_key)
         return loaded
-
-
-def _kept_share(counts: Array, sample: float) -> float:
-    most = sample * counts.sum() or np.inf
-    return float(
-        np.minimum(counts, np.sqrt(most * np.maximum(counts, 1)) + most).sum() / counts.sum()
-    )
 
 
 class FastText(Word2Vec):
@@ -332,11 +317,10 @@ class FastText(Word2Vec):
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
     ) -> None:
-        arguments = {k: v for k, v in locals().items() if k != "self"}
         require_defaults(word_ngrams=(word_ngrams, 1))
-        self._begin(compute_loss=False, **arguments)
+        self._begin(locals() | {"compute_loss": False})
 
     def _subwords(self) -> dict[str, Any]:
         lengths = max(self.min_n, 1), self.max_n
-        has_pieces = self.bucket and lengths[0] <= lengths[1]
-        return {"subwords": lengths, "buckets": self.bucket} if has_pieces else {}
+        has_ngrams = self.bucket and lengths[0] <= lengths[1]
+        return {"subwords": lengths, "buckets": self.bucket} if has_ngrams else {}

@@ -4,6 +4,9 @@ from typing import Any
 
 import w2v
 
+# Weights that gensim would train with, were a script to assign them.
+_INTERNALS = ("syn1", "syn1neg", "cum_table", "vectors_vocab", "vectors_ngrams")
+
 
 class Unsupported(w2v.SettingsError, NotImplementedError):
     """An argument of gensim's that w2v cannot honour."""
@@ -28,3 +31,8 @@ class Partial:
             f"w2v.compat's {type(self).__name__} has no {name!r}. It follows gensim 4, and "
             "docs/switching.md lists what it leaves out."
         )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _INTERNALS:
+            raise Unsupported(f"w2v.compat cannot honour a change to {name}; change wv.vectors")
+        super().__setattr__(name, value)

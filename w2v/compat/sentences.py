@@ -1,15 +1,17 @@
 """Corpora as gensim takes them."""
 
-import numbers
+import math
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import w2v
 from w2v.compat.files import open_file
+
+_READ_AHEAD = 1_000_000  # tokens
 
 
 class LineSentence:
@@ -28,21 +30,23 @@ class LineSentence:
                 yield from (tokens[start : start + most] for start in range(0, len(tokens), most))
 
 
-class Pass:
-    """One pass over gensim's `sentences`, which counts what gensim reports."""
+class Sentences:
+    """gensim's corpus, with the `count` of sentences and the `words` of its last whole pass."""
 
     def __init__(self, sentences: Iterable[Any] | None, corpus_file: Any) -> None:
         if (sentences is None) == (corpus_file is None):
             raise TypeError("give either the sentences or corpus_file, and not both")
         if isinstance(sentences, str | os.PathLike):
             raise TypeError("the sentences are lists of tokens; give a path as corpus_file")
-        self._sentences = LineSentence(corpus_file) if sentences is None else sentences
+        source = self._source = LineSentence(corpus_file) if sentences is None else sentences
+        # Any other iterable, even a subclass of these, may draw new sentences on each pass.
+        self.is_fixed = type(source) in (list, tuple, LineSentence) or hasattr(source, "dtype")
         self.count = self.words = 0
-        self.has_integers = False
 
     def __iter__(self) -> Iterator[list[Any]]:
-        for sentence in self._sentences:
-            if isinstance(sentence, str) and not self.count:
+        count = words = 0
+        for sentence in self._source:
+            if isinstance(sentence, str) and not count:
                 warnings.warn(
                     "a sentence is a string, so its characters are the tokens, as in gensim. "
                     "Split it, to train on words.",
@@ -51,7 +55,42 @@ class Pass:
                 )
             if type(sentence) is not list:
                 sentence = sentence.tolist() if hasattr(sentence, "tolist") else list(sentence)
-            if sentence and not self.words:
-                self.has_integers = isinstance(sentence[0], numbers.Integral)
-            self.count, self.words = self.count + 1, self.words + len(sentence)
+            count, words = count + 1, words + len(sentence)
             yield sentence
+        self.count, self.words = count, words
+
+    def measure(self) -> None:
+        for _ in self:
+            pass
+
+    def start_pass(self) -> Iterator[list[Any]]:
+        """A stream is read ahead, so that unless it is long its size is known before training."""
+        remaining, head, size = iter(self), [], 0
+        for sentence in () if self.is_fixed else remaining:
+            head.append(sentence.copy())  # the stream may fill the same list again
+            if (size := size + len(sentence) + 1) > _READ_AHEAD:
+                break
+        return chain(head, remaining)
+
+    def pace(self, total_examples: int | None, total_words: int | None) -> float:
+        """The size over the total that `train` was told; 1 if they agree, or one is unknown."""
+        size, total = (self.count, total_examples) if total_examples else (self.words, total_words)
+        return size / total if size and total and not math.isclose(size, total, rel_tol=0.01) else 1
+
+
+def spelt(sentences: Iterable[list[Any]], word_of: Mapping[Any, str]) -> Iterator[list[str]]:
+    """The sentences in training words. Looking tokens up is slow, and mostly not needed."""
+    are_same = all(key == word for key, word in word_of.items())
+    for sentence in sentences:
+        if are_same and _all_strings(sentence):
+            yield sentence
+        else:
+            yield list(filter(None, map(word_of.get, sentence)))
+
+
+def _all_strings(sentence: list[Any]) -> bool:
+    try:
+        "".join(sentence)  # several times as fast as testing each token
+    except TypeError:
+        return False
+    return True

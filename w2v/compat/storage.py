@@ -3,6 +3,7 @@
 import numbers
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,12 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import w2v
+from w2v.compat import notes
 from w2v.compat.files import existing, open_file, write
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
 
 Key = str | int
 Array = NDArray[Any]
 Self = TypeVar("Self", bound="Storage")
+
+# The attributes that a file holds as its words and arrays, or that follow from those.
+_OWN = ("_source", "_counts", "vector_size", "vectors", "norms", "index_to_key")
 
 
 def is_key(value: object) -> bool:
@@ -34,9 +39,9 @@ class Storage(Partial):
         self.vectors_lockf = np.ones(1, np.float32)
         self._hold(w2v.Vectors([], np.zeros((0, vector_size)), counts=[]))
 
-    def _hold(self, source: w2v.Vectors, has_integers: bool = False) -> None:
+    def _hold(self, source: w2v.Vectors) -> None:
         self._source, self.vector_size = source, source.dim
-        self.index_to_key: list[Any] = list(map(int, source) if has_integers else source)
+        self.index_to_key: list[Any] = list(source)
         self.key_to_index = {key: index for index, key in enumerate(self.index_to_key)}
         ranks = np.arange(len(source), 0, -1)  # gensim's stand-in, for a file with no counts
         self._counts = ranks if source.counts is None else source.counts.copy()
@@ -44,22 +49,42 @@ class Storage(Partial):
         vars(self).pop("vectors", None)
 
     @classmethod
-    def _of(cls: type[Self], source: w2v.Vectors, has_integers: bool = False) -> Self:
+    def _of(cls: type[Self], source: w2v.Vectors) -> Self:
         held = cls(source.dim)
-        held._hold(source, has_integers)
+        held._hold(source)
         return held
+
+    def _take_vectors(self, model: w2v.Model) -> None:
+        """In place, as gensim trains: a script may keep `vectors` and go on editing it."""
+        self.vectors, self.norms = np.require(self.vectors, np.float32, "W"), None
+        self.vectors[:] = model.input_rows
+        self._source = model.vectors
+        self._source.matrix = self.vectors
+
+    def _notes(self, words: list[str]) -> notes.Notes:
+        """All that `words` and their rows do not say."""
+        is_usual = self.key_to_index == {key: row for row, key in enumerate(self.index_to_key)}
+        attributes = notes.of_attributes(self, (*_OWN, "key_to_index") if is_usual else _OWN)
+        return notes.of_keys(self.index_to_key, words) | {"wv_attributes": attributes}
+
+    def _restore(self, saved: notes.Notes, words: list[str]) -> None:
+        keys = notes.keys_in(saved, words)[: len(self)]
+        self.index_to_key, self.key_to_index = keys, {key: row for row, key in enumerate(keys)}
+        vars(self).update(notes.attributes_in(saved.get("wv_attributes", {})))
 
     @cached_property
     def vectors(self) -> Array:
         """A fastText model composes these only if they are asked for."""
         return np.require(self._source.matrix, requirements="W")
 
-    @property
-    def _has_integers(self) -> bool:
-        return len(self) > 0 and not isinstance(self.index_to_key[0], str)
-
     def as_w2v(self) -> w2v.Vectors:
         """These vectors as they now stand, for the rest of w2v."""
+        vectors = self._view()
+        if vectors.matrix.flags.writeable:  # so training or an edit may change them
+            vectors.matrix = vectors.matrix.copy()
+        return vectors
+
+    def _view(self) -> w2v.Vectors:
         words, source = list(map(str, self.index_to_key)), self._source
         counts = self._counts if len(self._counts) == len(words) else None
         return w2v.Vectors(
@@ -178,15 +203,19 @@ class Storage(Partial):
     def save(self, fname: Any, **others: Any) -> None:
         """A `.w2v` file, whatever its name."""
         refuse_others(others)
-        vectors = self.as_w2v()
-        vectors.notes["integer_keys"] = self._has_integers
+        vectors = self._view()
+        vectors.notes = self._notes(vectors.words)
         write(vectors, fname, "w2v")
 
     @classmethod
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
         """What `save` wrote, or any other file that w2v opens. With mmap="r" it stays mapped."""
         source = w2v.load(existing(fname))
-        held = cls._of(source, source.notes.get("integer_keys", False))
+        held, saved = cls._of(source), source.notes
+        if not saved and source.counts is not None:
+            with suppress(w2v.W2VError):  # unless it is a model, whose vectors lack its notes
+                saved = w2v.load_model(fname).notes
+        held._restore(saved, [*source.words, *saved.get("later_words", ())])
         if mmap is not None:
             require_defaults(mmap=(mmap, "r"))
             held.vectors = source.matrix
@@ -212,7 +241,7 @@ class Storage(Partial):
             append=(append, False),
             sort_attr=(sort_attr, "count"),
         )
-        whole = self.as_w2v()
+        whole = self._view()
         counts = np.zeros(len(whole), np.int64) if whole.counts is None else whole.counts
         order = np.argsort(-counts, kind="stable")
         words = [prefix + whole.words[row] for row in order.tolist()]

@@ -1,0 +1,107 @@
+"""gensim's `train` as calls of `w2v.train`: one for all the epochs, or else one for each."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import w2v
+from w2v.compat.arguments import learning_rates, settings_of
+from w2v.compat.refusals import Unsupported
+from w2v.compat.sentences import Sentences, spelt
+from w2v.compat.vocabulary import subsampling, training_words
+from w2v.compat.weights import with_vectors, with_words, without_advice
+
+_LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
+
+
+def earlier(owner: Any) -> w2v.Model | None:
+    """The trained model of a `Word2Vec`, with the edits to its `wv`; None if it no longer fits.
+
+    A row goes with whichever key now has its place, as in gensim. But n-grams go with a spelling.
+    """
+    model, now = owner._trained, owner.wv._view()
+    if not model or now.counts is None or len(now) < (size := len(model.words)):
+        return None
+    words = training_words(owner.wv.index_to_key[:size])
+    if model.config.subwords and words != model.words:
+        return None
+    return with_vectors(replace(model, words=words, counts=now.counts[:size]), now.matrix[:size])
+
+
+def _with_all_words(owner: Any, model: w2v.Model | None, words: list[str]) -> w2v.Model:
+    if owner._trained and not model:
+        raise Unsupported("w2v.compat cannot honour changes to a FastText model's index_to_key")
+    return with_words(model, words, owner.wv._counts, settings_of(owner))
+
+
+def add_ngrams(owner: Any, known: int) -> None:
+    """Give the words after the first `known` their n-grams, and the vectors that those compose."""
+    model = _with_all_words(owner, earlier(owner), training_words(owner.wv.index_to_key))
+    vectors = np.vstack([owner.wv.vectors[:known], model.input_rows[known:]], dtype=np.float32)
+    owner._trained = with_vectors(model, vectors)
+    owner.wv._take_vectors(owner._trained)
+
+
+def _start(owner: Any, words: list[str]) -> w2v.Model | w2v.Vectors:
+    """What `w2v.train` starts from. It has every word, with the vector that `wv` has for it."""
+    model, vectors = earlier(owner), w2v.Vectors(words, owner.wv.vectors)
+    if len(words) < 2 or not (model or owner._subwords()):
+        return vectors
+    return with_vectors(_with_all_words(owner, model, words), vectors.matrix)
+
+
+class Run:
+    """One call of `train` on a `Word2Vec`, whose attributes are read anew for each step."""
+
+    def __init__(
+        self, owner: Any, corpus: Sentences, total_examples: int | None, total_words: int | None
+    ) -> None:
+        self._owner, self._corpus, self._totals = owner, corpus, (total_examples, total_words)
+        self._epochs, self.words_read, self.words_trained = owner.epochs, 0, 0.0
+        self.has_learned, self.failure = False, ""
+
+    def steps(self, has_callbacks: bool) -> Iterator[range]:
+        """The epochs of each call. One call reads the text once, and has one schedule."""
+        corpus = self._corpus
+        if corpus.is_fixed and any(self._totals):
+            corpus.measure()
+        if corpus.is_fixed and not has_callbacks and corpus.pace(*self._totals) == 1:
+            yield range(self._epochs)
+        else:
+            yield from (range(epoch, epoch + 1) for epoch in range(self._epochs))
+
+    def train(self, epochs: range) -> None:
+        owner, wv, corpus = self._owner, self._owner.wv, self._corpus
+        for name in _LOCKS:
+            if (np.asarray(getattr(wv, name, 1)) != 1).any():
+                raise Unsupported(f"w2v.compat cannot honour {name}; use w2v.train's freeze=True")
+        settings, words = settings_of(owner), training_words(wv.index_to_key)
+        start = _start(owner, words)
+        counts, sample, kept_share = subsampling(
+            wv._counts, owner.sample, *owner._text_statistics()
+        )
+        sentences = spelt(corpus.start_pass(), dict(zip(wv.index_to_key, words, strict=True)))
+        settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
+        settings |= {"epochs": len(epochs), "sample": sample}
+        settings["seed"] ^= epochs.start << 32  # or each epoch would draw the same negatives
+        vocabulary = dict(zip(words, counts.tolist(), strict=True))
+        try:
+            with nullcontext() if len(epochs) == self._epochs else without_advice():
+                model = w2v.train(sentences, init=start, read_vocab=vocabulary, **settings)
+        except w2v.NothingToLearnError as error:
+            self.failure = str(error)
+            if self.has_learned and not corpus.count:
+                message = "the sentences ran out after a pass, so later epochs learned nothing"
+                warnings.warn(message, w2v.W2VWarning, stacklevel=3)
+        else:
+            owner._trained, self.has_learned = model, True
+            wv._take_vectors(model)
+            for epoch in model.epochs:
+                self.words_trained += epoch["tokens"] * kept_share
+                if owner.compute_loss:
+                    owner.running_training_loss += epoch["loss"] * epoch["pairs"]
+        self.words_read += corpus.words * len(epochs)

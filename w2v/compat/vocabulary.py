@@ -1,0 +1,73 @@
+"""gensim's vocabulary as w2v takes it: a word for each key, and counts to subsample by."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from w2v.compat.storage import Array
+
+# w2v drops an empty token or one over 512 bytes, splits at \x1e and \x1f, and needs valid Unicode.
+_MOST_BYTES, _UNUSABLE = 512, re.compile("[\x1e\x1f\ud800-\udfff]")
+# Subsampling keeps every token of a word whose frequency is at most this times the threshold.
+_KEPT_WHOLE = (3 + math.sqrt(5)) / 2
+
+
+def training_words(keys: Iterable[Any]) -> list[str]:
+    """A different word for each key, which w2v reads unchanged. Later keys never alter one.
+
+    It is the key's own spelling where that will do; of 2 and "2", the second gets a suffix.
+    """
+    words: dict[str, None] = {}
+    for row, key in enumerate(keys):
+        word = unicodedata.normalize("NFC", str(key))
+        while not word or word in words or _UNUSABLE.search(word) or _is_long(word):
+            word = _UNUSABLE.sub("_", word[:100]) + f"#{row}"
+            row += 1
+        words[word] = None
+    return list(words)
+
+
+def _is_long(word: str) -> bool:
+    return len(word.encode()) > _MOST_BYTES
+
+
+def choose(counts: Mapping[Any, int], min_count: int, limit: int | None) -> dict[Any, int]:
+    """The keys to keep, commonest first. Those that tie with the first past `limit` all go."""
+    kept = [entry for entry in counts.items() if entry[1] >= min_count]
+    kept.sort(key=lambda entry: (-entry[1], str(entry[0])))
+    if limit is not None and limit < len(kept):
+        return {key: count for key, count in kept if count > kept[limit][1]}
+    return dict(kept)
+
+
+def resized(values: Array, size: int) -> Array:
+    return np.pad(values[:size], (0, max(0, size - len(values))))
+
+
+class Subsampling(NamedTuple):
+    counts: Array  # for w2v's `read_vocab`
+    sample: float
+    kept_share: float  # of the latest text's tokens
+
+
+def subsampling(counts: Array, sample: float, latest: Array, frequencies: Array) -> Subsampling:
+    """gensim thins a word out by its frequency in the last text that brought it to `min_count`.
+
+    `latest` has the counts of the last text alone. w2v subsamples and draws negatives by the same
+    counts, so a word that is thinned out gets the count of its frequency, and any other keeps its
+    total as far as that leaves it whole.
+    """
+    total, tokens = counts.sum(), max(latest.sum(), 1)
+    if not sample or not total:
+        return Subsampling(counts, 0, 1)
+    threshold = sample if sample < 1 else int(sample * _KEPT_WHOLE) / tokens  # from 1, a count
+    edge = threshold * _KEPT_WHOLE
+    scaled = np.where(frequencies > edge, frequencies * total, np.minimum(counts, edge * total))
+    counts = np.maximum(np.rint(scaled), counts > 0).astype(np.int64)
+    ratios = threshold / np.maximum(frequencies, threshold)
+    kept = latest @ np.minimum(1, np.sqrt(ratios) + ratios)
+    return Subsampling(counts, min(1, threshold * total / counts.sum()), kept / tokens)
