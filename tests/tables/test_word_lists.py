@@ -23,6 +23,7 @@ NAMED = COLUMNS.set_axis(["drinks", "foods", "good", "bad"], axis=1)
         COLUMNS[[*"ABYX"]].to_csv(sep=";"),
         COLUMNS.reset_index().to_csv(),
         "My test\n\n" + COLUMNS.to_csv(index=False),
+        COLUMNS.assign(remarks="sure; or\tnot").to_csv(index=False),
         NAMED.to_csv(),
         ROWS.to_csv(),
         ROWS.reset_index(drop=True).to_csv(),
@@ -37,7 +38,7 @@ NAMED = COLUMNS.set_axis(["drinks", "foods", "good", "bad"], axis=1)
         "\n".join(map(json.dumps, LISTS.values())),
         COLUMNS.to_json(),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_the_lists_are_those_that_were_written(text):
     Path("lists").write_text(text, encoding="utf-8")

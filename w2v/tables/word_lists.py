@@ -89,7 +89,7 @@ def _lists_within(value: Any, label: str) -> Iterator[tuple[str, list[str]]]:
 def _text_lists(text: str, name: str) -> Labelled:
     parts = [line for line in text.split("\n") if line.strip(",;\t")]
     tops = (sample_rows(parts[:5], mark) for mark in "\t;,")
-    top = next((rows for rows in tops if any(len(row.cells) > 1 for row in rows[1:])), [])
+    top = max(tops, key=lambda rows: sum(len(row.columns) > 1 for row in rows))
     if len(parts) == 5 and top and top[0].cells == list(map(str, range(len(top[0].cells)))):
         index = 0 if top[0].columns[0] else 1  # pandas wrote a list to a row, under 0, 1, 2...
         return [("".join(row.columns[:index]), row.cells[index:]) for row in top[1:]]
@@ -107,6 +107,8 @@ def _text_lists(text: str, name: str) -> Labelled:
 def _column_names(top: list[Row], is_one_paragraph: bool) -> list[str]:
     """The four names of a header, below any title. Four lines may also be four lists."""
     header = next((row for row in top if len(row.cells) > 1), None)
+    if header and {*"XYAB"} <= {*header.cells}:
+        return [*"XYAB"]
     if not header or len(header.cells) < 4 or not all(map(names_an_index, header.cells[:-4])):
         return []
     names = header.cells[-4:]
