@@ -62,7 +62,8 @@ def read_texts(
 ) -> Iterator[Batch]:
     """The `keys` columns, and then each row's `text` cells joined into one.
 
-    Rows that lack a key, or have no text at all, are counted in a warning.
+    Rows that lack a key, or have no text at all, are counted in a warning. One with only its keys
+    is still given, so that a key which has no text does not go unseen.
     """
     skipped = 0
     for lines, columns in read_columns(table, [*keys, *text], len(keys), layout):
@@ -70,8 +71,10 @@ def read_texts(
         if len(text) > 1:
             texts = [join_cells(cells) for cells in zip(*columns[len(keys) :], strict=True)]
         skipped += texts.count("")
-        kept = ([*compress(column, texts)] for column in (*columns[: len(keys)], texts))
-        yield Batch([*compress(lines, texts)], list(kept))
+        if keys:
+            yield Batch(lines, [*columns[: len(keys)], texts])
+        else:
+            yield Batch([*compress(lines, texts)], [[*filter(None, texts)]])
     if skipped:
         warn(f"{name_of(table)}: skipped {skipped:,} row(s) with no {' and no '.join(text)}")
 
