@@ -65,6 +65,12 @@ def test_spaces_separate_items_that_hold_commas(lines):
     assert read(saved("".join(" ".join(line) + "\n" for line in lines)), items=True) == lines
 
 
+def test_names_that_begin_and_end_alike_are_cut_at_commas():
+    names = [f"Acme {n} large" for n in range(200)]
+    lines = np.random.default_rng(0).choice(names, (300, 4)).tolist()
+    assert read(saved("".join(",".join(line) + "\n" for line in lines)), items=True) == lines
+
+
 def test_recommend_reads_the_lines_that_were_trained_on():
     lines = "".join("\t".join(basket) + "\n" for basket in BASKETS)
     w2v.train(saved(lines * 5), items=True, output="m.w2v", threads=1)

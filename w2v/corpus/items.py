@@ -48,11 +48,15 @@ def find_separator(head: str) -> str | None:
 
 def _is_within_items(mark: str, lines: set[str]) -> bool:
     """As in `52.5,13.4 48.9,2.4`. Items recur, and the pieces that a wrong cut makes seldom do."""
-    by_spaces = [piece for line in lines for piece in line.split() if mark in piece]
+    pieces = [piece for line in lines for piece in line.split()]
+    by_spaces = [piece for piece in pieces if mark in piece]
     by_mark = [piece for line in lines for piece in line.split(mark) if " " in piece.strip()]
     if not by_spaces or not by_mark:
         return False
-    return 2 * len(set(by_spaces)) / len(by_spaces) < len(set(by_mark)) / len(by_mark)
+    distinct = len(set(by_mark)) / len(by_mark)
+    if len(by_spaces) < len(pieces) and distinct < 0.9:  # names of several words, which recur
+        return False
+    return 2 * len(set(by_spaces)) / len(by_spaces) < distinct
 
 
 def cut_items(batches: Iterable[list[str]], name: str) -> Iterator[Sequence[str]]:
