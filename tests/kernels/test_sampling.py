@@ -110,3 +110,10 @@ def test_a_run_too_short_to_train_its_noise_words_reuses_none():
     short, long = (network_for(corpus, epochs=epochs).loss.gap for epochs in (1, 50))
     words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, short)
     assert long == GAP and len(set(words.flat)) > 0.99 * words.size
+
+
+def test_subwords_reuse_no_noise_words():
+    corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
+    gap = network_for(corpus, epochs=50, subwords="3-6").loss.gap
+    words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, gap)
+    assert len(set(words.flat)) > 0.99 * words.size

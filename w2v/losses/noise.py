@@ -28,6 +28,10 @@ def calm_draws(config: Config) -> int:
 def reuse_gap(task: Task, shares: NDArray[np.float64]) -> int:
     """`shares` are each word's of the noise."""
     rising, config = np.sort(shares), task.config
+    # A common n-gram adds up the pushes of all the windows that share a noise word, so its steps
+    # would be several times as noisy. That costs 5 points of analogies.
+    if config.subwords:
+        return _NO_REUSE
     median = rising[np.searchsorted(np.cumsum(rising), 0.5)]
     draws = median * task.counts.sum(dtype=np.float64) * (config.epochs or 1) * config.negative
     return GAP if draws >= _FEWEST_DRAWS else _NO_REUSE
