@@ -4,8 +4,13 @@
 
 As in fastText, each row gets the whole change to x, so that their mean moves by that change. A
 frozen word is a bag whose rows take none of it.
+
+An n-gram takes a step from each word of a batch that has it, and those steps never saw each other.
+Each is expected to close some share of its word's gap to the optimum. The sum of those shares is
+the n-gram's load, and past _MOST_LOAD its steps are scaled down, or they would overshoot.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +23,7 @@ from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels import simd
 from w2v.kernels.hot_rows import locate
-from w2v.kernels.jit import inlined, kernel, method, signed, unsigned
+from w2v.kernels.jit import inlined, kernel, method, signed, single, unsigned
 from w2v.kernels.rows import (
     Matrix,
     Rows,
@@ -26,15 +31,16 @@ from w2v.kernels.rows import (
     Weights,
     add_scaled,
     address_of,
+    clear,
     new_matrix,
     prefetch_row,
     row,
 )
-from w2v.kernels.simd import FLOAT_BYTES
 from w2v.kernels.sums import Summing, spread_change, sum_rows
 from w2v.pieces import Pieces, hash_pieces
 
-_MOST_LOAD = 2.0  # gaps that the steps of one batch may close between them
+_MOST_LOAD = 1.5
+_LOADS = 1 << 14  # kept by the low bits of a row's slot. A clash only adds a little load.
 
 
 class Bags(NamedTuple):
@@ -42,22 +48,38 @@ class Bags(NamedTuple):
 
     starts: NDArray[np.int64]
     slots: NDArray[np.int32]
-    gains: NDArray[np.float32]  # the share of the change that each of those takes
+    learns: NDArray[np.bool_]  # whether each of those may change
+    closing: float  # a word's occurrence closes 1 - e^-closing of its gap
+    loads: NDArray[np.float32]  # this and the rest are scratch
+    gains: NDArray[np.float32]  # the share of the change that each row of one bag takes
     summing: Summing
 
     @method
     def compose(self, inputs: Inputs, place: int, count: int) -> None:
         _fetch_later(self, inputs, place, count - 1)
-        size = _list_bag(self, inputs, signed(inputs.gathered_words[place]))
+        if place == 0:
+            clear(address_of(self.loads), self.loads.nbytes)
+        word = signed(inputs.gathered_words[place])
+        size = _list_bag(self, inputs, word)
         sum_rows(self.summing, size, 1 / size, row(inputs.gathered, 2 * place))
+        load = single(-math.expm1(-self.closing * inputs.occurrences[place]))
+        for index in range(self.starts[word], self.starts[word + 1]):
+            self.loads[_load_of(self, index)] += load
 
     @method
     def pass_back(self, inputs: Inputs, place: int) -> None:
         word = signed(inputs.gathered_words[place])
-        gains = address_of(self.gains) + self.starts[word] * FLOAT_BYTES
-        spread_change(
-            self.summing, _list_bag(self, inputs, word), gains, row(inputs.gathered, 2 * place)
-        )
+        start, size = self.starts[word], _list_bag(self, inputs, word)
+        for index in range(size):
+            load = max(self.loads[_load_of(self, start + index)], single(_MOST_LOAD))
+            learns = self.learns[unsigned(start + index)]
+            self.gains[unsigned(index)] = single(_MOST_LOAD) / load if learns else single(0)
+        spread_change(self.summing, size, address_of(self.gains), row(inputs.gathered, 2 * place))
+
+
+@inlined
+def _load_of(bags: Bags, index: int) -> int:
+    return unsigned(bags.slots[unsigned(index)] & _LOADS - 1)
 
 
 @inlined
@@ -75,8 +97,9 @@ def _fetch_later(bags: Bags, inputs: Inputs, place: int, last: int) -> None:
     """For three later words of the batch: where its list is, the list, and the rows on it."""
     words = inputs.gathered_words
     simd.preread(address_of(bags.starts), 8 * words[unsigned(min(place + 6, last))])
-    later = 4 * bags.starts[unsigned(words[unsigned(min(place + 3, last))])]
-    simd.preread((address_of(bags.slots) + later, address_of(bags.gains) + later), ((0,), (64,)))
+    later = bags.starts[unsigned(words[unsigned(min(place + 3, last))])]
+    simd.preread(address_of(bags.slots) + 4 * later, (0, 64))
+    simd.preread(address_of(bags.learns), later)
     soon = words[unsigned(min(place + 1, last))]
     for index in range(bags.starts[unsigned(soon)], bags.starts[unsigned(soon + 1)]):
         prefetch_row(
@@ -119,11 +142,9 @@ class BagEmbedding(Embedding):
         self._frozen_rows = self.rows[: self.starts[frozen]]
         self._curvature = curvature
 
-    def _summed_by_row(self, by_word: Shares) -> Shares:
-        return np.bincount(self.rows, np.repeat(by_word, np.diff(self.starts))).astype(np.float64)
-
     def visits(self) -> dict[str, Shares]:
-        return {"input": self._summed_by_row(self.task.shares)}
+        shares = np.repeat(self.task.shares, np.diff(self.starts))
+        return {"input": np.bincount(self.rows, shares).astype(np.float64)}
 
     def tables(self) -> Tables:
         return {"buckets": self.buckets} if self.task.config.subwords else {}
@@ -136,19 +157,18 @@ class BagEmbedding(Embedding):
         return means
 
     @cached_property
-    def _slots_and_gains(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """A piece of many words takes a step from each in a batch, and those never saw each other.
-
-        So a piece that would overshoot takes them smaller.
-        """
-        task = self.task
-        updates = self.batch * task.contexts * task.shares
-        closed = -np.expm1(-self._curvature * task.config.lr * updates)  # of each word's gap
-        gains = 1 / np.maximum(1, self._summed_by_row(closed) / _MOST_LOAD)
-        gains[self._frozen_rows] = 0
-        slots = self.heat.slots(self.height)
-        return slots[self.rows], np.append(gains[self.rows], 0).astype(np.float32)
+    def _slots_and_learners(self) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+        learns = np.ones(self.height, np.bool_)
+        learns[self._frozen_rows] = False
+        return self.heat.slots(self.height)[self.rows], learns[self.rows]
 
     def composer(self, weights: Weights, scratch: Scratch) -> Bags:
-        summing = Summing.allocate(scratch, self.task.config.dim, int(np.diff(self.starts).max()))
-        return Bags(self.starts, *self._slots_and_gains, summing)
+        config, largest = self.task.config, int(np.diff(self.starts).max())
+        return Bags(
+            self.starts,
+            *self._slots_and_learners,
+            closing=self._curvature * config.lr * self.task.contexts,
+            loads=np.zeros(_LOADS, np.float32),
+            gains=np.zeros(largest + 1, np.float32),  # an odd list is padded
+            summing=Summing.allocate(scratch, config.dim, largest),
+        )

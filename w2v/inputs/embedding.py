@@ -76,5 +76,6 @@ class Embedding:
             addresses=np.zeros(positions, np.int64),
             gathered=scratch.rows(2 * gathered + 2, dim),
             gathered_words=np.zeros(gathered, np.int32),
+            occurrences=np.zeros(gathered, np.int32),
             place_of=np.zeros(task.words if gathered else 0, np.int32),
         )

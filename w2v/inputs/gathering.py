@@ -26,6 +26,7 @@ class Inputs(NamedTuple):
     addresses: NDArray[np.int64]  # by position: the row that stands for the token
     gathered: Rows  # two rows for each composed word of the batch: as it is, and as it was
     gathered_words: NDArray[np.int32]
+    occurrences: NDArray[np.int32]  # of each of those in the batch
     place_of: NDArray[np.int32]  # by word: 1 + its place among those, or 0
 
 
@@ -56,9 +57,10 @@ def gather(inputs: Inputs, windows: Windows, first: int, last: int) -> int:
             inputs.addresses[unsigned(position)] = locate(inputs.table, word)
             continue
         if inputs.place_of[unsigned(word)] == 0:
-            inputs.gathered_words[unsigned(count)] = word
+            inputs.gathered_words[unsigned(count)], inputs.occurrences[unsigned(count)] = word, 0
             count = inputs.place_of[unsigned(word)] = count + 1
         place = inputs.place_of[unsigned(word)] - 1
+        inputs.occurrences[unsigned(place)] += 1
         inputs.addresses[unsigned(position)] = row(inputs.gathered, 2 * place)
     for place in range(count):
         inputs.composer.compose(inputs, place, count)
