@@ -38,6 +38,7 @@ from w2v.kernels.simd import FLOAT_BYTES, LANES
 MINIBATCH = 64
 CLUSTER_PROJECTION_RATE = 0.02  # every word of a cluster trains its U, so each does so gently
 _MOST_TARGETS, _MOST_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
+_MOST_NATS = 1.0  # that one step of an input may add to a target's log-probability
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
 _PAIRS_AHEAD = 12  # whose inputs are being fetched
 _SLOT_BITS = 8  # of the table of a minibatch's inputs
@@ -110,6 +111,7 @@ def train_layer(
             multiply(h_change, transposed(some_g), some_w, top > 0)  # dH = G' W
             _damp(work, some_g, top)
             multiply(some_w, as_stored(some_g), h, YES)  # W += G H
+        _clip(work, h_change, rate)
         if u.height:
             multiply(x_change, as_stored(h_change), u, NO)  # dX = dH U
             copy_scaled(x.address, CLUSTER_PROJECTION_RATE, x.address, count * x.stride)
@@ -223,3 +225,18 @@ def _damp(work: Workspace, g: Rows, first_class: int) -> None:
         damping = work.damping[unsigned(first_class + index)]
         if damping > 1:
             copy_scaled(row(g, index), 1 / damping, row(g, index), g.size)
+
+
+@inlined
+def _clip(work: Workspace, h_change: Rows, rate: float) -> None:
+    """Gradient clipping for the inputs, whose steps grow with the rows of W and with the targets.
+
+    To first order, a step dh raises the log-probabilities of its n targets by |dh|^2 / rate in all.
+    Far beyond a nat each, the softmax is no longer linear, and the step overshoots.
+    """
+    for example in range(h_change.height):
+        change, size = row(h_change, example), h_change.size
+        most = _MOST_NATS * rate * simd.read(work.target_counts, example * FLOAT_BYTES)
+        squared = dot(change, change, size)
+        if squared > most:
+            copy_scaled(change, most / squared, change, size)
