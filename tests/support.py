@@ -98,9 +98,11 @@ class OneChunk:
 
 
 def _form_windows(reader, *arguments):
-    return Windows(reader.words, reader.left, reader.right, *_form(reader, *arguments))
+    return Windows(
+        reader.words, reader.left, reader.right, reader.repeats, *_form(reader, *arguments)
+    )
 
 
 @numba.njit(**internals.LEAN)
 def _form(reader, start, stop, subsampling_key, key, shrink):
-    return form_windows(reader, start, stop, subsampling_key, key, shrink)[3:]
+    return form_windows(reader, start, stop, subsampling_key, key, shrink)[4:]

@@ -38,9 +38,14 @@ def log_probabilities(network, weights, x, targets=None):
     return np.concatenate(parts)[targets]
 
 
-def undivided_mean(rows, rows_at_start):
+def undivided_mean(rows, rows_at_start, share=1):
     """Equal to the mean at the start, but passing each row the whole gradient and not 1/n of it."""
-    return rows_at_start.mean(axis=0) + (rows - rows_at_start).sum(axis=0)
+    return rows_at_start.mean(axis=0) + share * (rows - rows_at_start).sum(axis=0)
+
+
+def share_of_gradient(context):
+    """Less than all of it, where repeated words would move the mean over twice as far."""
+    return min(1, 2 * len(context) / np.square(np.bincount(context)).sum())
 
 
 def word_vectors(network, weights, start):
@@ -67,7 +72,7 @@ def total_loss(network, weights, start, windows, noise):
                 places = network.config.window - context.before + np.arange(len(context))
                 sides = zip(rows, (weights, start), strict=True)
                 rows = [x * side["positions"][places] for x, side in sides]
-            examples = [(undivided_mean(*rows), [centre])]
+            examples = [(undivided_mean(*rows, share_of_gradient(context)), [centre])]
         elif loss in ("ns", "hs"):
             examples = [(vectors[word], [centre]) for word in context]
         else:

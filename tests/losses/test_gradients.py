@@ -138,6 +138,13 @@ def test_a_window_wider_than_one_step(loss):
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", ["ns", "hs", "softmax", "adaptive"])
+def test_windows_and_batches_that_repeat_a_word(loss, arch):
+    lines = [list("aabaaaacaaaaaaadaaaaaaaeb"), list("fgfgfgh")]
+    check_gradient({**LOSSES[loss], "arch": arch}, lines)
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_more_negatives_than_one_step_holds(arch):
     check_gradient({"negative": 40, "arch": arch})
 

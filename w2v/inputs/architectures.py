@@ -13,12 +13,17 @@ from numpy.typing import NDArray
 
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.positions import bind_weighing, first_offset_of
+from w2v.inputs.repeats import mean_repeats, until_repeated
 from w2v.inputs.task import Task
-from w2v.inputs.windows import Windows, context_position, context_size
+from w2v.inputs.windows import Windows, context_position, context_size, is_repetitive
+from w2v.kernels import simd
 from w2v.kernels.jit import inlined, routine, signed, unsigned
-from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row
+from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row, vectors
 from w2v.kernels.sums import Summing
 from w2v.kernels.tiles import MAX_INPUTS
+
+_MOST_REPEATS = 2  # of one word in a window, whose steps may be added up
+_MOST_REPEATS_IN_BATCH = 16  # and in a batch of CBOW's means
 
 
 class Contexts(NamedTuple):
@@ -72,7 +77,25 @@ def _scatter_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> N
     """Each context row gets the mean's whole change, not 1/n of it, as in every other word2vec."""
     contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
     mean = row(contexts.means, 2 * slot)
+    if is_repetitive(windows, centre):
+        _limit_change(contexts.means, windows, centre, slot)
     contexts.weighing.spread(contexts.summing, count, first_offset_of(windows, centre), mean)
+
+
+@routine
+def _limit_change(means: Rows, windows: Windows, centre: int, slot: int) -> None:
+    """A word that is m times in a context gets the change m times, and weighs m in the mean.
+
+    So the mean would move sum(m^2) / n times as far as was asked. Hold that to _MOST_REPEATS.
+    """
+    left, right = signed(windows.left[centre]), signed(windows.right[centre])
+    share = _MOST_REPEATS / mean_repeats(windows.repeats, windows.words, left, right, centre)
+    if share < 1:
+        changed, original = row(means, 2 * slot), row(means, 2 * slot + 1)
+        for at in vectors(means.size):
+            before = simd.load(original, at)
+            change = simd.subtract(simd.load(changed, at), before)
+            simd.store(changed, at, simd.fma(simd.splat(share), change, before))
 
 
 # For decisions: a window at a time.
@@ -106,6 +129,12 @@ def open_window(inputs: Inputs, windows: Windows, centre: int, turn: int) -> Row
 
 
 @inlined
+def inputs_per_step(windows: Windows, centre: int) -> int:
+    """A window that repeats a word is trained a few inputs at a time, each step scored afresh."""
+    return _MOST_REPEATS if is_repetitive(windows, centre) else MAX_INPUTS
+
+
+@inlined
 def close_window(inputs: Inputs, windows: Windows, centre: int) -> None:
     if inputs.contexts.cbow:
         _scatter_mean(inputs, windows, centre, signed(0))
@@ -118,6 +147,14 @@ def close_window(inputs: Inputs, windows: Windows, centre: int) -> None:
 def put_pair(pairs: Pairs, index: int, source: int, target: int) -> int:
     pairs.inputs[index], pairs.targets[index] = source, target
     return index + 1
+
+
+@inlined
+def batch_end(windows: Windows, inputs: Inputs, first: int, last: int) -> int:
+    """CBOW's means are all taken before any is trained, so a burst of one word ends their batch."""
+    if not inputs.contexts.cbow:
+        return last
+    return until_repeated(windows.repeats, windows.words, first, last, _MOST_REPEATS_IN_BATCH)
 
 
 @routine

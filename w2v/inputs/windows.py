@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.inputs.repeats import Repeats, find_triples, has_triple
 from w2v.kernels.jit import inlined, routine, signed, unsigned
 from w2v.kernels.random import below, low_half, random_bits
 
@@ -20,6 +21,7 @@ class Windows(NamedTuple):
     words: NDArray[np.int32]
     left: NDArray[np.int32]
     right: NDArray[np.int32]
+    repeats: Repeats
     first: int
     last: int
     length: int  # the positions in use
@@ -41,6 +43,7 @@ class Reader(NamedTuple):
     words: NDArray[np.int32]
     left: NDArray[np.int32]
     right: NDArray[np.int32]
+    repeats: Repeats
 
 
 class Step(NamedTuple):
@@ -60,6 +63,13 @@ def word_at(windows: Windows, position: int) -> int:
 @inlined
 def context_size(windows: Windows, centre: int) -> int:
     return windows.right[unsigned(centre)] - windows.left[unsigned(centre)] - 1
+
+
+@inlined
+def is_repetitive(windows: Windows, centre: int) -> bool:
+    """Whether the window has one word three times or more."""
+    left, right = windows.left[unsigned(centre)], windows.right[unsigned(centre)]
+    return has_triple(windows.repeats, left, right)
 
 
 @routine
@@ -119,8 +129,11 @@ def form_windows(
             reader.left[unsigned(centre)], reader.right[unsigned(centre)] = left, right
             widest = max(widest, right - left - 1)
         line_start = count
+    find_triples(reader.repeats, words, count)
     tokens = stop - start - own_ends
-    return Windows(words, reader.left, reader.right, first, last, count, reach, widest, tokens)
+    return Windows(
+        words, reader.left, reader.right, reader.repeats, first, last, count, reach, widest, tokens
+    )
 
 
 @inlined

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2v.inputs.architectures import Pairs, close_batch, open_batch
+from w2v.inputs.architectures import Pairs, batch_end, close_batch, open_batch
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Task
 from w2v.inputs.windows import Step, Windows
@@ -46,8 +46,12 @@ class Layered(NamedTuple):
         self, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
     ) -> tuple[float, int]:
         """Train the centres first..last-1. Returns the loss of their pairs, and those."""
-        count = open_batch(self.pairs, windows, inputs, first, last)
-        loss = self.loss.predict(self.work, self.pairs, count, step.rate)
-        if step.rate > 0:
-            close_batch(windows, inputs, first, last)
-        return loss, count
+        loss, pairs = 0.0, 0
+        while first < last:
+            end = batch_end(windows, inputs, first, last)
+            count = open_batch(self.pairs, windows, inputs, first, end)
+            loss += self.loss.predict(self.work, self.pairs, count, step.rate)
+            if step.rate > 0:
+                close_batch(windows, inputs, first, end)
+            first, pairs = end, pairs + count
+        return loss, pairs

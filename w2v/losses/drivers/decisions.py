@@ -164,11 +164,17 @@ def _train(
             + self.wanted_by[unsigned(min(place + _WINDOWS_AHEAD, count - 1))] * ADDRESS_BYTES
         )
         fetches = Fetches(catch_up(fetches.start, overdue, size), due)
-        for part in range(start, end, MAX_OUTPUTS):
-            listed = address_of(decisions.rows) + part * ADDRESS_BYTES
-            outputs = RowList(listed, min(MAX_OUTPUTS, end - part))
-            weights = address_of(decisions.weights) + part * FLOAT_BYTES
-            fetches = logistic_update(rows, outputs, weights, step.rate, self.steps, size, fetches)
+        most = architectures.inputs_per_step(windows, centre)
+        while rows.length > 0:
+            some = RowList(rows.address, min(most, rows.length))
+            rows = RowList(rows.address + most * ADDRESS_BYTES, rows.length - most)
+            for part in range(start, end, MAX_OUTPUTS):
+                listed = address_of(decisions.rows) + part * ADDRESS_BYTES
+                outputs = RowList(listed, min(MAX_OUTPUTS, end - part))
+                weights = address_of(decisions.weights) + part * FLOAT_BYTES
+                fetches = logistic_update(
+                    some, outputs, weights, step.rate, self.steps, size, fetches
+                )
         architectures.close_window(inputs, windows, centre)
     return loss, pairs
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
+from w2v.inputs.repeats import Repeats
 from w2v.inputs.windows import LOOKAHEAD, Reader
 from w2v.kernels import internals
 from w2v.kernels.rows import Scratch, Weights
@@ -36,6 +37,7 @@ class Worker:
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
         positions = size + 2 * margin + 1 + max(LOOKAHEAD, task.reach)
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
+        words, left, right = np.zeros((3, positions), np.int32)
         self.reader = Reader(
             corpus.ids.mapped(),
             network.keep_below,
@@ -44,7 +46,10 @@ class Worker:
             network.config.shrinks_windows,
             network.sides,
             network.config.max_context > 0,
-            *np.zeros((3, positions), np.int32),
+            words,
+            left,
+            right,
+            Repeats.allocate(positions),
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)
         self.learner = loss.bind(weights, self._scratch)
