@@ -13,6 +13,7 @@ import click
 
 from w2v.cli.streams import escape_controls
 from w2v.progress import Progress, log
+from w2v.tables.quoting import quote
 
 Row = Sequence[object]
 
@@ -98,7 +99,7 @@ def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
     """An aligned table on a terminal; in a pipe, tab-separated rows with no header."""
     cells = ([_cell(value) for value in row] for row in rows)
     if not sys.stdout.isatty():
-        while lines := ["\t".join(row) + "\n" for row in islice(cells, 1000)]:
+        while lines := ["\t".join(map(quote, row)) + "\n" for row in islice(cells, 1000)]:
             sys.stdout.write("".join(lines))
     elif body := [list(map(escape_controls, row)) for row in cells]:
         from wcwidth import wcswidth

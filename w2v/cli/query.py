@@ -17,6 +17,7 @@ from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, say
 from w2v.cli.options import PATH
 from w2v.errors import W2VError, warn
+from w2v.tables.quoting import unquote
 
 if TYPE_CHECKING:
     from w2v.vectors.store import Neighbours, Vectors
@@ -195,7 +196,7 @@ def _answering(store: "Vectors", space: "Vectors", among: str | None) -> "Vector
 
 
 def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
-    for word in filter(None, (line if line in store else line.strip() for line in lines)):
+    for word in filter(None, (line if line in store else unquote(line.strip()) for line in lines)):
         if store.get(word) is not None:
             yield word
             continue

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.errors import W2VError, warn
 from w2v.files import StrPath
+from w2v.tables.quoting import quote, unquote
 from w2v.tables.sheets import parse_sheet
 from w2v.tokens import Tokenizer
 
@@ -81,7 +82,10 @@ def _entries(path: StrPath) -> list[tuple[str, str]]:
     entries = [_ENTRY.fullmatch(line) for line in text.split("\n") if line.strip()]
     is_numbered = (e and re.match(rf"\d*\t|{n} ", e[1]) for n, e in enumerate(entries))
     if all(entries) and not (len(entries) > 1 and all(is_numbered)):
-        return [(entry[1].strip(), entry[2]) for entry in entries if entry]
+        pairs = [(entry[1].strip(), entry[2]) for entry in entries if entry]
+        # `vocab` prints tabs, and quotes each word that starts with a quote. It once quoted none.
+        is_quoted = "\t" in text and all(quote(unquote(word)) == word for word, _ in pairs)
+        return [(unquote(word), count) for word, count in pairs] if is_quoted else pairs
     sheet = parse_sheet(text, name, _is_entry, "a word and its count", comments=False)
     sheet.pass_over(sheet.above)
     if wrong := [row for row in sheet.rows if not _is_entry(row.columns)]:

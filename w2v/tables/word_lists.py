@@ -11,6 +11,7 @@ from w2v.files import StrPath
 from w2v.tables.cells import spell
 from w2v.tables.detection import Row, is_number, names_an_index, sample_rows
 from w2v.tables.headers import delimited_columns
+from w2v.tables.quoting import unquote
 from w2v.tables.sheets import read_sheet
 
 _WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')
@@ -40,7 +41,7 @@ def items_of(line: str, known: Container[str]) -> list[str]:
 def read_words(path: StrPath, known: Container[str]) -> list[str]:
     """A word to a line, perhaps before other columns; or else one line of them all."""
     lines = [line for _, line in files.read_lines(path)]
-    if len(lines) == 1 and lines[0] not in known:
+    if len(lines) == 1 and lines[0] not in known and unquote(lines[0]) not in known:
         return _WORD.findall(lines[0])
     firsts = ([line] if line in known else cells_of(line, known, 1) for line in lines)
     return [word for first in firsts for word in first]
