@@ -26,9 +26,9 @@ def test_neighbours_and_analogies_equal_gensim_s(news_vectors):
     )
 
 
-def test_k_may_exceed_the_vocabulary_and_a_zero_row_is_no_trouble():
+def test_k_may_exceed_the_vocabulary_and_a_zero_row_is_no_neighbour():
     vectors = w2v.Vectors("abc", [[1, 0], [0, 0], [-2, 0]])
-    assert vectors.similar("a", 10) == [("b", 0), ("c", -1)]
+    assert vectors.similar("a", 10) == [("c", -1)]
 
 
 def test_all_neighbours_need_no_square_matrix():

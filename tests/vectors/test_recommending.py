@@ -91,10 +91,9 @@ def test_a_later_log_is_read_with_the_model_s_columns(shop):
         w2v.train(DATA / "orders-later.csv", init=shop, **COLUMNS, **QUICK)
 
 
-def test_items_with_spaces_between_tabs_get_a_warning():
+def test_items_between_tabs_stay_whole():
     Path("lines.txt").write_text("oat milk\ttea\n" * 50)
-    with pytest.warns(w2v.W2VWarning, match="split at spaces too"):
-        w2v.train("lines.txt", items=True, **QUICK)
+    assert w2v.train("lines.txt", items=True, **QUICK).words == ["oat milk", "tea"]
 
 
 def test_numbers_are_items():

@@ -197,7 +197,9 @@ def _answering(store: "Vectors", space: "Vectors", among: str | None) -> "Vector
 
 def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
     for word in filter(None, (line if line in store else unquote(line.strip()) for line in lines)):
-        if store.get(word) is not None:
+        if (vector := store.get(word)) is not None:
+            if not vector.any():
+                warn(f"{word!r} has a vector of zeros, as a word that only occurs alone does")
             yield word
             continue
         missing.append(word)

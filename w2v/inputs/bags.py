@@ -142,9 +142,13 @@ class BagEmbedding(Embedding):
         self._frozen_rows = self.rows[: self.starts[frozen]]
         self._curvature = curvature
 
-    def visits(self) -> dict[str, Shares]:
-        shares = np.repeat(self.task.shares, np.diff(self.starts))
-        return {"input": np.bincount(self.rows, shares).astype(np.float64)}
+    def visits(self, shares: Shares) -> dict[str, Shares]:
+        by_member = np.repeat(shares, np.diff(self.starts))
+        return {"input": np.bincount(self.rows, by_member).astype(np.float64)}
+
+    def has_trained_rows(self, is_trained: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        is_visited = self.visits(is_trained.astype(np.float64))["input"] > 0
+        return np.logical_or.reduceat(is_visited[self.rows], self.starts[:-1])
 
     def tables(self) -> Tables:
         return {"buckets": self.buckets} if self.task.config.subwords else {}

@@ -114,11 +114,11 @@ class BandEmbedding(Embedding):
             shapes |= {rows: (size, width), projection: (width, self.task.config.dim)}
         return shapes
 
-    def visits(self) -> dict[str, Shares]:
-        first, *bands = np.split(self.task.shares, self.cutoffs)
+    def visits(self, shares: Shares) -> dict[str, Shares]:
+        first, *bands = np.split(shares, self.cutoffs)
         visits = {"input": first}
-        for (rows, projection), shares, width in zip(self.names, bands, self.widths, strict=True):
-            visits |= {rows: shares, projection: np.full(width, shares.sum())}
+        for (rows, projection), band, width in zip(self.names, bands, self.widths, strict=True):
+            visits |= {rows: band, projection: np.full(width, band.sum())}
         return visits
 
     def tables(self) -> Tables:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Contexts
 from w2v.inputs.gathering import Inputs, Plain
@@ -28,9 +29,13 @@ class Embedding:
     def shapes(self) -> dict[str, tuple[int, int]]:
         return {"input": (self.height, self.task.config.dim)}
 
-    def visits(self) -> dict[str, Shares]:
-        """The expected updates of each row, for one token."""
-        return {"input": self.task.shares}
+    def visits(self, shares: Shares) -> dict[str, Shares]:
+        """The expected updates of each row for one token, if the words have these shares."""
+        return {"input": shares}
+
+    def has_trained_rows(self, is_trained: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each word has a row of one of the trained words."""
+        return is_trained
 
     def tables(self) -> Tables:
         """What gives the rows their meaning. It is saved with the model."""
@@ -61,7 +66,7 @@ class Embedding:
 
     @cached_property
     def heat(self) -> Heat:
-        visits = self.visits()["input"] * self.task.contexts * self.batch
+        visits = self.visits(self.task.shares)["input"] * self.task.contexts * self.batch
         return Heat.of(visits, self.sharers, leading=self.plain_words > 0)
 
     def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:

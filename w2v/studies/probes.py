@@ -16,8 +16,8 @@ _FEWEST_DOCUMENTS = 3  # with a word. One resample in twenty then lacks it.
 
 
 def units_of(model: Model) -> Matrix:
-    """Centred rows of length 1; NaN for a word that this run's documents lack."""
-    is_there, rows = model.counts > 0, model.input_rows
+    """Centred rows of length 1; NaN for a word that this run's documents do not train."""
+    is_there, rows = model.is_trained, model.input_rows
     units = unit_rows(rows - mean_row(rows[is_there]) if model.config.center else rows)
     units[~is_there] = np.nan
     return units

@@ -11,6 +11,9 @@ from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from w2v import files
 from w2v.config import LAYOUT, Config
 from w2v.corpus.reader import Corpus, CountedText
@@ -160,6 +163,9 @@ class Checkpoint(Origin):
 
     def carried(self) -> Tables:
         return {k: v for k, v in self._model.tables.items() if k.startswith((BLEND, EARLIER))}
+
+    def has_vectors(self, words: int) -> NDArray[np.bool_]:
+        return self._model.is_trained
 
     def _copy(self, prefix: str) -> Weights:
         tables, names = self._model.tables, self._model.weights

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v.catalogue import LOSSES
 from w2v.config import LOG_COLUMNS, Config
@@ -110,6 +111,10 @@ class Earlier(Origin):
 
     def carried(self) -> Tables:
         return to_carry(self._model) if self._model and keeps_counts(self.config) else {}
+
+    def has_vectors(self, words: int) -> NDArray[np.bool_]:
+        has_one = self._model.is_trained if self._model else self._rows.any(axis=1)
+        return np.pad(has_one, (0, words - len(self.words)))
 
     def state(self, network: Network) -> State:
         model, count, weights = self._model, len(self.words), network.new_weights()

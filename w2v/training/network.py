@@ -61,7 +61,8 @@ class Network:
 
     def visits(self) -> dict[str, Shares]:
         """The expected updates of each row, for one window."""
-        inputs = {k: v * self.task.contexts for k, v in self.embedding.visits().items()}
+        by_token = self.embedding.visits(self.task.shares)
+        inputs = {name: visits * self.task.contexts for name, visits in by_token.items()}
         inputs |= position_visits(self.task)
         return inputs | {k: v * self.task.pairs for k, v in self.loss.visits().items()}
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from w2v.arrays import Matrix
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
@@ -34,6 +37,10 @@ class Origin:
     def carried(self) -> Tables:
         """Tables that the run does not use, but that its checkpoints and its end must have."""
         return {}
+
+    def has_vectors(self, words: int) -> NDArray[np.bool_]:
+        """Whether each word starts with a trained vector."""
+        return np.zeros(words, np.bool_)
 
     def state(self, network: Network) -> State:
         return State(network.new_weights())

@@ -13,13 +13,14 @@ from w2v.progress import Progress, format_bytes, log
 from w2v.training import summary
 from w2v.training.checkpoints import Bookmark, Checkpointer, Stopped
 from w2v.training.chunks import Totals, chunk_size, epoch_chunks
+from w2v.training.coverage import trained_words
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.training.network import Network
 from w2v.training.parallel.lock_free import LockFreeTeam
 from w2v.training.parallel.replicas import ReplicaTeam
 from w2v.training.parallel.transport import Transport
 from w2v.training.starts import Start
-from w2v.vectors.model import Model
+from w2v.vectors.model import UNTRAINED, Model
 
 _DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
 _FEW_PAIRS = 50  # the loss of fewer says little
@@ -44,6 +45,11 @@ class Trainer:
         self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)
         replicas = (config.threads if config.deterministic else 1) * self._in_rounds
         network.check_memory((1 + replicas + config.early_stop) * transport.neighbours)
+
+        is_in_corpus = trained_words(self.corpus, config.direction)
+        has_vector = start.origin.has_vectors(len(is_in_corpus))
+        has_vector = has_vector | network.embedding.has_trained_rows(is_in_corpus)
+        self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
 
         state = self.state = start.origin.state(network)
         state.chunk_size = state.chunk_size or chunk_size(
@@ -182,6 +188,8 @@ class Trainer:
         extras = {"offset": state.offset, "composed": network.embedding.composed(state.weights)}
         tables = {**self._carried, **network.embedding.tables(), **network.loss.tables()}
         tables |= {name: table for name, table in extras.items() if table is not None}
+        if len(self._untrained):
+            tables[UNTRAINED] = self._untrained
         words, counts = network.vocabulary.words, network.vocabulary.counts
         sizes = {"lines": tally.lines, "tokens": tally.tokens, "vocabulary": len(words)}
         return Model(self.config, words, counts, state.weights, tables, sizes, state.epochs)

@@ -21,6 +21,7 @@ from w2v.vectors.unseen import Composer, FromPieces
 
 # The tables of --preset best: its vectors, and what it needs for unseen words.
 BLEND, BLEND_PIECES, BLEND_MEANS, BLEND_MAPS = "blend", "blend_pieces", "blend_means", "blend_maps"
+UNTRAINED = "untrained"  # the ids of the words that never stood beside another
 
 
 @dataclass(eq=False, repr=False)
@@ -56,20 +57,33 @@ class Model:
         return self.weights.get("output")
 
     @property
+    def is_trained(self) -> NDArray[np.bool_]:
+        """Whether each word has a vector. One that only occurs alone has not, and exports zeros."""
+        return ~np.isin(np.arange(len(self.words)), self.tables.get(UNTRAINED, ()))
+
+    def _mean_of_trained(self, rows: Matrix) -> Matrix:
+        has_both = 0 < len(self.tables.get(UNTRAINED, ())) < len(rows)
+        return mean_row(rows[self.is_trained] if has_both else rows)
+
+    @property
     def offset(self) -> Matrix:
         """What is subtracted from a raw vector to export it."""
         if self.config.center:
-            return mean_row(self.input_rows)
+            return self._mean_of_trained(self.input_rows)
         return self.tables.get("offset", np.zeros(self.config.dim, np.float32))
 
     @cached_property
     def vectors(self) -> Vectors:
         """The words' vectors: centred unless `center=False`, or the blend of `preset="best"`."""
         if BLEND in self.tables:
-            return self._as_vectors(self.tables[BLEND], self._blended_pieces())
+            return self._as_vectors(self._trained_only(self.tables[BLEND]), self._blended_pieces())
         offset = self.offset
         pieces = self._pieces(stored(self.weights, "input"), offset)
-        return self._as_vectors(self.input_rows - offset, pieces)
+        return self._as_vectors(self._trained_only(self.input_rows - offset), pieces)
+
+    def _trained_only(self, rows: Matrix) -> Matrix:
+        """Untrained rows are all near zero, so that centring would make them all alike."""
+        return rows * self.is_trained[:, None] if UNTRAINED in self.tables else rows
 
     def _pieces(self, table: Stored, offset: Matrix) -> Composer | None:
         lengths, buckets = self.config.subwords, self.config.buckets
@@ -101,8 +115,8 @@ class Model:
             )
         matrix = self.output_rows + (self.input_rows if vectors == "sum" else np.float32(0))
         if self.config.center:
-            matrix -= mean_row(matrix)
-        return self._as_vectors(matrix)
+            matrix -= self._mean_of_trained(matrix)
+        return self._as_vectors(self._trained_only(matrix) if vectors == "sum" else matrix)
 
     def with_centring(self, center: bool) -> "Model":
         """The same weights, whose vectors have their mean subtracted, or are the raw rows."""

@@ -53,14 +53,17 @@ class Ranker:
     counted: Counted | None = None
     boost: Callable[[Matrix], Matrix] = as_shares
     keeps_seen: bool = False
+    untrained: NDArray[np.intp] | tuple[()] = ()  # items that say nothing about what comes next
 
     def rank(self, histories: Iterable[History], k: int) -> Iterator[Ranked]:
-        """The ids and scores of the top k for each history. None may be empty."""
+        """The ids and scores of the top k for each history. Each must have a trained item."""
         for block in self._blocks(histories):
             lengths, items = list(map(len, block)), np.concatenate(block)
             owners = np.repeat(np.arange(len(block)), lengths)
-            ages = np.cumsum(lengths)[owners] - 1 - np.arange(len(items))
-            counts = ages < (_OLDEST if self.recency < 1 else len(items))
+            informs = ~np.isin(items, self.untrained)
+            so_far = np.cumsum(informs)
+            ages = so_far[np.cumsum(lengths) - 1][owners] - so_far
+            counts = informs & (ages < (_OLDEST if self.recency < 1 else len(items)))
             scores = self._scores(owners[counts], items[counts], self.recency ** ages[counts])
             if not self.keeps_seen:
                 scores[owners, items] = -np.inf

@@ -9,7 +9,7 @@ and the cosine says what is like it.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import tee
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,7 +37,7 @@ _FORM = "a history is a list of items, and `recommend_for_each` takes a list of 
 class Answer(NamedTuple):
     items: list[tuple[str, float]]
     unknown: list[str]  # of the history
-    is_popular: bool  # since the history had no known item
+    is_popular: bool  # since the history had no item with a trained vector
 
 
 def counted_in(tables: Mapping[str, NDArray[Any]], names: tuple[str, str]) -> Counted | None:
@@ -71,6 +71,7 @@ class Recommender:
     def __init__(self, model: "Model") -> None:
         self._model, self.has_baskets = model, model.config.has_baskets
         self.names = Vectors(model.words, model.input_rows, tokenizer=model.config.tokenizer)
+        self._is_trained = model.is_trained
         self.popularity = model.tables.get("popularity", model.counts)
 
     @cached_property
@@ -94,27 +95,43 @@ class Recommender:
             products.append(Product(model.input_rows, model.output_rows))
         products += [Product(self.units, self.units, likeness)] if likeness else []
         boost = partial(_mixed, mix)
-        return Ranker(len(model.words), recency, tuple(products), None, counted, boost, seen)
+        untrained = np.flatnonzero(~self._is_trained)
+        return Ranker(
+            len(model.words), recency, tuple(products), None, counted, boost, seen, untrained
+        )
 
     def serve(self, ranker: Ranker, histories: Iterable[History], k: int) -> Iterator[Ranked]:
-        """As `Ranker.rank`, but an empty history gets the popular items, scored by their shares."""
-        if k < 1:
-            raise SettingsError(f"-k must be at least 1, not {k}")
-        ahead, each = tee(histories)
-        usable = (np.unique(h) if self.has_baskets else h for h in ahead if len(h))
-        ranked, popular = ranker.rank(usable, k), cache(partial(self._popular, k))
-        return (next(ranked) if len(history) else popular() for history in each)
+        """As `Ranker.rank`, but a history with no trained item gets the popular items.
 
-    def _popular(self, k: int) -> Ranked:
-        ids = np.argsort(-self.popularity, kind="stable")[:k].tolist()
-        return ids, (self.popularity[ids] / self.popularity.sum()).tolist()
+        Those are scored by their shares.
+        """
+        ahead, each = tee(histories)
+        usable = (np.unique(h) if self.has_baskets else h for h in ahead if self._informs(h))
+        ranked = ranker.rank(usable, k)
+        for history in each:
+            seen = history[:0] if ranker.keeps_seen else history
+            yield next(ranked) if self._informs(history) else self._popular(k, seen)
+
+    def _informs(self, history: History) -> bool:
+        return bool(self._is_trained[history].any())
+
+    @cached_property
+    def _by_popularity(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        return np.argsort(-self.popularity, kind="stable"), self.popularity / self.popularity.sum()
+
+    def _popular(self, k: int, seen: History) -> Ranked:
+        order, shares = self._by_popularity
+        ids = np.setdiff1d(order[: k + len(seen)], seen, assume_unique=True)[:k]
+        return ids.tolist(), shares[ids].tolist()
 
     def answers(self, histories: Iterable[Items], k: int, ranker: Ranker) -> Iterator[Answer]:
+        if k < 1:
+            raise SettingsError(f"-k must be at least 1, not {k}")
         words, (ahead, each) = self._model.words, tee(map(self._looked_up, in_order(histories)))
         served = self.serve(ranker, (known for known, _ in ahead), k)
         for (ids, scores), (known, unknown) in zip(served, each, strict=True):
             items = [(words[id], score) for id, score in zip(ids, scores, strict=True)]
-            yield Answer(items, unknown, not len(known))
+            yield Answer(items, unknown, not self._informs(known))
 
     def _looked_up(self, history: Items) -> tuple[History, list[str]]:
         items: Any = [history] if isinstance(history, str | int | np.number) else history
@@ -143,4 +160,4 @@ class Gaps:
             warn(f"passed over {self._unknown:,} unknown item(s): {hint}")
         if self._popular:
             which = "1 history has" if self._popular == 1 else f"{self._popular:,} histories have"
-            warn(f"{which} no known item, and got the popular items")
+            warn(f"{which} no known item with a trained vector, and got the popular items")

@@ -145,12 +145,17 @@ class Vectors:
     def _nearest(
         self, units: Matrix, asked: Sequence[Sequence[Query]], k: int, among: "Vectors"
     ) -> Iterator[Neighbours]:
-        """The nearest of `among` to each unit vector, less the words that were asked with it."""
+        """The nearest of `among` to each unit vector, less the words that were asked with it.
+
+        A vector of zeros has no direction: it has no neighbours, and is nobody's.
+        """
         if k < 1:
             raise SettingsError(f"k must be at least 1, not {k}")
+        blank = np.flatnonzero(among._inverse_norms == 0)
         for block in search.row_blocks(len(units), len(among)):
             cosines = units[block] @ among.matrix.T
             cosines *= among._inverse_norms
+            cosines[:, blank] = cosines[~units[block].any(axis=1)] = -np.inf
             for scores, queries in zip(cosines, asked[block], strict=True):
                 for word in (query for query in queries if query in among):
                     scores[among.index(word)] = -np.inf  # type: ignore[arg-type]
