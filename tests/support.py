@@ -12,6 +12,7 @@ from w2v.corpus.reader import CountedText
 from w2v.inputs.windows import Windows, form_windows
 from w2v.kernels import internals
 from w2v.training.chunks import Totals, new_chunks
+from w2v.training.decay import Decaying
 from w2v.training.network import Network
 from w2v.training.parallel.lock_free import Worker, new_cursor
 
@@ -79,7 +80,7 @@ class OneChunk:
 
     def __init__(self, network, weights, corpus, size=None):
         self.size = size or corpus.ids.length
-        self.worker = Worker(network, weights, corpus, self.size)
+        self.worker = Worker(network, weights, corpus, self.size, Decaying.of({}))
 
     def windows(self, start=0, subsampling_key=0, key=3, shrink=True):
         """Each centre's (words before, word, words after), as ids."""

@@ -47,6 +47,14 @@ _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
 _BEST_SUBWORD_EPOCHS = 0.4  # of the usual number
 
 _BASKET_CONTEXT = 10
+# For the softmaxes, on 7M tokens. Skip-gram predicts each token several times, so it overfits more.
+_WEIGHT_DECAY = {"skipgram": 6.0, "cbow": 2.0}
+_RARE_ITEM = 50  # rows of a log for each item, on average
+
+
+def _smallness(tokens: int) -> float:
+    """How many times the epochs and the weight decay of 7M tokens a corpus needs."""
+    return float((7e6 / tokens) ** 0.25)
 
 
 def _loss_takes(name: str) -> Need:
@@ -203,11 +211,12 @@ class Config:
         "Learn a weight vector for each position of CBOW's context.",
         need=Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow"),
     )
-    weight_decay: float = setting(
-        0.0,
+    weight_decay: float | None = setting(
+        None,
         real(0, 100),
-        "Over an epoch, shrink every row by e^(-this x rate).",
-        need=Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze"),
+        "Over an epoch, shrink the weights by e^(-this x learning rate).",
+        "by corpus size; 0 for ns",
+        Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze"),
     )
     tree: str = setting(
         "huffman",
@@ -289,16 +298,24 @@ class Config:
         implied = {"max_context": _BASKET_CONTEXT} if config.has_whole_baskets else implied
         return replace(config, **{k: v for k, v in implied.items() if options.get(k) is None})
 
+    def usual_epochs(self, tokens: int) -> int:
+        """The default number of epochs for a corpus of this size."""
+        return min(50, max(5, round(10 * _smallness(tokens) * LOSSES[self.loss].epoch_share)))
+
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
         """These settings with every open choice made. docs/training.md gives the reasons."""
-        epochs = 10 * (7e6 / tokens) ** 0.25 * LOSSES[self.loss].epoch_share
         share = _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
+        decay = _WEIGHT_DECAY[self.arch] * _smallness(tokens)
+        if self.has_items:  # decay blurs the fine likeness of items, and common ones need none
+            decay *= min(1, _RARE_ITEM * words / tokens) ** 3
+        is_regularised = LOSSES[self.loss].is_normalised and not self.freeze
         chosen = {
             "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
-            "epochs": round(share * min(50, max(5, round(epochs)))),
+            "epochs": round(share * self.usual_epochs(tokens)),
             "lr": 0.05,
             "sample": 0.0 if self.has_items else float(f"{max(3e-4, 1 / words):.1g}"),
+            "weight_decay": float(f"{min(decay, 100):.2g}") if is_regularised else 0.0,
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
@@ -316,6 +333,7 @@ if TYPE_CHECKING:
         epochs: int = 0
         lr: float = 0
         sample: float = 0
+        weight_decay: float = 0
         threads: int = 0
 
 else:

@@ -58,7 +58,7 @@ def compare(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
-    weight_decay: float | None = 0.0,
+    weight_decay: float | None = None,
     tree: str | None = "huffman",
     preset: str | None = None,
     direction: str | None = "both",
@@ -109,7 +109,8 @@ def compare(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
+            Default: by corpus size; 0 for ns.
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
@@ -199,7 +200,7 @@ def diff(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
-    weight_decay: float | None = 0.0,
+    weight_decay: float | None = None,
     tree: str | None = "huffman",
     preset: str | None = None,
     direction: str | None = "both",
@@ -250,7 +251,8 @@ def diff(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
+            Default: by corpus size; 0 for ns.
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
@@ -380,7 +382,7 @@ def measure(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
-    weight_decay: float | None = 0.0,
+    weight_decay: float | None = None,
     tree: str | None = "huffman",
     preset: str | None = None,
     direction: str | None = "both",
@@ -431,7 +433,8 @@ def measure(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
+            Default: by corpus size; 0 for ns.
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.
@@ -506,7 +509,7 @@ def train(
     phrases: StrPath | Sequence[Phrase] | None = None,
     min_lr: float | None = 0.0,
     positions: bool | None = False,
-    weight_decay: float | None = 0.0,
+    weight_decay: float | None = None,
     tree: str | None = "huffman",
     preset: str | None = None,
     direction: str | None = "both",
@@ -570,7 +573,8 @@ def train(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         min_lr: The rate at the end of the run.
         positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink every row by e^(-this x rate).
+        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
+            Default: by corpus size; 0 for ns.
         tree: For hs: group words by their counts, or by meaning after a pilot run.
         preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
             as long.

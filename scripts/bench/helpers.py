@@ -98,7 +98,7 @@ def _epoch(network: Any, corpus: Any) -> Any:
 
     threads = network.config.threads
     size = chunk_size(network, corpus, threads, False)
-    team = LockFreeTeam(network, network.new_weights(), corpus, size, threads)
+    team = LockFreeTeam(network, network.new_weights(), corpus, size, {}, threads)
 
     def train(seconds: float = 1e9) -> Totals:
         chunks, end = epoch_chunks(network, corpus, size, 0), time.perf_counter() + seconds

@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK, purity
+from tests.support import LOSSES, QUICK, purity, run
 from w2v.training.decay import plan_sweeps
 
 
 def untrained_rows(corpus, **settings):
-    """What is left of the input and output rows of words that the corpus lacks."""
-    old = w2v.train([[f"absent{i}" for i in range(500)]] * 5, **QUICK)
-    new = w2v.train(corpus, init=old, lr=0.05, **QUICK | settings)
-    return [new.weights[name][:500] / rows for name, rows in old.weights.items()]
+    """What is left of the starting rows of words that only occur alone."""
+    lines = [*w2v.tokenize(corpus), *([f"alone{i}"] for i in range(500))]
+    start, end = (
+        w2v.train(lines, min_count=1, **QUICK | own).weights["input"][72:] for own in ({}, settings)
+    )
+    return end / start
 
 
 @pytest.mark.parametrize("decay", [8, 60])
@@ -40,6 +42,44 @@ def test_every_loss_ends_with_smaller_weights_and_still_learns(corpus, loss):
     before, after = (sum(np.square(w).sum() for w in m.weights.values()) for m in (plain, decayed))
     assert after < 0.9 * before
     assert purity(decayed.vectors) > 0.95
+
+
+@pytest.mark.parametrize("threads", [{}, {"threads": 3}, {"threads": 3, "deterministic": True}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"loss": "hs"}, {"loss": "adaptive"}, {"subwords": "3-4"}]
+)
+def test_words_that_the_new_text_lacks_keep_their_vectors(corpus, settings, threads):
+    old = w2v.train(
+        [[f"w{(i + j) % 99}w" for j in range(9)] for i in range(500)], **QUICK | settings
+    )
+    new = w2v.train(corpus, init=old, weight_decay=20, **QUICK | threads)
+    np.testing.assert_allclose(new.input_rows[:99], old.input_rows, atol=1e-6)
+    assert np.array_equal(new.weights.get("output", [])[:99], old.weights.get("output", []))
+
+
+@pytest.mark.parametrize(
+    ("settings", "tokens", "decay"),
+    [
+        ({"loss": "hs"}, 7_000_000, 6),
+        ({"loss": "softmax"}, 250_000, 14),
+        ({"loss": "adaptive", "arch": "cbow"}, 250_000, 4.6),
+        ({"loss": "hs"}, 10, 100),
+        ({"loss": "hs", "items": True}, 50_000, 21),
+        ({"loss": "hs", "items": True}, 150_000, 0.58),
+        ({"loss": "hs", "weight_decay": 0}, 250_000, 0),
+        ({"loss": "hs", "freeze": True}, 250_000, 0),
+        ({"loss": "ns"}, 250_000, 0),
+    ],
+)
+def test_the_softmaxes_decay_by_the_size_of_the_corpus(settings, tokens, decay):
+    assert w2v.Config(**settings).for_corpus(tokens, 1000, 1).weight_decay == decay
+
+
+def test_classic_and_a_continued_run_do_not(corpus):
+    said = run("classic", "-train", corpus, "-output", "v.vec", "-hs", 1, "-negative", 0).stderr
+    assert "with hs" in said and "weight decay" not in said
+    assert "weight decay 26" in run("train", corpus, "--loss", "hs", "--epochs", 1).stderr
+    assert w2v.train(corpus, init="vectors.vec", loss="hs").config.weight_decay == 0
 
 
 def test_frozen_rows_cannot_decay(corpus, model_file):

@@ -108,6 +108,7 @@ def test_forward_predicts_only_from_what_came_before(loss, arch):
     """Each `start` is followed by its `end`, and an `end` by nothing."""
     lines = [[f"start{i}", f"end{i}"] for i in range(8)] * 300
     settings = {"loss": loss, "arch": arch, "items": True, "direction": "forward", **QUICK}
+    settings["weight_decay"] = 0  # which would move every row
     model, untrained = w2v.train(lines, **settings), w2v.train(lines, **settings, lr=1e-12)
     moved = np.abs(model.input_rows - untrained.input_rows).max(axis=1) > 1e-6
     assert moved.tolist() == [word.startswith("start") for word in model.words]

@@ -90,4 +90,5 @@ def _translate(
         "lr": (0.05 if cbow else 0.025) if alpha is None else alpha,
         "threads": min(threads, usable_cores()),
         "center": False,
+        "weight_decay": 0,
     }

@@ -22,7 +22,8 @@ from w2v.vectors.io.reading import VectorsLike, checked, open_file
 from w2v.vectors.model import BLEND, Model
 from w2v.vectors.store import Vectors
 
-_GENTLE = {"epochs": 5, "lr": 0.025}  # a small corpus's many epochs would wear the vectors down
+# A small corpus's many epochs and strong decay would wear the vectors down.
+_GENTLE = {"epochs": 5, "lr": 0.025, "weight_decay": 0}
 _SPELLING = ("tokenize", "lowercase", "phrases")
 _INHERITED = ("arch", "loss", "window", "direction", "subwords", *_SPELLING)
 

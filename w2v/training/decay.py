@@ -1,20 +1,26 @@
 """Weight decay L: over an epoch, every input and output row shrinks by e^(-L x rate).
 
+The rows of words that the corpus lacks are spared: nothing would restore what they know.
+
 Shrinking all rows at once would stop every thread. So an epoch makes a few sweeps over the rows,
 and each chunk does its own part of one, which any thread or replica can do, and redo, exactly.
 Replicas all do every part, between rounds: a merge would add up parts that should multiply.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, kernel, signed
+from w2v.kernels.jit import inlined, kernel, signed, unsigned
 from w2v.kernels.rows import Rows, Weights, copy_scaled
+from w2v.training.network import Network
+
+DecayingRows = dict[str, NDArray[np.bool_]]  # by matrix
 
 _MOST_IN_A_SWEEP = 0.05  # of a row's length
-_NOT_ROWS_OF_WORDS = ("positions", "projection", "projections")
+_NOT_ROWS_OF_WORDS = ("projection", "projections")
 
 
 def plan_sweeps(decay: float, rates: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -29,23 +35,49 @@ def plan_sweeps(decay: float, rates: NDArray[np.float64]) -> NDArray[np.float64]
     return parts
 
 
-def decaying(*copies: Weights) -> NDArray[np.int64]:
-    """The address, stride and height of each matrix that decays."""
-    named = (pair for weights in copies for pair in weights.items())
-    chosen = (Rows.of(matrix) for name, matrix in named if not name.endswith(_NOT_ROWS_OF_WORDS))
-    return np.array([(r.address, r.stride, r.height) for r in chosen], np.int64).reshape(-1, 3)
+class Decaying(NamedTuple):
+    """The matrices that decay."""
+
+    matrices: NDArray[np.int64]  # each one's address, stride, height, and first place in `is_due`
+    is_due: NDArray[np.bool_]  # for each row
+
+    @classmethod
+    def of(cls, rows: DecayingRows, *copies: Weights) -> "Decaying":
+        """`rows` may be empty, and then nothing decays."""
+        listed, first = [], 0
+        for name, is_due in rows.items():
+            for matrix in (Rows.of(weights[name]) for weights in copies):
+                listed.append((matrix.address, matrix.stride, matrix.height, first))
+            first += len(is_due)
+        joined = np.concatenate([np.zeros(0, np.bool_), *rows.values()])
+        return cls(np.array(listed, np.int64).reshape(-1, 4), joined)
+
+    def split(self, parts: int) -> list["Decaying"]:
+        return [self._replace(matrices=some) for some in np.array_split(self.matrices, parts)]
+
+
+def decaying_rows(network: Network, is_absent: NDArray[np.bool_]) -> DecayingRows:
+    """All but the input rows of the absent words, and the output rows that are never visited."""
+    if not network.config.weight_decay:
+        return {}
+    by_absent = network.embedding.visits(is_absent.astype(np.float64))
+    rows = {name: visits == 0 for name, visits in by_absent.items()}
+    rows |= {name: visits > 0 for name, visits in network.loss.visits().items()}
+    return {name: rows[name] for name in rows if not name.endswith(_NOT_ROWS_OF_WORDS)}
 
 
 @inlined
-def shrink(matrices: NDArray[np.int64], parts: NDArray[np.float64], chunk: int) -> None:
+def shrink(decaying: Decaying, parts: NDArray[np.float64], chunk: int) -> None:
+    matrices = decaying.matrices
     for matrix in range(len(matrices)):
         stride, height = matrices[matrix, 1], matrices[matrix, 2]
-        first, last = signed(parts[chunk, 0] * height), signed(parts[chunk, 1] * height)
-        start = matrices[matrix, 0] + first * stride
-        copy_scaled(start, parts[chunk, 2], start, (last - first) * stride)
+        for index in range(signed(parts[chunk, 0] * height), signed(parts[chunk, 1] * height)):
+            if decaying.is_due[unsigned(matrices[matrix, 3] + index)]:
+                address = matrices[matrix, 0] + index * stride
+                copy_scaled(address, parts[chunk, 2], address, stride)
 
 
 @kernel
-def shrink_all(parts: NDArray[np.float64], matrices: NDArray[np.int64]) -> None:
+def shrink_all(parts: NDArray[np.float64], decaying: Decaying) -> None:
     for chunk in range(len(parts)):
-        shrink(matrices, parts, chunk)
+        shrink(decaying, parts, chunk)

@@ -14,7 +14,7 @@ from w2v.kernels import simd
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
 from w2v.kernels.jit import NO, YES, inlined, kernel, signed
 from w2v.kernels.rows import address_of
-from w2v.training.decay import shrink
+from w2v.training.decay import Decaying, shrink
 
 NEXT, END, HALT = range(3)  # the entries of a cursor
 
@@ -45,7 +45,7 @@ def train_chunks(
     learner: Any,
     inputs: Inputs,
     reader: Reader,
-    decaying: NDArray[np.int64],
+    decaying: Decaying,
     chunks: Chunks,
     cursor: NDArray[np.int64],
     most: int,

@@ -56,7 +56,7 @@ class HeldOut:
         size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
         starts = np.arange(0, corpus.ids.length, size)
         chunks = new_chunks(starts, size, 0.0, starts + 1, 0, 1)
-        team = LockFreeTeam(self.network, weights, corpus, size, threads)
+        team = LockFreeTeam(self.network, weights, corpus, size, {}, threads)
         progress.start("scoring", corpus.tokens, "words")
         for totals in team.run(chunks, Totals(), pause):
             progress.update(totals.tokens)

@@ -31,9 +31,10 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
     arch = config.arch + " by positions" * config.positions
     arch += ", forward," * (config.direction == "forward")
     window = f"{config.window}" + f" ({config.max_context} sampled)" * bool(config.max_context)
+    decay = f", weight decay {config.weight_decay:g}" if config.weight_decay else ""
     log.info(
         f"Training {arch} with {config.loss}: dim {config.dim}, window {window}, "
-        f"epochs {config.epochs}, lr {config.lr:g}, sample {config.sample:g} (keeps "
+        f"epochs {config.epochs}, lr {config.lr:g}{decay}, sample {config.sample:g} (keeps "
         f"{network.kept_share:.0%} of tokens), threads {config.threads}, seed {config.seed}"
     )
     if description := network.loss.describe():

@@ -14,6 +14,7 @@ from w2v.training import summary
 from w2v.training.checkpoints import Bookmark, Checkpointer, Stopped
 from w2v.training.chunks import Totals, chunk_size, epoch_chunks
 from w2v.training.coverage import trained_words
+from w2v.training.decay import decaying_rows
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.training.network import Network
 from w2v.training.parallel.lock_free import LockFreeTeam
@@ -50,6 +51,7 @@ class Trainer:
         has_vector = start.origin.has_vectors(len(is_in_corpus))
         has_vector = has_vector | network.embedding.has_trained_rows(is_in_corpus)
         self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
+        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus)
 
         state = self.state = start.origin.state(network)
         state.chunk_size = state.chunk_size or chunk_size(
@@ -69,7 +71,7 @@ class Trainer:
     @cached_property
     def team(self) -> LockFreeTeam | ReplicaTeam:
         """The threads that train. Forming it compiles their loop."""
-        parts = self.network, self.state.weights, self.corpus, self.state.chunk_size
+        parts = self.network, self.state.weights, self.corpus, self.state.chunk_size, self._decaying
         if not self._in_rounds:
             return LockFreeTeam(*parts, self.config.threads)
         team = ReplicaTeam(*parts, self._transport, self.state.replicas)

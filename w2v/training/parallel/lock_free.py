@@ -14,7 +14,7 @@ from w2v.inputs.windows import LOOKAHEAD, Reader
 from w2v.kernels import internals
 from w2v.kernels.rows import Scratch, Weights
 from w2v.training.chunks import Totals, new_chunks
-from w2v.training.decay import decaying
+from w2v.training.decay import Decaying, DecayingRows
 from w2v.training.engine import HALT, NEXT, Chunks, train_chunks
 from w2v.training.network import Network
 
@@ -31,7 +31,7 @@ class Worker:
     """One thread's scratch, and its call into the compiled loop."""
 
     def __init__(
-        self, network: Network, weights: Weights, corpus: Corpus, size: int, decays: bool = True
+        self, network: Network, weights: Weights, corpus: Corpus, size: int, decaying: Decaying
     ) -> None:
         task, loss = network.task, network.loss
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
@@ -53,7 +53,7 @@ class Worker:
         )
         self.inputs = network.embedding.bind(weights, self._scratch, positions)
         self.learner = loss.bind(weights, self._scratch)
-        self._parts = self.learner, self.inputs, self.reader, decaying(weights if decays else {})
+        self._parts = self.learner, self.inputs, self.reader, decaying
 
     def compile(self) -> Callable[..., Any]:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
@@ -71,9 +71,16 @@ class LockFreeTeam:
     """Threads that train one set of weights, each taking the next chunk when it is free."""
 
     def __init__(
-        self, network: Network, weights: Weights, corpus: Corpus, size: int, threads: int
+        self,
+        network: Network,
+        weights: Weights,
+        corpus: Corpus,
+        size: int,
+        decaying_rows: DecayingRows,
+        threads: int,
     ) -> None:
-        self._workers = [Worker(network, weights, corpus, size) for _ in range(threads)]
+        decaying = Decaying.of(decaying_rows, weights)
+        self._workers = [Worker(network, weights, corpus, size, decaying) for _ in range(threads)]
         self._compiled, self._ids = self._workers[0].compile(), corpus.ids
         self._pool = ThreadPoolExecutor(threads)
 

@@ -17,7 +17,7 @@ from w2v.inputs.positions import POSITIONS
 from w2v.kernels.rows import Matrix, Rows, Weights, row_stride
 from w2v.kernels.staleness import curvature
 from w2v.training.chunks import Totals
-from w2v.training.decay import decaying, shrink_all
+from w2v.training.decay import Decaying, DecayingRows, shrink_all
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
 from w2v.training.parallel.lock_free import Worker, new_cursor
@@ -67,6 +67,7 @@ class ReplicaTeam:
         weights: Weights,
         corpus: Corpus,
         size: int,
+        decaying_rows: DecayingRows,
         transport: Transport,
         unmerged: list[Weights],
     ) -> None:
@@ -83,12 +84,12 @@ class ReplicaTeam:
             for name in weights
         }
         self._workers = [
-            Worker(network, self._replicas[thread % own], corpus, size, decays=False)
+            Worker(network, self._replicas[thread % own], corpus, size, Decaying.of({}))
             for thread in range(self._threads)
         ]
         self._compiled, self._ids = self._workers[0].compile(), corpus.ids
-        matrices = decaying(weights, *self._replicas)
-        self._decaying = np.array_split(matrices, self._running) if config.weight_decay else []
+        decaying = Decaying.of(decaying_rows, weights, *self._replicas)
+        self._decaying = decaying.split(self._running) if decaying_rows else []
         self._width = self._threads * transport.size  # chunks in a round
         windows = self._width * size * network.kept_share
         self._input_side = network.shapes.keys() - network.loss.shapes()

@@ -24,6 +24,8 @@ from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
 
 FEATURES: frozenset[str] = frozenset()  # what a header's `needs` may name
+# What a file means by leaving a setting out, where that is not today's default.
+_UNSTATED: dict[str, Any] = {"weight_decay": 0.0}
 _FIRST_SETTINGS = 29  # of Config's fields. Later ones are stored only where a run used them.
 
 
@@ -121,6 +123,6 @@ def _config(settings: dict[str, Any], container: Container) -> Config:
     if unknown := settings.keys() - names:
         raise newer(container.name, f"it has the setting {min(unknown)!r}", is_checked)
     try:
-        return Config(**settings)
+        return Config(**_UNSTATED | settings)
     except SettingsError as error:
         raise newer(container.name, f"here {error}", is_checked) from error
