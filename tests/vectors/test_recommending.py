@@ -9,6 +9,7 @@ import pytest
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, run, topic_lines, topic_of
+from w2v.corpus import cooccurrence
 
 DATA = Path(__file__).parents[2] / "data"
 COLUMNS = {"group_by": "order", "item": "product"}
@@ -190,3 +191,26 @@ def test_baskets_are_bounded_by_default_and_have_no_direction():
         config(direction="forward")
     huge = [[f"i{n % 500}" for n in range(12_000)]]
     assert w2v.train(huge, items=True, window="all", **QUICK).epochs[0]["tokens"] == 12_000
+
+
+@pytest.mark.parametrize("settings", [{}, {"window": "all"}, {"loss": "hs"}])
+def test_a_checkpoint_serves_as_the_model_does(ordered, settings):
+    options = {"items": True, "init": ordered, **QUICK, **settings}
+    model = w2v.train(topic_lines(seed=4), checkpoint="run.w2v", **options)
+    again = w2v.train(topic_lines(seed=4), resume="run.w2v")
+    for saved in (w2v.load_model("run.w2v"), again):
+        assert saved.recommend(HISTORY) == model.recommend(HISTORY)
+        assert saved.recommender.popularity.sum() == 40_000
+
+
+def test_the_counts_of_a_huge_log_are_a_fair_sample(monkeypatch):
+    monkeypatch.setattr(cooccurrence, "MOST_TOKENS", 1 << 15)
+    monkeypatch.setattr(cooccurrence, "_STRETCH", 1 << 8)
+    lines = [[f"a{shop}", f"b{shop}"] for shop in range(4) for _ in range(20_000)]
+    model = w2v.train(lines, items=True, **QUICK | {"epochs": 1})
+    np.testing.assert_allclose(model.tables["companion_counts"][:, 0], 20_000, rtol=0.05)
+
+
+def test_an_item_model_s_vector_file_is_centred_when_that_is_asked_for():
+    w2v.train(topic_lines(), items=True, center=True, output="v.vec", **QUICK)
+    assert np.abs(w2v.load("v.vec").matrix.mean(axis=0)).max() < 1e-6

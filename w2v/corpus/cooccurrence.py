@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.arrays import Matrix
-from w2v.corpus.idfile import Ids
+from w2v.corpus.idfile import IdFile, Ids
+from w2v.corpus.interning import LINE_END
 from w2v.kernels.jit import inlined, kernel
 from w2v.machine import usable_cores
 from w2v.threads import map_in_order
@@ -15,9 +16,21 @@ from w2v.threads import map_in_order
 Table = tuple[Ids, Matrix]  # each item's others, commonest first, and their counts
 
 MOST_TOKENS = 1 << 25  # that are counted, which bounds memory
+_STRETCH = 1 << 12  # tokens, of a sample
 _COMPANIONS, _FOLLOWERS = 100, 50
 _WHOLE_LINE = 2_000  # positions to each side: beyond, the cost would grow as the square
 _USUAL_REACH = 5
+
+
+def sample_of(file: IdFile) -> tuple[Ids, float]:
+    """All the ids, or MOST_TOKENS in evenly spaced stretches; and how many each stands for."""
+    if file.length <= MOST_TOKENS:
+        return file.read(0, file.length), 1.0
+    stretches = np.full((MOST_TOKENS // _STRETCH, _STRETCH + 1), LINE_END, np.int32)
+    starts = np.linspace(0, file.length - _STRETCH, len(stretches), dtype=np.int64)
+    for stretch, start in zip(stretches, starts.tolist(), strict=True):
+        stretch[:-1] = file.read(start, start + _STRETCH)
+    return stretches.reshape(-1), file.length / MOST_TOKENS
 
 
 class Occurrences:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from w2v.config import MIX, MOST_STEPS
-from w2v.corpus.cooccurrence import MOST_TOKENS
+from w2v.corpus.cooccurrence import sample_of
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
@@ -111,7 +111,7 @@ def _trials(
     model: Model, steps: Steps, train: Source | None, settings: dict[str, Any]
 ) -> Iterator[Trial]:
     if train is not None:
-        ids = read_as_trained(model, train, settings).ids.read(0, MOST_TOKENS)
+        ids, _ = sample_of(read_as_trained(model, train, settings).ids)
         yield steps, count_tables(ids, steps.known, model.config)
     elif COMPANIONS[0] in model.tables:
         yield steps, model.tables

@@ -25,7 +25,7 @@ from w2v.kernels.rows import Weights
 from w2v.progress import log
 from w2v.settings import flag
 from w2v.training.chunks import Totals
-from w2v.training.item_tables import EARLIER
+from w2v.training.item_tables import EARLIER, ITEM_TABLES
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import load_model
@@ -162,7 +162,8 @@ class Checkpoint(Origin):
         return self._model.tables
 
     def carried(self) -> Tables:
-        return {k: v for k, v in self._model.tables.items() if k.startswith((BLEND, EARLIER))}
+        kept = (BLEND, EARLIER, *ITEM_TABLES)
+        return {k: v for k, v in self._model.tables.items() if k.startswith(kept)}
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         return self._model.is_trained

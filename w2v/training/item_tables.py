@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config import Config
-from w2v.corpus.cooccurrence import MOST_TOKENS, Occurrences, add_earlier
+from w2v.corpus.cooccurrence import Occurrences, add_earlier, sample_of
 from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
@@ -16,7 +16,8 @@ from w2v.vectors.ranking import Counted, Ranker, tie_breakers
 from w2v.vectors.recommending import COMPANIONS, FOLLOWERS, USUAL_RECENCY, counted_in
 from w2v.vectors.search import unit_rows
 
-EARLIER = "earlier_"  # before the names of the tables of --init's model, while they are carried
+EARLIER = "earlier_"  # before the names of the tables of --init's model, until they are added
+ITEM_TABLES = (*COMPANIONS, *FOLLOWERS, "popularity", "recency")
 
 _RECENCIES = (USUAL_RECENCY, 0.3, 0.7, 0.85)  # the first wins a tie
 _HOLD_ONE_IN, _STRETCH = 10, 200
@@ -46,26 +47,40 @@ def to_carry(earlier: Model) -> Tables:
     return {EARLIER + name: table for name, table in tables.items()}
 
 
-def add_item_tables(model: Model, corpus: Corpus) -> None:
-    tables, config, ids = model.tables, model.config, corpus.ids.read(0, MOST_TOKENS)
-    earlier = {k.removeprefix(EARLIER): tables.pop(k) for k in [*tables] if k.startswith(EARLIER)}
-    tables |= count_tables(ids, len(model.words), config)
+def item_tables(corpus: Corpus, config: Config, carried: Tables) -> Tables:
+    """The `carried` tables with the corpus's counts, to which those of an earlier model are added.
+
+    They depend on no weight, so they are made before training, and every checkpoint has them.
+    """
+    if not keeps_counts(config) or COMPANIONS[0] in carried:
+        return carried
+    tables = {k: v for k, v in carried.items() if not k.startswith(EARLIER)}
+    earlier = {k.removeprefix(EARLIER): v for k, v in carried.items() if k not in tables}
+    (ids, scale), counts = sample_of(corpus.ids), corpus.vocabulary.counts
+    tables |= count_tables(ids, len(counts), config)
     for names in (COMPANIONS, FOLLOWERS):
-        if (new := counted_in(tables, names)) and (old := counted_in(earlier, names)):
-            add_earlier(new, old)
+        if new := counted_in(tables, names):
+            np.multiply(new.counts, scale, out=new.counts)
+            if old := counted_in(earlier, names):
+                add_earlier(new, old)
     if earlier:
-        tables["popularity"] = model.counts.copy()
+        tables["popularity"] = counts.copy()
         tables["popularity"][: len(earlier["popularity"])] += earlier["popularity"]
-    if config.has_baskets or model.output_rows is None:
-        tables["units"] = unit_rows(model.vectors.matrix)
     if not config.has_baskets:
-        tables["recency"] = np.array([_best_recency(ids, model)])
+        tables["recency"] = np.array([_best_recency(ids, counts, config)])
+    return tables
 
 
-def _best_recency(ids: Ids, model: Model) -> float:
+def add_unit_rows(model: Model) -> None:
+    """Store the rows that `recommend` takes cosines of, so that processes can share them."""
+    if keeps_counts(model.config) and (model.config.has_baskets or model.output_rows is None):
+        model.tables["units"] = unit_rows(model.vectors.matrix)
+
+
+def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:
     """By the hits of forward counts on held-out stretches. The vectors have seen every step."""
     is_held = np.arange(len(ids), dtype=np.int32) // _STRETCH % _HOLD_ONE_IN == 0
-    items, is_end = len(model.words), ids == LINE_END
+    items, is_end = len(counts), ids == LINE_END
     steps = 1 + np.flatnonzero(is_held[1:] & ~is_end[1:] & ~is_end[:-1])
     if len(steps) < _FEWEST_STEPS:
         return USUAL_RECENCY
@@ -73,8 +88,8 @@ def _best_recency(ids: Ids, model: Model) -> float:
     steps, ends = steps[:: -(-len(steps) // most)], np.append(-1, np.flatnonzero(is_end))
     starts = np.maximum(ends[np.searchsorted(ends, steps) - 1] + 1, steps - _LOOK_BACK)
     histories = [ids[start:step] for start, step in zip(starts, steps, strict=True)]
-    rest = Occurrences(np.where(is_held, np.int32(LINE_END), ids), items, model.config.window)
-    base, counted = tie_breakers(model.counts), Counted(*rest.followers())
+    rest = Occurrences(np.where(is_held, np.int32(LINE_END), ids), items, config.window)
+    base, counted = tie_breakers(counts), Counted(*rest.followers())
     answers = ids[steps].tolist()
 
     def hits(recency: float) -> int:

@@ -21,6 +21,7 @@ from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier
 from w2v.training.heldout import require_pairs
+from w2v.training.item_tables import item_tables
 from w2v.training.parallel.transport import Transport
 from w2v.training.state import Origin
 
@@ -35,12 +36,10 @@ class Start:
     valid: Corpus | None = None  # on rank 0
     learned: Tables = field(default_factory=dict)  # by the runs that came before it: a tree, a view
     pilot_seconds: float = 0.0
+    carried: Tables = field(default_factory=dict)  # not used in training, but saved with the model
 
     def tables(self) -> Tables:
         return {**self.origin.tables(), **self.learned}
-
-    def carried(self) -> Tables:
-        return {**self.origin.carried(), **self.learned}
 
 
 def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
@@ -81,7 +80,10 @@ def read(
                 earlier.extend(vocabulary, text, request.read_vocab is not None),
             )
         encoded = encode_for_training(text, vocabulary, config)
-    start = replace(fresh(config, encoded, transport.cores), origin=origin)
+    start = fresh(config, encoded, transport.cores)
+    start = replace(
+        start, origin=origin, carried=item_tables(encoded, start.config, origin.carried())
+    )
     if not request.resume:
         summary.describe_corpus(encoded)
     if request.valid is None:

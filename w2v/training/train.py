@@ -20,7 +20,7 @@ from w2v.settings import takes
 from w2v.training import starts
 from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer
-from w2v.training.item_tables import add_item_tables, keeps_counts
+from w2v.training.item_tables import add_unit_rows
 from w2v.training.parallel.transport import Transport, launched_ranks
 from w2v.training.pilot import with_tree
 from w2v.training.starts import Start
@@ -67,7 +67,7 @@ def train(
         is_best = start.config.preset == "best"
         model = train_views(start, progress, run) if is_best else run(Trainer, start, progress)
     if is_first:
-        _deliver(model, start.corpus, request)
+        _deliver(model, start.corpus, request, given.get("center"))
     return model
 
 
@@ -99,20 +99,19 @@ def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sour
     return corpus, replace(request, valid=valid)
 
 
-def _deliver(model: Model, corpus: Corpus, request: Request) -> None:
+def _deliver(model: Model, corpus: Corpus, request: Request, center: bool | None) -> None:
     config = model.config
     if not any(epoch["loss"] for epoch in model.epochs):
         raise NothingToLearnError(
             "subsampling left no two words in a line to learn from. Pass --sample 0."
         )
-    if keeps_counts(config):
-        add_item_tables(model, corpus)
+    add_unit_rows(model)
     cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
     if health.is_collapsed(cosine, config.dim):
         warn(health.describe_collapse(cosine))
 
     def write_vectors(path: StrPath) -> None:
-        model.save(path, request.format)
+        model.save(path, request.format, center=center or None)
         name = "standard output" if path == "-" else path
         log.info(f"Wrote {len(model.words):,} vectors of dim {config.dim} to {name}")
 

@@ -36,7 +36,7 @@ class Trainer:
         transport: Transport | None = None,
     ) -> None:
         config = self.config = start.config
-        self._carried = start.carried()
+        self._carried = {**start.carried, **start.learned}
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
