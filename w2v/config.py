@@ -186,7 +186,7 @@ class Config:
         need=Need(lambda config: config.group_by, "--group-by and --item"),
     )
     early_stop: bool = setting(
-        False, SWITCH, "Stop when the --valid loss stops falling; keep the best epoch."
+        False, SWITCH, "Anneal and end the run once the --valid loss stops falling."
     )
     freeze: bool = setting(False, SWITCH, "Keep the vectors of --init fixed.")
     deterministic: bool = setting(False, SWITCH, "The same bytes for the same seed and threads.")

@@ -101,7 +101,7 @@ def _epoch(network: Any, corpus: Any) -> Any:
     team = LockFreeTeam(network, network.new_weights(), corpus, size, {}, threads)
 
     def train(seconds: float = 1e9) -> Totals:
-        chunks, end = epoch_chunks(network, corpus, size, 0), time.perf_counter() + seconds
+        chunks, end = epoch_chunks(network, corpus, size, 0, (0, 0)), time.perf_counter() + seconds
         return list(team.run(chunks, Totals(), lambda: time.perf_counter() > end))[-1]
 
     return train

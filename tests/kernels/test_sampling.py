@@ -8,6 +8,7 @@ from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
 from w2v.losses.noise import GAP, noise_word
 from w2v.training.chunks import epoch_chunks
+from w2v.training.schedule import Schedule
 
 
 @numba.njit
@@ -29,7 +30,7 @@ def all_windows(lines, size, **settings):
     corpus = encode(lines)
     network = network_for(corpus, dim=4, **settings)
     worker = OneChunk(network, network.new_weights(), corpus, size)
-    chunks, spell = epoch_chunks(network, corpus, size, 0), corpus.vocabulary.words.__getitem__
+    chunks, spell = epoch_chunks(network, corpus, size, 0, (0, 1)), corpus.vocabulary.words.__getitem__
     for start, key in sorted(zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True)):
         for before, word, after in worker.windows(start, chunks.subsampling_key, key):
             yield list(map(spell, before)), spell(word), list(map(spell, after))
@@ -88,7 +89,8 @@ def test_a_large_basket_gets_a_bounded_context_drawn_evenly_from_all_of_it():
 def test_the_rate_falls_linearly_over_the_whole_run():
     corpus = encode([["a", "b"] * 500])
     network = network_for(corpus, lr=0.1, epochs=2)
-    first, second = (epoch_chunks(network, corpus, 10, epoch) for epoch in (0, 1))
+    spans = (Schedule(2).next_span(losses) for losses in ([], [1.0]))
+    first, second = (epoch_chunks(network, corpus, 10, *pair) for pair in enumerate(spans))
     rates = np.append(first.rates, second.rates)
     np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=3e-4)
     assert first.starts.tolist() != second.starts.tolist()

@@ -9,16 +9,7 @@ from gensim.models.fasttext import ft_ngram_hashes
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import (
-    ARCHITECTURES,
-    LOSSES,
-    QUICK,
-    TOPICS,
-    purity,
-    topic_lines,
-    topic_of,
-    write_lines,
-)
+from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, purity, topic_lines, topic_of
 from w2v.pieces import hash_pieces
 
 PATHS = {
@@ -124,26 +115,6 @@ def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
     )
     model = w2v.train(corpus, read_vocab="vocab.txt", loss=loss, **QUICK)
     assert (model.words, model.counts.tolist()) == (["sea1", "sea0", "absent"], [2**40, 2**33, 7])
-
-
-@pytest.mark.parametrize("loss", LOSSES)
-def test_early_stopping_keeps_the_best_epoch(held_out, loss):
-    few = write_lines(Path("few.txt"), topic_lines(40))
-    model = w2v.train(
-        few,
-        valid=held_out,
-        early_stop=True,
-        checkpoint="run.w2v",
-        loss=loss,
-        min_count=1,
-        **QUICK | {"epochs": 200},
-    )
-    losses = [epoch["valid_loss"] for epoch in model.epochs]
-    assert len(losses) == np.argmin(losses) + 3 < 200
-    assert ("valid_perplexity" in model.epochs[0]) == (loss != "ns")
-    if loss != "ns":
-        assert w2v.evaluate_perplexity(model, held_out).loss == pytest.approx(min(losses))
-    assert np.array_equal(w2v.load("run.w2v").matrix, model.vectors.matrix)
 
 
 @pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (9, 9)])

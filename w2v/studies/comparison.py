@@ -162,7 +162,7 @@ def _measured_trainer(start: Start) -> tuple[Trainer, int]:
 
 
 def _estimate_seconds(trainer: Trainer) -> float:
-    chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0)
+    chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0, (0, 0))
     started = time.perf_counter()
     done = trainer.team.run(
         chunks, Totals(), lambda: time.perf_counter() > started + _SLICE_SECONDS

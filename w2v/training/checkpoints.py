@@ -182,4 +182,5 @@ class Checkpoint(Origin):
             chunk_size=self._bookmark.chunk_size,
             replicas=list(takewhile(bool, replicas)),
             best=self._copy("best"),
+            is_finished=self._bookmark.finished,
         )

@@ -74,13 +74,15 @@ def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) 
     return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))
 
 
-def epoch_chunks(network: Network, corpus: Corpus, size: int, epoch: int) -> Chunks:
-    """The epoch's chunks, in a shuffled order over which the rate falls linearly."""
+def epoch_chunks(
+    network: Network, corpus: Corpus, size: int, epoch: int, span: tuple[float, float]
+) -> Chunks:
+    """The epoch's chunks, in a shuffled order over which the rate falls by `span` of its range."""
     config = network.config
     generator = np.random.default_rng([config.seed, epoch + 1])
     starts = generator.permutation(np.arange(0, corpus.ids.length, size))
     subsampling_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
-    done = (epoch + (np.arange(len(starts)) + 0.5) / len(starts)) / config.epochs
+    done = np.interp(np.arange(len(starts)) + 0.5, (0, len(starts)), span)
     rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_RATE)
     every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)

@@ -23,6 +23,7 @@ class State:
     chunk_size: int = 0
     replicas: list[Weights] = field(default_factory=list)  # not yet merged
     best: Weights = field(default_factory=dict)  # for --early-stop
+    is_finished: bool = False  # by its checkpoint's word
 
 
 class Origin:

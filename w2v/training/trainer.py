@@ -20,12 +20,12 @@ from w2v.training.network import Network
 from w2v.training.parallel.lock_free import LockFreeTeam
 from w2v.training.parallel.replicas import ReplicaTeam
 from w2v.training.parallel.transport import Transport
+from w2v.training.schedule import Schedule
 from w2v.training.starts import Start
 from w2v.vectors.model import UNTRAINED, Model
 
 _DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
 _FEW_PAIRS = 50  # the loss of fewer says little
-_PATIENCE = 2  # epochs without a better held-out loss, before --early-stop stops
 
 
 class Trainer:
@@ -57,6 +57,10 @@ class Trainer:
         state.chunk_size = state.chunk_size or chunk_size(
             network, self.corpus, self._workers, self._in_rounds
         )
+        self._schedule = Schedule(config.epochs)
+        if config.early_stop:
+            usual = config.usual_epochs(self.corpus.tokens)
+            self._schedule = Schedule.with_early_stopping(config.epochs, usual)
         self._held_out = start.valid and HeldOut(config, start.valid, network.loss.tables())
 
     @property
@@ -97,7 +101,8 @@ class Trainer:
 
     def _train_epoch(self, team: LockFreeTeam | ReplicaTeam, progress: Progress) -> None:
         state, started, epoch = self.state, time.perf_counter(), len(self.state.epochs)
-        chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch)
+        span = self._schedule.next_span(self._valid_losses)
+        chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch, span)
         while True:
             for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
                 loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
@@ -119,9 +124,11 @@ class Trainer:
             self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first
         state.epochs.append(record | (scores or {}))
         state.totals = Totals()
-        if self.config.early_stop and self._best_epoch() == epoch:
+        if self._schedule.best_epoch(self._valid_losses) == epoch:
             state.best = {name: matrix.copy() for name, matrix in state.weights.items()}
-        summary.describe_epoch(epoch + 1, self.config.epochs, state.epochs[-1])
+        summary.describe_epoch(
+            epoch + 1, self._schedule.epochs(self._valid_losses), state.epochs[-1]
+        )
 
     def _validate(self) -> dict[str, float] | None:
         """None if a signal cut the scoring short."""
@@ -138,18 +145,19 @@ class Trainer:
             {"valid_perplexity": perplexity_of(loss)} if has_perplexity else {}
         )
 
-    def _best_epoch(self) -> int:
-        return int(np.argmin([epoch["valid_loss"] for epoch in self.state.epochs]))
+    @property
+    def _valid_losses(self) -> list[float]:
+        return [epoch.get("valid_loss", np.nan) for epoch in self.state.epochs]
 
     def _restore_best(self) -> None:
-        log.info(f"Keeping epoch {self._best_epoch() + 1}, which had the lowest held-out loss")
+        best = self._schedule.best_epoch(self._valid_losses) or 0
+        log.info(f"Keeping epoch {best + 1}, whose held-out loss was the lowest of the later ones")
         for name, matrix in self.state.best.items():
             self.state.weights[name][:] = matrix
 
     def is_finished(self) -> bool:
-        done = len(self.state.epochs)
-        has_stalled = self.config.early_stop and done > 0 and done > self._best_epoch() + _PATIENCE
-        return done >= self.config.epochs or has_stalled
+        epochs = self._schedule.epochs(self._valid_losses)
+        return self.state.is_finished or len(self.state.epochs) >= epochs
 
     def _check_loss(self, loss: float, times_chance: float) -> None:
         if not loss <= times_chance * self.network.loss.chance:  # NaN fails too
