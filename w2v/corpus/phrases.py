@@ -29,6 +29,7 @@ from w2v.progress import Progress, log
 from w2v.settings import takes
 from w2v.tables.phrase_files import Phrase, read_stop_words
 from w2v.threads import map_in_order
+from w2v.tokens import replace_spaces
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23
@@ -104,7 +105,7 @@ class PhraseText:
 
     def text(self) -> Iterator[str]:
         """The corpus as it now stands, in pieces of text."""
-        spellings = np.array([*self._corpus.id_of, "\n"], object)
+        spellings = np.array([*map(replace_spaces, self._corpus.id_of), "\n"], object)
         for start, ids in self._corpus.ids.overlapping_blocks():
             piece = " ".join(spellings[ids].tolist()).replace(" \n", "\n").replace("\n ", "\n")
             yield piece[len(spellings[ids[0]]) :] if start else piece
