@@ -142,17 +142,20 @@ def test_a_line_is_answered_before_the_next_is_typed(model_file, command, fields
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("train x --dim 8 --dim=16", "--dim takes one value, but was given '8' and '16'"),
         ("train x -o a.vec --output b.vec", "--output takes one value"),
-        ("train x --item a --item b", "--item takes one value"),
-        ("train x --center --no-center", "--center or --no-center, not both"),
-        ("-q eval analogies --top 5 x --top 6", "--top takes one value"),
-        ("similar x -k1 -k2", "-k takes one value"),
-        ("classic -train x -size 8 -size 9", "-size takes one value"),
+        ("train x --item a --item=b", "--item takes one value, but was given 'a' and 'b'"),
+        ("-q eval next-item m --train a x --train b", "--train takes one value"),
+        ("classic -train x -train y", "-train takes one value"),
     ],
 )
-def test_no_option_is_dropped_by_being_repeated(arguments, message):
+def test_no_file_or_column_is_dropped_by_repeating_its_option(arguments, message):
     assert message in run(*arguments.split(), code=2).stderr
+
+
+def test_a_later_setting_overrides_an_earlier_one_and_says_so(corpus):
+    done = run("vocab", corpus, "--max-vocab", 9, "--max-vocab", 3, "-q")
+    assert len(done.stdout.splitlines()) == 3
+    assert "--max-vocab takes one value, but was given '9' and '3'. The last" in done.stderr
 
 
 def test_the_same_value_twice_is_no_error(corpus):

@@ -34,12 +34,12 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:  # as it is during shell completion
-            options.refuse_repeats(self, args)
+        ctx.meta["w2v.arguments"] = list(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            options.check_repeats(self, ctx.meta["w2v.arguments"])
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from w2v import files
-from w2v.cli.display import show_messages
+from w2v.cli.display import say, show_messages
 from w2v.config import MIX, SETTINGS
 from w2v.request import REQUESTS
 from w2v.settings import Setting, flag
@@ -65,10 +65,12 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {k: v for k, v in options.items() if source(k) == click.core.ParameterSource.COMMANDLINE}
 
 
-def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
-    """Refuse two different values for an option that takes one: click would keep only the last.
+def check_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Of two different values for an option that takes one, click keeps the last in silence.
 
-    The arguments are parsed by a copy of the command whose options collect every value.
+    That is how a script overrides a setting, so it is only said. But a file or a column that was
+    named and then left out would be lost data, so that is refused. The arguments are parsed by a
+    copy of the command whose options collect every value.
     """
     probe = copy(command)
     probe.params = [copy(param) for param in command.params]
@@ -82,14 +84,13 @@ def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
             continue
         first, *others = option.type_cast_value(context, texts)
         if any(other != first for other in others):
-            name = max(option.opts, key=len)
-            if option.secondary_opts:
-                raise click.UsageError(f"give {name} or {option.secondary_opts[0]}, not both")
-            raise click.UsageError(
-                f"{name} takes one value, but was given {' and '.join(map(repr, texts))}"
-            )
+            given = " and ".join(map(repr, texts))
+            problem = f"{max(option.opts, key=len)} takes one value, but was given {given}"
+            if isinstance(option.type, click.Path) or option.metavar == "COL":
+                raise click.UsageError(problem)
+            say(f"Warning: {problem}. The last one holds.")
     if isinstance(command, click.Group) and rest and rest[0] in command.commands:
-        refuse_repeats(command.commands[rest[0]], rest[1:])
+        check_repeats(command.commands[rest[0]], rest[1:])
 
 
 def or_stdin(corpus: tuple[str, ...]) -> list[str]:
