@@ -22,7 +22,7 @@ from w2v.settings import (
     setting,
     whole,
 )
-from w2v.tokens import Phrases, Tokenizer
+from w2v.tokens import RULES, Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")
 VECTOR_SETS = ("input", "output", "sum")
@@ -87,7 +87,7 @@ _BANDED = Need(
 
 @dataclass(frozen=True)
 class Config:
-    """Each field is an option of `w2v train`. None is chosen from the corpus, or is off."""
+    """Each setting is an option of `w2v train`. None is chosen from the corpus, or is off."""
 
     # Files and callers rely on this order: a new setting goes last.
     arch: str = setting(
@@ -242,13 +242,14 @@ class Config:
         str(_BASKET_CONTEXT),
         Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by"),
     )
+    rules: int = RULES  # of spelling. It is no option: only a stored model has earlier ones.
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None)
+        return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None, self.rules)
 
     @property
     def has_items(self) -> bool:

@@ -63,7 +63,7 @@ def setting(
 
 
 def declared(holder: Any) -> dict[str, Setting]:
-    return {each.name: each.metadata[Setting] for each in fields(holder)}
+    return {each.name: each.metadata[Setting] for each in fields(holder) if each.metadata}
 
 
 def standardise(holder: Any) -> None:

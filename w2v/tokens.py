@@ -1,9 +1,11 @@
 """What a token is. Training and queries share this, so a query is spelt as the corpus was."""
 
+import numbers
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any
 
@@ -17,19 +19,40 @@ OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
 
+# The rules that spell a token. A stored model keeps its own, so that it finds its own words.
+VERBATIM = 0  # fastText's: nothing is respelt
+FIRST_RULES = 1  # of files in format versions 1 and 2: NFC, and lower case if asked
+RULES = 2  # besides, the variants of a word become one spelling
+
+_VARIANTS_IN_WORDS = [
+    (re.compile(pattern), standard)
+    for pattern, standard in (
+        (r"[\xad\u061c\u180e\u200e\u200f\u2060]", ""),  # the soft hyphen, and other invisible marks
+        (r"[\u2019\u05f3]", "'"),  # the curly apostrophe, and Hebrew's geresh
+        (r"\u02bc(?<=\w\u02bc)(?=\w)", "'"),  # the apostrophe that counts as a letter
+        (r"[\u2010\u2011]", "-"),
+        (r'"(?<=[\u05d0-\u05ea]")(?=[\u05d0-\u05ea])', "\u05f4"),  # Hebrew's gershayim, as typed
+        (r"\u0140", "l\xb7"),  # Catalan's l with a middle dot, as one character
+    )
+]
+
 
 @cache
-def _word_pattern() -> Any:
+def _word_pattern(rules: int) -> Any:
     """Letters, marks and numbers, joined across an inner ' - ZWNJ or ZWJ, and . , in numbers."""
     import regex  # `re` has no class for marks, and its \w breaks most Indic words
 
     run = r"[\p{L}\p{M}\p{N}]+"
     joiner = r"['\u2019\u2010\u2011\u200c\u200d-]|(?<=\d)[.,](?=\d)"
+    if rules >= RULES:  # Catalan's middle dot, Hebrew's acronyms, and Armenian's marks in a word
+        joiner += r"|(?<=[lL])\xb7(?=[lL])|[\u05f4\u055a-\u055c\u055e]"
     return regex.compile(rf"{run}(?:(?:{joiner}){run})*|{SEQUENCE_END}")
 
 
 class Phrases(tuple[tuple[int, str, str], ...]):
     """Pairs of words to join, each as its pass, its left word and its right."""
+
+    spelling: Mapping[str, Any] = {}  # the `tokenize` and `lowercase` that they were found with
 
     def __repr__(self) -> str:
         return f"({len(self):,} phrases)"
@@ -40,17 +63,31 @@ class Tokenizer:
     words: bool = False  # cut out words, rather than split at whitespace
     lowercase: bool = False
     phrases: Phrases | None = None
+    rules: int = RULES
 
     def normalize(self, text: str) -> str:
         # lower(), since casefold() respells ordinary Greek and German words.
-        return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
+        text = text.lower() if self.lowercase else text
+        if text.isascii() or self.rules == VERBATIM:
+            return text
+        if self.rules >= RULES and self.lowercase:
+            text = text.replace("i\u0307", "i")  # lower() gives Turkish's dotted I a second dot
+        if self.rules >= RULES and self.words:
+            for variant, standard in _VARIANTS_IN_WORDS:
+                text = variant.sub(standard, text)
+        return unicodedata.normalize("NFC", text)
+
+    def spell(self, query: object) -> str:
+        """One word or item, as the corpus would have given it."""
+        text = spell_number(query) if isinstance(query, numbers.Number) else str(query)
+        return self.normalize(text if self.rules == VERBATIM else tidy(text))
 
     def split(self, line: str) -> list[str]:
         """The tokens of a line, before any phrases are joined."""
         line = self.normalize(line)
         if self.words:
-            return list(_word_pattern().findall(line.replace(SEQUENCE_END, " ")))
-        return line.split()
+            return list(_word_pattern(self.rules).findall(line.replace(SEQUENCE_END, " ")))
+        return re.findall(r"\S+", line, re.ASCII) if self.rules == VERBATIM else line.split()
 
     @cached_property
     def passes(self) -> dict[int, set[tuple[str, str]]]:
@@ -76,7 +113,23 @@ class Tokenizer:
     def refine(self, raw_tokens: str) -> str:
         """Turn each raw token, ended by SEQUENCE_END, into its tokens, parted by TOKEN_END."""
         text = self.normalize(raw_tokens)
-        return TOKEN_END.join(_word_pattern().findall(text)) if self.words else text
+        return TOKEN_END.join(_word_pattern(self.rules).findall(text)) if self.words else text
+
+
+def tidy(item: str) -> str:
+    """With one space between its words, and none around them."""
+    return " ".join(item.split())
+
+
+def spell_number(number: Any) -> str:
+    """A whole number has no decimals: pandas makes ids floats if one is missing. NaN is empty."""
+    if number != number:
+        return ""
+    if isinstance(number, Decimal):  # SQL's decimals keep their scale: 7 comes as 7.0000000000
+        text = f"{number:f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    is_float = isinstance(number, numbers.Real) and not isinstance(number, numbers.Integral)
+    return str(int(float(number)) if is_float and float(number).is_integer() else number)
 
 
 def is_too_long(token: str) -> bool:

@@ -30,10 +30,8 @@ def all_windows(lines, size, **settings):
     corpus = encode(lines)
     network = network_for(corpus, dim=4, **settings)
     worker = OneChunk(network, network.new_weights(), corpus, size)
-    chunks, spell = (
-        epoch_chunks(network, corpus, size, 0, (0, 1)),
-        corpus.vocabulary.words.__getitem__,
-    )
+    chunks = epoch_chunks(network, corpus, size, 0, (0, 1))
+    spell = corpus.vocabulary.words.__getitem__
     for start, key in sorted(zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True)):
         for before, word, after in worker.windows(start, chunks.subsampling_key, key):
             yield list(map(spell, before)), spell(word), list(map(spell, after))

@@ -20,7 +20,7 @@ from w2v.errors import SettingsError
 from w2v.progress import Progress
 from w2v.settings import column_names
 from w2v.tables.columns import read_texts
-from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces
+from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
 
 RULE = "A document is a file of a folder, a row of a table, or else a line."
 
@@ -130,8 +130,8 @@ class _Outline:
         text = column_names(self._config.text)
         for table in tables:
             for _, (values, texts) in read_texts(table, text, self._config, [by]):
-                known, tidy = self._origin_of, (" ".join(value.split()) for value in values)
-                self.origins += (known.setdefault(value, len(known)) for value in tidy)
+                known = self._origin_of
+                self.origins += (known.setdefault(tidy(value), len(known)) for value in values)
                 self.lines += [1] * len(texts)
                 yield sources.as_lines(texts)
         self.names = list(self._origin_of)

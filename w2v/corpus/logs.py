@@ -13,7 +13,7 @@ from w2v.progress import Progress
 from w2v.settings import column_names
 from w2v.tables.cells import Batch, check_item_lengths, has_lists, items_in
 from w2v.tables.columns import Table, name_of, read_columns
-from w2v.tokens import SEQUENCE_END, TOKEN_END
+from w2v.tokens import SEQUENCE_END, TOKEN_END, tidy
 
 _CHARACTERS_PER_BLOCK = 1 << 20
 
@@ -29,7 +29,7 @@ class _Codes:
     def extend(self, cells: Sequence[str]) -> None:
         text = TOKEN_END.join([*cells, ""])
         if text.count(TOKEN_END) > len(cells) or SEQUENCE_END in text:
-            text = "".join(" ".join(cell.split()) + TOKEN_END for cell in cells)
+            text = "".join(tidy(cell) + TOKEN_END for cell in cells)
         self._waiting.append(text)
         self._size += len(text)
         if self._size > _CHARACTERS_PER_BLOCK:
@@ -74,7 +74,7 @@ def read_groups(
     *groups, (item_of_row, cells) = (codes.finish() for codes in coded)
     ranks = [_ranks_by_name(*group) for group in groups]
     order = np.lexsort([*ranks, *(key.all() for key in keys)][::-1])  # its last key comes first
-    spellings = np.array([" ".join(cell.split()) for cell in cells], object)
+    spellings = np.array(list(map(tidy, cells)), object)
     ordered = spellings[item_of_row[order]].tolist()
     starts = np.flatnonzero(np.any([np.diff(rank[order], prepend=-1) != 0 for rank in ranks], 0))
     parts = [np.array(names, object)[codes[order[starts]]].tolist() for codes, names in groups]

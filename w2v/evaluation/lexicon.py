@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 
 from w2v.errors import SettingsError
 from w2v.settings import as_switch
@@ -25,7 +26,8 @@ def find_rows(
         word = replace_spaces(word) if " " in word else word
         return word if case_sensitive else word.upper()
 
-    folded = {word: fold(word) for word in words}
+    tokenizer = replace(vectors.tokenizer, lowercase=False) if case_sensitive else vectors.tokenizer
+    folded = {word: fold(tokenizer.normalize(word)) for word in words}
     rows: dict[str, list[int]] = {key: [] for key in folded.values()}
     for row, key in enumerate(map(fold, vectors.words[:top])):
         if key in rows:

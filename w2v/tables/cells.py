@@ -2,11 +2,10 @@
 
 import numbers
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from w2v.errors import W2VError
-from w2v.tokens import Tokenizer
+from w2v.tokens import Tokenizer, spell_number, tidy
 
 ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
 MAX_ITEM_BYTES = 1 << 14  # enough for any usual URL
@@ -25,7 +24,7 @@ class ListCell(str):
     items: list[str]
 
     def __new__(cls, items: Iterable[str]) -> "ListCell":
-        tidied = [" ".join(words) for words in map(str.split, items) if words]
+        tidied = list(filter(None, map(tidy, items)))
         cell = super().__new__(cls, " ".join(tidied))
         cell.items = tidied
         return cell
@@ -52,7 +51,7 @@ def check_item_lengths(items: Sequence[str], where: str) -> None:
 
 
 def fold(name: str) -> str:
-    return Tokenizer(lowercase=True).normalize(" ".join(name.split()))
+    return Tokenizer(lowercase=True).spell(name)
 
 
 def numbered(width: int) -> list[str]:
@@ -93,15 +92,9 @@ def spell(value: Any) -> str:
         raise ValueError(f"it holds an object with the fields {', '.join(map(str, value))[:100]}")
     if isinstance(value, Iterable):
         return ListCell([item for part in map(spell, value) for item in items_in(part)])
-    if value != value:  # NaN or NaT
-        return ""
-    if isinstance(value, Decimal):  # SQL's decimals keep their scale: 7 comes as 7.0000000000
-        text = f"{value:f}"
-        return text.rstrip("0").rstrip(".") if "." in text else text
-    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
-        # pandas turns a column of ids into floats if one is missing.
-        return str(int(float(value)) if float(value).is_integer() else value)
-    return str(value)
+    if isinstance(value, numbers.Number):
+        return spell_number(value)
+    return str(value) if value == value else ""  # NaT equals nothing
 
 
 def encodable(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from w2v.errors import W2VError
 from w2v.tables.delimited import DELIMITERS, Cutter
+from w2v.tokens import tidy
 
 SAMPLE_LINES = 200
 
@@ -40,7 +41,7 @@ class Reading(NamedTuple):
 
 def rows_of(cutter: Cutter) -> Iterator[Row]:
     for lines, rows in cutter:
-        tidied = ([" ".join(cell.split()) for cell in cells] for cells in rows)
+        tidied = (list(map(tidy, cells)) for cells in rows)
         yield from (row for row in map(Row, lines, tidied) if row.cells)
 
 

@@ -21,7 +21,7 @@ from w2v.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
 from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker
 from w2v.vectors.search import Matrix, unit_rows
-from w2v.vectors.store import Vectors, Word
+from w2v.vectors.store import Vectors, Word, is_word
 
 if TYPE_CHECKING:
     from w2v.vectors.model import Model
@@ -55,10 +55,10 @@ def in_order(listed: Any) -> Iterable[Any]:
     return listed
 
 
-def _name_of(item: object) -> str:
+def _one_item(item: Any) -> Word:
     if not isinstance(item, str) and isinstance(item, Iterable):
         raise SettingsError(f"{_FORM}; found a {type(item).__name__} in place of an item")
-    return str(int(item) if isinstance(item, float) and item.is_integer() else item)
+    return item
 
 
 def _mixed(mix: float, counts: Matrix) -> Matrix:
@@ -134,10 +134,10 @@ class Recommender:
             yield Answer(items, unknown, not self._informs(known))
 
     def _looked_up(self, history: Items) -> tuple[History, list[str]]:
-        items: Any = [history] if isinstance(history, str | int | np.number) else history
-        names = list(map(_name_of, in_order(items)))
+        items: Any = [history] if is_word(history) else history
+        names = list(map(_one_item, in_order(items)))
         rows = list(map(self.names.index, names))
-        unknown = [name for name, row in zip(names, rows, strict=True) if row is None]
+        unknown = [str(name) for name, row in zip(names, rows, strict=True) if row is None]
         return np.array([row for row in rows if row is not None], np.int32), unknown
 
 

@@ -1,23 +1,24 @@
 """Words with their vectors, and the questions that they answer."""
 
 import difflib
+import numbers
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from w2v.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.files import StrPath
-from w2v.tokens import Tokenizer, replace_spaces
+from w2v.tokens import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import search, unseen
 from w2v.vectors.search import Matrix
 
 Neighbours = list[tuple[str, float]]
-Word = str | int  # an integer stands for its decimal spelling
+Word = str | float  # a number stands for its decimal spelling
 Query = Word | NDArray[np.floating[Any]] | Sequence[float]  # a word, or a vector
 
 _BATCH = 4096  # queries or texts
@@ -73,11 +74,11 @@ class Vectors:
 
     def __contains__(self, word: object) -> bool:
         """Whether the word is in the vocabulary. With subwords, others have vectors too."""
-        return isinstance(word, str | int | np.integer) and self.index(str(word)) is not None
+        return is_word(word) and self.index(word) is not None
 
     def __getitem__(self, word: Word | Iterable[Word]) -> Matrix:
         """A word's vector; or for a list of words, a matrix with a row for each."""
-        if not isinstance(word, str | int | np.integer):
+        if isinstance(word, Iterable) and not isinstance(word, str):
             return np.array([self[each] for each in word], np.float32).reshape(-1, self.dim)
         vector = self.get(word)
         if vector is None:
@@ -101,8 +102,9 @@ class Vectors:
         """The word's row, or None."""
         if (row := self._rows.get(word)) is not None:  # type: ignore[arg-type]
             return row
-        normal = self.tokenizer.normalize(str(word))
-        if (row := self._rows.get(normal)) is not None or (normal.isascii() and normal.isalnum()):
+        normal = self.tokenizer.spell(word)
+        has_one_form = self.tokenizer.rules == VERBATIM or (normal.isascii() and normal.isalnum())
+        if (row := self._rows.get(normal)) is not None or has_one_form:
             return row
         spellings = (replace_spaces(normal), unicodedata.normalize("NFD", normal))
         return next((self._rows[key] for key in spellings if key in self._rows), None)
@@ -115,7 +117,7 @@ class Vectors:
             return None
         if len(str(word).split()) > 1:
             warn(f"{word!r} is taken as one unseen word. {_advice(str(word))}")
-        return self.compose(self.tokenizer.normalize(str(word)))
+        return self.compose(self.tokenizer.spell(word))
 
     def describe_unknown(self, word: str, suggest: bool = True) -> str:
         """A message that the word is missing, with close spellings if `suggest`."""
@@ -132,9 +134,7 @@ class Vectors:
         return f"{word!r} is not in the vocabulary{hint}"
 
     def _units(self, queries: Iterable[Query]) -> Matrix:
-        rows = [
-            self[q] if isinstance(q, str | int | np.integer) else np.asarray(q) for q in queries
-        ]
+        rows = [self[query] if is_word(query) else np.asarray(query) for query in queries]
         if odd := [row for row in rows if row.dtype.kind not in "iuf" or row.shape != (self.dim,)]:
             raise SettingsError(
                 f"a query is a word, or a vector of {self.dim} numbers, not {str(odd[0])[:60]}. "
@@ -232,10 +232,9 @@ class Vectors:
         tokenizer = self.tokenizer
         if isinstance(text, str):
             return tokenizer.join(tokenizer.split(text))
-        tokens = list(text) if isinstance(text, Iterable) else []  # as for a DataFrame's empty cell
-        if tokenizer.phrases:
-            return tokenizer.join(tokenizer.normalize(str(token)) for token in tokens)
-        return tokens
+        if not isinstance(text, Iterable):  # an id, or a DataFrame's empty cell
+            return tokenizer.spell(text).split() if is_word(text) else []
+        return tokenizer.join(map(tokenizer.spell, text)) if tokenizer.phrases else list(text)
 
     def _means(self, texts: list[list[str]]) -> Matrix:
         tokens = list(chain.from_iterable(texts))
@@ -291,10 +290,14 @@ def with_matrix(like: Vectors, matrix: Matrix, compose: unseen.Composer | None) 
     )
 
 
+def is_word(query: object) -> TypeGuard[Word]:
+    return isinstance(query, str | numbers.Number)
+
+
 def _listed(words: Any) -> list[Any]:
     """One word or one vector counts as a list of one."""
     is_vector = isinstance(words, np.ndarray) and words.ndim == 1 and words.dtype.kind == "f"
-    return [words] if is_vector or isinstance(words, str | int | np.integer) else list(words)
+    return [words] if is_vector or is_word(words) else list(words)
 
 
 def _advice(query: str) -> str:

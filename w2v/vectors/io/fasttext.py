@@ -23,7 +23,7 @@ from w2v.errors import W2VError, warn
 from w2v.files.container import Stored
 from w2v.pieces import Pieces, hash_keys
 from w2v.threads import map_in_order
-from w2v.tokens import Tokenizer
+from w2v.tokens import VERBATIM, Tokenizer
 from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.search import Matrix, group_means
 from w2v.vectors.store import Vectors, Word
@@ -74,6 +74,7 @@ class FastTextVectors(Vectors):
         if buckets and lengths[0] <= lengths[1]:
             used, offset = np.arange(buckets, dtype=np.int32), np.zeros(self.dim, np.float32)
             self.compose = FromPieces(lengths, buckets, used, Stored(table), offset)
+            self.tokenizer = Tokenizer(rules=VERBATIM)  # another form of a word is an unseen word
 
     @property
     def dim(self) -> int:
@@ -106,16 +107,14 @@ class FastTextVectors(Vectors):
         list(map_in_order(fill, range(0, len(self), _WORDS_PER_BLOCK)))
         return matrix
 
-    def index(self, word: Word) -> int | None:
-        """fastText respells nothing: another form of a word is an unseen word."""
-        return self._rows.get(str(word)) if self.compose else super().index(word)
-
     def get(self, word: Word) -> Matrix | None:
         if (row := self.index(word)) is not None:
             return self.matrix[row] if "matrix" in vars(self) else self._composed(row, row + 1)[0]
         if not self.compose:
             return None
-        buckets = self._pieces([str(word).encode(self._encoding, "replace")]).buckets
+        buckets = self._pieces(
+            [self.tokenizer.spell(word).encode(self._encoding, "replace")]
+        ).buckets
         if not len(buckets):
             warn(f"{word!r} is too short to have a piece, so its vector is zeros, as in fastText")
         members = buckets.astype(np.intp) + self._first_bucket

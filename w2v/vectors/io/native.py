@@ -17,15 +17,15 @@ from w2v.files.container import (
     newer,
     write_container,
 )
-from w2v.tokens import Tokenizer
+from w2v.tokens import FIRST_RULES, Tokenizer
 from w2v.vectors import unseen
 from w2v.vectors.io import soundness
 from w2v.vectors.model import Model
 from w2v.vectors.store import Vectors
 
 FEATURES: frozenset[str] = frozenset()  # what a header's `needs` may name
-# What a file means by leaving a setting out, where that is not today's default.
-_UNSTATED: dict[str, Any] = {"weight_decay": 0.0}
+# What versions 1 and 2 mean by leaving a setting out, where that is not today's default.
+_BEFORE_VERSION_3: dict[str, Any] = {"weight_decay": 0.0, "rules": FIRST_RULES}
 _FIRST_SETTINGS = 29  # of Config's fields. Later ones are stored only where a run used them.
 
 
@@ -87,10 +87,11 @@ def _vectors(container: Container) -> Vectors:
     if arrays["vectors"].unchecked.shape[:-1] != (len(header["words"]),):
         raise ValueError("its words and vectors disagree")
     phrases = Config(phrases=header["tokenizer"].get("phrases")).phrases
+    earlier: dict[str, Any] = {"rules": FIRST_RULES} if container.version < 3 else {}
     return Vectors(
         header["words"],
         arrays["vectors"].checked(),
-        tokenizer=Tokenizer(**header["tokenizer"] | {"phrases": phrases}),
+        tokenizer=Tokenizer(**earlier | header["tokenizer"] | {"phrases": phrases}),
         compose=unseen.unpack(header.get("unseen"), arrays),
         counts=arrays["counts"].checked() if "counts" in arrays else None,
     )
@@ -123,6 +124,6 @@ def _config(settings: dict[str, Any], container: Container) -> Config:
     if unknown := settings.keys() - names:
         raise newer(container.name, f"it has the setting {min(unknown)!r}", is_checked)
     try:
-        return Config(**_UNSTATED | settings)
+        return Config(**(_BEFORE_VERSION_3 if container.version < 3 else {}) | settings)
     except SettingsError as error:
         raise newer(container.name, f"here {error}", is_checked) from error
