@@ -77,3 +77,10 @@ def test_a_converted_fasttext_model_respells_nothing():
     for word in ("cafe\u0301", "the\xa0end"):
         np.testing.assert_allclose(converted[word], original[word], atol=1e-6)
         np.testing.assert_allclose(converted.embed(word), original[word], atol=1e-6)
+
+
+def test_a_stored_phrase_file_joins_what_it_did():
+    (tokens,) = w2v.tokenize(
+        w2v.Texts(["İstanbul l’homme in New York"]), phrases=STORED / "phrases.tsv", **RAW
+    )
+    assert tokens == ["istanbul_l'homme", "in", "new_york"]

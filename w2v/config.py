@@ -70,6 +70,7 @@ def _phrases(given: Any) -> Phrases | None:
     if isinstance(given, Phrases) or not isinstance(given, Iterable):
         return given if isinstance(given, Phrases) else None
     pairs = Phrases(tuple(phrase)[:3] for phrase in given)
+    pairs.spelling = getattr(given, "spelling", {})
     return pairs if all(tuple(map(type, pair)) == (int, str, str) for pair in pairs) else None
 
 
@@ -288,6 +289,9 @@ class Config:
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
         config = cls(**options)
+        if config.phrases is not None:  # they only match text that is spelt as theirs was
+            spelling = config.phrases.spelling.items()
+            config = replace(config, **{k: v for k, v in spelling if options.get(k) is None})
         if conflict := next(conflicts(config, options), None):
             raise SettingsError(conflict)
         for name, declaration in SETTINGS.items():

@@ -8,7 +8,7 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import QUICK
+from tests.support import QUICK, run
 from w2v.corpus import idfile, phrases
 from w2v.tables.phrase_files import read_stop_words
 
@@ -121,3 +121,42 @@ def test_a_model_spells_new_text_as_it_was_trained(news):
 def test_the_phrases_are_an_input_that_no_output_replaces(news):
     with pytest.raises(w2v.W2VError, match="also an input"):
         w2v.train(news[0], phrases="phrases.tsv", output="phrases.tsv")
+
+
+@pytest.fixture(scope="module")
+def raw_news():
+    path, reading = datapath("lee_background.cor"), {"tokenize": "words", "lowercase": True}
+    text = w2v.PhraseText(path, **reading)
+    return path, text, text.learn(passes=2, threshold=20)
+
+
+@pytest.mark.parametrize(
+    "resave", [str, lambda text: text.replace("\t", ";").replace("\n", ";\r\n")]
+)
+def test_the_spelling_travels_in_the_phrase_file(raw_news, resave):
+    path, text, found = raw_news
+    w2v.save_phrases(found, "p.tsv")
+    Path("p.tsv").write_bytes(resave(Path("p.tsv").read_text()).encode())
+    w2v.save_phrases(w2v.load_phrases("p.tsv"), "copy.tsv")
+    for given in ("p.tsv", "copy.tsv", found):
+        assert list(w2v.tokenize(path, phrases=given)) == list(text)
+        (other := w2v.PhraseText(path)).join(given)
+        assert list(other) == list(text)
+    assert run("phrases", path, "--apply", "p.tsv").stdout == "".join(text.text())
+    assert next(w2v.tokenize(path, phrases="p.tsv", lowercase=False))[0] == "Hundreds"
+
+
+def test_a_newer_phrase_file_is_called_so():
+    Path("p.tsv").write_text("# w2v phrases version 3\n1\ta\tb\t9\n")
+    with pytest.raises(w2v.W2VError, match="newer w2v"):
+        w2v.load_phrases("p.tsv")
+
+
+@pytest.mark.parametrize("tokenize", ["words", "whitespace"])
+def test_a_model_of_a_phrase_text_keeps_its_phrases_and_its_spelling(tokenize):
+    text = w2v.PhraseText(datapath("lee_background.cor"), tokenize=tokenize, lowercase=True)
+    text.learn(threshold=20), text.learn(threshold=20)
+    model = w2v.train(text, output="m.w2v", **QUICK)
+    assert dict(zip(model.words, model.counts, strict=True)) == w2v.count_words(list(text))
+    vectors = w2v.load("m.w2v")
+    assert np.array_equal(vectors.embed("New South Wales"), vectors["new_south_wales"])

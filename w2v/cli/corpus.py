@@ -101,6 +101,7 @@ def phrases(
     if "stop_words" in rules:
         rules["stop_words"] = read_stop_words(rules["stop_words"])
     saved = w2v.load_phrases(apply) if apply is not None else None
+    reading = getattr(saved, "spelling", {}) | reading  # so that the text is read only once
     text = w2v.PhraseText(paths, progress=progress_display(), **reading)
     if saved is not None:
         text.join(saved)

@@ -27,7 +27,7 @@ from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log
 from w2v.settings import takes
-from w2v.tables.phrase_files import Phrase, read_stop_words
+from w2v.tables.phrase_files import Phrase, PhraseList, read_stop_words
 from w2v.threads import map_in_order
 from w2v.tokens import replace_spaces
 
@@ -49,8 +49,12 @@ class PhraseText:
         **settings: Any,
     ) -> None:
         """Read the corpus."""
-        self._config = Config.from_options(settings)
-        text = CountedText(corpus, self._config, temp_dir, progress)
+        self._given, self._temp_dir = settings, temp_dir
+        self._joined: list[tuple[int, str, str]] = []  # each pair so far, with its pass
+        self._read(corpus, Config.from_options(settings), progress)
+
+    def _read(self, corpus: Source, config: Config, progress: Progress | None = None) -> None:
+        self._config, text = config, CountedText(corpus, config, self._temp_dir, progress)
         if not text.tally.tokens:
             raise W2VError("the corpus is empty: it has no tokens")
         vocabulary = text.every_word()
@@ -90,18 +94,36 @@ class PhraseText:
                 lefts[best].tolist(), rights[best].tolist(), scores[best].tolist(), strict=True
             )
             found = [Phrase(stage, words[a], words[b], score) for a, b, score in rows]
-            self.join(found)
+            self._join(replace(self._config, phrases=found))  # type: ignore[arg-type]
             phrases += found
         if not phrases:
             warn("no pair of words scores above the threshold; lower --threshold or --min-count")
-        return phrases
+        return PhraseList(phrases, self._config.tokenizer.words, self._config.lowercase)
 
     def join(self, phrases: Iterable[Phrase] | StrPath) -> None:
-        """Join phrases found earlier, perhaps in other text: a list, or the path of a saved one."""
-        for stage, pairs in replace(self._config, phrases=phrases).tokenizer.passes.items():  # type: ignore[arg-type]
+        """Join phrases found earlier, perhaps in other text: a list, or the path of a saved one.
+
+        If that text was cut into words or lower-cased, so is this one, unless it was told not to.
+        """
+        config = Config.from_options({**self._given, "phrases": phrases})
+        spelt_alike = replace(config, phrases=None)
+        if spelt_alike != self._config and not self._joined:
+            self._read(self, spelt_alike)
+        self._join(replace(self._config, phrases=config.phrases))
+
+    def _join(self, config: Config) -> None:
+        for stage, pairs in config.tokenizer.passes.items():
+            number = 1 + (self._joined[-1][0] if self._joined else 0)
+            self._joined += ((number, *pair) for pair in sorted(pairs))
             length, count = self._corpus.ids.length, self._corpus.join(pairs)
             times = length - self._corpus.ids.length
             log.info(f"Pass {stage}: {count:,} phrases, joined {times:,} times")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keywords with which `train` spells other text as this now stands."""
+        spelling = {"tokenize": self._config.tokenize, "lowercase": self._config.lowercase}
+        return spelling | ({"phrases": self._joined} if self._joined else {})
 
     def text(self) -> Iterator[str]:
         """The corpus as it now stands, in pieces of text."""

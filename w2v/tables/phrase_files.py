@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from w2v import files
 from w2v.files import StrPath
+from w2v.files.container import newer
 from w2v.tables.detection import is_number
 from w2v.tables.sheets import parse_sheet
+
+VERSION = 2  # the first has no heading
+_HEADING = re.compile(r"(?m)^.{0,9}#\W*w2v\W+phrases\W+version\W+(\d{1,9}).*")
+_FLAGS = {"tokenize": "--tokenize words", "lowercase": "--lowercase"}
 
 
 class Phrase(NamedTuple):
@@ -19,14 +25,33 @@ class Phrase(NamedTuple):
     score: float
 
 
+class PhraseList(list[Phrase]):
+    """Phrases, with the `spelling` of the text that they were found in, as keywords of `train`."""
+
+    def __init__(self, phrases: Iterable[Phrase], words: bool, lowercase: bool) -> None:
+        super().__init__(phrases)
+        self.spelling: dict[str, Any] = {"tokenize": "words"} if words else {}
+        self.spelling |= {"lowercase": True} if lowercase else {}
+
+
 def save_phrases(phrases: Iterable[Phrase], path: StrPath) -> None:
-    """Write a tab-separated line of pass, left word, right word and score for each phrase."""
-    files.write_text(path, ("{}\t{}\t{}\t{:.6g}\n".format(*phrase) for phrase in phrases))
+    """Write a tab-separated line of pass, left word, right word and score for each phrase.
+
+    If their text was cut into words or lower-cased, a comment above them says so.
+    """
+    flags = [_FLAGS[name] for name in getattr(phrases, "spelling", ())]
+    heading = [f"# w2v phrases version {VERSION} {' '.join(flags)}\n"] if flags else []
+    rows = ("{}\t{}\t{}\t{:.6g}\n".format(*phrase) for phrase in phrases)
+    files.write_text(path, chain(heading, rows))
 
 
 def load_phrases(path: StrPath) -> list[Phrase]:
     """The phrases in a file that `save_phrases` wrote."""
-    text = "".join(files.read_text(path))
+    text, heading = "".join(files.read_text(path)), ""
+    if found := _HEADING.search(text):
+        if int(found[1]) > VERSION:
+            raise newer(files.display_name(path), f"version {found[1]} of phrase files")
+        text, heading = text.replace(found[0], ""), found[0]
     rows = [line.split() for line in text.split("\n") if line.strip()]
     if not all(map(_is_phrase, rows)):  # a word may be any text, unless a spreadsheet saved it
         expected = "a pass, two words and a score"
@@ -35,7 +60,8 @@ def load_phrases(path: StrPath) -> list[Phrase]:
         if wrong := [row for row in sheet.rows if not _is_phrase(row.columns)]:
             raise sheet.unexpected(wrong[0])
         rows = [row.cells for row in sheet.rows]
-    return [Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows]
+    phrases = (Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows)
+    return PhraseList(phrases, "--tokenize" in heading, "--lowercase" in heading)
 
 
 def _is_phrase(columns: list[str]) -> bool | None:

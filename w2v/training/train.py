@@ -9,6 +9,7 @@ from typing import Any
 from w2v import files
 from w2v.config import SETTINGS, in_standard_form
 from w2v.corpus import sources
+from w2v.corpus.phrases import PhraseText
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
@@ -45,7 +46,7 @@ def train(
     model so far, whose weights go on changing once it returns.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
-    given = in_standard_form(given)
+    given = in_standard_form((corpus.settings if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     request.check(given)
     transport = _transport(request.mpi)
