@@ -19,6 +19,18 @@ class Pieces(NamedTuple):
     buckets: NDArray[np.int32]
 
 
+def marked(words: Sequence[str]) -> bytes:
+    """The words as one text, in which every n-gram of theirs can be found."""
+    return f"<{'> <'.join(words)}>".encode(errors="replace")
+
+
+def shares_an_ngram(word: str, vocabulary: bytes, shortest: int) -> bool:
+    """With the words of a `marked` vocabulary. Any longer n-gram holds one of the shortest."""
+    text = f"<{word}>"
+    ngrams = (text[start : start + shortest] for start in range(len(text) - shortest + 1))
+    return any(g.encode(errors="replace") in vocabulary for g in ngrams if g not in ("<", ">"))
+
+
 def hash_pieces(words: Sequence[str], lengths: tuple[int, int], buckets: int) -> Pieces:
     return hash_keys([word.encode(errors="replace") for word in words], lengths, buckets)
 

@@ -134,6 +134,16 @@ def test_a_subword_model_answers_for_unseen_words(corpus):
     assert vectors.get("zzzz") is None
 
 
+@pytest.mark.parametrize("preset", [None, "best"])
+def test_a_word_that_shares_only_buckets_with_the_vocabulary_is_unknown(corpus, preset):
+    trained = w2v.train(corpus, subwords="3-6", buckets=500, preset=preset, output="m.w2v", **QUICK)
+    w2v.align("m.w2v", "m.w2v").vectors.top(5).save("aligned.w2v")
+    strings = ["".join(s) for s in np.random.default_rng(0).choice(list("абвгдежз"), (100, 7))]
+    for vectors in (trained.vectors, w2v.load("m.w2v"), w2v.load("aligned.w2v")):
+        assert not any(vectors.get(string) is not None for string in strings)
+        assert vectors.get("mussic") is not None
+
+
 def test_adaptive_input_has_fewer_parameters_and_full_width_vectors(corpus):
     model = w2v.train(corpus, adaptive_input=True, cutoffs="10,30", **QUICK)
     assert [model.weights[name].shape for name in ("input", "band1", "band2")] == [

@@ -12,6 +12,7 @@ from w2v.config import MIX, VECTOR_SETS, Config
 from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
+from w2v.pieces import marked
 from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.recommending import COMPANIONS, Gaps, Items, Recommender
@@ -86,8 +87,10 @@ class Model:
         return rows * self.is_trained[:, None] if UNTRAINED in self.tables else rows
 
     def _pieces(self, table: Stored, offset: Matrix) -> Composer | None:
-        lengths, buckets = self.config.subwords, self.config.buckets
-        return lengths and FromPieces(lengths, buckets, self.tables["buckets"], table, offset)
+        if not (lengths := self.config.subwords):
+            return None
+        used = self.tables["buckets"]
+        return FromPieces(lengths, self.config.buckets, used, table, offset, marked(self.words))
 
     def _blended_pieces(self) -> Composer | None:
         if not self.config.subwords:

@@ -3,7 +3,7 @@
 These are plain data, so they are pickled and saved with the vectors that they serve.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.files.container import Array, Stored
-from w2v.pieces import hash_pieces
+from w2v.pieces import hash_pieces, shares_an_ngram
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 
 Composer = Callable[[str], Matrix | None]
@@ -19,15 +19,22 @@ Composer = Callable[[str], Matrix | None]
 
 @dataclass(frozen=True, eq=False)
 class FromPieces:
-    """The mean of the rows of a word's n-grams, less `offset`."""
+    """The mean of the rows of a word's n-grams, less `offset`.
+
+    Any n-gram may hash to a bucket that is in use, so a word counts as unknown unless it shares one
+    with the `vocabulary`. fastText's own models have none, and answer for every word.
+    """
 
     lengths: tuple[int, int]
     buckets: int
     used: NDArray[np.int32]  # the buckets that have a row, in order
     table: Stored  # ends with those rows
     offset: Matrix
+    vocabulary: bytes | None = None  # as `marked` gives it
 
     def __call__(self, word: str) -> Matrix | None:
+        if self.vocabulary and not shares_an_ngram(word, self.vocabulary, self.lengths[0]):
+            return None
         buckets = hash_pieces([word], self.lengths, self.buckets).buckets
         places = np.searchsorted(self.used, buckets)
         places = places[places < np.searchsorted(self.used, buckets, "right")]
@@ -56,6 +63,34 @@ class Mapped:
         return np.sum(terms, axis=0) if terms else None
 
 
+def hashing_of(compose: Composer | None) -> tuple[tuple[int, int], int] | None:
+    """The lengths of the n-grams and the number of buckets; of the first part, in a blend."""
+    if isinstance(compose, Mapped):
+        return next(filter(None, (hashing_of(part) for part, _ in compose.parts)), None)
+    return (compose.lengths, compose.buckets) if isinstance(compose, FromPieces) else None
+
+
+def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[str]) -> Matrix:
+    """A row for each bucket, whose means give about the vectors that `compose` does.
+
+    Scaling to length 1 is not linear, so the mean length of the `sample` words stands in for it.
+    """
+    if isinstance(compose, FromPieces):
+        places = np.minimum(np.searchsorted(compose.used, buckets), len(compose.used) - 1)
+        return (compose.rows[places] - compose.offset) * (compose.used[places] == buckets)[:, None]
+    assert isinstance(compose, Mapped)
+    terms = []
+    for place, (part, matrix) in enumerate(compose.parts):
+        if hashing_of(part) == hashing_of(compose):
+            mean = compose.means[place] if compose.means else np.float32(0)
+            vectors = (vector for vector in map(part, sample) if vector is not None)
+            lengths = [np.linalg.norm(vector - mean) for vector in vectors] if compose.unit else []
+            terms.append(
+                (ngram_rows(part, buckets, sample) - mean) @ matrix / np.mean(lengths or 1)
+            )
+    return np.sum(terms, axis=0)
+
+
 def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] | None:
     """A description for a file's header, whose arrays are added to `arrays`.
 
@@ -68,6 +103,7 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
 
     if isinstance(compose, FromPieces):
         names = [store(array) for array in (compose.used, compose.rows, compose.offset)]
+        names += [store(np.frombuffer(compose.vocabulary, np.uint8))] if compose.vocabulary else []
         return {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
     if isinstance(compose, Mapped):
         parts = [(pack(part, arrays), store(matrix)) for part, matrix in compose.parts]
@@ -83,8 +119,9 @@ def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Compo
         parts: Any = ((unpack(part, arrays), arrays[m].checked()) for part, m in packed["parts"])
         means = tuple(arrays[name].checked() for name in packed.get("means", ()))
         return Mapped(tuple(parts), packed["unit"], means)
-    used, rows, offset = (arrays[name] for name in packed["arrays"])
+    used, rows, offset, *words = (arrays[name] for name in packed["arrays"])
     shortest, longest = packed["lengths"]
+    vocabulary = words[0].checked().tobytes() if words else None
     return FromPieces(
-        (shortest, longest), packed["buckets"], used.checked(), rows, offset.checked()
+        (shortest, longest), packed["buckets"], used.checked(), rows, offset.checked(), vocabulary
     )
