@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
+from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, topic_lines, topic_of
+from w2v.losses.trees import build_tree, grow_tree, paths_of
 
 # Each topic's word 3 gets a new name, and `sky` is no longer spoken of.
 NEW_NAMES = {f"{topic}3": f"new{i}" for i, topic in enumerate(TOPICS[:-1])}
@@ -62,3 +65,84 @@ def test_a_frozen_subword_model_keeps_its_words(corpus):
 def test_a_setting_that_does_not_fit_is_named(model_file, settings, cause):
     with pytest.raises(w2v.W2VError, match=cause):
         w2v.train(LATER, init=model_file, **settings)
+
+
+STILL = {"lr": 1e-9, "epochs": 1, "sample": 0, "threads": 1}
+
+
+@pytest.mark.parametrize("added", [1, 30, 400])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"loss": "hs"},
+        {"loss": "hs", "tree": "learned"},
+        {"loss": "adaptive"},
+        {"loss": "adaptive", "max_vocab": 12},
+        {"loss": "adaptive", "cutoffs": "9,30", "div": 2},
+        {"loss": "softmax"},
+    ],
+)
+def test_new_words_join_the_output_side_and_what_it_learned_stays(
+    corpus, held_out, settings, added
+):
+    old = w2v.train(corpus, **QUICK | settings)
+    kept = [[word for word in line if word in old.words] for line in topic_lines()]
+    lines = kept + [[f"new{i}", "sea0"] for i in range(added)]
+    new = w2v.train(lines, init=old, min_count=1, output="new.w2v", **STILL)
+    assert len(new.words) == len(old.words) + added
+    before, after = (w2v.evaluate_perplexity(m, held_out).perplexity for m in (old, "new.w2v"))
+    # Untrained, the new words can take at most their share of the probability.
+    assert before * 0.999 < after < before * max(1.1, 1.3 * len(new.words) / len(old.words))
+    trained = w2v.train(lines, init=old, min_count=1, epochs=1, sample=0, threads=1)
+    assert w2v.evaluate_perplexity(trained, held_out).perplexity < 1.1 * before
+
+
+def test_a_grown_tree_is_whole_and_puts_a_common_new_word_near_the_top():
+    shares = 1 / np.arange(1.0, 1001)
+    tree = build_tree(shares / shares.sum())
+    shares = np.concatenate([shares, [0.5], np.full(2500, 1e-4)])
+    grown = grow_tree(tree, shares / shares.sum())
+    depths = np.diff(paths_of(grown, len(shares)).starts)
+    assert (0.5**depths).sum() == pytest.approx(1)
+    assert np.array_equal(grown[len(shares) :][:999], tree[1000:])
+    assert depths[1000] <= 6 and depths.max() <= np.diff(paths_of(tree, 1000).starts).max() + 2
+
+
+def test_aligned_vectors_pass_on_their_spelling_and_their_n_grams(corpus):
+    spelling = {"tokenize": "words", "lowercase": True, "phrases": [(1, "sea0", "sea1")]}
+    old = w2v.train(corpus, subwords="3-4", **spelling, **QUICK)
+    (aligned := w2v.align(old, w2v.train(corpus, **QUICK)).vectors).save("aligned.w2v")
+    new = w2v.train(w2v.Texts(["SEA0 Sea1, Farm2!"] * 9), init="aligned.w2v", center=False, **STILL)
+    assert (new.words, new.config.tokenizer) == (old.words, old.config.tokenizer)
+    for word in ("sea0_sea1", "farm2", "mussic3"):
+        np.testing.assert_allclose(new.vectors[word], aligned[word], atol=1e-4)
+
+
+@pytest.mark.parametrize("given", [{}, {"subwords": "3-4"}, {"freeze": True}])
+def test_a_blend_passes_on_its_n_grams(corpus, given):
+    old = w2v.train(corpus, preset="best", subwords="3-4", **QUICK)
+    new = w2v.train(LATER, init=old, center=False, **STILL | given)
+    assert (new.config.subwords, new.config.window) == ((3, 4), 8)
+    np.testing.assert_allclose(
+        new.vectors.matrix[:72], old.vectors.matrix, atol=0 if "freeze" in given else 1e-4, rtol=0
+    )
+    assert old.vectors.similarity("mussic3", new.vectors["mussic3"]) > 0.9
+
+
+def test_fasttext_s_model_passes_on_its_n_grams():
+    theirs = w2v.load(path := datapath("lee_fasttext_new.bin"))
+    new = w2v.train(LATER, init=path, center=False, **STILL)
+    for word in ("the", "governments"):
+        np.testing.assert_allclose(new.vectors[word], theirs[word], atol=1e-4)
+
+
+def test_a_log_s_order_is_kept_when_other_columns_are_given():
+    rows = [(n, item, time) for n, line in enumerate(LATER) for time, item in enumerate(line)]
+    log = pd.DataFrame(rows, columns=["user", "item", "time"])
+    old = w2v.train(log, group_by="user", item="item", order_by="time", **QUICK)
+    later = log.rename(columns={"user": "member"})
+    new = w2v.train(later, init=old, group_by="member", **QUICK)
+    assert (new.config.item, new.config.order_by, new.config.has_baskets) == ("item", "time", False)
+    assert w2v.train(LATER, init=old, **QUICK).config.has_items
+    with pytest.warns(w2v.W2VWarning, match="this run is on baskets"):
+        assert w2v.train(log, init=old, window="all", **QUICK).config.has_whole_baskets

@@ -88,8 +88,9 @@ def test_containers_that_would_be_misread_are_refused(ordered):
 def test_a_later_log_is_read_with_the_model_s_columns(shop):
     later = w2v.train(DATA / "orders-later.csv", init=shop, **QUICK)
     assert (later.config.order_by, len(later.words)) == ("time", 41)
-    with pytest.warns(w2v.W2VWarning, match="this run is on baskets"):
-        w2v.train(DATA / "orders-later.csv", init=shop, **COLUMNS, **QUICK)
+    assert (
+        w2v.train(DATA / "orders-later.csv", init=shop, **COLUMNS, **QUICK).config == later.config
+    )
 
 
 def test_items_between_tabs_stay_whole():

@@ -160,6 +160,14 @@ class BagEmbedding(Embedding):
         _compose_all(Rows.of(weights["input"]), self.starts, self.rows, Rows.of(means))
         return means
 
+    def set_vectors(self, weights: Weights, vectors: Matrix) -> None:
+        """Other words share a word's n-grams, so its own row makes up the whole difference."""
+        composed, count = self.composed(weights), len(vectors)
+        if composed is None:
+            return super().set_vectors(weights, vectors)
+        sizes = np.diff(self.starts[: count + 1]).astype(np.float32)
+        weights["input"][:count] += sizes[:, None] * (vectors - composed[:count])
+
     @cached_property
     def _slots_and_learners(self) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         learns = np.ones(self.height, np.bool_)

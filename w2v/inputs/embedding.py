@@ -60,6 +60,10 @@ class Embedding:
         """Every word's vector, unless those are just the rows of `input`."""
         return None
 
+    def set_vectors(self, weights: Weights, vectors: Matrix) -> None:
+        """Give the first words these vectors."""
+        weights["input"][: len(vectors)] = vectors
+
     def composer(self, weights: Weights, scratch: Scratch) -> Any:
         """One thread's compiled way to compose a word: see `gathering.Plain`."""
         return Plain()

@@ -99,6 +99,15 @@ class AdaptiveSoftmax(Loss):
             if projection is not None:
                 fill_orthonormal(projection, generator)
 
+    def inherit(self, weights: Weights, earlier: Weights) -> None:
+        """Only the differences within a layer count, so a new row starts at its layer's mean."""
+        super().inherit(weights, earlier)
+        layers = [weights["head"], *(rows for rows, _ in self.layout.clusters(weights))]
+        old_sizes = [len(earlier["head"]), *(self.layout.known_words - self.layout.cutoffs)]
+        for rows, size in zip(layers, old_sizes, strict=True):
+            if 0 < size < len(rows):
+                rows[size:] = rows[:size].mean(axis=0)
+
     def bind(self, weights: Weights, scratch: Scratch) -> Layered:
         layout, tail = self.layout, Pairs.allocate(self.batch, self.task.reach)
         views = [(weights["head"], None), *layout.clusters(weights)]

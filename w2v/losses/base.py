@@ -42,6 +42,11 @@ class Loss(ABC):
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""
 
+    def inherit(self, weights: Weights, earlier: Weights) -> None:
+        """Take over the rows of a model that has the first of these words."""
+        for name in self.shapes().keys() & earlier.keys():
+            weights[name][: len(earlier[name])] = earlier[name]
+
     def describe(self) -> str | None:
         """A line for the summary."""
         return None

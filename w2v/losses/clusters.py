@@ -6,14 +6,20 @@ from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Matrix, Weights
 from w2v.losses import cutoffs
 
+KNOWN_WORDS = "known_words"  # beside a model's tables: its words, if more are being added
+
 
 class Clusters:
     """The clusters of one width lie in one matrix, `tail<width>`, and all U in `projections`."""
 
     def __init__(self, task: Task, batch: int, saved: Tables) -> None:
         config, words = task.config, len(task.counts)
+        self.known_words = int(saved.get(KNOWN_WORDS, [words])[0])
         if "cutoffs" in saved:
-            self.cutoffs, self.projected = saved["cutoffs"], saved["projected"]
+            self.cutoffs = cutoffs.extended(config, saved["cutoffs"], self.known_words, words)
+            self.projected = np.pad(
+                saved["projected"], (0, len(self.cutoffs) - len(saved["cutoffs"]))
+            )
         else:
             self.cutoffs = cutoffs.choose_cutoffs(task, batch)
             self.projected = cutoffs.projection_rows(config, self.cutoffs)

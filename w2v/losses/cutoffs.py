@@ -1,5 +1,7 @@
 """Where the adaptive softmax cuts the vocabulary, and how wide each cluster is."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,15 @@ def choose_cutoffs(task: Task, batch: int) -> Ranks:
     if task.config.cutoffs == "auto":
         return cheapest_cutoffs(task, batch)
     return given_cutoffs(task.config, len(task.counts))
+
+
+def extended(config: Config, cutoffs: Ranks, known: int, words: int) -> Ranks:
+    """The cut-offs of `known` words, for more: they fill the last cluster, and then new ones."""
+    if config.cutoffs != "auto":
+        return cutoffs
+    size = max(math.isqrt(words), known - cutoffs[-1] if len(cutoffs) else 0)
+    first = cutoffs[-1] + size if len(cutoffs) else known
+    return np.append(cutoffs, np.arange(first, words, size))
 
 
 def projection_rows(config: Config, starts: Ranks) -> Ranks:

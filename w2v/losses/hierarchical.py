@@ -22,7 +22,7 @@ from w2v.inputs.task import Shares, Tables, Task
 from w2v.inputs.windows import Step, Windows
 from w2v.kernels.jit import method
 from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
-from w2v.losses.trees import Paths, build_tree, fork_at, node_shares, path_to, paths_of
+from w2v.losses.trees import Paths, build_tree, fork_at, grow_tree, node_shares, path_to, paths_of
 
 
 class Walk(NamedTuple):
@@ -39,7 +39,9 @@ class HierarchicalSoftmax(DecisionLoss):
     matrix = "nodes"
 
     def __init__(self, task: Task, saved: Tables) -> None:
-        self.tree = saved["tree"] if "tree" in saved else build_tree(task.shares)
+        self.tree = (
+            grow_tree(saved["tree"], task.shares) if "tree" in saved else build_tree(task.shares)
+        )
         paths = paths_of(self.tree, task.words)
         shares: Shares = node_shares(paths, task.shares)
         mean_depth, deepest = float(shares.sum()), int(np.diff(paths.starts).max())

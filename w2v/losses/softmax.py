@@ -38,6 +38,11 @@ class FullSoftmax(Loss):
     def visits(self) -> dict[str, Shares]:
         return {"output": self.task.shares}  # every row moves, but only in step with its share
 
+    def inherit(self, weights: Weights, earlier: Weights) -> None:
+        """Only the differences between rows count, so a new word starts at their mean."""
+        super().inherit(weights, earlier)
+        weights["output"][len(earlier["output"]) :] = earlier["output"].mean(axis=0)
+
     def bind(self, weights: Weights, scratch: Scratch) -> Layered:
         layer = Layer(Rows.of(weights["output"]), NO_PROJECTION)
         return Layered.allocate(OneLayer(layer), self.task, self.batch, self.task.words, scratch)

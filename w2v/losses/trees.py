@@ -2,6 +2,7 @@
 
 A tree is one array. Entry i is `2 * parent + branch` for word i, and entry V + n the same for inner
 node n. Nodes are numbered from the busiest, so the root is node 0 and the hot rows lie together.
+Those of words that were added later come last.
 """
 
 from typing import NamedTuple
@@ -60,6 +61,27 @@ def _join(
                 next_node -= 1
             tree[child] = 2 * node + branch
             node_weights[node] += weight
+
+
+def grow_tree(tree: Tree, shares: NDArray[np.float64]) -> Tree:
+    """A tree for more words, in which every old node keeps its number and its question.
+
+    Each new word splits an old word's leaf, at about the depth that its share deserves.
+    """
+    weights = leaf_weights(shares)
+    while (words := (len(tree) + 1) // 2) < len(shares):
+        count = min(words, len(shares) - words)  # at most one for each leaf, in one round
+        depths = np.diff(paths_of(tree, words).starts)
+        shallowest_first, turn = np.argsort(depths, kind="stable"), np.arange(count)
+        wanted = np.searchsorted(depths[shallowest_first], -np.log2(weights[words:][:count]) - 1)
+        places = np.minimum(np.maximum.accumulate(wanted - turn), words - count) + turn  # distinct
+        hosts, new_nodes = shallowest_first[places], words - 1 + turn
+        leaves = tree[:words].copy()
+        leaves[hosts] = 2 * new_nodes
+        tree = np.concatenate(
+            [leaves, 2 * new_nodes + 1, tree[words:], tree[hosts]], dtype=np.int32
+        )
+    return tree
 
 
 def paths_of(tree: Tree, words: int) -> Paths:

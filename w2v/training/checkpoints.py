@@ -120,7 +120,7 @@ class Checkpoint(Origin):
             )
         bookmark = Bookmark._make(saved[name] for name in Bookmark._fields)
         self._bookmark = bookmark._replace(totals=Totals(*bookmark.totals))
-        self.frozen_words = self._bookmark.frozen_words
+        self.frozen_words, self.vectors = self._bookmark.frozen_words, self._model.input_rows
 
     def config(self, given: Mapping[str, Any], ranks: int, has_valid: bool) -> Config:
         """The saved settings. Any that the user also gave must agree with them."""

@@ -13,19 +13,23 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.inputs.positions import POSITIONS
 from w2v.inputs.task import Tables
+from w2v.kernels.rows import Weights
+from w2v.losses.clusters import KNOWN_WORDS
 from w2v.progress import log
 from w2v.settings import flag
+from w2v.tokens import Tokenizer
 from w2v.training.item_tables import keeps_counts, to_carry
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import VectorsLike, checked, open_file
 from w2v.vectors.model import BLEND, Model
 from w2v.vectors.store import Vectors
+from w2v.vectors.unseen import hashing_of, ngram_rows
 
 # A small corpus's many epochs and strong decay would wear the vectors down.
 _GENTLE = {"epochs": 5, "lr": 0.025, "weight_decay": 0}
-_SPELLING = ("tokenize", "lowercase", "phrases")
-_INHERITED = ("arch", "loss", "window", "direction", "subwords", *_SPELLING)
+_INHERITED = ("arch", "loss", "window", "direction")
+_SAMPLED_WORDS = 200
 
 
 def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
@@ -36,37 +40,69 @@ def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
     return checked(found) if isinstance(found, Model) else found
 
 
+def _spelling_of(tokenizer: Tokenizer) -> dict[str, Any]:
+    return {
+        "tokenize": "words" if tokenizer.words else "whitespace",
+        "lowercase": tokenizer.lowercase,
+        "phrases": tokenizer.phrases,
+        "rules": tokenizer.rules,
+    }
+
+
+def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[str, Any]:
+    """What a model passes on, less whatever belongs to a choice that the user has changed."""
+    names = list(_INHERITED)
+    if given.get("loss", old.loss) == old.loss:
+        names += LOSSES[old.loss].settings
+    if given.get("arch", old.arch) == old.arch:
+        names.append("positions")
+    if not old.center and not old.freeze:
+        names.append("center")
+    names_a_log = bool(given.keys() & {*LOG_COLUMNS})
+    if "text" not in given and (is_table or names_a_log):
+        names += ["group_by", "item"]
+        if given.get("window") != "all":  # which asks for baskets
+            names.append("order_by")
+        if not names_a_log:
+            names.append("text")
+        if (old.group_by or old.text) and not old.header:
+            names.append("header")
+    settings = {name: getattr(old, name) for name in names}
+    settings["items"] = old.items or (old.has_items and not settings.get("group_by"))
+    if old.has_whole_baskets and Config(**{**settings, **given}).has_whole_baskets:
+        settings["max_context"] = old.max_context
+    return settings
+
+
 class Earlier(Origin):
-    """The model or vectors that a run starts from. Their words keep their rows."""
+    """The model or vectors that a run starts from. Their words keep their vectors."""
 
     def __init__(self, init: VectorsLike, given: Mapping[str, Any], is_table: bool) -> None:
-        """A corpus that `is_table` is read with a log model's columns, unless others are given."""
+        """A corpus that `is_table` is read with the model's columns, unless others are given."""
         source = _open(init, given.get("encoding"))
+        old = source.config if isinstance(source, Model) else None
         if isinstance(source, Model) and BLEND in source.tables:  # no weights go with a blend
-            given = {**{name: getattr(source.config, name) for name in _SPELLING}, **given}
             source = source.vectors
-        if isinstance(source, Model) and is_table and not given.keys() & {*LOG_COLUMNS, "text"}:
-            given = {**{name: getattr(source.config, name) for name in LOG_COLUMNS}, **given}
         self._model = source if isinstance(source, Model) else None
-        self._rows = source.input_rows if isinstance(source, Model) else source.matrix
-        self.words, self._adds_words = source.words, False
-        self.config = self._config(given)
-        self.frozen_words = len(self.words) * self.config.freeze
+        self._compose = source.compose if isinstance(source, Vectors) else None
+        self.vectors = source.input_rows if isinstance(source, Model) else source.matrix
+        self.words = source.words
+        tokenizer = source.config.tokenizer if isinstance(source, Model) else source.tokenizer
+        inherited = _spelling_of(tokenizer) | (_settings_of(old, given, is_table) if old else {})
+        self.config = self._config(old, inherited, given)
+        self.frozen_words = len(self.words) if self.config.freeze else 0
 
-    def _config(self, given: Mapping[str, Any]) -> Config:
+    def _config(
+        self, old: Config | None, inherited: Mapping[str, Any], given: Mapping[str, Any]
+    ) -> Config:
         """The user's settings, over those that define the earlier model."""
-        fixed: dict[str, Any] = {"dim": self._rows.shape[1], "subwords": None}
-        inherited: dict[str, Any] = {}
-        if self._model:
-            old = self._model.config
-            same_loss = given.get("loss", old.loss) == old.loss
-            names = _INHERITED + LOSSES[old.loss].settings * same_loss
-            names += ("positions",) * (given.get("arch", old.arch) == old.arch)
-            inherited = {name: getattr(old, name) for name in names} | {"items": old.items}
-            fixed |= {"subwords": old.subwords, "buckets": old.buckets} if old.subwords else {}
+        fixed: dict[str, Any] = {"dim": self.vectors.shape[1], "subwords": None}
+        hashing = (old.subwords, old.buckets) if old and old.subwords else hashing_of(self._compose)
+        if hashing:
+            fixed["subwords"], fixed["buckets"] = hashing
         gentle = {} if given.get("freeze") else _GENTLE
         config = Config.from_options({**gentle, **inherited, **fixed, **given})
-        if self._model and old.has_items and old.has_baskets != config.has_baskets:
+        if old and old.has_items and old.has_baskets != config.has_baskets:
             kinds = ("sequences in order", "baskets with no order")
             warn(
                 f"--init was trained on {kinds[old.has_baskets]}, and this run is on "
@@ -77,7 +113,8 @@ class Earlier(Origin):
         for name, value in fixed.items():
             if getattr(config, name) != value:
                 raise W2VError(
-                    f"{flag(name)} {getattr(config, name)} conflicts with --init, which has {value}"
+                    f"{flag(name)} {getattr(config, name)} conflicts with --init, which has "
+                    f"{value or 'no subwords'}"
                 )
         return config
 
@@ -89,7 +126,7 @@ class Earlier(Origin):
         known = set(self.words)
         words = self.words + [word for word in chosen.words if word not in known]
         log.info(f"Starting from {len(known):,} words, and adding {len(words) - len(known):,}")
-        self._adds_words, counts = len(words) > len(self.words), text.counts_of(words)
+        counts = text.counts_of(words)
         if keeps_counts:
             given = dict(chosen.items())
             counts = np.array(list(map(given.get, words, counts.tolist())), np.int64)
@@ -100,40 +137,56 @@ class Earlier(Origin):
             )
         return Vocabulary(words, counts)
 
-    def _keeps_layout(self) -> bool:
-        """Whether the earlier tree or clusters still fit."""
-        if not self._model or self._adds_words:
+    def _keeps_output_side(self) -> bool:
+        """Whether the earlier output rows, tree or clusters are of the kind that is asked for."""
+        if not self._model:
             return False
         old, new = self._model.config, self.config
-        return all(getattr(old, k) == getattr(new, k) for k in ("loss", "tree", "cutoffs", "div"))
+        layout = (
+            ("tree",) if new.loss == "hs" else ("cutoffs", "div") if new.loss == "adaptive" else ()
+        )
+        return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
 
     def tables(self) -> Tables:
-        return self._model.tables if self._model and self._keeps_layout() else {}
+        if self._model and self._keeps_output_side():
+            return {**self._model.tables, KNOWN_WORDS: np.array([len(self.words)])}
+        return {}
 
     def carried(self) -> Tables:
         return to_carry(self._model) if self._model and keeps_counts(self.config) else {}
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
-        has_one = self._model.is_trained if self._model else self._rows.any(axis=1)
+        has_one = self._model.is_trained if self._model else self.vectors.any(axis=1)
         return np.pad(has_one, (0, words - len(self.words)))
 
     def state(self, network: Network) -> State:
-        model, count, weights = self._model, len(self.words), network.new_weights()
-        weights["input"][:count] = self._rows
+        model, weights = self._model, network.new_weights()
+        self._set_input_side(network, weights)
         if not model:
             return State(weights)
-        if model.config.subwords:
-            places = np.searchsorted(network.embedding.tables()["buckets"], model.tables["buckets"])
-            weights["input"][:count] = model.weights["input"][:count]
-            weights["input"][len(network.vocabulary) + places] = model.weights["input"][count:]
         if POSITIONS in weights and POSITIONS in model.weights:
             new, old = (side[POSITIONS] for side in (weights, model.weights))
             reach = min(len(new), len(old)) // 2
             new[len(new) // 2 - reach :][: 2 * reach] = old[len(old) // 2 - reach :][: 2 * reach]
-        has_word_rows = "output" in weights and model.config.loss == self.config.loss
-        if has_word_rows or self._keeps_layout():
-            for name in network.loss.shapes():
-                weights[name][: len(model.weights[name])] = model.weights[name]
+        if self._keeps_output_side():
+            network.loss.inherit(weights, model.weights)
         else:
-            log.info("The vocabulary or the loss has changed, so the output side starts afresh")
+            log.info("The loss or its layout has changed, so the output side starts afresh")
         return State(weights, model.offset if self.config.freeze else None)
+
+    def _set_input_side(self, network: Network, weights: Weights) -> None:
+        model, count = self._model, len(self.words)
+        buckets, ngrams = (
+            network.embedding.tables().get("buckets"),
+            weights["input"][network.task.words :],
+        )
+        if model and buckets is not None:
+            weights["input"][:count] = model.weights["input"][:count]
+            ngrams[np.searchsorted(buckets, model.tables["buckets"])] = model.weights["input"][
+                count:
+            ]
+            return
+        if self._compose and buckets is not None:
+            sample = self.words[:: 1 + count // _SAMPLED_WORDS]
+            ngrams[:] = ngram_rows(self._compose, buckets, sample)
+        network.embedding.set_vectors(weights, self.vectors)

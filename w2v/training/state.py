@@ -30,6 +30,7 @@ class Origin:
     """Where a fresh run's weights come from. A continued or a resumed run's has more to give."""
 
     frozen_words = 0
+    vectors: Matrix  # those that the words start with, if any are frozen
 
     def tables(self) -> Tables:
         """A tree or clusters to keep."""

@@ -36,7 +36,7 @@ class Trainer:
         transport: Transport | None = None,
     ) -> None:
         config = self.config = start.config
-        self._carried = {**start.carried, **start.learned}
+        self._origin, self._carried = start.origin, {**start.carried, **start.learned}
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
@@ -195,7 +195,10 @@ class Trainer:
         with np.errstate(all="ignore"):
             if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
                 self._check_loss(np.nan, _DIVERGED)
-        extras = {"offset": state.offset, "composed": network.embedding.composed(state.weights)}
+        composed = network.embedding.composed(state.weights)
+        if composed is not None and (frozen := network.frozen_words):  # free of rounding
+            composed[:frozen] = self._origin.vectors[:frozen]
+        extras = {"offset": state.offset, "composed": composed}
         tables = {**self._carried, **network.embedding.tables(), **network.loss.tables()}
         tables |= {name: table for name, table in extras.items() if table is not None}
         if len(self._untrained):
