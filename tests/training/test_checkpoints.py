@@ -186,3 +186,34 @@ def test_a_second_signal_stops_at_once(corpus):
     with pytest.raises(KeyboardInterrupt):
         w2v.train(corpus, checkpoint="run.w2v", progress=Twice(), **QUICK)
     assert not os.listdir()
+
+
+def test_a_second_run_with_the_same_checkpoint_is_refused_at_once(corpus):
+    def start_another():
+        with pytest.raises(w2v.W2VError, match=r"another run is saving to run\.w2v"):
+            w2v.train(corpus, checkpoint="run.w2v")
+        assert "another run" in run("train", corpus, "--checkpoint", "run.w2v", code=1).stderr
+
+    class Meanwhile(w2v.Progress):
+        def start(self, stage, total, unit):
+            if stage == "reading":
+                start_another()
+                started.append(stage)
+
+    started = []
+    w2v.train(corpus, checkpoint="run.w2v", progress=Meanwhile(), **QUICK)
+    assert started and os.listdir() == ["run.w2v"]
+    w2v.train(corpus, checkpoint="run.w2v", **QUICK)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_checkpoint_disk_does_not_lose_the_vectors(corpus):
+    import resource
+
+    def room_for_the_vectors_alone():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    flags = ["--dim", 1000, "--epochs", 2, "--checkpoint", "run.w2v", "-o", "v.bin"]
+    said = run("train", corpus, *flags, preexec_fn=room_for_the_vectors_alone, code=1).stderr
+    assert said.count("Training goes on") == 1 and "Error: cannot write run.w2v" in said
+    assert os.listdir() == ["v.bin"] and len(w2v.load("v.bin")) == 72

@@ -12,6 +12,7 @@ from w2v.files.paths import (
 from w2v.files.reading import read_bytes, read_lines, read_text, split_lines
 from w2v.files.writing import (
     check_outputs,
+    hidden_beside,
     remove_partials,
     write_atomically,
     write_each,
@@ -20,7 +21,8 @@ from w2v.files.writing import (
 )
 
 __all__ = [
-    "StrPath", "cache_folder", "check_outputs", "display_name", "expand_folders", "is_compressed",
-    "is_stream", "plain_suffix", "read_bytes", "read_lines", "read_text", "remove_partials",
-    "split_lines", "write_atomically", "write_each", "write_text", "write_together",
+    "StrPath", "cache_folder", "check_outputs", "display_name", "expand_folders", "hidden_beside",
+    "is_compressed", "is_stream", "plain_suffix", "read_bytes", "read_lines", "read_text",
+    "remove_partials", "split_lines", "write_atomically", "write_each", "write_text",
+    "write_together",
 ]  # fmt: skip

@@ -71,15 +71,16 @@ def _problem(output: StrPath, sources: list[os.stat_result]) -> str | None:
     return None
 
 
-def _partial_prefix(target: Path) -> str:
-    """Short, whatever the length of the target's own name."""
-    return f".w2v-partial-{zlib.crc32(os.fsencode(target.name)):08x}-"
+def hidden_beside(path: StrPath, kind: str) -> Path:
+    """A name for a file that serves `path`. It is short, whatever the length of that one."""
+    target = Path(os.path.realpath(path))
+    return target.with_name(f".w2v-{kind}-{zlib.crc32(os.fsencode(target.name)):08x}")
 
 
 def remove_partials(path: StrPath) -> None:
     """Delete what killed runs left while writing `path`."""
-    target = Path(os.path.realpath(path))
-    for partial in target.parent.glob(_partial_prefix(target) + "*"):
+    prefix = hidden_beside(path, "partial")
+    for partial in prefix.parent.glob(prefix.name + "-*"):
         partial.unlink(missing_ok=True)
 
 
@@ -109,7 +110,7 @@ def _open(path: StrPath, renames: dict[Path, Path], durable: bool) -> Iterator[B
     place = target = Path(path)
     if not is_stream(path):
         target = Path(os.path.realpath(path))
-        place = target.with_name(_partial_prefix(target) + os.urandom(8).hex())
+        place = Path(f"{hidden_beside(target, 'partial')}-{os.urandom(8).hex()}")
         renames[place] = target
     with open(place, "ab") as raw:
         with compressing(raw, Path(path).suffix.lower()) as file:

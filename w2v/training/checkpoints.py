@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from w2v import files
 from w2v.config import LAYOUT, Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import W2VError
+from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
@@ -66,6 +66,7 @@ class Checkpointer:
     def __init__(self, path: StrPath | None = None, interval: float = 0.0) -> None:
         self.path, self._interval = path, interval
         self.signal_number, self._signalled = 0, 0.0
+        self.failure: W2VError | None = None  # of the latest save
         self.restart_clock()
 
     def restart_clock(self) -> None:
@@ -78,14 +79,23 @@ class Checkpointer:
         return bool(self.path and (self.signal_number or time.monotonic() > self._deadline))
 
     def save(self, model: Model, state: State, bookmark: Bookmark) -> None:
-        """The model, with the other copies of its weights as tables under a prefix each."""
+        """The model, with the other copies of its weights as tables under a prefix each.
+
+        A full disk does not end the run: its output may have room, and so may a later checkpoint.
+        """
         assert self.path
         copies = {f"replica{n}": weights for n, weights in enumerate(state.replicas)}
         for prefix, weights in (copies | {"best": state.best}).items():
             model.tables |= {f"{prefix}/{name}": matrix for name, matrix in weights.items()}
         model.checkpoint = bookmark._asdict()
         files.remove_partials(self.path)
-        model.save(self.path, "w2v")
+        try:
+            model.save(self.path, "w2v")
+            self.failure = None
+        except W2VError as error:
+            if not self.failure:
+                warn(f"{error}. Training goes on without this checkpoint.")
+            self.failure = error
 
     @contextmanager
     def deferring_signals(self) -> Iterator[None]:
@@ -105,6 +115,27 @@ class Checkpointer:
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
+
+
+@contextmanager
+def sole_writer(path: StrPath | None) -> Iterator[None]:
+    """Refuse to be a second run that saves to this checkpoint. A killed run's lock dies with it."""
+    if not path:
+        yield
+        return
+    import filelock
+
+    marker = files.hidden_beside(path, "lock")
+    try:
+        lock = filelock.FileLock(marker).acquire(timeout=0)
+    except filelock.Timeout:
+        raise W2VError(f"another run is saving to {path}; name another --checkpoint") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows removes it on release
+                marker.unlink()
 
 
 class Checkpoint(Origin):

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from w2v.request import REQUESTS, Request
 from w2v.settings import takes
 from w2v.training import starts
 from w2v.training.best import train_views
-from w2v.training.checkpoints import Checkpointer
+from w2v.training.checkpoints import Checkpointer, sole_writer
 from w2v.training.item_tables import add_unit_rows
 from w2v.training.parallel.transport import Transport, launched_ranks
 from w2v.training.pilot import with_tree
@@ -52,10 +53,11 @@ def train(
     transport = _transport(request.mpi)
     is_first = transport.rank == 0  # it alone reads, reports and writes
     progress = progress if progress and is_first else Progress()
-    with transport.failing_together(), silenced(not is_first):
+    with transport.failing_together(), silenced(not is_first), ExitStack() as locks:
         start = None
         if is_first:
             corpus, request = _find_files(corpus, request, keywords.get("phrases"))
+            locks.enter_context(sole_writer(request.checkpoint or request.resume))
             start = with_tree(starts.read(corpus, given, request, transport, progress), progress)
         start = starts.share(start, transport, request.temp_dir)
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
@@ -69,6 +71,8 @@ def train(
         model = train_views(start, progress, run) if is_best else run(Trainer, start, progress)
     if is_first:
         _deliver(model, start.corpus, request, given.get("center"))
+    if checkpointer.failure:  # the result is safe, but a file that was named is not written
+        raise checkpointer.failure
     return model
 
 

@@ -185,6 +185,8 @@ class Trainer:
         state.replicas = []
         if signal_number := max(self._transport.collect(checkpointer.signal_number)):
             progress.finish()
+            if checkpointer.failure:
+                raise checkpointer.failure
             log.info(f"Stopped. To go on, train the same corpus with --resume {checkpointer.path}")
             raise Stopped(signal_number)
         checkpointer.restart_clock()
