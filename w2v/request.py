@@ -44,7 +44,9 @@ class Request:
     init: "VectorsLike | None" = setting(
         None, source("VectorsLike"), "Start from this model or these vectors."
     )
-    mpi: bool = setting(False, SWITCH, "Be one rank of `mpiexec -n N w2v train --mpi ...`.")
+    mpi: bool | None = setting(
+        None, SWITCH, "Under mpiexec or srun: train one model together, or each rank its own."
+    )
     temp_dir: StrPath | None = setting(
         None,
         source()._replace(standard=lambda folder: folder),

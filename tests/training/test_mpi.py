@@ -112,3 +112,13 @@ def test_a_rank_uses_the_cores_that_it_was_given():
     assert share_of_cores(low, [low, low, high], math.inf) == 4
     assert share_of_cores(every, [every] * 3, math.inf) == 5
     assert share_of_cores(every, [every] * 2, 6) == 3
+
+
+@pytest.mark.parametrize("variable", ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"])
+def test_ranks_that_would_each_write_the_same_file_are_refused(corpus, monkeypatch, variable):
+    monkeypatch.setenv(variable, "2")
+    assert "--mpi" in run("train", corpus, code=2).stderr
+    assert "--mpi" in run("classic", "-train", corpus, "-output", "v.vec", code=2).stderr
+    assert not list(Path().iterdir())
+    run("train", corpus, *QUICK_FLAGS, "--no-mpi")
+    assert len(w2v.train(corpus, **QUICK).words) == len(w2v.load("vectors.vec"))

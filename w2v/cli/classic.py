@@ -46,7 +46,9 @@ def classic(
 ) -> None:
     """Run a word2vec.c command line, with that tool's defaults."""
     from w2v.corpus.vocabulary import write_vocabulary
+    from w2v.training.parallel.transport import refuse_several_ranks
 
+    refuse_several_ranks("Use `w2v train` with --mpi or --no-mpi.")
     if debug == 0:
         show_messages(quiet=True)
     if not output and not flags["save_vocab"]:

@@ -35,7 +35,8 @@ def _option(name: str, declaration: Setting) -> Callable[[Command], Command]:
     kind, spelling = declaration.kind, flag(name)
     details: dict[str, Any] = {"default": declaration.default, "help": declaration.help}
     if kind.typed_as is bool:
-        spelling += f"/--no-{spelling[2:]}" * declaration.default
+        if declaration.default is not False:
+            spelling += f"/--no-{spelling[2:]}"
         return click.option(spelling, is_flag=True, **details)
     typed_as = PATH if kind.typed_as == "path" else kind.typed_as
     details["type"] = typed_as if isinstance(kind.allowed, str) else click.Choice([*kind.allowed])

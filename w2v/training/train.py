@@ -23,7 +23,7 @@ from w2v.training import starts
 from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer, sole_writer
 from w2v.training.item_tables import add_unit_rows
-from w2v.training.parallel.transport import Transport, launched_ranks
+from w2v.training.parallel.transport import Transport, refuse_several_ranks
 from w2v.training.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
@@ -50,7 +50,7 @@ def train(
     given = in_standard_form((corpus.settings if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     request.check(given)
-    transport = _transport(request.mpi)
+    transport = _transport(request)
     is_first = transport.rank == 0  # it alone reads, reports and writes
     progress = progress if progress and is_first else Progress()
     with transport.failing_together(), silenced(not is_first), ExitStack() as locks:
@@ -76,13 +76,15 @@ def train(
     return model
 
 
-def _transport(mpi: bool) -> Transport:
-    if mpi:
+def _transport(request: Request) -> Transport:
+    if request.mpi:
         from w2v.training.parallel.mpi import MpiTransport
 
         return MpiTransport()
-    if launched_ranks()[1] > 1:
-        warn("this is one of several MPI ranks, but without --mpi each trains a model of its own")
+    if request.mpi is None and (request.output or request.checkpoint or request.resume):
+        refuse_several_ranks(
+            "Pass --mpi to train one model together, or --no-mpi if each has its own files."
+        )
     return Transport()
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.errors import SettingsError
 from w2v.machine import usable_cores
 
 Value = TypeVar("Value")
@@ -25,6 +26,15 @@ def launched_ranks() -> tuple[str, int]:
         if os.environ.get(name, "").isdigit():
             return launcher, int(os.environ[name])
     return "a PMIx launcher", 1 + int(os.environ.get("PMIX_RANK", "0") != "0")
+
+
+def refuse_several_ranks(remedy: str) -> None:
+    launcher, ranks = launched_ranks()
+    if ranks > 1:
+        raise SettingsError(
+            f"{launcher} started several ranks, and each would train alone and write the same "
+            f"file. {remedy}"
+        )
 
 
 class Transport:
