@@ -100,7 +100,7 @@ def compare(
         group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Stop when the --valid loss stops falling; keep the best epoch.
+        early_stop: Anneal and end the run once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
         text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
@@ -242,7 +242,7 @@ def diff(
         group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Stop when the --valid loss stops falling; keep the best epoch.
+        early_stop: Anneal and end the run once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
         text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
@@ -424,7 +424,7 @@ def measure(
         group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Stop when the --valid loss stops falling; keep the best epoch.
+        early_stop: Anneal and end the run once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
         text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
@@ -525,7 +525,7 @@ def train(
     checkpoint_every: float | None = 300.0,
     resume: StrPath | None = None,
     init: VectorsLike | None = None,
-    mpi: bool | None = False,
+    mpi: bool | None = None,
     temp_dir: StrPath | None = None,
 ) -> Model:
     """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
@@ -564,7 +564,7 @@ def train(
         group_by: Read a log: this column names a row's sequence. Several do so together.
         item: The log's column of items.
         order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Stop when the --valid loss stops falling; keep the best epoch.
+        early_stop: Anneal and end the run once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
         deterministic: The same bytes for the same seed and threads.
         text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
@@ -592,7 +592,7 @@ def train(
         checkpoint_every: How often, within an epoch.
         resume: Finish the run in this checkpoint.
         init: Start from this model or these vectors.
-        mpi: Be one rank of `mpiexec -n N w2v train --mpi ...`.
+        mpi: Under mpiexec or srun: train one model together, or each rank its own.
         temp_dir: Where the encoded corpus waits (4 bytes a token).
     """
 

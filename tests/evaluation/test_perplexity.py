@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -85,3 +86,25 @@ def test_compare_has_a_row_for_the_learned_tree(corpus):
     assert huffman.perplexity != learned.perplexity < 14
     w2v.plot_comparison([huffman, learned], "losses.svg")
     assert "hs-learned" in Path("losses.svg").read_text()
+
+
+@pytest.mark.parametrize("settings", [{}, {"arch": "cbow"}, {"direction": "forward"}])
+@pytest.mark.parametrize("loss", ["hs", "softmax"])
+def test_the_unigram_baseline_is_of_the_same_targets(corpus, loss, settings):
+    model, lines = w2v.train(corpus, loss=loss, **QUICK | settings), topic_lines(50, seed=1)
+    surprise = dict(zip(model.words, -np.log(model.counts / model.counts.sum()), strict=True))
+    ahead, behind = np.minimum(np.arange(10), 5), np.minimum(np.arange(10), 5)[::-1]
+    times = {"arch": np.ones(10), "direction": ahead}.get(next(iter(settings), ""), ahead + behind)
+    expected = np.mean([np.average([surprise[w] for w in line], weights=times) for line in lines])
+    scored = w2v.evaluate_perplexity(model, lines)
+    assert scored.unigram_perplexity == pytest.approx(np.exp(expected))
+
+
+def test_compare_gives_the_baseline_and_leaves_a_trace_running(corpus):
+    tracemalloc.start()
+    (result,) = w2v.compare(corpus, losses=["hs"], **QUICK)
+    assert tracemalloc.is_tracing() and result.memory < 1e7
+    tracemalloc.stop()
+    assert 55 < result.unigram_perplexity < 72
+    w2v.plot_comparison([result], "losses.svg")
+    assert "unigram" in Path("losses.svg").read_text()

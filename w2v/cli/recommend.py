@@ -12,7 +12,7 @@ from w2v import config
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows
 from w2v.cli.options import PATH
-from w2v.cli.query import typed_lines
+from w2v.cli.query import stop_if_overwritten, typed_lines
 
 if TYPE_CHECKING:
     from w2v.vectors.model import Model
@@ -54,6 +54,8 @@ def recommend(
     if (reading := options.given(reading)) and log is None:
         raise click.UsageError("the options for reading a log need --log")
     typed = None if items or log is not None or every_item else typed_lines(model)
+    if log is not None or every_item:
+        stop_if_overwritten(model)
     loaded = w2v.load_model(model)
     ranker, gaps, results = (
         loaded.recommender.ranker(mix, recency, keep_seen),

@@ -120,7 +120,7 @@ class PhraseText:
             log.info(f"Pass {stage}: {count:,} phrases, joined {times:,} times")
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def spelling(self) -> dict[str, Any]:
         """The keywords with which `train` spells other text as this now stands."""
         spelling = {"tokenize": self._config.tokenize, "lowercase": self._config.lowercase}
         return spelling | ({"phrases": self._joined} if self._joined else {})

@@ -30,6 +30,7 @@ class Perplexity:
     pairs: int
     tokens: int
     unknown_tokens: int
+    unigram_perplexity: float  # the baseline to beat: that of the training counts alone
 
 
 def count_as_trained(
@@ -77,4 +78,5 @@ def evaluate_perplexity(
         totals.pairs,
         tokens,
         tokens - held_out.tokens,
+        scorer.unigram_perplexity(),
     )

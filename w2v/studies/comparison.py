@@ -1,6 +1,7 @@
 """Every loss on one corpus, with the same settings and the same held-out text."""
 
 import math
+import threading
 import time
 import tracemalloc
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ from w2v.training.trainer import Trainer
 _HOLD_ONE_IN, _MOST_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
 _SLICE_SECONDS = 5.0
 _POINTS = 8  # of a curve
+_tracing = threading.Lock()  # tracemalloc counts for the whole process
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class LossResult(Scores):
     parameters: int = 0
     estimated: bool = False
     curve: list[Scores] = field(default_factory=list)
+    unigram_perplexity: float | None = None  # the baseline: that of the training counts alone
 
 
 @takes(SETTINGS)
@@ -99,6 +102,9 @@ def compare(
         Network(start.config, training)  # which refuses bad cut-offs before any loss is trained
     progress = progress or Progress()
     results = [_trial(start, held_out, questions, softmax_seconds, progress) for start in alike]
+    baseline = HeldOut(alike[0].config, held_out, {}).unigram_perplexity()
+    log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
+    results = [replace(result, unigram_perplexity=baseline) for result in results]
     if all(result.analogies is None for result in results if not result.estimated):
         warn(f"this corpus can answer no question of {questions}; name a set with --questions")
     return results
@@ -154,10 +160,13 @@ def _trial(
 def _measured_trainer(start: Start) -> tuple[Trainer, int]:
     """A trainer, and the bytes that it and its team take."""
     _ = Trainer(start).team  # compiles, which is not to be measured
-    tracemalloc.start()
-    trainer = Trainer(start)
-    _, memory = trainer.team, tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
+    with _tracing:
+        was_tracing = tracemalloc.is_tracing()
+        tracemalloc.start()
+        before, trainer = tracemalloc.get_traced_memory()[0], Trainer(start)
+        _, memory = trainer.team, tracemalloc.get_traced_memory()[0] - before
+        if not was_tracing:
+            tracemalloc.stop()
     return trainer, memory
 
 

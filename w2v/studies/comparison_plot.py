@@ -36,6 +36,8 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
             elif getattr(result, key) is not None:
                 points = [(point.seconds, scale * getattr(point, key)) for point in result.curve]
                 axes.plot(*zip(*points, strict=True), label=result.loss, **style)
+        if key == "perplexity" and (baseline := results[0].unigram_perplexity):
+            axes.axhline(baseline, color="grey", linestyle="--", label="unigram")
         axes.set(xlabel="Training time, seconds", xscale="log", ylabel=quantity)
         shortest, longest = axes.get_xlim()
         axes.xaxis.set_major_locator(

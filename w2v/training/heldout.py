@@ -9,16 +9,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v.config import Settled
 from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
 from w2v.inputs.task import Tables
+from w2v.inputs.windows import Reader, context_position, context_size, form_windows
+from w2v.kernels.jit import NO, kernel
 from w2v.kernels.rows import Weights
 from w2v.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
+from w2v.training.engine import Chunks
 from w2v.training.network import Network
-from w2v.training.parallel.lock_free import LockFreeTeam
+from w2v.training.parallel.lock_free import LockFreeTeam, new_reader
 
 _CHUNK_TOKENS = 1 << 11
 _NO_PAIRS = (
@@ -44,6 +48,22 @@ class HeldOut:
         self.corpus = corpus
         self.network = Network(replace(config, threads=1), corpus, saved)
 
+    def _chunks(self) -> Chunks:
+        size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
+        starts = np.arange(0, self.corpus.ids.length, size)
+        return new_chunks(starts, size, 0.0, starts + 1, 0, 1)
+
+    def unigram_perplexity(self) -> float:
+        """The baseline: the same targets, predicted from the training counts alone."""
+        network, chunks = self.network, self._chunks()
+        expected = network.keep * np.maximum(network.vocabulary.counts, 1)
+        times = np.zeros(len(expected), np.int64)
+        reader = new_reader(network, self.corpus, chunks.size)
+        _count_targets(
+            reader, chunks, network.config.arch == "cbow", network.centre_is_input, times
+        )
+        return perplexity_of(-np.log(expected / expected.sum()) @ times / max(1, times.sum()))
+
     def score(
         self,
         weights: Weights,
@@ -53,16 +73,29 @@ class HeldOut:
     ) -> Totals | None:
         """None if `pause()` cut it short."""
         corpus, totals, progress = self.corpus, Totals(), progress or Progress()
-        size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
-        starts = np.arange(0, corpus.ids.length, size)
-        chunks = new_chunks(starts, size, 0.0, starts + 1, 0, 1)
-        team = LockFreeTeam(self.network, weights, corpus, size, {}, threads)
+        chunks = self._chunks()
+        team = LockFreeTeam(self.network, weights, corpus, chunks.size, {}, threads)
         progress.start("scoring", corpus.tokens, "words")
         for totals in team.run(chunks, Totals(), pause):
             progress.update(totals.tokens)
         progress.finish()
-        if totals.chunks < len(starts):
+        if totals.chunks < len(chunks.starts):
             return None
         if not totals.pairs:
             raise W2VError(_NO_PAIRS)
         return totals
+
+
+@kernel
+def _count_targets(
+    reader: Reader, chunks: Chunks, cbow: bool, centre_is_input: bool, times: NDArray[np.int64]
+) -> None:
+    """How often each word is predicted."""
+    for index in range(len(chunks.starts)):
+        start, key = chunks.starts[index], chunks.keys[index]
+        windows = form_windows(reader, start, start + chunks.size, chunks.subsampling_key, ~key, NO)
+        for centre in range(windows.first, windows.last):
+            size = context_size(windows, centre)
+            for place in range(min(size, 1) if cbow else size):
+                target = context_position(windows, centre, place) if centre_is_input else centre
+                times[windows.words[target]] += 1

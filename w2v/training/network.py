@@ -51,8 +51,12 @@ class Network:
         """Whether a context lies to the left and to the right. Forward, inputs precede targets."""
         if self.config.direction == "both":
             return 1, 1
-        is_input = self.config.arch == "skipgram" and not isinstance(self.loss, DecisionLoss)
-        return (0, 1) if is_input else (1, 0)  # of the centre: see inputs/architectures.py
+        return (0, 1) if self.centre_is_input else (1, 0)
+
+    @property
+    def centre_is_input(self) -> bool:
+        """Whether the centre predicts its context, or the reverse: see inputs/architectures.py."""
+        return self.config.arch == "skipgram" and not isinstance(self.loss, DecisionLoss)
 
     @property
     def cost(self) -> float:

@@ -47,7 +47,7 @@ def train(
     model so far, whose weights go on changing once it returns.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
-    given = in_standard_form((corpus.settings if isinstance(corpus, PhraseText) else {}) | given)
+    given = in_standard_form((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     request.check(given)
     transport = _transport(request)

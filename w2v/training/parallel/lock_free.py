@@ -27,32 +27,37 @@ def new_cursor(first: int, end: int) -> NDArray[np.int64]:
     return np.array([first, end, 0], np.int64)
 
 
+def new_reader(network: Network, corpus: Corpus, size: int) -> Reader:
+    """For chunks of `size` ids."""
+    reach = network.task.reach
+    margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * reach)
+    positions = size + 2 * margin + 1 + max(LOOKAHEAD, reach)
+    words, left, right = np.zeros((3, positions), np.int32)
+    return Reader(
+        corpus.ids.mapped(),
+        network.keep_below,
+        margin,
+        reach,
+        network.config.shrinks_windows,
+        network.sides,
+        network.config.max_context > 0,
+        words,
+        left,
+        right,
+        Repeats.allocate(positions),
+    )
+
+
 class Worker:
     """One thread's scratch, and its call into the compiled loop."""
 
     def __init__(
         self, network: Network, weights: Weights, corpus: Corpus, size: int, decaying: Decaying
     ) -> None:
-        task, loss = network.task, network.loss
-        margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * task.reach)
-        positions = size + 2 * margin + 1 + max(LOOKAHEAD, task.reach)
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
-        words, left, right = np.zeros((3, positions), np.int32)
-        self.reader = Reader(
-            corpus.ids.mapped(),
-            network.keep_below,
-            margin,
-            task.reach,
-            network.config.shrinks_windows,
-            network.sides,
-            network.config.max_context > 0,
-            words,
-            left,
-            right,
-            Repeats.allocate(positions),
-        )
-        self.inputs = network.embedding.bind(weights, self._scratch, positions)
-        self.learner = loss.bind(weights, self._scratch)
+        self.reader = new_reader(network, corpus, size)
+        self.inputs = network.embedding.bind(weights, self._scratch, len(self.reader.words))
+        self.learner = network.loss.bind(weights, self._scratch)
         self._parts = self.learner, self.inputs, self.reader, decaying
 
     def compile(self) -> Callable[..., Any]:
