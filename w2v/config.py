@@ -44,7 +44,6 @@ LOG_COLUMNS = ("group_by", "item", "order_by")
 
 # --preset best. docs/quality.md has the reasons.
 _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
-_BEST_SUBWORD_EPOCHS = 0.4  # of the usual number
 
 _BASKET_CONTEXT = 10
 # For the softmaxes, on 7M tokens. Skip-gram predicts each token several times, so it overfits more.
@@ -309,7 +308,6 @@ class Config:
 
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
         """These settings with every open choice made. docs/training.md gives the reasons."""
-        share = _BEST_SUBWORD_EPOCHS if self.preset and self.subwords else 1
         decay = _WEIGHT_DECAY[self.arch] * _smallness(tokens)
         if self.has_items:  # decay blurs the fine likeness of items, and common ones need none
             decay *= min(1, _RARE_ITEM * words / tokens) ** 3
@@ -317,7 +315,7 @@ class Config:
         chosen = {
             "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
-            "epochs": round(share * self.usual_epochs(tokens)),
+            "epochs": self.usual_epochs(tokens),
             "lr": 0.05,
             "sample": 0.0 if self.has_items else float(f"{max(3e-4, 1 / words):.1g}"),
             "weight_decay": float(f"{min(decay, 100):.2g}") if is_regularised else 0.0,
