@@ -84,3 +84,8 @@ def test_a_stored_phrase_file_joins_what_it_did():
         w2v.Texts(["İstanbul l’homme in New York"]), phrases=STORED / "phrases.tsv", **RAW
     )
     assert tokens == ["istanbul_l'homme", "in", "new_york"]
+
+
+def test_a_stored_phrase_file_with_a_heading_brings_its_spelling():
+    phrases = STORED.with_name("version3") / "phrases.tsv"
+    assert list(w2v.tokenize(w2v.Texts(["In New York!"]), phrases=phrases)) == [["in", "new_york"]]
