@@ -85,3 +85,21 @@ def test_classic_and_a_continued_run_do_not(corpus):
 def test_frozen_rows_cannot_decay(corpus, model_file):
     with pytest.raises(w2v.SettingsError, match=r"--weight-decay.*--freeze"):
         w2v.train(corpus, init=model_file, freeze=True, weight_decay=1)
+
+
+@pytest.mark.parametrize("arch", ["skipgram", "cbow"])
+@pytest.mark.parametrize("settings", [{}, {"subwords": "3-4"}])
+@pytest.mark.parametrize("loss", LOSSES[1:])
+def test_a_regularised_softmax_starts_as_the_unigram_model(corpus, held_out, loss, settings, arch):
+    model = w2v.train(corpus, loss=loss, arch=arch, lr=1e-9, **QUICK | settings)
+    scored = w2v.evaluate_perplexity(model, held_out)
+    assert scored.perplexity == pytest.approx(scored.unigram_perplexity, rel=2e-3)
+
+
+@pytest.mark.parametrize("loss", LOSSES[1:])
+def test_and_decays_towards_it_where_there_is_nothing_to_learn(loss):
+    shares = 1 / np.arange(1, 201)
+    lines = np.random.default_rng(0).choice(200, (3000, 10), p=shares / shares.sum())
+    model = w2v.train(lines[:1000], loss=loss, min_count=1, sample=0, dim=16, threads=1)
+    scored = w2v.evaluate_perplexity(model, lines[1000:])
+    assert scored.perplexity == pytest.approx(scored.unigram_perplexity, rel=0.02)

@@ -22,7 +22,7 @@ from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
 from w2v.losses.base import Loss
 from w2v.losses.clusters import Clusters
 from w2v.losses.drivers.batches import Layered
-from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, train_layer
+from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20
 
@@ -98,6 +98,14 @@ class AdaptiveSoftmax(Loss):
         for _, projection in self.layout.clusters(weights):
             if projection is not None:
                 fill_orthonormal(projection, generator)
+
+    def unigram_scores(self) -> dict[str, Shares]:
+        """A cluster that sees only a projection of the input is left uniform."""
+        shares = {name: visits.copy() for name, visits in self.visits().items()}
+        for words, projection in self.layout.clusters(shares):  # type: ignore[arg-type]
+            words[:] = log_odds(words) if projection is None else 0  # type: ignore[arg-type]
+        shares.pop("projections", None)
+        return shares | {"head": log_odds(shares["head"])}
 
     def inherit(self, weights: Weights, earlier: Weights) -> None:
         """Only the differences within a layer count, so a new row starts at its layer's mean."""

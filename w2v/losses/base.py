@@ -42,6 +42,10 @@ class Loss(ABC):
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""
 
+    def unigram_scores(self) -> dict[str, Shares]:
+        """The score of each output row under which the loss is the unigram model, if it can be."""
+        return {}
+
     def inherit(self, weights: Weights, earlier: Weights) -> None:
         """Take over the rows of a model that has the first of these words."""
         for name in self.shapes().keys() & earlier.keys():

@@ -22,7 +22,16 @@ from w2v.inputs.task import Shares, Tables, Task
 from w2v.inputs.windows import Step, Windows
 from w2v.kernels.jit import method
 from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
-from w2v.losses.trees import Paths, build_tree, fork_at, grow_tree, node_shares, path_to, paths_of
+from w2v.losses.trees import (
+    Paths,
+    branch_log_odds,
+    build_tree,
+    fork_at,
+    grow_tree,
+    node_shares,
+    path_to,
+    paths_of,
+)
 
 
 class Walk(NamedTuple):
@@ -46,6 +55,9 @@ class HierarchicalSoftmax(DecisionLoss):
         shares: Shares = node_shares(paths, task.shares)
         mean_depth, deepest = float(shares.sum()), int(np.diff(paths.starts).max())
         super().__init__(task, Walk(paths), shares, mean_depth, deepest)
+
+    def unigram_scores(self) -> dict[str, Shares]:
+        return {self.matrix: branch_log_odds(self.tree, self.task.shares)}
 
     def tables(self) -> Tables:
         return {"tree": self.tree}

@@ -15,7 +15,7 @@ from w2v.kernels.jit import method, signed
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss
 from w2v.losses.drivers.batches import Layered, minibatch_size
-from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, train_layer
+from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 
 
 class OneLayer(NamedTuple):
@@ -37,6 +37,9 @@ class FullSoftmax(Loss):
 
     def visits(self) -> dict[str, Shares]:
         return {"output": self.task.shares}  # every row moves, but only in step with its share
+
+    def unigram_scores(self) -> dict[str, Shares]:
+        return {"output": log_odds(self.task.shares)}
 
     def inherit(self, weights: Weights, earlier: Weights) -> None:
         """Only the differences between rows count, so a new word starts at their mean."""

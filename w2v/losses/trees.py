@@ -133,6 +133,14 @@ def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64
     return totals
 
 
+def branch_log_odds(tree: Tree, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """At each node, how much likelier a token's path is to turn +1 than -1."""
+    words, weights = len(shares), leaf_weights(shares)
+    children = np.append(weights, node_shares(paths_of(tree, words), weights))
+    sides = np.bincount(np.delete(tree, words), np.delete(children, words))  # all but the root
+    return np.log(sides[1::2] / sides[::2])
+
+
 @kernel
 def _add_along_paths(
     paths: Paths, shares: NDArray[np.float64], totals: NDArray[np.float64]

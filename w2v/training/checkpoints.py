@@ -44,6 +44,7 @@ class Bookmark(NamedTuple):
     totals: Totals  # of the unfinished epoch
     frozen_words: int
     ranks: int
+    has_prior: bool = False  # versions 1 and 2 lack it
 
 
 class Stopped(KeyboardInterrupt):
@@ -149,8 +150,9 @@ class Checkpoint(Origin):
             raise W2VError(
                 f"{path} is a finished model, not a checkpoint. To train it further, use --init."
             )
-        bookmark = Bookmark._make(saved[name] for name in Bookmark._fields)
+        bookmark = Bookmark(**{name: saved[name] for name in Bookmark._fields if name in saved})
         self._bookmark = bookmark._replace(totals=Totals(*bookmark.totals))
+        self.has_prior = self._bookmark.has_prior
         self.frozen_words, self.vectors = self._bookmark.frozen_words, self._model.input_rows
 
     def config(self, given: Mapping[str, Any], ranks: int, has_valid: bool) -> Config:

@@ -77,6 +77,8 @@ def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[
 class Earlier(Origin):
     """The model or vectors that a run starts from. Their words keep their vectors."""
 
+    has_prior = False
+
     def __init__(self, init: VectorsLike, given: Mapping[str, Any], is_table: bool) -> None:
         """A corpus that `is_table` is read with the model's columns, unless others are given."""
         source = _open(init, given.get("encoding"))

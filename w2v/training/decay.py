@@ -1,6 +1,7 @@
 """Weight decay L: over an epoch, every input and output row shrinks by e^(-L x rate).
 
-The rows of words that the corpus lacks are spared: nothing would restore what they know.
+They shrink towards zero, or towards the point that `prior` gives. The rows of words that the
+corpus lacks are spared: nothing would restore what they know.
 
 Shrinking all rows at once would stop every thread. So an epoch makes a few sweeps over the rows,
 and each chunk does its own part of one, which any thread or replica can do, and redo, exactly.
@@ -13,11 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.kernels import simd
 from w2v.kernels.jit import inlined, kernel, signed, unsigned
 from w2v.kernels.rows import Rows, Weights, copy_scaled
 from w2v.training.network import Network
+from w2v.training.prior import Prior
 
-DecayingRows = dict[str, NDArray[np.bool_]]  # by matrix
+# By matrix: the first number of the point that each row shrinks towards; NaN if it is spared.
+DecayingRows = dict[str, NDArray[np.float32]]
 
 _MOST_IN_A_SWEEP = 0.05  # of a row's length
 _NOT_ROWS_OF_WORDS = ("projection", "projections")
@@ -38,32 +42,36 @@ def plan_sweeps(decay: float, rates: NDArray[np.float64]) -> NDArray[np.float64]
 class Decaying(NamedTuple):
     """The matrices that decay."""
 
-    matrices: NDArray[np.int64]  # each one's address, stride, height, and first place in `is_due`
-    is_due: NDArray[np.bool_]  # for each row
+    matrices: NDArray[np.int64]  # each one's address, stride, height, and first place in `targets`
+    targets: NDArray[np.float32]  # for each row, as in DecayingRows
 
     @classmethod
     def of(cls, rows: DecayingRows, *copies: Weights) -> "Decaying":
         """`rows` may be empty, and then nothing decays."""
         listed, first = [], 0
-        for name, is_due in rows.items():
+        for name, targets in rows.items():
             for matrix in (Rows.of(weights[name]) for weights in copies):
                 listed.append((matrix.address, matrix.stride, matrix.height, first))
-            first += len(is_due)
-        joined = np.concatenate([np.zeros(0, np.bool_), *rows.values()])
+            first += len(targets)
+        joined = np.concatenate([np.zeros(0, np.float32), *rows.values()])
         return cls(np.array(listed, np.int64).reshape(-1, 4), joined)
 
     def split(self, parts: int) -> list["Decaying"]:
         return [self._replace(matrices=some) for some in np.array_split(self.matrices, parts)]
 
 
-def decaying_rows(network: Network, is_absent: NDArray[np.bool_]) -> DecayingRows:
+def decaying_rows(network: Network, is_absent: NDArray[np.bool_], prior: Prior) -> DecayingRows:
     """All but the input rows of the absent words, and the output rows that are never visited."""
     if not network.config.weight_decay:
         return {}
     by_absent = network.embedding.visits(is_absent.astype(np.float64))
     rows = {name: visits == 0 for name, visits in by_absent.items()}
     rows |= {name: visits > 0 for name, visits in network.loss.visits().items()}
-    return {name: rows[name] for name in rows if not name.endswith(_NOT_ROWS_OF_WORDS)}
+    return {
+        name: np.where(decays, prior.get(name, 0), np.nan).astype(np.float32)
+        for name, decays in rows.items()
+        if not name.endswith(_NOT_ROWS_OF_WORDS)
+    }
 
 
 @inlined
@@ -72,9 +80,11 @@ def shrink(decaying: Decaying, parts: NDArray[np.float64], chunk: int) -> None:
     for matrix in range(len(matrices)):
         stride, height = matrices[matrix, 1], matrices[matrix, 2]
         for index in range(signed(parts[chunk, 0] * height), signed(parts[chunk, 1] * height)):
-            if decaying.is_due[unsigned(matrices[matrix, 3] + index)]:
-                address = matrices[matrix, 0] + index * stride
-                copy_scaled(address, parts[chunk, 2], address, stride)
+            target = decaying.targets[unsigned(matrices[matrix, 3] + index)]
+            if target == target:
+                address, factor = matrices[matrix, 0] + index * stride, parts[chunk, 2]
+                copy_scaled(address, factor, address, stride)
+                simd.write(address, 0, simd.read(address, 0) + (1 - factor) * target)
 
 
 @kernel

@@ -10,6 +10,7 @@ from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
+from w2v.training.prior import unigram_prior
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Origin:
     """Where a fresh run's weights come from. A continued or a resumed run's has more to give."""
 
     frozen_words = 0
+    has_prior = True  # not so for earlier vectors, whose first dimension is like any other
     vectors: Matrix  # those that the words start with, if any are frozen
 
     def tables(self) -> Tables:
@@ -45,4 +47,7 @@ class Origin:
         return np.zeros(words, np.bool_)
 
     def state(self, network: Network) -> State:
-        return State(network.new_weights())
+        weights = network.new_weights()
+        for name, firsts in unigram_prior(network).items():
+            weights[name][:, 0] += firsts
+        return State(weights)

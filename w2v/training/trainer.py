@@ -20,6 +20,7 @@ from w2v.training.network import Network
 from w2v.training.parallel.lock_free import LockFreeTeam
 from w2v.training.parallel.replicas import ReplicaTeam
 from w2v.training.parallel.transport import Transport
+from w2v.training.prior import unigram_prior
 from w2v.training.schedule import Schedule
 from w2v.training.starts import Start
 from w2v.vectors.model import UNTRAINED, Model
@@ -51,7 +52,8 @@ class Trainer:
         has_vector = start.origin.has_vectors(len(is_in_corpus))
         has_vector = has_vector | network.embedding.has_trained_rows(is_in_corpus)
         self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
-        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus)
+        prior = unigram_prior(network) if start.origin.has_prior else {}
+        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus, prior)
 
         state = self.state = start.origin.state(network)
         state.chunk_size = state.chunk_size or chunk_size(
@@ -180,6 +182,7 @@ class Trainer:
                 totals=state.totals,
                 frozen_words=self.network.frozen_words,
                 ranks=self._transport.size,
+                has_prior=self._origin.has_prior,
             )
             checkpointer.save(self.model(), state, bookmark)
         state.replicas = []

@@ -85,6 +85,12 @@ class Workspace(NamedTuple):
         )
 
 
+def log_odds(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The smallest scores whose softmax has these proportions. A class with none is the rarest."""
+    logs = np.log(np.maximum(shares, shares[shares > 0].min(initial=1)))
+    return logs - logs.mean()
+
+
 @routine
 def train_layer(
     work: Workspace, layer: Layer, pairs: Pairs, start: int, end: int, rate: float
