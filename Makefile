@@ -10,7 +10,7 @@ DEMO := build/demo/bin
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-torch demo bench
+.PHONY: test test-torch demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test: export OPENBLAS_NUM_THREADS = 1
@@ -37,6 +37,11 @@ demo: $(DEMO)/w2v $(CORPUS)
 
 bench: $(READY) $(CORPUS)
 	$(BIN)/python -m scripts.bench --corpus $(CORPUS) $(if $(ROUNDS),--rounds $(ROUNDS)) $(SUITES)
+
+# WORDS picks the cases by their names. With WORDS=--record, their figures are recorded anew.
+quality: export OPENBLAS_NUM_THREADS = 1
+quality: $(READY) build/corpus.txt build/prose.txt
+	$(BIN)/python -m scripts.quality $(WORDS)
 
 build/corpus.txt: | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_corpus.py $@

@@ -1,0 +1,70 @@
+"""Train every kind of model, and fail if a score falls beyond the noise between seeds.
+
+    python -m scripts.quality [--record] [WORD]...
+
+With words, only the cases whose names hold them all are trained.
+"""
+
+import argparse
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import fmean
+
+from scripts.quality import figures
+from scripts.quality.cases import CASES, Case, Scores, score, split_texts
+from w2v.machine import usable_cores
+
+RECORDED_SEEDS, CHECKED_SEED = (1, 2, 3), 4
+
+
+def check(case: Case, scores: Scores | str, recorded: figures.Figures) -> bool:
+    if isinstance(scores, str):
+        print(f"FAILED  {case.name}: {scores}", flush=True)
+        return False
+    holds, parts = True, []
+    for name, value in scores.items():
+        least = figures.lowest_allowed(recorded, case.name, name)
+        holds &= value >= least
+        usual = fmean(recorded[case.name][name])
+        parts.append(f"{name} {value:.1f} (recorded {usual:.1f}, least {least:.1f})")
+    print(f"{'ok    ' if holds else 'FELL  '}  {case.name}: {', '.join(parts)}", flush=True)
+    return holds
+
+
+def record(case: Case, runs: list[Scores | str], recorded: figures.Figures) -> bool:
+    if failures := [run for run in runs if isinstance(run, str)]:
+        return check(case, failures[0], recorded)
+    recorded[case.name] = {name: [round(run[name], 2) for run in runs] for name in runs[0]}
+    figures.write(recorded)
+    print(f"{case.name}: {recorded[case.name]}", flush=True)
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--record", action="store_true", help="replace the recorded figures")
+    parser.add_argument(
+        "--corpora", type=Path, default="build", help="has corpus.txt and prose.txt"
+    )
+    arguments, recorded = parser.parse_args(), figures.read()
+    cases = [case for case in CASES if all(word in case.name for word in arguments.words)]
+    if not cases:
+        parser.error("no case has all those words in its name")
+    seeds, passed = RECORDED_SEEDS if arguments.record else (CHECKED_SEED,), 0
+    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(usable_cores()) as pool:
+        split_texts(arguments.corpora, folder := Path(name))
+        jobs = [[pool.submit(score, case, folder, seed) for seed in seeds] for case in cases]
+        for case, own in zip(cases, jobs, strict=True):
+            runs = [job.result() for job in own]
+            passed += (
+                record(case, runs, recorded) if arguments.record else check(case, runs[0], recorded)
+            )
+    print(f"{passed} of {len(cases)} cases {'recorded' if arguments.record else 'hold'}")
+    sys.exit(passed < len(cases))
+
+
+if __name__ == "__main__":
+    main()
