@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 import w2v
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
 from w2v.inputs.windows import Windows, form_windows
 from w2v.kernels import internals

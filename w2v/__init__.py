@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from w2v.config import Config
+    from w2v.config.settings import Config
     from w2v.corpus.sources import Texts
     from w2v.errors import (
         NothingToLearnError,
@@ -55,7 +55,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "config": "Config",
+    "config.settings": "Config",
     "tables.phrase_files": "Phrase load_phrases save_phrases",
     "corpus.phrases": "PhraseText",
     "corpus.sources": "Texts",

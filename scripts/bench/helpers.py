@@ -51,7 +51,7 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
     import numpy as np
     import torch
 
-    from w2v.config import Config
+    from w2v.config.settings import Config
     from w2v.corpus.reader import CountedText
     from w2v.corpus.vocabulary import keep_probabilities
 
@@ -81,7 +81,7 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
 
 
 def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
-    from w2v.config import Config
+    from w2v.config.settings import Config
     from w2v.corpus.reader import CountedText
     from w2v.training.network import Network
 

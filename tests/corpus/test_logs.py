@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import w2v
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus.logs import read_groups
 
 CLEAN = 'order,item,time\nb,"Tea, green",10\na,Milk,2\nb,Oat milk,9\na,Bread,1\n'

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 import w2v
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus import idfile, reader
 from w2v.corpus.reader import CountedText
 from w2v.files import reading

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import w2v
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.inputs.task import Task
 from w2v.losses.adaptive import AdaptiveSoftmax
 from w2v.losses.cutoffs import cheapest_cutoffs, cluster_costs

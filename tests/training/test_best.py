@@ -6,7 +6,7 @@ import pytest
 import w2v
 from tests.support import LOSSES, QUICK, QUICK_FLAGS, purity, run, topic_lines, topic_of
 from tests.training.test_checkpoints import interrupted
-from w2v.config import FORMATS
+from w2v.config.settings import FORMATS
 from w2v.vectors.search import unit_rows
 
 BEST = {"preset": "best", **QUICK}

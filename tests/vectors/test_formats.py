@@ -11,7 +11,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import random_vectors, run
-from w2v.config import FORMATS
+from w2v.config.settings import FORMATS
 from w2v.files import reading
 from w2v.vectors.io import text
 

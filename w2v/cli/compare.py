@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 import w2v
-from w2v import config
-from w2v.catalogue import COMPARED
 from w2v.cli import options
 from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH
+from w2v.config import settings
+from w2v.config.catalogue import COMPARED
 from w2v.progress import format_bytes
 
 
@@ -23,9 +23,9 @@ from w2v.progress import format_bytes
     "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
 )
 @click.option("--plot", type=PATH, help="Draw quality against time to this .png, .svg or .pdf.")
-@options.settings(*config.LEARNING, "positions", "weight_decay", "tree", "cutoffs", "div")
-@options.settings(*config.COUNTING, *config.READING, "phrases")
-@options.settings(*config.LOG_COLUMNS, "threads", "seed")
+@options.settings(*settings.LEARNING, "positions", "weight_decay", "tree", "cutoffs", "div")
+@options.settings(*settings.COUNTING, *settings.READING, "phrases")
+@options.settings(*settings.LOG_COLUMNS, "threads", "seed")
 @options.temp_dir
 @options.as_json
 @options.quiet

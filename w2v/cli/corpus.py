@@ -6,17 +6,18 @@ from typing import Any
 import click
 
 import w2v
-from w2v import config, files
+from w2v import files
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
-from w2v.config import PHRASE_THRESHOLDS, Config
+from w2v.config import settings
+from w2v.config.settings import PHRASE_THRESHOLDS, Config
 
 
 @click.command(epilog="Example: w2v tokenize --tokenize words --lowercase raw/ | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.READING, "phrases", "items")
+@options.settings(*settings.READING, "phrases", "items")
 @options.quiet
 def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """The corpus as the trainer reads it, less lines with no token."""
@@ -30,7 +31,7 @@ def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 @click.command(epilog="Example: w2v vocab corpus.txt --min-count 1 | head")
 @options.corpus
 @options.text_output
-@options.settings(*config.COUNTING, *config.READING, "phrases", "group_by", "item", "items")
+@options.settings(*settings.COUNTING, *settings.READING, "phrases", "group_by", "item", "items")
 @options.temp_dir
 @options.as_json
 @options.quiet
@@ -80,7 +81,7 @@ def _numbers(text: str) -> list[float]:
 @click.option("--stop-words", type=PATH, help="A file of words never to join.")
 @click.option("--save", type=PATH, help="Write the phrases found to this file.")
 @click.option("--apply", type=PATH, help="Join the phrases in such a file, and learn none.")
-@options.settings(*config.READING)
+@options.settings(*settings.READING)
 @options.temp_dir
 @options.quiet
 def phrases(
@@ -91,7 +92,7 @@ def phrases(
     from w2v.tables.phrase_files import read_stop_words
 
     paths, rules = options.or_stdin(corpus), options.given(chosen)
-    reading = {name: rules.pop(name) for name in (*config.READING, "temp_dir") if name in rules}
+    reading = {name: rules.pop(name) for name in (*settings.READING, "temp_dir") if name in rules}
     if apply is not None and (rules or save):
         raise click.UsageError(
             "--apply learns nothing, so it takes no scoring options and no --save"

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 import w2v
-from w2v import config
 from w2v.cli import options
 from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
-from w2v.config import ANALOGY_METHODS, EVALUATED_WORDS
+from w2v.config import settings
+from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.progress import log
 
 _vectors = click.argument("vectors", type=PATH, default=options.DEFAULT_VECTORS)
@@ -89,7 +89,7 @@ def similarity(
 @evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
-@options.settings(*config.LAYOUT, "threads")
+@options.settings(*settings.LAYOUT, "threads")
 @options.as_json
 @options.quiet
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
@@ -116,8 +116,8 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     help="The corpus to count co-occurrence on; item models carry their own counts.",
 )
 @options.serving
-@click.option("--steps", type=POSITIVE, default=config.MOST_STEPS, help="Sample at most so many.")
-@options.settings(*config.LOG_COLUMNS, *config.LAYOUT)
+@click.option("--steps", type=POSITIVE, default=settings.MOST_STEPS, help="Sample at most so many.")
+@options.settings(*settings.LOG_COLUMNS, *settings.LAYOUT)
 @options.as_json
 @options.quiet
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:

@@ -11,9 +11,9 @@ import click
 
 from w2v import files
 from w2v.cli.display import say, show_messages
-from w2v.config import MIX, SETTINGS
-from w2v.request import REQUESTS
-from w2v.settings import Setting, flag
+from w2v.config.declarations import Setting, flag
+from w2v.config.request import REQUESTS
+from w2v.config.settings import MIX, SETTINGS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

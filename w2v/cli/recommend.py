@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import w2v
-from w2v import config
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows
 from w2v.cli.options import PATH
 from w2v.cli.query import stop_if_overwritten, typed_lines
+from w2v.config import settings
 
 if TYPE_CHECKING:
     from w2v.vectors.model import Model
@@ -27,7 +27,7 @@ Block = Iterable[tuple[Any, list[str]]]  # histories, each with what names it
 @click.option("--log", type=PATH, help="Answer for each group of this log.")
 @click.option("--all", "every_item", is_flag=True, help="Answer for each item.")
 @options.serving
-@options.settings(*config.LOG_COLUMNS, "header", *config.ENCODING)
+@options.settings(*settings.LOG_COLUMNS, "header", *settings.ENCODING)
 @options.as_json
 @options.quiet
 def recommend(

@@ -8,17 +8,17 @@ from typing import Any
 import click
 
 import w2v
-from w2v import config
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
+from w2v.config import settings
 from w2v.progress import log
 
 _ROWS_ON_A_TERMINAL = 20
 
 _by = click.option("--by", metavar="COL", help="Each value of this column of a table is a corpus.")
 _training = options.settings(
-    "loss", *config.LEARNING, "positions", "weight_decay", *config.COUNTING, *config.READING,
+    "loss", *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *settings.READING,
     "phrases", "threads", "seed", "deterministic",
 )  # fmt: skip
 
@@ -30,7 +30,7 @@ _training = options.settings(
 @click.option("--weat", type=PATH, help="The effect size of this file's four word lists.")
 @_by
 @click.option(
-    "--runs", default=config.RUNS, help="Trainings on resampled documents, for each corpus."
+    "--runs", default=settings.RUNS, help="Trainings on resampled documents, for each corpus."
 )
 @options.k
 @click.option("--plot", type=PATH, help="Draw the corpora's intervals to this .png, .svg or .pdf.")

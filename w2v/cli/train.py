@@ -8,8 +8,8 @@ import w2v
 from w2v.cli import options
 from w2v.cli.display import progress_display
 from w2v.cli.options import PATH
-from w2v.config import SETTINGS
-from w2v.request import REQUESTS
+from w2v.config.request import REQUESTS
+from w2v.config.settings import SETTINGS
 
 
 @click.command(epilog="Example: w2v train --tokenize words --lowercase books/ -o model.w2v")

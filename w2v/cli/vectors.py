@@ -9,7 +9,7 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows
 from w2v.cli.options import PATH, POSITIVE
-from w2v.config import VECTOR_SETS
+from w2v.config.settings import VECTOR_SETS
 from w2v.progress import log
 
 

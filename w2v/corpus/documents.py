@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.declarations import column_names
+from w2v.config.settings import Config
 from w2v.corpus import sources
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
@@ -18,7 +19,6 @@ from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.errors import SettingsError
 from w2v.progress import Progress
-from w2v.settings import column_names
 from w2v.tables.columns import read_texts
 from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
 

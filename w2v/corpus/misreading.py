@@ -3,7 +3,7 @@
 import re
 
 from w2v import files
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.tables.detection import is_number, sample_rows

@@ -18,7 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.config import PHRASE_THRESHOLDS, READING, Config, only
+from w2v.config.declarations import takes
+from w2v.config.settings import PHRASE_THRESHOLDS, READING, Config, only
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.joining import Joinable, Keys, pair_keys
 from w2v.corpus.reader import CountedText
@@ -26,7 +27,6 @@ from w2v.corpus.sources import Source
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log
-from w2v.settings import takes
 from w2v.tables.phrase_files import Phrase, PhraseList, read_stop_words
 from w2v.threads import map_in_order
 from w2v.tokens import replace_spaces

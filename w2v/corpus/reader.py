@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus import items, logs, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids

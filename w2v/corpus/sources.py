@@ -7,13 +7,13 @@ from itertools import chain, islice
 from typing import Any
 
 from w2v import files
-from w2v.config import Config
+from w2v.config.declarations import column_names
+from w2v.config.settings import Config
 from w2v.corpus import items
 from w2v.corpus.misreading import check_is_running_text
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath, reading
 from w2v.files.paths import is_bookkeeping
-from w2v.settings import column_names
 from w2v.tables import columns, frames
 from w2v.tables.cells import ROWS_PER_BATCH, ListCell, check_item_lengths, has_lists, typed_batch
 from w2v.tables.folders import parts_of

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from w2v.config import COUNTING, READING, Config, only
+from w2v.config.declarations import takes
+from w2v.config.settings import COUNTING, READING, Config, only
 from w2v.corpus import items, sources
 from w2v.corpus.sources import Source
 from w2v.errors import warn
 from w2v.files import StrPath
 from w2v.progress import Progress
-from w2v.settings import takes
 from w2v.tables.cells import MAX_ITEM_BYTES, check_item_lengths, encodable
 from w2v.tokens import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END, is_too_long
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import ANALOGY_METHODS, EVALUATED_WORDS
+from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.errors import SettingsError, W2VError
 from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_alternatives

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
+from w2v.config.declarations import as_switch
 from w2v.errors import SettingsError
-from w2v.settings import as_switch
 from w2v.tokens import replace_spaces
 from w2v.vectors.store import Vectors
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import MIX, MOST_STEPS
+from w2v.config.declarations import takes
+from w2v.config.settings import MIX, MOST_STEPS
 from w2v.corpus.cooccurrence import sample_of
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.sources import Source
@@ -17,7 +18,6 @@ from w2v.evaluation.steps import Steps
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.progress import Progress, log
-from w2v.settings import takes
 from w2v.training.item_tables import count_tables
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model

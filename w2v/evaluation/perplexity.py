@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, cast
 
-from w2v.catalogue import LOSSES
-from w2v.config import LOG_COLUMNS, READING, Settled, only
+from w2v.config.catalogue import LOSSES
+from w2v.config.declarations import takes
+from w2v.config.settings import LOG_COLUMNS, READING, Settled, only
 from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -13,7 +14,6 @@ from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.machine import usable_cores
 from w2v.progress import Progress
-from w2v.settings import takes
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import EVALUATED_WORDS
+from w2v.config.settings import EVALUATED_WORDS
 from w2v.errors import W2VError
 from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_rows

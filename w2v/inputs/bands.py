@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.errors import W2VError
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs

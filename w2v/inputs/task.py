@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Settled
+from w2v.config.settings import Settled
 
 Shares = NDArray[np.float64]
 Tables = Mapping[str, NDArray[Any]]  # a saved model's, by the names in docs/formats.md

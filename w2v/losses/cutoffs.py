@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.inputs.bands import DECADES, PAPER_DIV, Ranks, given_cutoffs, narrowed
 from w2v.inputs.task import Task
 

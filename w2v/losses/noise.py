@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.inputs.task import Task
 from w2v.kernels.jit import inlined, signed, unsigned
 from w2v.kernels.random import draw, prepare_draw, random_bits

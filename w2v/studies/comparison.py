@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from w2v.catalogue import LEARNED_HS, LOSSES
-from w2v.config import SETTINGS, Config, refuse_settings
+from w2v.config.catalogue import LEARNED_HS, LOSSES
+from w2v.config.declarations import takes
+from w2v.config.settings import SETTINGS, Config, refuse_settings
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText
@@ -23,7 +24,6 @@ from w2v.evaluation.analogies import evaluate_analogies
 from w2v.evaluation.questions import read_questions
 from w2v.files import StrPath
 from w2v.progress import Progress, log, silenced
-from w2v.settings import takes
 from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
 from w2v.training.heldout import HeldOut, perplexity_of, require_pairs

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
-from w2v.config import Settled
+from w2v.config.settings import Settled
 from w2v.corpus.documents import Documents
 from w2v.machine import usable_cores
 from w2v.progress import Progress, silenced

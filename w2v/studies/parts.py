@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus.documents import Documents
 from w2v.corpus.interning import LINE_END
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2v.config import Settled
+from w2v.config.settings import Settled
 from w2v.inputs.task import Tables
 from w2v.progress import Progress, log
 from w2v.training.checkpoints import Checkpoint

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Settled
+from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
 from w2v.errors import W2VError
 from w2v.inputs.task import Tables

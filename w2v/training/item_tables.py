@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.corpus.cooccurrence import Occurrences, add_earlier, sample_of
 from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END

@@ -4,8 +4,8 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from w2v.catalogue import LOSSES
-from w2v.config import MAX_WINDOW, Config, Settled
+from w2v.config.catalogue import LOSSES
+from w2v.config.settings import MAX_WINDOW, Config, Settled
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
 from w2v.errors import W2VError

@@ -4,7 +4,7 @@ import math
 import time
 from dataclasses import replace
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.inputs.task import Tables
 from w2v.losses.learned_trees import learn_tree
 from w2v.progress import Progress, log, silenced

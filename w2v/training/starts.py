@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import Config, Settled
+from w2v.config.request import Request
+from w2v.config.settings import Config, Settled
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source, is_table
@@ -16,7 +17,6 @@ from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.machine import usable_cores
 from w2v.progress import Progress
-from w2v.request import Request
 from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier

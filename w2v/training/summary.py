@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2v.catalogue import LOSSES
+from w2v.config.catalogue import LOSSES
 from w2v.corpus.reader import Corpus
 from w2v.errors import warn
 from w2v.progress import log

@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from w2v import files
-from w2v.config import SETTINGS, in_standard_form
+from w2v.config.declarations import takes
+from w2v.config.request import REQUESTS, Request
+from w2v.config.settings import SETTINGS, in_standard_form
 from w2v.corpus import sources
 from w2v.corpus.phrases import PhraseText
 from w2v.corpus.reader import Corpus
@@ -17,8 +19,6 @@ from w2v.corpus.vocabulary import write_vocabulary
 from w2v.errors import NothingToLearnError, warn
 from w2v.files import StrPath
 from w2v.progress import Progress, log, silenced
-from w2v.request import REQUESTS, Request
-from w2v.settings import takes
 from w2v.training import starts
 from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer, sole_writer

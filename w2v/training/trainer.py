@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from w2v.catalogue import LOSSES
+from w2v.config.catalogue import LOSSES
 from w2v.errors import W2VError
 from w2v.machine import usable_cores
 from w2v.progress import Progress, format_bytes, log

@@ -1,9 +1,9 @@
 """From one file format to another."""
 
 from w2v import files
+from w2v.config.declarations import as_switch
 from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.settings import as_switch
 from w2v.vectors.io.formats import input_paths, output_paths
 from w2v.vectors.io.reading import open_file, select
 from w2v.vectors.io.writing import write_vectors

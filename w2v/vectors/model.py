@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import MIX, VECTOR_SETS, Config
+from w2v.config.settings import MIX, VECTOR_SETS, Config
 from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config import MIX
+from w2v.config.settings import MIX
 from w2v.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
 from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from w2v import files
-from w2v.config import FORMATS
+from w2v.config.settings import FORMATS
 from w2v.errors import SettingsError
 from w2v.files import StrPath
 

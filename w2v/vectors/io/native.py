@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from w2v import files
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.errors import SettingsError
 from w2v.files import StrPath
 from w2v.files.container import (

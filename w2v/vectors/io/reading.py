@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.files.container import is_container, read_container

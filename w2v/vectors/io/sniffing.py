@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from w2v.config import MAX_DIM
+from w2v.config.settings import MAX_DIM
 from w2v.errors import W2VError
 from w2v.files.container import is_container
 from w2v.vectors.io import fasttext

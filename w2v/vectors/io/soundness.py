@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config import Config
+from w2v.config.settings import Config
 from w2v.files.container import Array, Container
 
 _LARGEST_WEIGHT = 1e9  # no run that converged comes near it; a flipped exponent mostly passes it

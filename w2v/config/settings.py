@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
-from w2v import settings as kinds
-from w2v.catalogue import LOSSES
-from w2v.conflicts import conflicts
-from w2v.errors import SettingsError
-from w2v.settings import (
+from w2v.config import declarations as kinds
+from w2v.config.catalogue import LOSSES
+from w2v.config.conflicts import conflicts
+from w2v.config.declarations import (
     SWITCH,
     Columns,
     Need,
@@ -22,6 +21,7 @@ from w2v.settings import (
     setting,
     whole,
 )
+from w2v.errors import SettingsError
 from w2v.tokens import RULES, Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, fields
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
+from w2v.config.synonyms import advice
 from w2v.errors import SettingsError
-from w2v.synonyms import advice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Columns = str | tuple[str, ...]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from w2v.config import Config
+    from w2v.config.settings import Config
 
 
 def conflicts(config: "Config", given: Mapping[str, Any]) -> Iterator[str]:

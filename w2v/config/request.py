@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from w2v.config import FORMATS, Config
+from w2v.config.declarations import SWITCH, choice, declared, real, setting, source, standardise
+from w2v.config.settings import FORMATS, Config
 from w2v.errors import SettingsError
 from w2v.files import StrPath
-from w2v.settings import SWITCH, choice, declared, real, setting, source, standardise
 
 if TYPE_CHECKING:
     from w2v.corpus.sources import Source

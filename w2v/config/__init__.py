@@ -1,0 +1,1 @@
+"""Every setting, declared once: its option, its check, its keyword and its help follow."""
