@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v import machine
+from w2v.runtime import machine
 
 VERSION_2 = {
     "job/cpu.max": "250000 100000",

@@ -9,9 +9,9 @@ import pytest
 
 import w2v
 from tests.support import QUICK, topic_lines
-from w2v.errors import warn
-from w2v.progress import log, silenced
-from w2v.threads import map_in_order
+from w2v.runtime.errors import warn
+from w2v.runtime.progress import log, silenced
+from w2v.runtime.threads import map_in_order
 
 
 def say(message):

@@ -13,13 +13,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from w2v.config.settings import Config
     from w2v.corpus.sources import Texts
-    from w2v.errors import (
-        NothingToLearnError,
-        SettingsError,
-        UnknownWordError,
-        W2VError,
-        W2VWarning,
-    )
     from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
     from w2v.evaluation.next_item import NextItemScores, Ranking
     from w2v.evaluation.perplexity import Perplexity
@@ -35,7 +28,14 @@ if TYPE_CHECKING:
         tokenize,
         train,
     )
-    from w2v.progress import Progress
+    from w2v.runtime.errors import (
+        NothingToLearnError,
+        SettingsError,
+        UnknownWordError,
+        W2VError,
+        W2VWarning,
+    )
+    from w2v.runtime.progress import Progress
     from w2v.studies.change import Changes, WordChange
     from w2v.studies.comparison import LossResult, Scores
     from w2v.studies.comparison_plot import plot_comparison
@@ -60,7 +60,7 @@ _EXPORTS = {
     "corpus.phrases": "PhraseText",
     "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",
-    "errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
+    "runtime.errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
     "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
     "studies.change": "Changes WordChange diff",
     "studies.measurement": "Measurement measure",
@@ -70,7 +70,7 @@ _EXPORTS = {
     "evaluation.next_item": "NextItemScores Ranking evaluate_next_item",
     "evaluation.perplexity": "Perplexity evaluate_perplexity",
     "evaluation.similarity": "SimilarityScores evaluate_similarity",
-    "progress": "Progress",
+    "runtime.progress": "Progress",
     "training.train": "train",
     "vectors.alignment": "Alignment align",
     "vectors.blend": "blend",

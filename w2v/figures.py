@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from w2v import files
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
+from w2v.runtime.errors import SettingsError, W2VError, warn
 
 Figure = Any  # matplotlib's
 Axes = Any

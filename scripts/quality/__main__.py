@@ -14,7 +14,7 @@ from statistics import fmean
 
 from scripts.quality import figures
 from scripts.quality.cases import CASES, Case, Scores, score, split_texts
-from w2v.machine import usable_cores
+from w2v.runtime.machine import usable_cores
 
 RECORDED_SEEDS, CHECKED_SEED = (1, 2, 3), 4
 

@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, purity, topic_lines, topic_of
-from w2v.pieces import hash_pieces
+from w2v.tokens.ngrams import hash_pieces
 
 PATHS = {
     "plain": {},

@@ -15,7 +15,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import run
-from w2v.pieces import hash_pieces
+from w2v.tokens.ngrams import hash_pieces
 from w2v.vectors.io import reading
 from w2v.vectors.io.fasttext import MAGIC
 

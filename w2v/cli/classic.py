@@ -9,8 +9,8 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.display import progress_display, show_messages
 from w2v.cli.options import PATH
-from w2v.errors import warn
-from w2v.tokens import replace_spaces
+from w2v.runtime.errors import warn
+from w2v.tokens.spelling import replace_spaces
 
 
 @click.command(epilog="Example: w2v classic -train text8 -output vectors.bin -size 200 -binary 1")
@@ -76,7 +76,7 @@ def classic(
 def _translate(
     hs: int, negative: int, cbow: int, alpha: float | None, threads: int, **same: Any
 ) -> dict[str, Any]:
-    from w2v.machine import usable_cores
+    from w2v.runtime.machine import usable_cores
 
     if not hs and negative < 1:
         raise click.UsageError("-hs 0 with -negative 0 would train nothing")

@@ -11,7 +11,7 @@ from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH
 from w2v.config import settings
 from w2v.config.catalogue import COMPARED
-from w2v.progress import format_bytes
+from w2v.runtime.progress import format_bytes
 
 
 @click.command(epilog="Example: w2v compare corpus.txt --epochs 3 --plot losses.png")

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from w2v.cli.streams import escape_controls
-from w2v.progress import Progress, log
+from w2v.runtime.progress import Progress, log
 from w2v.tables.quoting import quote
 
 Row = Sequence[object]

@@ -11,7 +11,7 @@ from w2v.cli.display import percent, print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
 from w2v.config import settings
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
-from w2v.progress import log
+from w2v.runtime.progress import log
 
 _vectors = click.argument("vectors", type=PATH, default=options.DEFAULT_VECTORS)
 _top = click.option(

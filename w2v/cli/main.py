@@ -23,8 +23,8 @@ from w2v.cli import (
     vectors,
 )
 from w2v.cli.display import show_messages
-from w2v.errors import SettingsError, W2VError
 from w2v.files.writing import is_closed_pipe
+from w2v.runtime.errors import SettingsError, W2VError
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
 

@@ -16,7 +16,7 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, say
 from w2v.cli.options import PATH
-from w2v.errors import W2VError, warn
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from w2v.cli import options
 from w2v.cli.display import print_json, print_rows, progress_display
 from w2v.cli.options import PATH, POSITIVE
 from w2v.config import settings
-from w2v.progress import log
+from w2v.runtime.progress import log
 
 _ROWS_ON_A_TERMINAL = 20
 

@@ -10,7 +10,7 @@ from w2v.cli import options
 from w2v.cli.display import print_json, print_rows
 from w2v.cli.options import PATH, POSITIVE
 from w2v.config.settings import VECTOR_SETS
-from w2v.progress import log
+from w2v.runtime.progress import log
 
 
 @click.command(epilog="Example: w2v convert model.w2v small.bin --top 50000")

@@ -14,7 +14,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from w2v.config.synonyms import advice
-from w2v.errors import SettingsError
+from w2v.runtime.errors import SettingsError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Columns = str | tuple[str, ...]

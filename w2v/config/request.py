@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from w2v.config.declarations import SWITCH, choice, declared, real, setting, source, standardise
 from w2v.config.settings import FORMATS, Config
-from w2v.errors import SettingsError
 from w2v.files import StrPath
+from w2v.runtime.errors import SettingsError
 
 if TYPE_CHECKING:
     from w2v.corpus.sources import Source

@@ -21,8 +21,8 @@ from w2v.config.declarations import (
     setting,
     whole,
 )
-from w2v.errors import SettingsError
-from w2v.tokens import RULES, Phrases, Tokenizer
+from w2v.runtime.errors import SettingsError
+from w2v.tokens.spelling import RULES, Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector")
 VECTOR_SETS = ("input", "output", "sum")

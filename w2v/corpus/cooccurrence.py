@@ -6,12 +6,12 @@ They are counted one item at a time, so that no V x V table is needed.
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.arrays import Matrix
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
 from w2v.kernels.jit import inlined, kernel
-from w2v.machine import usable_cores
-from w2v.threads import map_in_order
+from w2v.runtime.arrays import Matrix
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.threads import map_in_order
 
 Table = tuple[Ids, Matrix]  # each item's others, commonest first, and their counts
 

@@ -17,10 +17,10 @@ from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText, Tally
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import SettingsError
-from w2v.progress import Progress
+from w2v.runtime.errors import SettingsError
+from w2v.runtime.progress import Progress
 from w2v.tables.columns import read_texts
-from w2v.tokens import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
+from w2v.tokens.spelling import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
 
 RULE = "A document is a file of a folder, a row of a table, or else a line."
 

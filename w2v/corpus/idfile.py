@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.interning import LINE_END, translate
-from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.threads import map_in_order
+from w2v.runtime.errors import W2VError
+from w2v.runtime.threads import map_in_order
 
 Ids = NDArray[np.int32]
 

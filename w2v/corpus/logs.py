@@ -10,10 +10,10 @@ from w2v.config.settings import Config
 from w2v.corpus.counting import DELIMITED, TokenCounter
 from w2v.corpus.idfile import Ids
 from w2v.corpus.ordering import SortKeys
-from w2v.progress import Progress
+from w2v.runtime.progress import Progress
 from w2v.tables.cells import Batch, check_item_lengths, has_lists, items_in
 from w2v.tables.columns import Table, name_of, read_columns
-from w2v.tokens import SEQUENCE_END, TOKEN_END, tidy
+from w2v.tokens.spelling import SEQUENCE_END, TOKEN_END, tidy
 
 _CHARACTERS_PER_BLOCK = 1 << 20
 

@@ -4,8 +4,8 @@ import re
 
 from w2v import files
 from w2v.config.settings import Config
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.detection import is_number, sample_rows
 from w2v.tables.json_lines import looks_like_json, starts_an_array
 

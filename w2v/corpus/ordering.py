@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}

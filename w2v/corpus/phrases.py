@@ -24,12 +24,12 @@ from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.joining import Joinable, Keys, pair_keys
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
-from w2v.progress import Progress, log
+from w2v.runtime.errors import SettingsError, W2VError, warn
+from w2v.runtime.progress import Progress, log
+from w2v.runtime.threads import map_in_order
 from w2v.tables.phrase_files import Phrase, PhraseList, read_stop_words
-from w2v.threads import map_in_order
-from w2v.tokens import replace_spaces
+from w2v.tokens.spelling import replace_spaces
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23

@@ -22,12 +22,12 @@ from w2v.corpus.interning import LINE_END, TOO_LONG
 from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
-from w2v.machine import usable_cores
-from w2v.progress import Progress
+from w2v.runtime.errors import W2VError, warn
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress
 from w2v.tables.cells import MAX_ITEM_BYTES
-from w2v.tokens import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
+from w2v.tokens.spelling import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 
 # Past either limit the rarest tokens are forgotten, which bounds memory.
 MAX_DISTINCT_TOKENS = 12_000_000

@@ -8,11 +8,11 @@ from w2v.config.declarations import takes
 from w2v.config.settings import COUNTING, READING, Config, only
 from w2v.corpus import items, sources
 from w2v.corpus.sources import Source
-from w2v.errors import warn
 from w2v.files import StrPath
-from w2v.progress import Progress
+from w2v.runtime.errors import warn
+from w2v.runtime.progress import Progress
 from w2v.tables.cells import MAX_ITEM_BYTES, check_item_lengths, encodable
-from w2v.tokens import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END, is_too_long
+from w2v.tokens.spelling import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END, is_too_long
 
 
 def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import quote, unquote
 from w2v.tables.sheets import parse_sheet
-from w2v.tokens import Tokenizer
+from w2v.tokens.spelling import Tokenizer
 
 Counts = StrPath | Mapping[str, int]
 

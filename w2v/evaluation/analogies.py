@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
-from w2v.errors import SettingsError, W2VError
 from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_alternatives
 from w2v.evaluation.questions import Question, read_questions
 from w2v.files import StrPath
+from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
 

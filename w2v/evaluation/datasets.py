@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.progress import log
+from w2v.runtime.errors import W2VError
+from w2v.runtime.progress import log
 
 BUILT_IN = "builtin"
 _WORD2VEC = (

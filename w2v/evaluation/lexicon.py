@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from w2v.config.declarations import as_switch
-from w2v.errors import SettingsError
-from w2v.tokens import replace_spaces
+from w2v.runtime.errors import SettingsError
+from w2v.tokens.spelling import replace_spaces
 from w2v.vectors.store import Vectors
 
 

@@ -12,12 +12,12 @@ from w2v.corpus.cooccurrence import sample_of
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, count_as_trained, read_as_trained
 from w2v.evaluation.steps import Steps
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
-from w2v.progress import Progress, log
+from w2v.runtime.errors import SettingsError, W2VError, warn
+from w2v.runtime.progress import Progress, log
 from w2v.training.item_tables import count_tables
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model

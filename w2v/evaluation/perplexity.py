@@ -10,10 +10,10 @@ from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.machine import usable_cores
-from w2v.progress import Progress
+from w2v.runtime.errors import W2VError
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model

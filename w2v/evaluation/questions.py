@@ -8,8 +8,8 @@ from itertools import permutations
 from pathlib import Path
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError
 from w2v.tables.detection import Row
 from w2v.tables.sheets import Sheet, parse_sheet
 

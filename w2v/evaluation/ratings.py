@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import find_columns
 from w2v.tables.detection import is_number, names_an_index
 from w2v.tables.sheets import Sheet, read_sheet

@@ -16,7 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 
 if TYPE_CHECKING:  # checking an output's name must not wait for NumPy
     from numpy.typing import NDArray

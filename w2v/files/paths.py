@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from pathlib import Path
 
-from w2v.errors import W2VError, warn
+from w2v.runtime.errors import W2VError, warn
 
 StrPath = str | os.PathLike[str]
 

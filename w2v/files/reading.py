@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
-from w2v.errors import W2VError
 from w2v.files import compression
 from w2v.files.paths import StrPath, display_name
+from w2v.runtime.errors import W2VError
 
 BLOCK_BYTES = 1 << 20
 PARQUET = rb"PAR1[\x15\x19]"

@@ -11,10 +11,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from w2v.errors import SettingsError, W2VError
 from w2v.files import container
 from w2v.files.compression import compressing
 from w2v.files.paths import StrPath, is_stdout, is_stream
+from w2v.runtime.errors import SettingsError, W2VError
 
 
 def check_outputs(

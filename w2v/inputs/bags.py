@@ -37,7 +37,7 @@ from w2v.kernels.rows import (
     row,
 )
 from w2v.kernels.sums import Summing, spread_change, sum_rows
-from w2v.pieces import Pieces, hash_pieces
+from w2v.tokens.ngrams import Pieces, hash_pieces
 
 _MOST_LOAD = 1.5
 _LOADS = 1 << 14  # kept by the low bits of a row's slot. A clash only adds a little load.

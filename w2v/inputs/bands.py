@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import Config
-from w2v.errors import W2VError
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Tables, Task
@@ -31,6 +30,7 @@ from w2v.kernels.rows import (
     rows_at,
 )
 from w2v.kernels.simd import FLOAT_BYTES
+from w2v.runtime.errors import W2VError
 
 Ranks = NDArray[np.int64]
 

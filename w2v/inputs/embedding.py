@@ -11,7 +11,7 @@ from w2v.inputs.gathering import Inputs, Plain
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.hot_rows import Heat, HotRows
 from w2v.kernels.rows import Matrix, Rows, Scratch, Weights
-from w2v.threads import map_in_order
+from w2v.runtime.threads import map_in_order
 
 _STARTING_SPREAD = {"skipgram": 0.2, "cbow": 1.0}  # by measured analogies; CBOW averages it down
 _ROWS_PER_DRAW = 1 << 12

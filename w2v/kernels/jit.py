@@ -15,7 +15,7 @@ import numpy as np
 from numba.extending import overload_method
 
 from w2v.kernels import cache, internals
-from w2v.progress import log
+from w2v.runtime.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

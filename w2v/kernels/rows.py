@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.arrays import Matrix as Matrix
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, signed
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
+from w2v.runtime.arrays import Matrix as Matrix
 
 Weights = dict[str, Matrix]
 

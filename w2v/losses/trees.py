@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.errors import W2VError
 from w2v.inputs.windows import LOOKAHEAD
 from w2v.kernels import simd
 from w2v.kernels.jit import inlined, kernel, single, unsigned
 from w2v.kernels.rows import address_of
+from w2v.runtime.errors import W2VError
 
 Tree = NDArray[np.int32]
 

@@ -18,12 +18,12 @@ from w2v.corpus.idfile import IdFile
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.evaluation import datasets
 from w2v.evaluation.analogies import evaluate_analogies
 from w2v.evaluation.questions import read_questions
 from w2v.files import StrPath
-from w2v.progress import Progress, log, silenced
+from w2v.runtime.errors import SettingsError, W2VError, warn
+from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
 from w2v.training.heldout import HeldOut, perplexity_of, require_pairs

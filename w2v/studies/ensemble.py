@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 from w2v.corpus.documents import Documents
-from w2v.machine import usable_cores
-from w2v.progress import Progress, silenced
-from w2v.threads import map_in_order
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress, silenced
+from w2v.runtime.threads import map_in_order
 from w2v.training import starts
 from w2v.training.pilot import with_tree
 from w2v.training.trainer import Trainer

@@ -14,10 +14,10 @@ from w2v.config.declarations import takes
 from w2v.config.settings import LOG_COLUMNS, RUNS, SETTINGS, Config, refuse_settings
 from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
-from w2v.machine import usable_cores
-from w2v.progress import Progress, log
+from w2v.runtime.errors import SettingsError, W2VError, warn
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress, log
 from w2v.studies.ensemble import Job, train_each
 from w2v.studies.intervals import interval
 from w2v.studies.parts import each_corpus

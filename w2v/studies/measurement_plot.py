@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from w2v import figures
-from w2v.errors import W2VError
 from w2v.figures import Axes, printable
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError
 from w2v.studies.measurement import Measurement
 
 Labels = dict[str, str]  # of the corpora, in their order

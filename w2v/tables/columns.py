@@ -6,8 +6,8 @@ from itertools import chain, compress
 from typing import Protocol
 
 from w2v import files
-from w2v.errors import warn
 from w2v.files import StrPath, reading
+from w2v.runtime.errors import warn
 from w2v.tables import frames, json_lines
 from w2v.tables.cells import Batch, fold, join_cells
 from w2v.tables.folders import Part

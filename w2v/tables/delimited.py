@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import ROWS_PER_BATCH
 
 DELIMITERS = "\t;,| "  # in order of preference

@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 from w2v.tables.delimited import DELIMITERS, Cutter
-from w2v.tokens import tidy
+from w2v.tokens.spelling import tidy
 
 SAMPLE_LINES = 200
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from typing import Any, Protocol, TypeGuard
 
-from w2v.errors import W2VError
 from w2v.files import StrPath, display_name
 from w2v.files.reading import is_plain_file
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, typed_batch
 
 FRAME_NAME = "the DataFrame"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from w2v import files
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import Batch, find_columns, fold, numbered
 from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, WHOLE_LINE, Cutter
 from w2v.tables.detection import SAMPLE_LINES, Reading, best_reading, sample_rows

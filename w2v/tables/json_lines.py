@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from w2v import files
-from w2v.errors import W2VError
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, typed_batch
 
 _SAMPLED = 2_000  # records, among which a column must appear

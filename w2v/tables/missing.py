@@ -5,7 +5,7 @@ A user or an item may really be called NA, so such a word is missing only where 
 
 import re
 
-from w2v.errors import warn
+from w2v.runtime.errors import warn
 from w2v.tables.delimited import QUOTED_NA
 from w2v.tables.detection import is_number
 

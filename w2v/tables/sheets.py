@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from w2v import files
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.delimited import Cutter
 from w2v.tables.detection import SAMPLE_LINES, Row, Shape, best_reading, is_number, rows_of
 

@@ -6,8 +6,8 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError
 from w2v.tables.cells import spell
 from w2v.tables.detection import Row, is_number, names_an_index, sample_rows
 from w2v.tables.headers import delimited_columns

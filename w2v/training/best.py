@@ -11,7 +11,7 @@ import numpy as np
 
 from w2v.config.settings import Settled
 from w2v.inputs.task import Tables
-from w2v.progress import Progress, log
+from w2v.runtime.progress import Progress, log
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.starts import Start
 from w2v.training.state import Origin

@@ -19,11 +19,11 @@ from w2v.config.declarations import flag
 from w2v.config.settings import LAYOUT, Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.vocabulary import Vocabulary
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
-from w2v.progress import log
+from w2v.runtime.errors import W2VError, warn
+from w2v.runtime.progress import log
 from w2v.training.chunks import Totals
 from w2v.training.item_tables import EARLIER, ITEM_TABLES
 from w2v.training.network import Network

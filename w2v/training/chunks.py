@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2v.corpus.reader import Corpus
-from w2v.machine import usable_cores
+from w2v.runtime.machine import usable_cores
 from w2v.training.decay import plan_sweeps
 from w2v.training.engine import Chunks
 from w2v.training.network import Network

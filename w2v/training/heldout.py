@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
-from w2v.errors import W2VError
 from w2v.inputs.task import Tables
 from w2v.inputs.windows import Reader, context_position, context_size, form_windows
 from w2v.kernels.jit import NO, kernel
 from w2v.kernels.rows import Weights
-from w2v.progress import Progress
+from w2v.runtime.errors import W2VError
+from w2v.runtime.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.training.engine import Chunks
 from w2v.training.network import Network

@@ -12,11 +12,11 @@ from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
-from w2v.errors import NothingToLearnError
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
-from w2v.machine import usable_cores
-from w2v.progress import Progress
+from w2v.runtime.errors import NothingToLearnError
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress
 from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier

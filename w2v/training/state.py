@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.arrays import Matrix
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
+from w2v.runtime.arrays import Matrix
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
 from w2v.training.prior import unigram_prior

@@ -4,9 +4,9 @@ import numpy as np
 
 from w2v.config.catalogue import LOSSES
 from w2v.corpus.reader import Corpus
-from w2v.errors import warn
-from w2v.progress import log
-from w2v.tokens import MAX_TOKEN_BYTES
+from w2v.runtime.errors import warn
+from w2v.runtime.progress import log
+from w2v.tokens.spelling import MAX_TOKEN_BYTES
 from w2v.training.network import Network
 
 TOKEN_LIMIT = f" of {MAX_TOKEN_BYTES} bytes or fewer"

@@ -16,9 +16,9 @@ from w2v.corpus.phrases import PhraseText
 from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
-from w2v.errors import NothingToLearnError, warn
 from w2v.files import StrPath
-from w2v.progress import Progress, log, silenced
+from w2v.runtime.errors import NothingToLearnError, warn
+from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts
 from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer, sole_writer

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from w2v.config.catalogue import LOSSES
-from w2v.errors import W2VError
-from w2v.machine import usable_cores
-from w2v.progress import Progress, format_bytes, log
+from w2v.runtime.errors import W2VError
+from w2v.runtime.machine import usable_cores
+from w2v.runtime.progress import Progress, format_bytes, log
 from w2v.training import summary
 from w2v.training.checkpoints import Bookmark, Checkpointer, Stopped
 from w2v.training.chunks import Totals, chunk_size, epoch_chunks

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v.errors import W2VError, warn
 from w2v.files import StrPath
-from w2v.progress import log
+from w2v.runtime.errors import W2VError, warn
+from w2v.runtime.progress import log
 from w2v.tables.word_lists import read_pairs
 from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows

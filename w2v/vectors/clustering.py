@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2v.errors import SettingsError, W2VError
+from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import inverse_norms, row_blocks, unit_rows
 from w2v.vectors.store import Vectors

@@ -2,8 +2,8 @@
 
 from w2v import files
 from w2v.config.declarations import as_switch
-from w2v.errors import W2VError
 from w2v.files import StrPath
+from w2v.runtime.errors import W2VError
 from w2v.vectors.io.formats import input_paths, output_paths
 from w2v.vectors.io.reading import open_file, select
 from w2v.vectors.io.writing import write_vectors

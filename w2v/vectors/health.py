@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v.errors import warn
 from w2v.files import StrPath
+from w2v.runtime.errors import warn
 from w2v.vectors import unseen
 from w2v.vectors.io.reading import checked, open_file
 from w2v.vectors.model import Model

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import MIX, VECTOR_SETS, Config
-from w2v.errors import SettingsError, W2VError
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
-from w2v.pieces import marked
+from w2v.runtime.errors import SettingsError, W2VError
+from w2v.tokens.ngrams import marked
 from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.recommending import COMPANIONS, Gaps, Items, Recommender

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import MIX
-from w2v.errors import SettingsError, warn
+from w2v.runtime.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
 from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker
 from w2v.vectors.search import Matrix, unit_rows

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.arrays import Matrix as Matrix
+from w2v.runtime.arrays import Matrix as Matrix
 
 _SCORES_PER_BLOCK = 1 << 23
 _GROUPS = 512

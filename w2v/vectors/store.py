@@ -11,9 +11,9 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from w2v.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.files import StrPath
-from w2v.tokens import VERBATIM, Tokenizer, replace_spaces
+from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
+from w2v.tokens.spelling import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import search, unseen
 from w2v.vectors.search import Matrix
 

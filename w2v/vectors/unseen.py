@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.files.container import Array, Stored
-from w2v.pieces import hash_pieces, shares_an_ngram
+from w2v.tokens.ngrams import hash_pieces, shares_an_ngram
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 
 Composer = Callable[[str], Matrix | None]

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.errors import SettingsError, W2VError
-from w2v.machine import allowed_cores, cpu_quota
-from w2v.progress import log
+from w2v.runtime.errors import SettingsError, W2VError
+from w2v.runtime.machine import allowed_cores, cpu_quota
+from w2v.runtime.progress import log
 from w2v.training.checkpoints import Stopped
 from w2v.training.parallel.transport import Transport, Value, launched_ranks
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.errors import SettingsError
-from w2v.machine import usable_cores
+from w2v.runtime.errors import SettingsError
+from w2v.runtime.machine import usable_cores
 
 Value = TypeVar("Value")
 

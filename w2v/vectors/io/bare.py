@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
 from w2v.files.container import array_bytes
 from w2v.files.reading import is_plain_file
+from w2v.runtime.errors import W2VError
 from w2v.vectors.io import text
 from w2v.vectors.io.formats import find_word_list, word_list_path
 from w2v.vectors.io.keys import BOM, encode_keys, guard_first

@@ -19,11 +19,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.errors import W2VError, warn
 from w2v.files.container import Stored
-from w2v.pieces import Pieces, hash_keys
-from w2v.threads import map_in_order
-from w2v.tokens import VERBATIM, Tokenizer
+from w2v.runtime.errors import W2VError, warn
+from w2v.runtime.threads import map_in_order
+from w2v.tokens.ngrams import Pieces, hash_keys
+from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.search import Matrix, group_means
 from w2v.vectors.store import Vectors, Word

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from w2v import files
 from w2v.config.settings import FORMATS
-from w2v.errors import SettingsError
 from w2v.files import StrPath
+from w2v.runtime.errors import SettingsError
 
 NPY_MAGIC = b"\x93NUMPY"
 _BY_SUFFIX = {".bin": "binary", ".w2v": "w2v", ".npy": "npy", ".tsv": "projector"}

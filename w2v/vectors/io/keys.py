@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from w2v.errors import W2VError, warn
+from w2v.runtime.errors import W2VError, warn
 from w2v.vectors.search import Matrix
 
 BOM = b"\xef\xbb\xbf"

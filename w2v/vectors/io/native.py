@@ -6,7 +6,6 @@ from typing import Any
 
 from w2v import files
 from w2v.config.settings import Config
-from w2v.errors import SettingsError
 from w2v.files import StrPath
 from w2v.files.container import (
     Array,
@@ -17,7 +16,8 @@ from w2v.files.container import (
     newer,
     write_container,
 )
-from w2v.tokens import FIRST_RULES, Tokenizer
+from w2v.runtime.errors import SettingsError
+from w2v.tokens.spelling import FIRST_RULES, Tokenizer
 from w2v.vectors import unseen
 from w2v.vectors.io import soundness
 from w2v.vectors.model import Model

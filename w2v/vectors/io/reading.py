@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from w2v import files
 from w2v.config.settings import Config
-from w2v.errors import SettingsError, W2VError, warn
 from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import decode, is_plain_file
+from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.vectors.io import bare, binary, fasttext, native, text
 from w2v.vectors.io.formats import NPY_MAGIC, find_word_list
 from w2v.vectors.io.keys import Block, decode_keys, is_utf8

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from w2v.threads import map_in_order
+from w2v.runtime.threads import map_in_order
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.keys import LONGEST_ROW, Block
 from w2v.vectors.search import Matrix

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from w2v import files
-from w2v.errors import W2VError
 from w2v.files import StrPath
-from w2v.progress import log
-from w2v.tokens import replace_spaces
+from w2v.runtime.errors import W2VError
+from w2v.runtime.progress import log
+from w2v.tokens.spelling import replace_spaces
 from w2v.vectors.io import bare, binary, native, text
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.keys import encode_keys, guard_first

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
-from w2v.machine import usable_cores
+from w2v.runtime.machine import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

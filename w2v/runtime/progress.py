@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from w2v.errors import is_silenced
+from w2v.runtime.errors import is_silenced
 
 log = logging.getLogger("w2v")
 log.addFilter(lambda _: not is_silenced.get())

@@ -1,0 +1,1 @@
+"""What a token is: how it is spelt, and its character n-grams."""
