@@ -10,7 +10,7 @@ import w2v
 from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
 from w2v.inputs.windows import Windows, form_windows
-from w2v.kernels import internals
+from w2v.kernels.compiler import internals
 from w2v.training.chunks import Totals, new_chunks
 from w2v.training.decay import Decaying
 from w2v.training.network import Network

@@ -25,7 +25,7 @@ def python(code, folder, **environment):
 def test_an_edit_to_a_helper_in_another_file_takes_effect(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "w2v")
     (tmp_path / "w2v/probe.py").write_text(
-        "from w2v.kernels.jit import kernel\nfrom w2v.kernels.random import low_half\n"
+        "from w2v.kernels.compiler.jit import kernel\nfrom w2v.kernels.random import low_half\n"
         "probe = kernel(lambda bits: low_half(bits))"
     )
     code = """
@@ -44,7 +44,7 @@ def test_every_file_with_compiled_code_names_the_cache(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "w2v")
     code = """
 from pathlib import Path
-from w2v.kernels.cache import find_folder
+from w2v.kernels.compiler.cache import find_folder
 marks = ("@kernel", "@routine", "@inlined", "@operation", "@method")
 for path in Path("w2v").rglob("*.py"):
     if any(mark in path.read_text() for mark in marks):
@@ -94,14 +94,14 @@ print(build_alias_table(np.array([1.0, 3]))[0, 1], len(_level.stats.cache_hits))
 
 
 def test_each_cpu_has_a_folder_of_its_own(tmp_path):
-    code = "from w2v.kernels.cache import find_folder; print(find_folder())"
+    code = "from w2v.kernels.compiler.cache import find_folder; print(find_folder())"
     assert python(code, tmp_path) != python(code, tmp_path, NUMBA_CPU_NAME="generic")
 
 
 def test_each_abi_has_a_folder_of_its_own(tmp_path):
     code = """
 import sys
-from w2v.kernels.cache import find_folder
+from w2v.kernels.compiler.cache import find_folder
 usual = find_folder()
 sys.abiflags = getattr(sys, "abiflags", "") + "t"
 print(usual != find_folder())

@@ -8,7 +8,7 @@ import w2v
 from tests.support import ARCHITECTURES, QUICK, purity
 from w2v.config.catalogue import LOSSES, LossEntry
 from w2v.inputs.windows import word_at
-from w2v.kernels.jit import method, single
+from w2v.kernels.compiler.jit import method, single
 from w2v.losses.drivers.decisions import DecisionLoss, ask
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.compiler.jit import inlined, kernel
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.threads import map_in_order

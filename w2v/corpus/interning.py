@@ -11,8 +11,8 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, signed, unsigned
-from w2v.kernels.octets import blanks_among, load_eight, lowest_bit
+from w2v.kernels.bytes import blanks_among, load_eight, lowest_bit
+from w2v.kernels.compiler.jit import inlined, kernel, signed, unsigned
 from w2v.kernels.rows import address_of
 
 Bytes = NDArray[np.uint8]

@@ -17,7 +17,7 @@ from w2v.inputs.repeats import mean_repeats, until_repeated
 from w2v.inputs.task import Task
 from w2v.inputs.windows import Windows, context_position, context_size, is_repetitive
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, signed, unsigned
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row, vectors
 from w2v.kernels.sums import Summing
 from w2v.kernels.tiles import MAX_INPUTS

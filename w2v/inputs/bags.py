@@ -22,8 +22,8 @@ from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels import simd
+from w2v.kernels.compiler.jit import inlined, kernel, method, signed, single, unsigned
 from w2v.kernels.hot_rows import locate
-from w2v.kernels.jit import inlined, kernel, method, signed, single, unsigned
 from w2v.kernels.rows import (
     Matrix,
     Rows,

@@ -15,7 +15,7 @@ from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, method, signed, single
+from w2v.kernels.compiler.jit import inlined, method, signed, single
 from w2v.kernels.rows import (
     Matrix,
     Rows,

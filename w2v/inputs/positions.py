@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from w2v.inputs.task import Shares, Task
 from w2v.inputs.windows import Windows
 from w2v.kernels import simd
+from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
 from w2v.kernels.hot_rows import Heat, HotRows, locate, publish, take_copies
-from w2v.kernels.jit import inlined, method, routine, unsigned
 from w2v.kernels.rows import Rows, Scratch, Weights, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES
 from w2v.kernels.sums import Summing, spread_change, sum_rows

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, routine, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, unsigned
 
 _SLOTS = 1 << 10
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.inputs.repeats import Repeats, find_triples, has_triple
-from w2v.kernels.jit import inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, signed, unsigned
 from w2v.kernels.random import below, low_half, random_bits
 
 LOOKAHEAD = 16  # positions past its windows at which `words` may be read, to fetch ahead

@@ -7,7 +7,7 @@ at once, rows would fill the core's few slots for misses, and stall it just the 
 from typing import NamedTuple
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined
+from w2v.kernels.compiler.jit import inlined
 from w2v.kernels.rows import prefetch_row
 from w2v.kernels.simd import ADDRESS_BYTES
 

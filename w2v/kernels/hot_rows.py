@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine, signed
+from w2v.kernels.compiler.jit import inlined, routine, signed
 from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import compiled_curvature, overlap_factor
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine, signed
+from w2v.kernels.compiler.jit import inlined, routine, signed
 from w2v.kernels.rows import Rows, prefetch_row
 from w2v.kernels.simd import FLOAT_BYTES, LANES, REGISTERS, VECTOR_BYTES, Addresses
 

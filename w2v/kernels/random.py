@@ -9,7 +9,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, signed
+from w2v.kernels.compiler.jit import inlined, kernel, signed
 
 
 @inlined

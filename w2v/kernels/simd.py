@@ -16,8 +16,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from w2v.kernels.internals import declare_function
-from w2v.kernels.intrinsics import (
+from w2v.kernels.compiler.internals import declare_function
+from w2v.kernels.compiler.intrinsics import (
     F32,
     I32,
     I64,
@@ -29,7 +29,7 @@ from w2v.kernels.intrinsics import (
     operation,
     pointer,
 )
-from w2v.kernels.intrinsics import LANES as LANES
+from w2v.kernels.compiler.intrinsics import LANES as LANES
 
 REGISTERS = 32 if LANES == 16 else 16
 FLOAT_BYTES, ADDRESS_BYTES = 4, 8

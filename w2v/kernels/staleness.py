@@ -2,7 +2,7 @@
 
 import math
 
-from w2v.kernels.jit import inlined
+from w2v.kernels.compiler.jit import inlined
 
 LEAST_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, routine, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, unsigned
 from w2v.kernels.rows import Rows, Scratch, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, Addresses
 

@@ -11,8 +11,8 @@ which SGD does not notice (Hogwild).
 """
 
 from w2v.kernels import simd
+from w2v.kernels.compiler.jit import inlined
 from w2v.kernels.fetching import Fetches, next_row
-from w2v.kernels.jit import inlined
 from w2v.kernels.rows import RowList, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES, Addresses, Lanes
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Pairs, put_pair
 from w2v.inputs.task import Shares, Tables, Task
-from w2v.kernels.jit import inlined, method
+from w2v.kernels.compiler.jit import inlined, method
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
 from w2v.losses.base import Loss
 from w2v.losses.clusters import Clusters

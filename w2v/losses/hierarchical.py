@@ -20,7 +20,7 @@ import numpy as np
 
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.inputs.windows import Step, Windows
-from w2v.kernels.jit import method
+from w2v.kernels.compiler.jit import method
 from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
 from w2v.losses.trees import (
     Paths,

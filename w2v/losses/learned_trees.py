@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import kernel
+from w2v.kernels.compiler.jit import kernel
 from w2v.kernels.rows import Matrix, Rows, add_scaled, clear, dot, new_matrix, row
 from w2v.losses.trees import Tree, leaf_weights
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Config
 from w2v.inputs.task import Task
-from w2v.kernels.jit import inlined, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, signed, unsigned
 from w2v.kernels.random import draw, prepare_draw, random_bits
 
 # A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,

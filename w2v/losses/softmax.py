@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from w2v.inputs.architectures import Pairs
 from w2v.inputs.task import Shares, Tables, Task
-from w2v.kernels.jit import method, signed
+from w2v.kernels.compiler.jit import method, signed
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss
 from w2v.losses.drivers.batches import Layered, minibatch_size

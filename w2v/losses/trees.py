@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v.inputs.windows import LOOKAHEAD
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, single, unsigned
+from w2v.kernels.compiler.jit import inlined, kernel, single, unsigned
 from w2v.kernels.rows import address_of
 from w2v.runtime.errors import W2VError
 

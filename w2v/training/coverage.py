@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from w2v.corpus.idfile import Ids
 from w2v.corpus.reader import Corpus
-from w2v.kernels.jit import kernel, unsigned
+from w2v.kernels.compiler.jit import kernel, unsigned
 
 Mask = NDArray[np.bool_]
 

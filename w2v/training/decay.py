@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, kernel, signed, unsigned
 from w2v.kernels.rows import Rows, Weights, copy_scaled
 from w2v.training.network import Network
 from w2v.training.prior import Prior

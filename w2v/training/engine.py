@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from w2v.inputs.gathering import Inputs, gather, scatter
 from w2v.inputs.windows import Reader, Step, form_windows
 from w2v.kernels import simd
+from w2v.kernels.compiler.jit import NO, YES, inlined, kernel, signed
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
-from w2v.kernels.jit import NO, YES, inlined, kernel, signed
 from w2v.kernels.rows import address_of
 from w2v.training.decay import Decaying, shrink
 

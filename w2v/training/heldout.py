@@ -15,7 +15,7 @@ from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
 from w2v.inputs.task import Tables
 from w2v.inputs.windows import Reader, context_position, context_size, form_windows
-from w2v.kernels.jit import NO, kernel
+from w2v.kernels.compiler.jit import NO, kernel
 from w2v.kernels.rows import Weights
 from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import Progress

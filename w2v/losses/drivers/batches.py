@@ -8,8 +8,8 @@ from w2v.inputs.architectures import Pairs, batch_end, close_batch, open_batch
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Task
 from w2v.inputs.windows import Step, Windows
+from w2v.kernels.compiler.jit import method
 from w2v.kernels.hot_rows import Heat, HotRows
-from w2v.kernels.jit import method
 from w2v.kernels.rows import Scratch
 from w2v.losses.drivers.layers import MINIBATCH, NO_PROJECTION, Workspace
 

@@ -20,9 +20,9 @@ from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Task
 from w2v.inputs.windows import Step, Windows
 from w2v.kernels import simd
+from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
 from w2v.kernels.fetching import Fetches, catch_up
 from w2v.kernels.hot_rows import Heat, HotRows, locate
-from w2v.kernels.jit import inlined, method, routine, unsigned
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, dot
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES
 from w2v.kernels.staleness import LEAST_CURVATURE

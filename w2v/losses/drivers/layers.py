@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Pairs
 from w2v.kernels import simd
-from w2v.kernels.jit import NO, YES, inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import NO, YES, inlined, routine, signed, unsigned
 from w2v.kernels.products import as_stored, multiply, transpose, transposed
 from w2v.kernels.rows import (
     Rows,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2v.corpus.reader import Corpus
 from w2v.inputs.repeats import Repeats
 from w2v.inputs.windows import LOOKAHEAD, Reader
-from w2v.kernels import internals
+from w2v.kernels.compiler import internals
 from w2v.kernels.rows import Scratch, Weights
 from w2v.training.chunks import Totals, new_chunks
 from w2v.training.decay import Decaying, DecayingRows

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.jit import inlined, kernel
+from w2v.kernels.compiler.jit import inlined, kernel
 from w2v.kernels.rows import Rows, clear, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import overlap_factor
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from w2v.kernels.jit import inlined, kernel, signed
-from w2v.kernels.octets import store_four
+from w2v.kernels.bytes import store_four
+from w2v.kernels.compiler.jit import inlined, kernel, signed
 from w2v.kernels.rows import Matrix, address_of
 
 Bytes = NDArray[np.uint8]

@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba.extending import overload_method
 
-from w2v.kernels import cache, internals
+from w2v.kernels.compiler import cache, internals
 from w2v.runtime.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from w2v.kernels import internals
+from w2v.kernels.compiler import internals
 
 LANES = 16 if "+avx512f" in internals.CPU_FEATURES else 8
 

@@ -19,10 +19,10 @@ from typing import Any
 import numba
 
 from w2v.files import cache_folder
-from w2v.kernels import internals
+from w2v.kernels.compiler import internals
 
-_PACKAGE = Path(__file__).parents[1]
-_MARKS_OF_COMPILED_CODE = (b"kernels.jit import", b"kernels.intrinsics import", b"import numba")
+_PACKAGE = Path(__file__).parents[2]
+_MARKS_OF_COMPILED_CODE = (b"from w2v.kernels.compiler", b"import numba")
 _CRC_BYTES = 4
 
 
@@ -38,7 +38,7 @@ def find_folder() -> Path | None:
     digest = hashlib.sha256(repr(target).encode())
     for path in sorted(_PACKAGE.rglob("*.py")):
         source = path.read_bytes()
-        if path.parent.name == "kernels" or any(mark in source for mark in _MARKS_OF_COMPILED_CODE):
+        if "kernels" in path.parts[-3:] or any(mark in source for mark in _MARKS_OF_COMPILED_CODE):
             digest.update(source)
     folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
     try:

@@ -3,7 +3,7 @@
 from llvmlite import ir
 from numba import types
 
-from w2v.kernels.intrinsics import I32, I64, Builder, Value, operation, pointer
+from w2v.kernels.compiler.intrinsics import I32, I64, Builder, Value, operation, pointer
 
 _SIXTY_FOUR = ir.VectorType(ir.IntType(8), 64)
 
