@@ -9,12 +9,12 @@ import numpy as np
 import w2v
 from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
-from w2v.inputs.windows import Windows, form_windows
+from w2v.examples.windows import Windows, form_windows
 from w2v.kernels.compiler import internals
 from w2v.training.chunks import Totals, new_chunks
 from w2v.training.decay import Decaying
 from w2v.training.network import Network
-from w2v.training.parallel.lock_free import Worker, new_cursor
+from w2v.training.parallel.hogwild import Worker, new_cursor
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]

@@ -94,7 +94,7 @@ def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
 def _epoch(network: Any, corpus: Any) -> Any:
     """A function that trains one epoch on new weights, for at most so many seconds."""
     from w2v.training.chunks import Totals, chunk_size, epoch_chunks
-    from w2v.training.parallel.lock_free import LockFreeTeam
+    from w2v.training.parallel.hogwild import LockFreeTeam
 
     threads = network.config.threads
     size = chunk_size(network, corpus, threads, False)
@@ -135,7 +135,7 @@ def sharing_cost(corpus: str, **settings: Any) -> None:
 
 def interpreter_share(corpus: str, threads: int) -> None:
     """The share of the training's CPU time that is spent outside the compiled loop."""
-    from w2v.training.parallel.lock_free import Worker
+    from w2v.training.parallel.hogwild import Worker
 
     inside, run = [], Worker.run
 

@@ -9,9 +9,9 @@ import pytest
 import w2v
 from w2v.config.settings import Config
 from w2v.inputs.task import Task
-from w2v.losses.adaptive import AdaptiveSoftmax
-from w2v.losses.cutoffs import cheapest_cutoffs, cluster_costs
-from w2v.losses.trees import build_tree, paths_of
+from w2v.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
+from w2v.losses.adaptive.loss import AdaptiveSoftmax
+from w2v.losses.hierarchical.trees import build_tree, paths_of
 
 
 def zipf_task(words, steepness=1, **settings):

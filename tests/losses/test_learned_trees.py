@@ -3,8 +3,8 @@ import pytest
 
 import w2v
 from tests.support import ARCHITECTURES, QUICK, purity, topic_of
-from w2v.losses.learned_trees import learn_tree
-from w2v.losses.trees import build_tree, paths_of
+from w2v.losses.hierarchical.learned_trees import learn_tree
+from w2v.losses.hierarchical.trees import build_tree, paths_of
 from w2v.vectors.search import unit_rows
 
 

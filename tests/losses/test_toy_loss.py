@@ -7,9 +7,9 @@ import pytest
 import w2v
 from tests.support import ARCHITECTURES, QUICK, purity
 from w2v.config.catalogue import LOSSES, LossEntry
-from w2v.inputs.windows import word_at
+from w2v.examples.windows import word_at
 from w2v.kernels.compiler.jit import method, single
-from w2v.losses.drivers.decisions import DecisionLoss, ask
+from w2v.losses.drivers.logistic import DecisionLoss, ask
 
 
 class AgainstAll(NamedTuple):

@@ -12,7 +12,7 @@ import pytest
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, QUICK_FLAGS, run
 from w2v.training import network
-from w2v.training.parallel.lock_free import Worker
+from w2v.training.parallel.hogwild import Worker
 
 
 def unread():

@@ -5,7 +5,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, topic_lines, topic_of
-from w2v.losses.trees import build_tree, grow_tree, paths_of
+from w2v.losses.hierarchical.trees import build_tree, grow_tree, paths_of
 
 # Each topic's word 3 gets a new name, and `sky` is no longer spoken of.
 NEW_NAMES = {f"{topic}3": f"new{i}" for i, topic in enumerate(TOPICS[:-1])}

@@ -18,7 +18,7 @@ MPIEXEC = Path(sys.executable).with_name("mpiexec")
 RANK_1_DOES = """
 import os, signal, sys, w2v
 from mpi4py import MPI
-from w2v.training.parallel.lock_free import Worker
+from w2v.training.parallel.hogwild import Worker
 real, calls = Worker.run, []
 def run(*call):
     calls.append(call)

@@ -13,8 +13,10 @@ class LossEntry(NamedTuple):
 
 LOSSES = {
     "ns": LossEntry("w2v.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False),
-    "hs": LossEntry("w2v.losses.hierarchical:HierarchicalSoftmax", ("tree",)),
-    "adaptive": LossEntry("w2v.losses.adaptive:AdaptiveSoftmax", ("cutoffs", "div"), True, 0.5),
+    "hs": LossEntry("w2v.losses.hierarchical.loss:HierarchicalSoftmax", ("tree",)),
+    "adaptive": LossEntry(
+        "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), True, 0.5
+    ),
     "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_share=0.5, is_baseline=True),
 }
 LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned

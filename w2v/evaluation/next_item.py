@@ -18,7 +18,7 @@ from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
-from w2v.training.item_tables import count_tables
+from w2v.training.stages.item_tables import count_tables
 from w2v.vectors.io.reading import as_model
 from w2v.vectors.model import Model
 from w2v.vectors.ranking import Product, Ranker, as_shares, tie_breakers

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.windows import Windows
+from w2v.examples.windows import Windows
 from w2v.kernels.compiler.jit import method, routine, signed, unsigned
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import Rows, row

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.examples.windows import Windows
 from w2v.inputs.task import Shares, Task
-from w2v.inputs.windows import Windows
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
 from w2v.kernels.hot_rows import Heat, HotRows, locate, publish, take_copies

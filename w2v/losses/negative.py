@@ -18,11 +18,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.examples.windows import Step, Windows, word_at
 from w2v.inputs.task import Tables, Task
-from w2v.inputs.windows import Step, Windows, word_at
 from w2v.kernels.compiler.jit import method, single
 from w2v.kernels.random import build_alias_table
-from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
+from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
 from w2v.losses.noise import CALM_RATE, calm_draws, noise_word, reuse_gap
 
 

@@ -14,7 +14,7 @@ from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.compiler.jit import method, signed
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss
-from w2v.losses.drivers.batches import Layered, minibatch_size
+from w2v.losses.drivers.layered import Layered, minibatch_size
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 
 

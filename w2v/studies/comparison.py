@@ -28,7 +28,7 @@ from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
 from w2v.training.heldout import HeldOut, perplexity_of, require_pairs
 from w2v.training.network import Network
-from w2v.training.pilot import with_tree
+from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 

@@ -17,7 +17,7 @@ from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, silenced
 from w2v.runtime.threads import map_in_order
 from w2v.training import starts
-from w2v.training.pilot import with_tree
+from w2v.training.stages.pilot import with_tree
 from w2v.training.trainer import Trainer
 from w2v.vectors.model import Model
 

@@ -14,12 +14,12 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.inputs.positions import POSITIONS
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
-from w2v.losses.clusters import KNOWN_WORDS
+from w2v.losses.adaptive.clusters import KNOWN_WORDS
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
-from w2v.training.item_tables import keeps_counts, to_carry
 from w2v.training.network import Network
+from w2v.training.stages.item_tables import keeps_counts, to_carry
 from w2v.training.state import Origin, State
 from w2v.vectors.io.reading import VectorsLike, checked, open_file
 from w2v.vectors.model import BLEND, Model

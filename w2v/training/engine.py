@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.examples.windows import Reader, Step, form_windows
 from w2v.inputs.gathering import Inputs, gather, scatter
-from w2v.inputs.windows import Reader, Step, form_windows
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import NO, YES, inlined, kernel, signed
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies

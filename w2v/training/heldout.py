@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
+from w2v.examples.windows import Reader, context_position, context_size, form_windows
 from w2v.inputs.task import Tables
-from w2v.inputs.windows import Reader, context_position, context_size, form_windows
 from w2v.kernels.compiler.jit import NO, kernel
 from w2v.kernels.rows import Weights
 from w2v.runtime.errors import W2VError
@@ -22,7 +22,7 @@ from w2v.runtime.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
-from w2v.training.parallel.lock_free import LockFreeTeam, new_reader
+from w2v.training.parallel.hogwild import LockFreeTeam, new_reader
 
 _CHUNK_TOKENS = 1 << 11
 _NO_PAIRS = (

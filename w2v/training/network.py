@@ -8,14 +8,14 @@ from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config, Settled
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
-from w2v.inputs.bags import BagEmbedding
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.positions import POSITIONS, position_visits
+from w2v.inputs.subwords import BagEmbedding
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
-from w2v.losses.drivers.decisions import DecisionLoss
+from w2v.losses.drivers.logistic import DecisionLoss
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import memory_limit
 from w2v.runtime.progress import format_bytes

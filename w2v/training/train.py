@@ -20,11 +20,11 @@ from w2v.files import StrPath
 from w2v.runtime.errors import NothingToLearnError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts
-from w2v.training.best import train_views
 from w2v.training.checkpoints import Checkpointer, sole_writer
-from w2v.training.item_tables import add_unit_rows
 from w2v.training.parallel.transport import Transport, refuse_several_ranks
-from w2v.training.pilot import with_tree
+from w2v.training.stages.best import train_views
+from w2v.training.stages.item_tables import add_unit_rows
+from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 from w2v.vectors import health

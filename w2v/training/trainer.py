@@ -17,7 +17,7 @@ from w2v.training.coverage import trained_words
 from w2v.training.decay import decaying_rows
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.training.network import Network
-from w2v.training.parallel.lock_free import LockFreeTeam
+from w2v.training.parallel.hogwild import LockFreeTeam
 from w2v.training.parallel.replicas import ReplicaTeam
 from w2v.training.parallel.transport import Transport
 from w2v.training.prior import unigram_prior

@@ -20,7 +20,7 @@ from w2v.training.chunks import Totals
 from w2v.training.decay import Decaying, DecayingRows, shrink_all
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
-from w2v.training.parallel.lock_free import Worker, new_cursor
+from w2v.training.parallel.hogwild import Worker, new_cursor
 from w2v.training.parallel.merging import APPLY, COLLECT, merge_rows
 from w2v.training.parallel.transport import Transport
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.repeats import Repeats, find_triples, has_triple
+from w2v.examples.repeats import Repeats, find_triples, has_triple
 from w2v.kernels.compiler.jit import inlined, routine, signed, unsigned
 from w2v.kernels.random import below, low_half, random_bits
 

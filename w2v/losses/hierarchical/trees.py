@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.windows import LOOKAHEAD
+from w2v.examples.windows import LOOKAHEAD
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, kernel, single, unsigned
 from w2v.kernels.rows import address_of

@@ -4,7 +4,7 @@ import numpy as np
 
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.rows import Matrix, Weights
-from w2v.losses import cutoffs
+from w2v.losses.adaptive import cutoffs
 
 KNOWN_WORDS = "known_words"  # beside a model's tables: its words, if more are being added
 

@@ -18,11 +18,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2v.examples.windows import Step, Windows
 from w2v.inputs.task import Shares, Tables, Task
-from w2v.inputs.windows import Step, Windows
 from w2v.kernels.compiler.jit import method
-from w2v.losses.drivers.decisions import DecisionLoss, Decisions, ask
-from w2v.losses.trees import (
+from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
+from w2v.losses.hierarchical.trees import (
     Paths,
     branch_log_odds,
     build_tree,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from w2v.config.settings import Config
 from w2v.inputs.task import Tables
-from w2v.losses.learned_trees import learn_tree
+from w2v.losses.hierarchical.learned_trees import learn_tree
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts
 from w2v.training.starts import Start

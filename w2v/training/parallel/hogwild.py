@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
-from w2v.inputs.repeats import Repeats
-from w2v.inputs.windows import LOOKAHEAD, Reader
+from w2v.examples.repeats import Repeats
+from w2v.examples.windows import LOOKAHEAD, Reader
 from w2v.kernels.compiler import internals
 from w2v.kernels.rows import Scratch, Weights
 from w2v.training.chunks import Totals, new_chunks

@@ -19,9 +19,9 @@ from w2v.inputs.architectures import Pairs, put_pair
 from w2v.inputs.task import Shares, Tables, Task
 from w2v.kernels.compiler.jit import inlined, method
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
+from w2v.losses.adaptive.clusters import Clusters
 from w2v.losses.base import Loss
-from w2v.losses.clusters import Clusters
-from w2v.losses.drivers.batches import Layered
+from w2v.losses.drivers.layered import Layered
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20

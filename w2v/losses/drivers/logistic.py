@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.examples.windows import Step, Windows
 from w2v.inputs import architectures
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Shares, Task
-from w2v.inputs.windows import Step, Windows
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
 from w2v.kernels.fetching import Fetches, catch_up

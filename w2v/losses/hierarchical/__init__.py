@@ -1,0 +1,1 @@
+"""Hierarchical softmax: the loss, and its Huffman and learned trees."""
