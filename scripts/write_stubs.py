@@ -30,8 +30,8 @@ from w2v.studies.change import Changes
 from w2v.studies.comparison import LossResult
 from w2v.studies.measurement import Corpora, Measurement, WordLists
 from w2v.tables.phrase_files import Phrase
-from w2v.vectors.io.reading import VectorsLike
-from w2v.vectors.model import Model
+from w2v.models.loading import VectorsLike
+from w2v.models.model import Model
 """
 
 

@@ -28,6 +28,11 @@ if TYPE_CHECKING:
         tokenize,
         train,
     )
+    from w2v.models.loading import load, load_model
+    from w2v.models.model import Model
+    from w2v.plots.comparison import plot_comparison
+    from w2v.plots.measurements import plot_measurements
+    from w2v.plots.word_map import plot
     from w2v.runtime.errors import (
         NothingToLearnError,
         SettingsError,
@@ -38,18 +43,13 @@ if TYPE_CHECKING:
     from w2v.runtime.progress import Progress
     from w2v.studies.change import Changes, WordChange
     from w2v.studies.comparison import LossResult, Scores
-    from w2v.studies.comparison_plot import plot_comparison
     from w2v.studies.measurement import Measurement
-    from w2v.studies.measurement_plot import plot_measurements
     from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
-    from w2v.vectors.alignment import Alignment, align
-    from w2v.vectors.blend import blend
-    from w2v.vectors.clustering import cluster
-    from w2v.vectors.conversion import convert
-    from w2v.vectors.health import info
-    from w2v.vectors.io.reading import load, load_model
-    from w2v.vectors.model import Model
-    from w2v.vectors.plotting import plot
+    from w2v.tools.alignment import Alignment, align
+    from w2v.tools.blend import blend
+    from w2v.tools.clustering import cluster
+    from w2v.tools.conversion import convert
+    from w2v.tools.health import info
     from w2v.vectors.store import Vectors
 
 __version__ = "0.1.0"
@@ -64,22 +64,22 @@ _EXPORTS = {
     "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
     "studies.change": "Changes WordChange diff",
     "studies.measurement": "Measurement measure",
-    "studies.measurement_plot": "plot_measurements",
+    "plots.measurements": "plot_measurements",
     "studies.comparison": "LossResult Scores compare",
-    "studies.comparison_plot": "plot_comparison",
+    "plots.comparison": "plot_comparison",
     "evaluation.next_item": "NextItemScores Ranking evaluate_next_item",
     "evaluation.perplexity": "Perplexity evaluate_perplexity",
     "evaluation.similarity": "SimilarityScores evaluate_similarity",
     "runtime.progress": "Progress",
     "training.train": "train",
-    "vectors.alignment": "Alignment align",
-    "vectors.blend": "blend",
-    "vectors.clustering": "cluster",
-    "vectors.conversion": "convert",
-    "vectors.health": "info",
-    "vectors.model": "Model",
-    "vectors.plotting": "plot",
-    "vectors.io.reading": "load load_model",
+    "tools.alignment": "Alignment align",
+    "tools.blend": "blend",
+    "tools.clustering": "cluster",
+    "tools.conversion": "convert",
+    "tools.health": "info",
+    "models.model": "Model",
+    "plots.word_map": "plot",
+    "models.loading": "load load_model",
     "vectors.store": "Vectors",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -15,9 +15,9 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import run
+from w2v.models import loading
 from w2v.tokens.ngrams import hash_pieces
-from w2v.vectors.io import reading
-from w2v.vectors.io.fasttext import MAGIC
+from w2v.vectors.fasttext import MAGIC
 
 UNSEEN = ["governmints", "který", "ландшафтами", "cafe\u0301", "東京タワー", "🙂x"]
 LEE = datapath("lee_fasttext_new.bin")

@@ -69,7 +69,7 @@ def test_unknown_items_are_passed_over_and_none_known_gets_the_popular(ordered):
 
 
 def test_batches_equal_single_calls_across_blocks(ordered, monkeypatch):
-    monkeypatch.setattr("w2v.vectors.ranking._ITEMS_PER_BLOCK", 25)
+    monkeypatch.setattr("w2v.models.ranking._ITEMS_PER_BLOCK", 25)
     histories = topic_lines(30, seed=5)
     for found, history in zip(ordered.recommend_for_each(iter(histories)), histories, strict=True):
         assert dict(found) == pytest.approx(dict(ordered.recommend(history)), abs=1e-4)

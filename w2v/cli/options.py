@@ -124,7 +124,7 @@ def serving(command: Command) -> Command:
 
 
 def check_plot(plot: str | None, corpus: list[str], *other_inputs: str | None) -> None:
-    from w2v.figures import check_figure_path
+    from w2v.plots.figures import check_figure_path
 
     if plot is not None:
         check_figure_path(plot)

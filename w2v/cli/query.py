@@ -38,7 +38,7 @@ def typed_lines(vectors: str) -> Iterator[list[str]]:
 
 def stop_if_overwritten(path: str) -> None:
     """From now until the command ends."""
-    from w2v.vectors.io.reading import is_mapped
+    from w2v.models.loading import is_mapped
 
     if is_mapped(path):
         click.get_current_context().with_resource(_watching(path))

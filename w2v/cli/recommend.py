@@ -15,7 +15,7 @@ from w2v.cli.query import stop_if_overwritten, typed_lines
 from w2v.config import settings
 
 if TYPE_CHECKING:
-    from w2v.vectors.model import Model
+    from w2v.models.model import Model
 
 Block = Iterable[tuple[Any, list[str]]]  # histories, each with what names it
 
@@ -47,7 +47,7 @@ def recommend(
     The ITEMs are one history, oldest first. With none, each line of stdin is a history. A --log is
     read with the model's own columns, unless others are given.
     """
-    from w2v.vectors.recommending import Gaps
+    from w2v.models.recommending import Gaps
 
     if bool(items) + (log is not None) + every_item > 1:
         raise click.UsageError("give items, --log or --all, and only one of them")

@@ -13,7 +13,7 @@ from w2v.runtime.errors import SettingsError
 if TYPE_CHECKING:
     from w2v.corpus.sources import Source
     from w2v.corpus.vocabulary import Counts
-    from w2v.vectors.io.reading import VectorsLike
+    from w2v.models.loading import VectorsLike
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,8 +19,8 @@ from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_alternatives
 from w2v.evaluation.questions import Question, read_questions
 from w2v.files import StrPath
+from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import SettingsError, W2VError
-from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
 
 _WORDS_PER_BLOCK, _QUESTIONS_PER_BLOCK = 1024, 64

@@ -16,13 +16,13 @@ from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, count_as_trained, read_
 from w2v.evaluation.steps import Steps
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
+from w2v.models.loading import as_model
+from w2v.models.model import Model
+from w2v.models.ranking import Product, Ranker, as_shares, tie_breakers
+from w2v.models.recommending import COMPANIONS, FOLLOWERS, counted_in
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
 from w2v.training.stages.item_tables import count_tables
-from w2v.vectors.io.reading import as_model
-from w2v.vectors.model import Model
-from w2v.vectors.ranking import Product, Ranker, as_shares, tie_breakers
-from w2v.vectors.recommending import COMPANIONS, FOLLOWERS, counted_in
 
 _HISTORY = ", history"
 _BASELINES = ("popularity", "co-occurrence", "forward counts")

@@ -11,12 +11,12 @@ from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
+from w2v.models.loading import as_model
+from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
 from w2v.training.heldout import HeldOut, perplexity_of
-from w2v.vectors.io.reading import as_model
-from w2v.vectors.model import Model
 
 HELD_OUT_SETTINGS = only(*READING, *LOG_COLUMNS, "threads")
 

@@ -11,8 +11,8 @@ from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_rows
 from w2v.evaluation.ratings import read_ratings
 from w2v.files import StrPath
+from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import unit_rows
 
 

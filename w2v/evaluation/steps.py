@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
-from w2v.vectors.ranking import History
+from w2v.models.ranking import History
 
 _LONGEST_HISTORY = 10_000
 

@@ -19,13 +19,13 @@ from w2v.config.declarations import takes
 from w2v.config.settings import LOG_COLUMNS, SETTINGS, Config, refuse_settings
 from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
+from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
 from w2v.studies import significance
 from w2v.studies.ensemble import Job, train_each
-from w2v.vectors.alignment import best_rotation
-from w2v.vectors.model import Model
+from w2v.tools.alignment import best_rotation
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 from w2v.vectors.store import Vectors
 

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 from w2v.corpus.documents import Documents
+from w2v.models.model import Model
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, silenced
 from w2v.runtime.threads import map_in_order
 from w2v.training import starts
 from w2v.training.stages.pilot import with_tree
 from w2v.training.trainer import Trainer
-from w2v.vectors.model import Model
 
 Result = TypeVar("Result")
 

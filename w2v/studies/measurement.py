@@ -15,6 +15,7 @@ from w2v.config.settings import LOG_COLUMNS, RUNS, SETTINGS, Config, refuse_sett
 from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
 from w2v.files import StrPath
+from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
@@ -23,7 +24,6 @@ from w2v.studies.intervals import interval
 from w2v.studies.parts import each_corpus
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
-from w2v.vectors.model import Model
 from w2v.vectors.search import largest
 
 Corpora = Source | Mapping[str, Source]

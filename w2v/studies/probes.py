@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.documents import Documents
+from w2v.models.model import Model
 from w2v.tokens.spelling import Tokenizer
-from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 from w2v.vectors.store import Vectors
 

@@ -22,14 +22,14 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
+from w2v.models.loading import load_model
+from w2v.models.model import BLEND, Model
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.progress import log
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
 from w2v.training.stages.item_tables import EARLIER, ITEM_TABLES
 from w2v.training.state import Origin, State
-from w2v.vectors.io.reading import load_model
-from w2v.vectors.model import BLEND, Model
 
 _ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
 

@@ -15,16 +15,16 @@ from w2v.inputs.positions import POSITIONS
 from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
 from w2v.losses.adaptive.clusters import KNOWN_WORDS
+from w2v.models.loading import VectorsLike, checked, open_file
+from w2v.models.model import BLEND, Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
 from w2v.training.network import Network
 from w2v.training.stages.item_tables import keeps_counts, to_carry
 from w2v.training.state import Origin, State
-from w2v.vectors.io.reading import VectorsLike, checked, open_file
-from w2v.vectors.model import BLEND, Model
+from w2v.vectors.oov import hashing_of, ngram_rows
 from w2v.vectors.store import Vectors
-from w2v.vectors.unseen import hashing_of, ngram_rows
 
 # A small corpus's many epochs and strong decay would wear the vectors down.
 _GENTLE = {"epochs": 5, "lr": 0.025, "weight_decay": 0}

@@ -17,8 +17,10 @@ from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
 from w2v.files import StrPath
+from w2v.models.model import Model
 from w2v.runtime.errors import NothingToLearnError, warn
 from w2v.runtime.progress import Progress, log, silenced
+from w2v.tools import health
 from w2v.training import starts
 from w2v.training.checkpoints import Checkpointer, sole_writer
 from w2v.training.parallel.transport import Transport, refuse_several_ranks
@@ -27,9 +29,7 @@ from w2v.training.stages.item_tables import add_unit_rows
 from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
-from w2v.vectors import health
 from w2v.vectors.io.formats import input_paths, output_paths
-from w2v.vectors.model import Model
 
 
 @takes(SETTINGS | REQUESTS)

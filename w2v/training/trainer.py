@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from w2v.config.catalogue import LOSSES
+from w2v.models.model import UNTRAINED, Model
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, format_bytes, log
@@ -23,7 +24,6 @@ from w2v.training.parallel.transport import Transport
 from w2v.training.prior import unigram_prior
 from w2v.training.schedule import Schedule
 from w2v.training.starts import Start
-from w2v.vectors.model import UNTRAINED, Model
 
 _DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
 _FEW_PAIRS = 50  # the loss of fewer says little

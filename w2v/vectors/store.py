@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.spelling import VERBATIM, Tokenizer, replace_spaces
-from w2v.vectors import search, unseen
+from w2v.vectors import oov, search
 from w2v.vectors.search import Matrix
 
 Neighbours = list[tuple[str, float]]
@@ -40,7 +40,7 @@ class Vectors:
         matrix: ArrayLike,
         *,
         tokenizer: Tokenizer | None = None,
-        compose: unseen.Composer | None = None,
+        compose: oov.Composer | None = None,
         counts: ArrayLike | None = None,
     ) -> None:
         self.words: list[str] = list(words)
@@ -271,7 +271,7 @@ class Vectors:
 
     def normalized(self) -> "Vectors":
         """The same words, with vectors of length 1."""
-        compose = self.compose and unseen.Mapped(
+        compose = self.compose and oov.Mapped(
             ((self.compose, np.eye(self.dim, dtype=np.float32)),), unit=True
         )
         return with_matrix(self, search.unit_rows(self.matrix), compose)
@@ -283,7 +283,7 @@ class Vectors:
         write_vectors(path, self, format)
 
 
-def with_matrix(like: Vectors, matrix: Matrix, compose: unseen.Composer | None) -> Vectors:
+def with_matrix(like: Vectors, matrix: Matrix, compose: oov.Composer | None) -> Vectors:
     """The same words with other vectors."""
     return Vectors(
         like.words, matrix, tokenizer=like.tokenizer, compose=compose, counts=like.counts

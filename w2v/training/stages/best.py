@@ -11,13 +11,13 @@ import numpy as np
 
 from w2v.config.settings import Settled
 from w2v.inputs.task import Tables
+from w2v.models.model import BLEND, BLEND_MAPS, BLEND_MEANS, BLEND_PIECES, Model
 from w2v.runtime.progress import Progress, log
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.starts import Start
 from w2v.training.state import Origin
 from w2v.training.trainer import Trainer
-from w2v.vectors.blending import Blending
-from w2v.vectors.model import BLEND, BLEND_MAPS, BLEND_MEANS, BLEND_PIECES, Model
+from w2v.vectors.projection import Blending
 
 _INPUTS, _OUTPUTS = (f"{BLEND}_inputs", f"{BLEND}_outputs")  # the first view's, until the blend
 

@@ -11,9 +11,9 @@ from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
 from w2v.inputs.task import Tables
-from w2v.vectors.model import Model
-from w2v.vectors.ranking import Counted, Ranker, tie_breakers
-from w2v.vectors.recommending import COMPANIONS, FOLLOWERS, USUAL_RECENCY, counted_in
+from w2v.models.model import Model
+from w2v.models.ranking import Counted, Ranker, tie_breakers
+from w2v.models.recommending import COMPANIONS, FOLLOWERS, USUAL_RECENCY, counted_in
 from w2v.vectors.search import unit_rows
 
 EARLIER = "earlier_"  # before the names of the tables of --init's model, until they are added

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from w2v.config.settings import MAX_DIM
 from w2v.files.container import is_container
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io import fasttext
+from w2v.vectors import fasttext
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.formats import NPY_MAGIC
 from w2v.vectors.io.keys import BOM

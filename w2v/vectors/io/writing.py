@@ -7,10 +7,11 @@ import numpy as np
 
 from w2v import files
 from w2v.files import StrPath
+from w2v.models import stored
 from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import replace_spaces
-from w2v.vectors.io import bare, binary, native, text
+from w2v.vectors.io import bare, binary, text
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.keys import encode_keys, guard_first
 
@@ -53,7 +54,7 @@ def _write(path: StrPath, vectors: "Vectors", format: str) -> None:
     if not np.isfinite(matrix.sum(dtype=np.float64)):
         raise W2VError(f"cannot write {path}: the vectors hold numbers that are not finite")
     if format == "w2v":
-        return native.write_vectors(path, vectors)
+        return stored.write_vectors(path, vectors)
     if format in ("npy", "projector"):
         return bare.write_pair(path, vectors.words, matrix, format)
     keys = encode_keys(vectors.words, " \t\n\v\f\r", replace_spaces)

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from w2v.config.settings import MIX, VECTOR_SETS, Config
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
+from w2v.models.recommending import COMPANIONS, Gaps, Items, Recommender
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tokens.ngrams import marked
-from w2v.vectors.blending import Blending
 from w2v.vectors.io.formats import output_format
-from w2v.vectors.recommending import COMPANIONS, Gaps, Items, Recommender
+from w2v.vectors.oov import Composer, FromPieces
+from w2v.vectors.projection import Blending
 from w2v.vectors.search import Matrix, mean_row
 from w2v.vectors.store import Vectors
-from w2v.vectors.unseen import Composer, FromPieces
 
 # The tables of --preset best: its vectors, and what it needs for unseen words.
 BLEND, BLEND_PIECES, BLEND_MEANS, BLEND_MAPS = "blend", "blend_pieces", "blend_means", "blend_maps"
@@ -206,7 +206,7 @@ class Model:
 
         `center` overrides whether the mean vector is subtracted; `for_export` gives the default.
         """
-        from w2v.vectors.io.native import write_model
+        from w2v.models.stored import write_model
         from w2v.vectors.io.writing import write_vectors
 
         if output_format(path, format) == "w2v":

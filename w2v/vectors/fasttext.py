@@ -25,9 +25,9 @@ from w2v.runtime.threads import map_in_order
 from w2v.tokens.ngrams import Pieces, hash_keys
 from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.vectors.io.keys import decode_keys
+from w2v.vectors.oov import FromPieces
 from w2v.vectors.search import Matrix, group_means
 from w2v.vectors.store import Vectors, Word
-from w2v.vectors.unseen import FromPieces
 
 MAGIC = struct.pack("<i", 793712314)
 SIGNATURE = re.compile(re.escape(MAGIC) + rb"|..\0\0(.\0\0\0){2}", re.DOTALL)

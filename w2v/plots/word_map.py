@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v import figures
 from w2v.files import StrPath
+from w2v.models.loading import VectorsLike, as_vectors
+from w2v.plots import figures
 from w2v.runtime.errors import SettingsError
-from w2v.vectors.io.reading import VectorsLike, as_vectors
 from w2v.vectors.search import Matrix, unit_rows
 
 MAX_LABELS = 500

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from w2v import figures
-from w2v.figures import Axes, printable
 from w2v.files import StrPath
+from w2v.plots import figures
+from w2v.plots.figures import Axes, printable
 from w2v.runtime.errors import W2VError
 from w2v.studies.measurement import Measurement
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2v.vectors.oov import Composer, Mapped
 from w2v.vectors.search import Matrix, mean_row, row_blocks, unit_rows
-from w2v.vectors.unseen import Composer, Mapped
 
 _FITTED_WORDS = 20_000
 

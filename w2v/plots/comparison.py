@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from w2v import figures
 from w2v.config.catalogue import COMPARED
 from w2v.files import StrPath
+from w2v.plots import figures
 from w2v.studies.comparison import LossResult
 
 _PANELS = {

@@ -15,12 +15,14 @@ from w2v.config.settings import Config
 from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import decode, is_plain_file
+from w2v.models import stored
+from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
-from w2v.vectors.io import bare, binary, fasttext, native, text
+from w2v.vectors import fasttext
+from w2v.vectors.io import bare, binary, text
 from w2v.vectors.io.formats import NPY_MAGIC, find_word_list
 from w2v.vectors.io.keys import Block, decode_keys, is_utf8
 from w2v.vectors.io.sniffing import Sniffed, sniff
-from w2v.vectors.model import Model
 from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors
 
@@ -117,7 +119,7 @@ def open_file(
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "w2v":
-        return "w2v", native.unpack(read_container(_content(path, rest), name), finite)
+        return "w2v", stored.unpack(read_container(_content(path, rest), name), finite)
     if found.format == "fasttext":
         return "fasttext", fasttext.read_model(_content(path, rest), name, encoding).top(
             top or 2**62

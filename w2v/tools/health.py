@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from w2v.files import StrPath
+from w2v.models.loading import checked, open_file
+from w2v.models.model import Model
 from w2v.runtime.errors import warn
-from w2v.vectors import unseen
-from w2v.vectors.io.reading import checked, open_file
-from w2v.vectors.model import Model
+from w2v.vectors import oov
 from w2v.vectors.search import Matrix, unit_rows
 
 _SAMPLE = 500
@@ -44,7 +44,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     found = checked(found) if isinstance(found, Model) else found
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found
-        unseen.pack(vectors.compose, {})  # reads its arrays, and so checks them
+        oov.pack(vectors.compose, {})  # reads its arrays, and so checks them
         norms = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix))
         cosine = mean_cosine(sample_rows(vectors.matrix))
     broken = np.flatnonzero(~np.isfinite(norms))

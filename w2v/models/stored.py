@@ -16,11 +16,11 @@ from w2v.files.container import (
     newer,
     write_container,
 )
+from w2v.models import soundness
+from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import FIRST_RULES, Tokenizer
-from w2v.vectors import unseen
-from w2v.vectors.io import soundness
-from w2v.vectors.model import Model
+from w2v.vectors import oov
 from w2v.vectors.store import Vectors
 
 FEATURES: frozenset[str] = frozenset()  # what a header's `needs` may name
@@ -50,7 +50,7 @@ def write_vectors(path: StrPath, vectors: Vectors) -> None:
     arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
     tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
     header = {"words": vectors.words, "tokenizer": tokenizer}
-    _write(path, {**header, "unseen": unseen.pack(vectors.compose, arrays)}, arrays, vectors.notes)
+    _write(path, {**header, "unseen": oov.pack(vectors.compose, arrays)}, arrays, vectors.notes)
 
 
 def _write(
@@ -92,7 +92,7 @@ def _vectors(container: Container) -> Vectors:
         header["words"],
         arrays["vectors"].checked(),
         tokenizer=Tokenizer(**earlier | header["tokenizer"] | {"phrases": phrases}),
-        compose=unseen.unpack(header.get("unseen"), arrays),
+        compose=oov.unpack(header.get("unseen"), arrays),
         counts=arrays["counts"].checked() if "counts" in arrays else None,
     )
 

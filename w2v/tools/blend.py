@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
+from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.runtime.progress import log
-from w2v.vectors.blending import Blending
-from w2v.vectors.io.reading import VectorsLike, as_vectors
+from w2v.vectors.projection import Blending
 from w2v.vectors.store import Vectors, with_matrix
 
 

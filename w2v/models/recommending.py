@@ -17,14 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import MIX
+from w2v.models.ranking import Counted, History, Product, Ranked, Ranker
 from w2v.runtime.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
-from w2v.vectors.ranking import Counted, History, Product, Ranked, Ranker
 from w2v.vectors.search import Matrix, unit_rows
 from w2v.vectors.store import Vectors, Word, is_word
 
 if TYPE_CHECKING:
-    from w2v.vectors.model import Model
+    from w2v.models.model import Model
 
 Items = Word | Iterable[Word]
 

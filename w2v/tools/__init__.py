@@ -1,0 +1,1 @@
+"""What is done to whole sets of vectors: aligning, blending, clustering, converting, checking."""
