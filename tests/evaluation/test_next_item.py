@@ -8,6 +8,7 @@ import pytest
 import w2v
 from tests.support import QUICK, topic_lines
 from tests.training.test_checkpoints import interrupted
+from w2v.models.parts import ItemCounts, Parts
 
 TRAINING, LATER = topic_lines(), topic_lines(60, seed=1)
 
@@ -107,7 +108,7 @@ def test_after_init_the_baselines_cover_the_old_data_too(stopped):
 def test_a_model_with_companions_but_no_counts_of_them():
     model = w2v.train(TRAINING, window="all", **QUICK)
     whole = w2v.evaluate_next_item(model, LATER, k=3).methods
-    old = replace(model, tables={"companions": model.tables["companions"]})
+    old = replace(model, parts=Parts(items=ItemCounts(model.parts.items.companion_ids)))
     methods = w2v.evaluate_next_item(old, LATER, k=3).methods
     assert methods["co-occurrence"] == whole["co-occurrence"]
     assert "forward counts" not in methods

@@ -14,7 +14,7 @@ from w2v.training.network import Network
 def test_perplexity_is_that_of_every_pair_in_the_window(corpus, loss):
     model = w2v.train(corpus, loss=loss, window=2, **QUICK)
     network, lines = (
-        Network(model.config, encode(topic_lines()), model.tables),
+        Network(model.config, encode(topic_lines()), model.parts),
         topic_lines(20, seed=1),
     )
     table = np.array(

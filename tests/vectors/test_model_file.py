@@ -35,6 +35,29 @@ def test_a_truncated_model(model_file, length):
         w2v.load("cut.w2v")
 
 
+def test_a_file_says_what_it_needs(corpus):
+    w2v.train(corpus, loss="hs", subwords="3-4", items=True, checkpoint="run.w2v", **QUICK)
+    header = read_container(np.fromfile("run.w2v", np.uint8), "").header
+    assert header["needs"] == ["tree", "buckets", "items", "checkpoint"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda header, arrays: header["checkpoint"].update(novelty=1),
+        lambda header, arrays: arrays.update({"weights/novelty": np.zeros((2, 2), np.float32)}),
+    ],
+)
+def test_a_checkpoint_that_we_cannot_resume_is_newer_and_never_damaged(change):
+    saved = read_container(np.fromfile(FIXTURES / "version3/checkpoint.w2v", np.uint8), "")
+    arrays = {name: stored.checked() for name, stored in saved.arrays.items()}
+    change(saved.header, arrays)
+    with open("new.w2v", "wb") as file:
+        write_container(file, saved.header, arrays)
+    with pytest.raises(w2v.W2VError, match=r"newer w2v .*novelty"):
+        w2v.train(FIXTURES / "version3/corpus.txt", resume="new.w2v")
+
+
 def test_a_newer_or_damaged_model(model_file):
     content = model_file.read_bytes()
     Path("new.w2v").write_bytes(content[:8] + struct.pack("<I", VERSION + 1) + content[12:])

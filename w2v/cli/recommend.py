@@ -59,10 +59,10 @@ def recommend(
     loaded = w2v.load_model(model)
     ranker, gaps, results = (
         loaded.recommender.ranker(mix, recency, keep_seen),
-        Gaps(loaded.recommender.names),
+        Gaps(loaded.recommender.inputs),
         [],
     )
-    if len(items) == 1 and os.path.isfile(items[0]) and items[0] not in loaded.recommender.names:
+    if len(items) == 1 and os.path.isfile(items[0]) and items[0] not in loaded.recommender.inputs:
         raise click.UsageError(f"{items[0]} is a file, not an item: give it as --log, or on stdin")
     blocks: Iterable[Block] = [[(list(items), list(items))]]
     if typed:
@@ -103,7 +103,7 @@ def _numbered_lines(blocks: Iterable[list[str]], model: "Model") -> Iterator[Blo
 
     first = 1
     for lines in blocks:
-        yield enumerate((items_of(line, model.recommender.names) for line in lines), first)
+        yield enumerate((items_of(line, model.recommender.inputs) for line in lines), first)
         first += len(lines)
 
 

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from types import GeneratorType
 from typing import Any, TypeVar
@@ -252,7 +253,7 @@ class Word2Vec(Partial):
             ),
         }
         if model and trained < len(now):
-            model.tables = model.tables | {"later_rows": now.matrix[trained:]}
+            model.parts = replace(model.parts, others={"later_rows": now.matrix[trained:]})
         write(saved, fname, "w2v")
 
     @classmethod
@@ -274,7 +275,7 @@ class Word2Vec(Partial):
             loaded._trained = saved
             wv._hold(saved.vectors)
             wv._take_vectors(saved)
-            wv.add_vectors(list(later), saved.tables.pop("later_rows", ()))
+            wv.add_vectors(list(later), saved.parts.others.pop("later_rows", ()))
             wv._counts[len(saved.words) :] = list(later.values())
         else:
             wv._hold(saved)

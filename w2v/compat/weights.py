@@ -61,8 +61,8 @@ def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
         sizes = [[1 + _count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
         rows = rows.copy()
         rows[edited] += np.array(sizes, np.float32) * (vectors[edited] - model.input_rows[edited])
-    tables = model.tables | {"composed": vectors.copy()}
-    return replace(model, weights=model.weights | {"input": rows}, tables=tables)
+    parts = replace(model.parts, composed=vectors.copy())
+    return replace(model, weights=model.weights | {"input": rows}, parts=parts)
 
 
 def _count_ngrams(word: str, shortest: int, longest: int) -> int:

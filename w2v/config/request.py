@@ -3,35 +3,28 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from w2v.config.declarations import SWITCH, choice, declared, real, setting, source, standardise
 from w2v.config.settings import FORMATS, Config
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
 
-if TYPE_CHECKING:
-    from w2v.corpus.sources import Source
-    from w2v.corpus.vocabulary import Counts
-    from w2v.models.loading import VectorsLike
-
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """A field of type Any takes the type that its `source` names, from a layer above this one."""
+
     output: StrPath | None = setting(
         None, source(), "A .vec, .txt, .bin or .w2v file; - is stdout."
     )
     format: str | None = setting(None, choice(FORMATS), "Overrides the output's extension.")
     save_vocab: StrPath | None = setting(None, source(), "Write `word count` lines.")
-    read_vocab: "Counts | None" = setting(
-        None, source("Counts"), "Take the words and counts from such a file."
-    )
+    read_vocab: Any = setting(None, source("Counts"), "Take the words and counts from such a file.")
     report: StrPath | None = setting(
         None, source(), "Write the settings and each epoch's figures as JSON."
     )
-    valid: "Source | None" = setting(
-        None, source("Source"), "Held-out text to score after each epoch."
-    )
+    valid: Any = setting(None, source("Source"), "Held-out text to score after each epoch.")
     checkpoint: StrPath | None = setting(
         None, source(), "A .w2v file to save the run in as it goes."
     )
@@ -41,9 +34,7 @@ class Request:
         "How often, within an epoch.",
     )
     resume: StrPath | None = setting(None, source(), "Finish the run in this checkpoint.")
-    init: "VectorsLike | None" = setting(
-        None, source("VectorsLike"), "Start from this model or these vectors."
-    )
+    init: Any = setting(None, source("VectorsLike"), "Start from this model or these vectors.")
     mpi: bool | None = setting(
         None, SWITCH, "Under mpiexec or srun: train one model together, or each rank its own."
     )

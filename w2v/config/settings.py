@@ -1,13 +1,12 @@
 """The settings of a model and of its training, for the shell and for Python."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LOSSES
-from w2v.config.conflicts import conflicts
 from w2v.config.declarations import (
     SWITCH,
     Columns,
@@ -291,7 +290,7 @@ class Config:
         if config.phrases is not None:  # they only match text that is spelt as theirs was
             spelling = config.phrases.spelling.items()
             config = replace(config, **{k: v for k, v in spelling if options.get(k) is None})
-        if conflict := next(conflicts(config, options), None):
+        if conflict := next(_conflicts(config, options), None):
             raise SettingsError(conflict)
         for name, declaration in SETTINGS.items():
             need = declaration.need
@@ -358,3 +357,35 @@ def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
 def in_standard_form(given: Mapping[str, Any]) -> dict[str, Any]:
     """So that a file which a setting names is read only once: it may be a pipe."""
     return {name: SETTINGS[name].check(name, value) for name, value in given.items()}
+
+
+def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
+    """Settings that do not go together. What one setting needs stands in its declaration."""
+    if config.preset:
+        yield from _with_best(config, given)
+    if config.subwords and config.adaptive_input:
+        yield "--subwords and --adaptive-input do not go together"
+    if config.group_by and config.tokenize == "words":
+        yield "--tokenize words does not go with --group-by: a cell is one item"
+    if config.positions and (config.window == "all" or config.has_whole_baskets):
+        yield "--positions needs words in order, and a number for --window"
+    if config.direction == "forward" and config.has_whole_baskets:
+        yield "--direction forward needs an order: give --order-by, or a number for --window"
+    if config.group_by and config.text:
+        yield "--text does not go with --group-by: a row is a text, or an item"
+    if config.freeze and given.get("center"):
+        yield "--center would move the vectors that --freeze keeps fixed"
+
+
+def _with_best(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
+    for is_there, what in (
+        (given.get("arch"), "--arch: it trains both"),
+        (config.positions, "--positions: its CBOW has them, and its skip-gram cannot"),
+        (not config.center, "--no-center: a blend is always centred"),
+        (config.window == "all", "--window all: positions need a number"),
+        (config.freeze, "--freeze: it starts afresh"),
+        (config.group_by, "--group-by: it is made for text"),
+        (config.items, "--items: it is made for text"),
+    ):
+        if is_there:
+            yield f"--preset best does not go with {what}"

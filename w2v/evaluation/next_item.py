@@ -15,20 +15,19 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.evaluation.perplexity import HELD_OUT_SETTINGS, count_as_trained, read_as_trained
 from w2v.evaluation.steps import Steps
 from w2v.files import StrPath
-from w2v.inputs.task import Tables
 from w2v.models.loading import as_model
 from w2v.models.model import Model
+from w2v.models.parts import ItemCounts
 from w2v.models.ranking import Product, Ranker, as_shares, tie_breakers
-from w2v.models.recommending import COMPANIONS, FOLLOWERS, counted_in
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
-from w2v.training.stages.item_tables import count_tables
+from w2v.training.stages.item_tables import count_items
 
 _HISTORY = ", history"
 _BASELINES = ("popularity", "co-occurrence", "forward counts")
 _FOLDS = 5
 
-Trial = tuple[Steps, Tables]  # steps, and the counts that the baselines may use for them
+Trial = tuple[Steps, ItemCounts]  # steps, and the counts that the baselines may use for them
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def evaluate_next_item(
         chosen = np.random.default_rng(0).choice(every.places, steps, replace=False)
         asked = replace(every, places=np.sort(chosen))
     trials = list(_trials(model, asked, train, settings))
-    rankers = [dict(_methods(model, served, tables)) for _, tables in trials]
+    rankers = [dict(_methods(model, served, counts)) for _, counts in trials]
     progress.start("scoring", len(rankers[0]), "methods")
     methods: dict[str, Ranking] = {}
     for name in rankers[0]:
@@ -112,9 +111,9 @@ def _trials(
 ) -> Iterator[Trial]:
     if train is not None:
         ids, _ = sample_of(read_as_trained(model, train, settings).ids)
-        yield steps, count_tables(ids, steps.known, model.config)
-    elif COMPANIONS[0] in model.tables:
-        yield steps, model.tables
+        yield steps, count_items(ids, steps.known, model.config)
+    elif model.parts.items:
+        yield steps, model.parts.items
     else:
         warn(
             "this model holds no co-occurrence counts, so those baselines are cross-validated on "
@@ -125,10 +124,10 @@ def _trials(
         for fold in range(_FOLDS):
             rest = steps.ids[(folds != fold) & (steps.ids < steps.known)]
             own = replace(steps, places=steps.places[folds[steps.places] == fold])
-            yield own, count_tables(rest, steps.known, model.config)
+            yield own, count_items(rest, steps.known, model.config)
 
 
-def _methods(model: Model, served: Ranker, tables: Tables) -> Iterator[tuple[str, Ranker]]:
+def _methods(model: Model, served: Ranker, counts: ItemCounts) -> Iterator[tuple[str, Ranker]]:
     """Those of the last item alone, then those of the whole history. A basket has no last item."""
     vectors, units = replace(served, counted=None, boost=as_shares), model.recommender.units
     popular = replace(vectors, products=(), base=tie_breakers(model.recommender.popularity))
@@ -140,8 +139,10 @@ def _methods(model: Model, served: Ranker, tables: Tables) -> Iterator[tuple[str
         "popularity": popular,
         **{
             name: replace(popular, counted=counted)
-            for name, names in zip(_BASELINES[1:], (COMPANIONS, FOLLOWERS), strict=True)
-            if (counted := counted_in(tables, names))
+            for name, counted in zip(
+                _BASELINES[1:], (counts.companions, counts.followers), strict=True
+            )
+            if counted
         },
     }
     for suffix in [""] if model.config.has_baskets else ["", _HISTORY]:

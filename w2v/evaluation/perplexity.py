@@ -67,7 +67,7 @@ def evaluate_perplexity(
             "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
-    scorer = HeldOut(cast(Settled, model.config), held_out, model.tables)
+    scorer = HeldOut(cast(Settled, model.config), held_out, model.parts)
     threads = settings.get("threads") or usable_cores()
     totals = scorer.score(scorer.network.adopt(model.weights), threads, progress)
     assert totals

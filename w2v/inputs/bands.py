@@ -5,6 +5,7 @@
 The commonest band keeps plain rows of the full width.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from w2v.config.settings import Config
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, signed, single
 from w2v.kernels.rows import (
@@ -30,6 +31,7 @@ from w2v.kernels.rows import (
     rows_at,
 )
 from w2v.kernels.simd import FLOAT_BYTES
+from w2v.models.parts import Parts
 from w2v.runtime.errors import W2VError
 
 Ranks = NDArray[np.int64]
@@ -121,8 +123,8 @@ class BandEmbedding(Embedding):
             visits |= {rows: band, projection: np.full(width, band.sum())}
         return visits
 
-    def tables(self) -> Tables:
-        return {"bands": self.cutoffs}
+    def record(self, parts: Parts) -> Parts:
+        return replace(parts, bands=self.cutoffs)
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         super().initialise(weights, generator)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Contexts
 from w2v.inputs.gathering import Inputs, Plain
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.hot_rows import Heat, HotRows
 from w2v.kernels.rows import Matrix, Rows, Scratch, Weights
+from w2v.models.parts import Parts
 from w2v.runtime.threads import map_in_order
 
 _STARTING_SPREAD = {"skipgram": 0.2, "cbow": 1.0}  # by measured analogies; CBOW averages it down
@@ -37,9 +38,9 @@ class Embedding:
         """Whether each word has a row of one of the trained words."""
         return is_trained
 
-    def tables(self) -> Tables:
-        """What gives the rows their meaning. It is saved with the model."""
-        return {}
+    def record(self, parts: Parts) -> Parts:
+        """The parts, with whatever gives these rows their meaning."""
+        return parts
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         config = self.task.config

@@ -12,6 +12,7 @@ the n-gram's load, and past _MOST_LOAD its steps are scaled down, or they would 
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, kernel, method, signed, single, unsigned
 from w2v.kernels.hot_rows import locate
@@ -37,6 +38,7 @@ from w2v.kernels.rows import (
     row,
 )
 from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.models.parts import Parts
 from w2v.tokens.ngrams import Pieces, hash_pieces
 
 _MOST_LOAD = 1.5
@@ -150,8 +152,8 @@ class BagEmbedding(Embedding):
         is_visited = self.visits(is_trained.astype(np.float64))["input"] > 0
         return np.logical_or.reduceat(is_visited[self.rows], self.starts[:-1])
 
-    def tables(self) -> Tables:
-        return {"buckets": self.buckets} if self.task.config.subwords else {}
+    def record(self, parts: Parts) -> Parts:
+        return replace(parts, buckets=self.buckets) if self.task.config.subwords else parts
 
     def composed(self, weights: Weights) -> Matrix | None:
         if not self.task.config.subwords:

@@ -1,8 +1,6 @@
 """What is to be predicted, and how often: all that the two sides of a model are built from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +8,6 @@ from numpy.typing import NDArray
 from w2v.config.settings import Settled
 
 Shares = NDArray[np.float64]
-Tables = Mapping[str, NDArray[Any]]  # a saved model's, by the names in docs/formats.md
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +17,7 @@ class Task:
     shares: Shares  # each word's share of the tokens that subsampling keeps
     reach: int  # the widest radius of a window
     contexts: float  # the mean number of words in a context
+    known_words: int  # that a saved tree or clusters cover; any others are being added
 
     @property
     def words(self) -> int:

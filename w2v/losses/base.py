@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.rows import Scratch, Weights
+from w2v.models.parts import Parts
 
 
 class Loss(ABC):
@@ -19,8 +20,8 @@ class Loss(ABC):
     is_sampled = False  # whether it measures only one window in `Step.measure_every`
     keeps_hot_rows = False  # whether it is quick enough for threads to fight over rows
 
-    def __init__(self, task: Task, saved: Tables) -> None:
-        """`saved` are a model's tables, from which a loss takes its own; none in a fresh run."""
+    def __init__(self, task: Task, saved: Parts) -> None:
+        """`saved` are a model's parts, from which a loss takes its own; none in a fresh run."""
         self.task = task
 
     @abstractmethod
@@ -35,9 +36,9 @@ class Loss(ABC):
     def bind(self, weights: Weights, scratch: Scratch) -> Any:
         """One thread's learner on these weights, as `engine.train_chunks` takes it."""
 
-    def tables(self) -> Tables:
-        """What gives the weights their meaning. It is saved with the model."""
-        return {}
+    def record(self, parts: Parts) -> Parts:
+        """The parts, with whatever gives these weights their meaning."""
+        return parts
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""

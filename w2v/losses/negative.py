@@ -19,11 +19,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Step, Windows, word_at
-from w2v.inputs.task import Tables, Task
+from w2v.inputs.task import Task
 from w2v.kernels.compiler.jit import method, single
 from w2v.kernels.random import build_alias_table
 from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
 from w2v.losses.noise import CALM_RATE, calm_draws, noise_word, reuse_gap
+from w2v.models.parts import Parts
 
 
 class Contrast(NamedTuple):
@@ -44,7 +45,7 @@ class Contrast(NamedTuple):
 
 
 class NegativeSampling(DecisionLoss):
-    def __init__(self, task: Task, saved: Tables) -> None:
+    def __init__(self, task: Task, saved: Parts) -> None:
         counts, k = task.counts, task.config.negative
         weights = np.where(counts > 0, np.maximum(counts, 1.0) ** task.config.ns_exponent, 0)
         noise_shares = weights / weights.sum()

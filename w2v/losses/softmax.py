@@ -10,12 +10,13 @@ import math
 from typing import NamedTuple
 
 from w2v.inputs.architectures import Pairs
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.compiler.jit import method, signed
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss
 from w2v.losses.drivers.layered import Layered, minibatch_size
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
+from w2v.models.parts import Parts
 
 
 class OneLayer(NamedTuple):
@@ -27,7 +28,7 @@ class OneLayer(NamedTuple):
 
 
 class FullSoftmax(Loss):
-    def __init__(self, task: Task, saved: Tables) -> None:
+    def __init__(self, task: Task, saved: Parts) -> None:
         super().__init__(task, saved)
         self.batch = minibatch_size(task)
         self.chance, self.cost = math.log(task.words), task.words * task.config.dim

@@ -1,1 +1,1 @@
-"""A trained model: its parts, its file, and what it predicts and recommends. No trainer is needed."""
+"""A trained model: its parts, its file, and what it predicts and recommends."""

@@ -20,7 +20,7 @@ from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.vectors import fasttext
 from w2v.vectors.io import bare, binary, text
-from w2v.vectors.io.formats import NPY_MAGIC, find_word_list
+from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC, find_word_list
 from w2v.vectors.io.keys import Block, decode_keys, is_utf8
 from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.search import Matrix
@@ -45,7 +45,7 @@ def load(
     `encoding` is that of the words, in any format but `.w2v`. Their invalid bytes are spelt as
     escapes; or outside fastText's models, left to `errors`, which is as in `bytes.decode`.
     """
-    found = open_file(path, top, encoding=encoding, errors=errors)[1]
+    found = open_file(path, top, encoding=encoding, errors=errors, only_vectors=True)[1]
     return select(found, files.display_name(path), top, vectors)
 
 
@@ -69,8 +69,9 @@ def load_model(path: StrPath) -> Model:
 
 
 def checked(model: Model) -> Model:
-    """The model with all its arrays checked, in plain dictionaries."""
-    return replace(model, weights=dict(model.weights), tables=dict(model.tables))
+    """The model, once every one of its arrays has passed its checksum."""
+    model.parts.as_tables()
+    return replace(model, weights=dict(model.weights))
 
 
 def as_vectors(given: VectorsLike) -> Vectors:
@@ -99,6 +100,7 @@ def open_file(
     encoding: str = "utf-8",
     unless_utf8: bool = False,
     errors: str | None = None,
+    only_vectors: bool = False,
 ) -> tuple[str, Model | Vectors]:
     """The file's format and content. A number that is not finite is an error if `finite`.
 
@@ -119,7 +121,9 @@ def open_file(
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "w2v":
-        return "w2v", stored.unpack(read_container(_content(path, rest), name), finite)
+        return "w2v", stored.unpack(
+            read_container(_content(path, rest), name), finite, only_vectors
+        )
     if found.format == "fasttext":
         return "fasttext", fasttext.read_model(_content(path, rest), name, encoding).top(
             top or 2**62
@@ -150,7 +154,7 @@ def is_mapped(path: StrPath) -> bool:
     if not is_plain_file(path):
         return False
     head = next(files.read_bytes(path), b"")
-    return is_container(head) or head.startswith(NPY_MAGIC) or bool(fasttext.SIGNATURE.match(head))
+    return is_container(head) or head.startswith(NPY_MAGIC) or bool(FASTTEXT_SIGNATURE.match(head))
 
 
 def _content(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:

@@ -1,8 +1,8 @@
 """A trained model: everything that a `.w2v` file holds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,29 +11,42 @@ from numpy.typing import NDArray
 from w2v.config.settings import MIX, VECTOR_SETS, Config
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
-from w2v.models.recommending import COMPANIONS, Gaps, Items, Recommender
+from w2v.models.parts import Blend, ItemCounts, Parts
+from w2v.models.predicting import ClusterPredictor, Predictor, SoftmaxPredictor, TreePredictor
+from w2v.models.recommending import Gaps, Items, Recommender
+from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tokens.ngrams import marked
 from w2v.vectors.io.formats import output_format
+from w2v.vectors.io.native import write_native
 from w2v.vectors.oov import Composer, FromPieces
 from w2v.vectors.projection import Blending
-from w2v.vectors.search import Matrix, mean_row
+from w2v.vectors.saving import save_vectors
+from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors
 
-# The tables of --preset best: its vectors, and what it needs for unseen words.
-BLEND, BLEND_PIECES, BLEND_MEANS, BLEND_MAPS = "blend", "blend_pieces", "blend_means", "blend_maps"
-UNTRAINED = "untrained"  # the ids of the words that never stood beside another
+# Every file has these settings. It has any other only if the run gave it another value than the
+# default, so that an earlier release can open a file that uses nothing new.
+ALWAYS_STORED = frozenset(
+    """arch loss dim window negative ns_exponent min_count max_vocab epochs lr sample threads seed
+    center tokenize lowercase encoding encoding_errors cutoffs div adaptive_input subwords buckets
+    group_by item order_by early_stop freeze deterministic""".split()  # noqa: SIM905
+)
+CHECKPOINT = "checkpoint"  # a feature that a file may need, beside those of its parts
 
 
 @dataclass(eq=False, repr=False)
 class Model:
-    """What `train` returns and `load_model` opens. docs/formats.md names the arrays."""
+    """What `train` returns and `load_model` opens.
+
+    A pickle is for passing it between processes of one release. To keep it, use `save`.
+    """
 
     config: Config
     words: list[str]
     counts: NDArray[np.int64]
-    weights: dict[str, Matrix]  # as trained: never centred
-    tables: dict[str, NDArray[Any]]  # what gives them meaning: a tree, cut-offs, buckets
+    weights: Weights  # as trained: never centred
+    parts: Parts  # what gives them meaning: a tree, clusters, hash buckets
     corpus: dict[str, Any]  # its `lines`, `tokens` and `vocabulary`
     epochs: list[dict[str, float]]  # each with `loss`, `tokens`, `pairs`; `seconds` if just run
     checkpoint: dict[str, Any] | None = field(default=None, kw_only=True)  # where to resume
@@ -48,9 +61,14 @@ class Model:
         return sum(matrix.size for matrix in self.weights.values())
 
     @property
+    def tables(self) -> dict[str, NDArray[Any]]:
+        """The parts as arrays, by the names in docs/formats.md."""
+        return self.parts.as_tables()
+
+    @property
     def input_rows(self) -> Matrix:
         """Each word's raw vector. With subwords or adaptive input it is composed of other rows."""
-        return self.tables["composed"] if "composed" in self.tables else self.weights["input"]
+        return self.weights["input"] if self.parts.composed is None else self.parts.composed
 
     @property
     def output_rows(self) -> Matrix | None:
@@ -60,44 +78,47 @@ class Model:
     @property
     def is_trained(self) -> NDArray[np.bool_]:
         """Whether each word has a vector. One that only occurs alone has not, and exports zeros."""
-        return ~np.isin(np.arange(len(self.words)), self.tables.get(UNTRAINED, ()))
+        untrained = self.parts.untrained
+        return ~np.isin(np.arange(len(self.words)), () if untrained is None else untrained)
 
     def _mean_of_trained(self, rows: Matrix) -> Matrix:
-        has_both = 0 < len(self.tables.get(UNTRAINED, ())) < len(rows)
+        has_both = self.parts.untrained is not None and self.is_trained.any()
         return mean_row(rows[self.is_trained] if has_both else rows)
+
+    def _trained_only(self, rows: Matrix) -> Matrix:
+        """Untrained rows are all near zero, so that centring would make them all alike."""
+        return rows if self.parts.untrained is None else rows * self.is_trained[:, None]
 
     @property
     def offset(self) -> Matrix:
         """What is subtracted from a raw vector to export it."""
         if self.config.center:
             return self._mean_of_trained(self.input_rows)
-        return self.tables.get("offset", np.zeros(self.config.dim, np.float32))
+        kept = self.parts.offset
+        return np.zeros(self.config.dim, np.float32) if kept is None else kept
 
     @cached_property
     def vectors(self) -> Vectors:
         """The words' vectors: centred unless `center=False`, or the blend of `preset="best"`."""
-        if BLEND in self.tables:
-            return self._as_vectors(self._trained_only(self.tables[BLEND]), self._blended_pieces())
+        if blend := self.parts.blend:
+            return self._as_vectors(self._trained_only(blend.vectors), self._blended_oov(blend))
         offset = self.offset
-        pieces = self._pieces(stored(self.weights, "input"), offset)
-        return self._as_vectors(self._trained_only(self.input_rows - offset), pieces)
+        compose = self._oov(stored(self.weights, "input"), offset)
+        return self._as_vectors(self._trained_only(self.input_rows - offset), compose)
 
-    def _trained_only(self, rows: Matrix) -> Matrix:
-        """Untrained rows are all near zero, so that centring would make them all alike."""
-        return rows * self.is_trained[:, None] if UNTRAINED in self.tables else rows
-
-    def _pieces(self, table: Stored, offset: Matrix) -> Composer | None:
-        if not (lengths := self.config.subwords):
+    def _oov(self, rows: Stored, offset: Matrix) -> Composer | None:
+        """What builds an out-of-vocabulary word's vector. `rows` ends with the n-grams'."""
+        lengths, used = self.config.subwords, self.parts.buckets
+        if not lengths or used is None:
             return None
-        used = self.tables["buckets"]
-        return FromPieces(lengths, self.config.buckets, used, table, offset, marked(self.words))
+        return FromPieces(lengths, self.config.buckets, used, rows, offset, marked(self.words))
 
-    def _blended_pieces(self) -> Composer | None:
-        if not self.config.subwords:
+    def _blended_oov(self, blend: Blend) -> Composer | None:
+        if not blend.ngrams or blend.means is None or blend.maps is None:
             return None
-        tables = stored(self.weights, "input"), stored(self.tables, BLEND_PIECES)
-        composers = [self._pieces(table, np.zeros(self.config.dim, np.float32)) for table in tables]
-        return Blending([*self.tables[BLEND_MEANS]], [*self.tables[BLEND_MAPS]]).composer(composers)
+        zeros = np.zeros(self.config.dim, np.float32)
+        views = [self._oov(rows, zeros) for rows in (stored(self.weights, "input"), blend.ngrams)]
+        return Blending([*blend.means], [*blend.maps]).composer(views)
 
     def _as_vectors(self, matrix: Matrix, compose: Composer | None = None) -> Vectors:
         tokenizer = self.config.tokenizer
@@ -125,9 +146,9 @@ class Model:
         """The same weights, whose vectors have their mean subtracted, or are the raw rows."""
         if center and self.config.center:
             return self
-        derived = ("offset", "units", BLEND)
-        tables = {k: v for k, v in self.tables.items() if not k.startswith(derived)}
-        return replace(self, config=replace(self.config, center=center, preset=None), tables=tables)
+        config = replace(self.config, center=center, preset=None)
+        parts = replace(self.parts, offset=None, units=None, blend=None, first_view=None)
+        return replace(self, config=config, parts=parts)
 
     def for_export(self, center: bool | None = None) -> "Model":
         """The model whose vectors go into a vector file, centred or not as `center` says.
@@ -140,20 +161,40 @@ class Model:
         return self if center is None else self.with_centring(center)
 
     @property
-    def parts(self) -> list[str]:
+    def extras(self) -> list[str]:
         """The names of what the model holds beside its words' vectors and its tokenizer."""
         held = {
-            "n-grams": self.config.subwords is not None,
-            "tree": self.config.loss == "hs",
-            "clusters": self.config.loss == "adaptive",
-            "item counts": COMPANIONS[0] in self.tables,
+            "n-grams": self.parts.buckets,
+            "tree": self.parts.tree,
+            "clusters": self.parts.clusters,
+            "item counts": self.parts.items,
         }
-        return [name for name, is_held in held.items() if is_held]
+        return [name for name, part in held.items() if part is not None]
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """The probabilities of the words, by their ids, given an input vector."""
+        if self.parts.tree is not None:
+            return TreePredictor(self.parts.tree, self.weights["nodes"])
+        if self.parts.clusters:
+            return ClusterPredictor(self.parts.clusters, self.weights, len(self.words))
+        if self.config.loss != "softmax":
+            raise W2VError("negative sampling gives no probabilities")
+        return SoftmaxPredictor(self.weights["output"])
 
     @cached_property
     def recommender(self) -> Recommender:
         """Behind `recommend`, and no part of the public interface."""
-        return Recommender(self)
+        units, items = self.parts.units, self.parts.items or ItemCounts()
+        return Recommender(
+            inputs=Vectors(self.words, self.input_rows, tokenizer=self.config.tokenizer),
+            outputs=self.output_rows,
+            unit_rows=partial(_unit_rows, self) if units is None else units.view,
+            items=items,
+            popularity=self.counts if items.popularity is None else items.popularity,
+            is_trained=self.is_trained,
+            has_baskets=self.config.has_baskets,
+        )
 
     def recommend(
         self,
@@ -170,9 +211,8 @@ class Model:
         Each older item weighs `recency` times the next, by default as training chose. Unknown
         items are passed over, and a history with none known gets the popular items, with warnings.
         """
-        return self.recommend_for_each([history], k, mix=mix, recency=recency, keep_seen=keep_seen)[
-            0
-        ]
+        options: dict[str, Any] = {"mix": mix, "recency": recency, "keep_seen": keep_seen}
+        return self.recommend_for_each([history], k, **options)[0]
 
     def recommend_for_each(
         self,
@@ -188,10 +228,8 @@ class Model:
             raise SettingsError(
                 "`recommend_for_each` takes many histories; for one, use `recommend`"
             )
-        ranker, gaps = (
-            self.recommender.ranker(mix, recency, keep_seen),
-            Gaps(self.recommender.names),
-        )
+        ranker = self.recommender.ranker(mix, recency, keep_seen)
+        gaps = Gaps(self.recommender.inputs)
         lists = [gaps.note(each).items for each in self.recommender.answers(histories, k, ranker)]
         gaps.report()
         return lists
@@ -206,10 +244,31 @@ class Model:
 
         `center` overrides whether the mean vector is subtracted; `for_export` gives the default.
         """
-        from w2v.models.stored import write_model
-        from w2v.vectors.io.writing import write_vectors
-
         if output_format(path, format) == "w2v":
-            write_model(path, self if center is None else self.with_centring(center))
+            _write_whole(path, self if center is None else self.with_centring(center))
         else:
-            write_vectors(path, self.for_export(center).vectors, format, self.parts)
+            save_vectors(path, self.for_export(center).vectors, format, self.extras)
+
+
+def _unit_rows(model: Model) -> Matrix:
+    return unit_rows(model.vectors.matrix)
+
+
+def _write_whole(path: StrPath, model: Model) -> None:
+    values = {each: getattr(model.config, each.name) for each in fields(Config)}
+    is_checkpoint = model.checkpoint is not None
+    header = {
+        "needs": model.parts.features + ([CHECKPOINT] if is_checkpoint else []),
+        "config": {
+            k.name: v for k, v in values.items() if k.name in ALWAYS_STORED or v != k.default
+        },
+        "corpus": model.corpus,
+        # Times are left out, so that the same run always gives the same bytes.
+        "epochs": [{k: v for k, v in epoch.items() if k != "seconds"} for epoch in model.epochs],
+        "checkpoint": model.checkpoint,
+        "words": model.words,
+    }
+    arrays: dict[str, NDArray[Any]] = {"counts": model.counts}
+    for group, named in (("weights", model.weights), ("tables", model.tables)):
+        arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}
+    write_native(path, header, arrays, model.notes, is_checkpoint)

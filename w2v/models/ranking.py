@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.models.parts import Neighbours
 from w2v.vectors.search import Matrix, largest
 
 History = NDArray[np.int32]  # ids, oldest first
@@ -20,13 +21,6 @@ Ranked = tuple[list[int], list[float]]
 
 _OLDEST = 20  # items that count, where older ones weigh less
 _SCORES_PER_BLOCK, _ITEMS_PER_BLOCK = 1 << 25, 1 << 15
-
-
-class Counted(NamedTuple):
-    """Item i was met counts[i, j] times with others[i, j]. A row is padded with -1 and 0."""
-
-    others: NDArray[np.int32]
-    counts: Matrix
 
 
 class Product(NamedTuple):
@@ -50,7 +44,7 @@ class Ranker:
     recency: float = 1.0
     products: tuple[Product, ...] = ()
     base: Matrix | None = None
-    counted: Counted | None = None
+    counted: Neighbours | None = None
     boost: Callable[[Matrix], Matrix] = as_shares
     keeps_seen: bool = False
     untrained: NDArray[np.intp] | tuple[()] = ()  # items that say nothing about what comes next

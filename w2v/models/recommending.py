@@ -8,27 +8,25 @@ generalise where there are few. Over a large basket the first term says little b
 and the cosine says what is like it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import tee
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import MIX
-from w2v.models.ranking import Counted, History, Product, Ranked, Ranker
+from w2v.models.parts import ItemCounts
+from w2v.models.ranking import History, Product, Ranked, Ranker
 from w2v.runtime.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
-from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors, Word, is_word
-
-if TYPE_CHECKING:
-    from w2v.models.model import Model
 
 Items = Word | Iterable[Word]
 
-COMPANIONS, FOLLOWERS = ("companions", "companion_counts"), ("followers", "follower_counts")
 USUAL_RECENCY = 0.5
 _COSINE_SCALE = 9  # to about the spread of input . output
 _FORM = "a history is a list of items, and `recommend_for_each` takes a list of histories"
@@ -38,14 +36,6 @@ class Answer(NamedTuple):
     items: list[tuple[str, float]]
     unknown: list[str]  # of the history
     is_popular: bool  # since the history had no item with a trained vector
-
-
-def counted_in(tables: Mapping[str, NDArray[Any]], names: tuple[str, str]) -> Counted | None:
-    """Version 1 has the order of an item's companions but no counts: take them as 1 / rank."""
-    others, counts = map(tables.get, names)
-    if others is not None and counts is None:
-        counts = (others >= 0) / np.arange(1, others.shape[1] + 1, dtype=np.float32)
-    return None if others is None or counts is None else Counted(others, counts)
 
 
 def in_order(listed: Any) -> Iterable[Any]:
@@ -65,39 +55,44 @@ def _mixed(mix: float, counts: Matrix) -> Matrix:
     return np.float32(mix) * np.log1p(counts)
 
 
+@dataclass(eq=False)
 class Recommender:
     """It copies no matrix of an item model, so processes share those of a mapped file."""
 
-    def __init__(self, model: "Model") -> None:
-        self._model, self.has_baskets = model, model.config.has_baskets
-        self.names = Vectors(model.words, model.input_rows, tokenizer=model.config.tokenizer)
-        self._is_trained = model.is_trained
-        self.popularity = model.tables.get("popularity", model.counts)
+    inputs: Vectors  # the items, with their raw input rows
+    outputs: Matrix | None  # if the loss has a row for each item
+    unit_rows: Callable[[], Matrix]  # the vectors at length 1; called only if they are needed
+    items: ItemCounts
+    popularity: NDArray[np.int64]
+    is_trained: NDArray[np.bool_]
+    has_baskets: bool
 
     @cached_property
     def units(self) -> Matrix:
-        tables = self._model.tables
-        return tables["units"] if "units" in tables else unit_rows(self._model.vectors.matrix)
+        return self.unit_rows()
 
     def ranker(self, mix: float = MIX, recency: float | None = None, seen: bool = False) -> Ranker:
         if not 0 <= mix <= 1e6 or not 0 <= (recency or 0) <= 1:
             raise SettingsError("--mix must be 0 or more, and --recency from 0 to 1")
-        model, tables = self._model, self._model.tables
         if self.has_baskets and recency is not None:
             raise SettingsError("--recency needs an order, and this model was trained on baskets")
         if recency is None:
-            recency = 1 if self.has_baskets else float(tables.get("recency", [USUAL_RECENCY])[0])
-        products, counted = [], counted_in(tables, FOLLOWERS) if mix else None
-        likeness = _COSINE_SCALE * mix / MIX * self.has_baskets
-        if model.output_rows is None:
-            likeness = _COSINE_SCALE
+            chosen = USUAL_RECENCY if self.items.recency is None else float(self.items.recency[0])
+            recency = 1 if self.has_baskets else chosen
+        if self.outputs is None:
+            products = [Product(self.units, self.units, _COSINE_SCALE)]
         else:
-            products.append(Product(model.input_rows, model.output_rows))
-        products += [Product(self.units, self.units, likeness)] if likeness else []
-        boost = partial(_mixed, mix)
-        untrained = np.flatnonzero(~self._is_trained)
+            products = [Product(self.inputs.matrix, self.outputs)]
+            if self.has_baskets and mix:
+                products.append(Product(self.units, self.units, _COSINE_SCALE * mix / MIX))
         return Ranker(
-            len(model.words), recency, tuple(products), None, counted, boost, seen, untrained
+            size=len(self.inputs),
+            recency=recency,
+            products=tuple(products),
+            counted=self.items.followers if mix else None,
+            boost=partial(_mixed, mix),
+            keeps_seen=seen,
+            untrained=np.flatnonzero(~self.is_trained),
         )
 
     def serve(self, ranker: Ranker, histories: Iterable[History], k: int) -> Iterator[Ranked]:
@@ -113,7 +108,7 @@ class Recommender:
             yield next(ranked) if self._informs(history) else self._popular(k, seen)
 
     def _informs(self, history: History) -> bool:
-        return bool(self._is_trained[history].any())
+        return bool(self.is_trained[history].any())
 
     @cached_property
     def _by_popularity(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
@@ -127,7 +122,7 @@ class Recommender:
     def answers(self, histories: Iterable[Items], k: int, ranker: Ranker) -> Iterator[Answer]:
         if k < 1:
             raise SettingsError(f"-k must be at least 1, not {k}")
-        words, (ahead, each) = self._model.words, tee(map(self._looked_up, in_order(histories)))
+        words, (ahead, each) = self.inputs.words, tee(map(self._looked_up, in_order(histories)))
         served = self.serve(ranker, (known for known, _ in ahead), k)
         for (ids, scores), (known, unknown) in zip(served, each, strict=True):
             items = [(words[id], score) for id, score in zip(ids, scores, strict=True)]
@@ -136,7 +131,7 @@ class Recommender:
     def _looked_up(self, history: Items) -> tuple[History, list[str]]:
         items: Any = [history] if is_word(history) else history
         names = list(map(_one_item, in_order(items)))
-        rows = list(map(self.names.index, names))
+        rows = list(map(self.inputs.index, names))
         unknown = [str(name) for name, row in zip(names, rows, strict=True) if row is None]
         return np.array([row for row in rows if row is not None], np.int32), unknown
 

@@ -1,80 +1,35 @@
-"""What a `.w2v` container holds: a whole model, or vectors alone. docs/formats.md has the names."""
+"""Reading a `.w2v` container: a whole model, or vectors alone. docs/formats.md has the names."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
-from w2v import files
 from w2v.config.settings import Config
-from w2v.files import StrPath
-from w2v.files.container import (
-    Array,
-    CheckedArrays,
-    Container,
-    Header,
-    damaged,
-    newer,
-    write_container,
-)
+from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer
 from w2v.models import soundness
-from w2v.models.model import Model
+from w2v.models.model import ALWAYS_STORED, CHECKPOINT, Model
+from w2v.models.parts import FEATURES, Parts
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import FIRST_RULES, Tokenizer
 from w2v.vectors import oov
 from w2v.vectors.store import Vectors
 
-FEATURES: frozenset[str] = frozenset()  # what a header's `needs` may name
 # What versions 1 and 2 mean by leaving a setting out, where that is not today's default.
 _BEFORE_VERSION_3: dict[str, Any] = {"weight_decay": 0.0, "rules": FIRST_RULES}
-_FIRST_SETTINGS = 29  # of Config's fields. Later ones are stored only where a run used them.
 
 
-def write_model(path: StrPath, model: Model) -> None:
-    settings = {
-        field.name: value
-        for place, field in enumerate(fields(Config))
-        if (value := getattr(model.config, field.name)) != field.default or place < _FIRST_SETTINGS
-    }
-    # Times are left out, so that the same run always gives the same bytes.
-    epochs = [{k: v for k, v in epoch.items() if k != "seconds"} for epoch in model.epochs]
-    header = {"config": settings, "corpus": model.corpus, "epochs": epochs}
-    header |= {"checkpoint": model.checkpoint, "words": model.words}  # type: ignore[dict-item]
-    arrays: dict[str, Array] = {"counts": model.counts}
-    for group, named in (("weights", model.weights), ("tables", model.tables)):
-        arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}
-    _write(path, header, arrays, model.notes, is_checkpoint=model.checkpoint is not None)
+def unpack(container: Container, finite: bool, only_vectors: bool) -> Model | Vectors:
+    """The content. A matrix of weights is checked when it is first used.
 
-
-def write_vectors(path: StrPath, vectors: Vectors) -> None:
-    arrays: dict[str, Array] = {"vectors": vectors.matrix}
-    arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
-    tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
-    header = {"words": vectors.words, "tokenizer": tokenizer}
-    _write(path, {**header, "unseen": oov.pack(vectors.compose, arrays)}, arrays, vectors.notes)
-
-
-def _write(
-    path: StrPath,
-    header: Header,
-    arrays: Mapping[str, Array],
-    notes: Header,
-    is_checkpoint: bool = False,
-) -> None:
-    own_run = path if is_checkpoint else None
-    with files.write_together([path], durable=is_checkpoint, own_run=own_run) as (file,):
-        write_container(file, {"needs": [], **header} | ({"notes": notes} if notes else {}), arrays)
-
-
-def unpack(container: Container, finite: bool = True) -> Model | Vectors:
-    """The content, with each array still to be checked as it is first used."""
+    With `only_vectors`, a model lacks the parts that its vectors do not need.
+    """
     header, name = container.header, container.name
     try:
-        if unknown := set(header.get("needs", ())) - FEATURES:
+        if unknown := set(header.get("needs", ())) - {*FEATURES, CHECKPOINT}:
             raise newer(name, f"it needs {min(unknown)!r}")
         if container.version == 1:
             soundness.check_numbers(container, finite)
         soundness.check_words(header["words"])
-        found = _model(container) if "config" in header else _vectors(container)
+        found = _model(container, only_vectors) if "config" in header else _vectors(container)
         found.notes = dict(header.get("notes", ()))
         return found
     except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -97,10 +52,10 @@ def _vectors(container: Container) -> Vectors:
     )
 
 
-def _model(container: Container) -> Model:
-    def group(prefix: str) -> Any:
+def _model(container: Container, only_vectors: bool) -> Model:
+    def group(prefix: str) -> dict[str, Stored]:
         named = container.arrays.items()
-        return CheckedArrays({k[len(prefix) :]: v for k, v in named if k.startswith(prefix)})
+        return {k.removeprefix(prefix): v for k, v in named if k.startswith(prefix)}
 
     header = container.header
     config = _config(header["config"], container)
@@ -109,8 +64,8 @@ def _model(container: Container) -> Model:
         config,
         header["words"],
         container.arrays["counts"].checked(),
-        group("weights/"),
-        group("tables/"),
+        CheckedArrays(group("weights/")),  # type: ignore[arg-type]
+        Parts.from_tables(group("tables/"), only_vectors),
         header["corpus"],
         header["epochs"],
         checkpoint=header["checkpoint"],
@@ -119,7 +74,7 @@ def _model(container: Container) -> Model:
 
 def _config(settings: dict[str, Any], container: Container) -> Config:
     names, is_checked = [field.name for field in fields(Config)], container.version > 1
-    if missing := [name for name in names[:_FIRST_SETTINGS] if name not in settings]:
+    if missing := sorted(ALWAYS_STORED - settings.keys()):
         raise KeyError(missing[0])
     if unknown := settings.keys() - names:
         raise newer(container.name, f"it has the setting {min(unknown)!r}", is_checked)

@@ -22,6 +22,7 @@ from w2v.evaluation import datasets
 from w2v.evaluation.analogies import evaluate_analogies
 from w2v.evaluation.questions import read_questions
 from w2v.files import StrPath
+from w2v.models.parts import Parts
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts, summary
@@ -102,7 +103,7 @@ def compare(
         Network(start.config, training)  # which refuses bad cut-offs before any loss is trained
     progress = progress or Progress()
     results = [_trial(start, held_out, questions, softmax_seconds, progress) for start in alike]
-    baseline = HeldOut(alike[0].config, held_out, {}).unigram_perplexity()
+    baseline = HeldOut(alike[0].config, held_out, Parts()).unigram_perplexity()
     log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
     results = [replace(result, unigram_perplexity=baseline) for result in results]
     if all(result.analogies is None for result in results if not result.estimated):
@@ -136,7 +137,7 @@ def _trial(
 ) -> LossResult:
     loss, epochs = start.config.loss, start.config.epochs
     start = with_tree(start, progress)
-    name = LEARNED_HS if start.learned else loss
+    name = LEARNED_HS if start.config.tree == "learned" else loss
     trainer, memory = _measured_trainer(start)
     parameters = sum(math.prod(shape) for shape in trainer.network.shapes.values())
     facts: dict[str, Any] = {"loss": name, "memory": memory, "parameters": parameters}
@@ -145,7 +146,7 @@ def _trial(
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
             return LossResult(seconds, estimated=True, **facts)
         trainer = Trainer(start)
-    scorer, curve = HeldOut(start.config, held_out, trainer.network.loss.tables()), list[Scores]()
+    scorer, curve = HeldOut(start.config, held_out, trainer.network.layout), list[Scores]()
 
     def score_some_epochs() -> None:
         if (epochs - len(trainer.state.epochs)) % math.ceil(epochs / _POINTS) == 0:

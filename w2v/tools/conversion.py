@@ -7,7 +7,7 @@ from w2v.models.loading import open_file, select
 from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.formats import input_paths, output_paths
-from w2v.vectors.io.writing import write_vectors
+from w2v.vectors.saving import save_vectors
 
 
 def convert(
@@ -30,13 +30,13 @@ def convert(
     center = None if center is None else as_switch("center", center)
     files.check_outputs(output_paths(target, format), input_paths(source))
     name, found = files.display_name(source), open_file(source, top, encoding=encoding)[1]
-    model_parts = []
+    extras = []
     if isinstance(found, Model):
         if not top and not normalize and vectors == "input":
             return found.save(target, format, center=center)
-        found, model_parts = found.for_export(center), found.parts
+        found, extras = found.for_export(center), found.extras
     elif center is not None:
         option = "--center" if center else "--no-center"
         raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")
     chosen = select(found, name, top, vectors)
-    write_vectors(target, chosen.normalized() if normalize else chosen, format, model_parts)
+    save_vectors(target, chosen.normalized() if normalize else chosen, format, extras)

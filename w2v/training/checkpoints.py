@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +19,14 @@ from w2v.config.settings import LAYOUT, Config
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
-from w2v.inputs.task import Tables
-from w2v.kernels.rows import Weights
+from w2v.files.container import newer
 from w2v.models.loading import load_model
-from w2v.models.model import BLEND, Model
+from w2v.models.model import Model
+from w2v.models.parts import Parts
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.progress import log
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
-from w2v.training.stages.item_tables import EARLIER, ITEM_TABLES
 from w2v.training.state import Origin, State
 
 _ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
@@ -80,14 +78,12 @@ class Checkpointer:
         return bool(self.path and (self.signal_number or time.monotonic() > self._deadline))
 
     def save(self, model: Model, state: State, bookmark: Bookmark) -> None:
-        """The model, with the other copies of its weights as tables under a prefix each.
+        """The model, with the other copies of its weights.
 
         A full disk does not end the run: its output may have room, and so may a later checkpoint.
         """
         assert self.path
-        copies = {f"replica{n}": weights for n, weights in enumerate(state.replicas)}
-        for prefix, weights in (copies | {"best": state.best}).items():
-            model.tables |= {f"{prefix}/{name}": matrix for name, matrix in weights.items()}
+        model.parts = replace(model.parts, replicas=state.replicas, best=state.best)
         model.checkpoint = bookmark._asdict()
         files.remove_partials(self.path)
         try:
@@ -150,7 +146,9 @@ class Checkpoint(Origin):
             raise W2VError(
                 f"{path} is a finished model, not a checkpoint. To train it further, use --init."
             )
-        bookmark = Bookmark(**{name: saved[name] for name in Bookmark._fields if name in saved})
+        if unknown := saved.keys() - Bookmark._fields:
+            raise newer(str(path), f"its checkpoint has {min(unknown)!r}")
+        bookmark = Bookmark(**saved)
         self._bookmark = bookmark._replace(totals=Totals(*bookmark.totals))
         self.has_prior = self._bookmark.has_prior
         self.frozen_words, self.vectors = self._bookmark.frozen_words, self._model.input_rows
@@ -191,29 +189,21 @@ class Checkpoint(Origin):
         if self._model.config.early_stop and self._bookmark.valid not in (None, valid.fingerprint):
             raise W2VError("--valid differs from the text that the checkpoint was started with")
 
-    def tables(self) -> Tables:
-        return self._model.tables
-
-    def carried(self) -> Tables:
-        kept = (BLEND, EARLIER, *ITEM_TABLES)
-        return {k: v for k, v in self._model.tables.items() if k.startswith(kept)}
+    def parts(self) -> Parts:
+        return replace(self._model.parts, units=None, replicas=[], best={})
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         return self._model.is_trained
 
-    def _copy(self, prefix: str) -> Weights:
-        tables, names = self._model.tables, self._model.weights
-        return {name: tables[key] for name in names if (key := f"{prefix}/{name}") in tables}
-
     def state(self, network: Network) -> State:
-        model, replicas = self._model, (self._copy(f"replica{number}") for number in count())
+        model = self._model
         return State(
             weights=network.adopt(model.weights),
-            offset=model.tables.get("offset"),
+            offset=model.parts.offset,
             epochs=list(model.epochs),
             totals=self._bookmark.totals,
             chunk_size=self._bookmark.chunk_size,
-            replicas=list(takewhile(bool, replicas)),
-            best=self._copy("best"),
+            replicas=model.parts.replicas,
+            best=model.parts.best,
             is_finished=self._bookmark.finished,
         )

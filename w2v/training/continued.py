@@ -1,6 +1,7 @@
 """Starting from earlier vectors: --init and --freeze."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,15 @@ from w2v.config.settings import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.inputs.positions import POSITIONS
-from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
-from w2v.losses.adaptive.clusters import KNOWN_WORDS
 from w2v.models.loading import VectorsLike, checked, open_file
-from w2v.models.model import BLEND, Model
+from w2v.models.model import Model
+from w2v.models.parts import Parts
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
 from w2v.training.network import Network
-from w2v.training.stages.item_tables import keeps_counts, to_carry
+from w2v.training.stages.item_tables import counts_to_carry, keeps_counts
 from w2v.training.state import Origin, State
 from w2v.vectors.oov import hashing_of, ngram_rows
 from w2v.vectors.store import Vectors
@@ -83,12 +83,12 @@ class Earlier(Origin):
         """A corpus that `is_table` is read with the model's columns, unless others are given."""
         source = _open(init, given.get("encoding"))
         old = source.config if isinstance(source, Model) else None
-        if isinstance(source, Model) and BLEND in source.tables:  # no weights go with a blend
+        if isinstance(source, Model) and source.parts.blend:  # no weights go with a blend
             source = source.vectors
         self._model = source if isinstance(source, Model) else None
         self._compose = source.compose if isinstance(source, Vectors) else None
         self.vectors = source.input_rows if isinstance(source, Model) else source.matrix
-        self.words = source.words
+        self.words, self.known_words = source.words, len(source.words)
         tokenizer = source.config.tokenizer if isinstance(source, Model) else source.tokenizer
         inherited = _spelling_of(tokenizer) | (_settings_of(old, given, is_table) if old else {})
         self.config = self._config(old, inherited, given)
@@ -149,13 +149,13 @@ class Earlier(Origin):
         )
         return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
 
-    def tables(self) -> Tables:
-        if self._model and self._keeps_output_side():
-            return {**self._model.tables, KNOWN_WORDS: np.array([len(self.words)])}
-        return {}
-
-    def carried(self) -> Tables:
-        return to_carry(self._model) if self._model and keeps_counts(self.config) else {}
+    def parts(self) -> Parts:
+        if not (model := self._model):
+            return Parts()
+        parts = Parts(earlier_items=counts_to_carry(model) if keeps_counts(self.config) else None)
+        if self._keeps_output_side():
+            return replace(parts, tree=model.parts.tree, clusters=model.parts.clusters)
+        return parts
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         has_one = self._model.is_trained if self._model else self.vectors.any(axis=1)
@@ -178,15 +178,10 @@ class Earlier(Origin):
 
     def _set_input_side(self, network: Network, weights: Weights) -> None:
         model, count = self._model, len(self.words)
-        buckets, ngrams = (
-            network.embedding.tables().get("buckets"),
-            weights["input"][network.task.words :],
-        )
-        if model and buckets is not None:
+        buckets, ngrams = (network.layout.buckets, weights["input"][network.task.words :])
+        if model and buckets is not None and model.parts.buckets is not None:
             weights["input"][:count] = model.weights["input"][:count]
-            ngrams[np.searchsorted(buckets, model.tables["buckets"])] = model.weights["input"][
-                count:
-            ]
+            ngrams[np.searchsorted(buckets, model.parts.buckets)] = model.weights["input"][count:]
             return
         if self._compose and buckets is not None:
             sample = self.words[:: 1 + count // _SAMPLED_WORDS]

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
 from w2v.examples.windows import Reader, context_position, context_size, form_windows
-from w2v.inputs.task import Tables
 from w2v.kernels.compiler.jit import NO, kernel
 from w2v.kernels.rows import Weights
+from w2v.models.parts import Parts
 from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
@@ -43,7 +43,7 @@ def perplexity_of(loss: float) -> float:
 class HeldOut:
     """A text to score. Its windows are its own: with --window all, its lines may be the longest."""
 
-    def __init__(self, config: Settled, corpus: Corpus, saved: Tables) -> None:
+    def __init__(self, config: Settled, corpus: Corpus, saved: Parts) -> None:
         require_pairs(corpus)
         self.corpus = corpus
         self.network = Network(replace(config, threads=1), corpus, saved)

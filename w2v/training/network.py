@@ -8,14 +8,16 @@ from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config, Settled
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
+from w2v.files.container import newer
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.positions import POSITIONS, position_visits
 from w2v.inputs.subwords import BagEmbedding
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
 from w2v.losses.drivers.logistic import DecisionLoss
+from w2v.models.parts import Parts
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import memory_limit
 from w2v.runtime.progress import format_bytes
@@ -25,7 +27,12 @@ class Network:
     """Holds no weights itself, so one network serves any number of copies of them."""
 
     def __init__(
-        self, config: Settled, corpus: Corpus, saved: Tables | None = None, frozen_words: int = 0
+        self,
+        config: Settled,
+        corpus: Corpus,
+        saved: Parts | None = None,
+        frozen_words: int = 0,
+        known_words: int = 0,
     ) -> None:
         self.config, self.frozen_words = config, frozen_words
         self.vocabulary: Vocabulary = corpus.vocabulary
@@ -38,13 +45,20 @@ class Network:
         contexts = min(reach + 1 if config.shrinks_windows else 2 * reach, others_in_line)
         contexts = min(contexts, config.max_context or contexts)
         contexts /= 2 if config.direction == "forward" else 1
-        self.task = Task(config, counts, kept / kept.sum(), reach, contexts)
-        self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or {})
+        self.task = Task(
+            config, counts, kept / kept.sum(), reach, contexts, known_words or len(counts)
+        )
+        self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or Parts())
         self.embedding = _embedding(self.task, self.loss, self.vocabulary.words, frozen_words)
         thinned = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
         self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
         self.shapes = self.embedding.shapes() | self.loss.shapes()
         self.shapes |= {k: (len(v), config.dim) for k, v in position_visits(self.task).items()}
+
+    @property
+    def layout(self) -> Parts:
+        """The tree, clusters, bands or buckets."""
+        return self.loss.record(self.embedding.record(Parts()))
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -91,6 +105,8 @@ class Network:
 
     def adopt(self, saved: Weights) -> Weights:
         """Saved weights, laid out for the kernels, which trust their shapes."""
+        if unknown := saved.keys() - self.shapes.keys():
+            raise newer("the model", f"it has the weights {min(unknown)!r}")
         if {name: matrix.shape for name, matrix in saved.items()} != self.shapes:
             raise W2VError("the model is damaged: its weights do not fit its settings")
         weights = {name: new_matrix(*shape) for name, shape in self.shapes.items()}

@@ -13,7 +13,7 @@ from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.files import StrPath
-from w2v.inputs.task import Tables
+from w2v.models.parts import Parts
 from w2v.runtime.errors import NothingToLearnError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
@@ -22,7 +22,7 @@ from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier
 from w2v.training.heldout import require_pairs
 from w2v.training.parallel.transport import Transport
-from w2v.training.stages.item_tables import item_tables
+from w2v.training.stages.item_tables import with_item_counts
 from w2v.training.state import Origin
 
 
@@ -34,12 +34,8 @@ class Start:
     corpus: Corpus
     origin: Origin = field(default_factory=Origin)
     valid: Corpus | None = None  # on rank 0
-    learned: Tables = field(default_factory=dict)  # by the runs that came before it: a tree, a view
+    parts: Parts = field(default_factory=Parts)  # from the origin, and from the stages before
     pilot_seconds: float = 0.0
-    carried: Tables = field(default_factory=dict)  # not used in training, but saved with the model
-
-    def tables(self) -> Tables:
-        return {**self.origin.tables(), **self.learned}
 
 
 def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
@@ -82,7 +78,7 @@ def read(
         encoded = encode_for_training(text, vocabulary, config)
     start = fresh(config, encoded, transport.cores)
     start = replace(
-        start, origin=origin, carried=item_tables(encoded, start.config, origin.carried())
+        start, origin=origin, parts=with_item_counts(origin.parts(), encoded, start.config)
     )
     if not request.resume:
         summary.describe_corpus(encoded)
@@ -128,12 +124,13 @@ def share(start: Start | None, transport: Transport, temp_dir: StrPath | None) -
     """Rank 0's start, with a copy of the corpus on each rank: they need no common disk."""
     if start and transport.size == 1:
         return start
-    config, origin, learned, vocabulary, tally = transport.share(
-        start
-        and (start.config, start.origin, start.learned, start.corpus.vocabulary, start.corpus.tally)
-    )  # type: ignore[misc]
+    header: Any = None
+    if start:
+        needed = replace(start.parts, items=None)  # only rank 0 saves the model
+        header = start.config, start.origin, needed, start.corpus.vocabulary, start.corpus.tally
+    config, origin, parts, vocabulary, tally = transport.share(header)
     ids, blocks = IdFile(temp_dir), start.corpus.ids.blocks() if start else iter(())
     while (block := transport.share(next(blocks, None))) is not None:
         if not start:
             ids.append(block)
-    return start or Start(config, Corpus(ids, vocabulary, tally), origin, learned=learned)
+    return start or Start(config, Corpus(ids, vocabulary, tally), origin, parts=parts)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.task import Tables
 from w2v.kernels.rows import Weights
+from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
@@ -34,13 +34,11 @@ class Origin:
     has_prior = True  # not so for earlier vectors, whose first dimension is like any other
     vectors: Matrix  # those that the words start with, if any are frozen
 
-    def tables(self) -> Tables:
-        """A tree or clusters to keep."""
-        return {}
+    known_words = 0  # that its tree or clusters cover, if more are being added
 
-    def carried(self) -> Tables:
-        """Tables that the run does not use, but that its checkpoints and its end must have."""
-        return {}
+    def parts(self) -> Parts:
+        """What the run keeps of an earlier model: a tree or clusters, item counts, a first view."""
+        return Parts()
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         """Whether each word starts with a trained vector."""

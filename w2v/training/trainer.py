@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from w2v.config.catalogue import LOSSES
-from w2v.models.model import UNTRAINED, Model
+from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, format_bytes, log
@@ -37,11 +38,11 @@ class Trainer:
         transport: Transport | None = None,
     ) -> None:
         config = self.config = start.config
-        self._origin, self._carried = start.origin, {**start.carried, **start.learned}
+        self._origin, self._parts = start.origin, start.parts
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
         network = self.network = Network(
-            config, self.corpus, start.tables(), start.origin.frozen_words
+            config, self.corpus, start.parts, start.origin.frozen_words, start.origin.known_words
         )
         self._workers = config.threads * transport.size
         self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)
@@ -63,7 +64,7 @@ class Trainer:
         if config.early_stop:
             usual = config.usual_epochs(self.corpus.tokens)
             self._schedule = Schedule.with_early_stopping(config.epochs, usual)
-        self._held_out = start.valid and HeldOut(config, start.valid, network.loss.tables())
+        self._held_out = start.valid and HeldOut(config, start.valid, network.layout)
 
     @property
     def is_last(self) -> bool:
@@ -203,11 +204,12 @@ class Trainer:
         composed = network.embedding.composed(state.weights)
         if composed is not None and (frozen := network.frozen_words):  # free of rounding
             composed[:frozen] = self._origin.vectors[:frozen]
-        extras = {"offset": state.offset, "composed": composed}
-        tables = {**self._carried, **network.embedding.tables(), **network.loss.tables()}
-        tables |= {name: table for name, table in extras.items() if table is not None}
-        if len(self._untrained):
-            tables[UNTRAINED] = self._untrained
+        parts = replace(
+            network.loss.record(network.embedding.record(self._parts)),
+            composed=composed,
+            offset=state.offset,
+            untrained=self._untrained if len(self._untrained) else None,
+        )
         words, counts = network.vocabulary.words, network.vocabulary.counts
         sizes = {"lines": tally.lines, "tokens": tally.tokens, "vocabulary": len(words)}
-        return Model(self.config, words, counts, state.weights, tables, sizes, state.epochs)
+        return Model(self.config, words, counts, state.weights, parts, sizes, state.epochs)

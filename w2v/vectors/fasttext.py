@@ -24,13 +24,12 @@ from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.threads import map_in_order
 from w2v.tokens.ngrams import Pieces, hash_keys
 from w2v.tokens.spelling import VERBATIM, Tokenizer
+from w2v.vectors.io.formats import FASTTEXT_MAGIC
 from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.oov import FromPieces
 from w2v.vectors.search import Matrix, group_means
 from w2v.vectors.store import Vectors, Word
 
-MAGIC = struct.pack("<i", 793712314)
-SIGNATURE = re.compile(re.escape(MAGIC) + rb"|..\0\0(.\0\0\0){2}", re.DOTALL)
 _NEWEST_VERSION, _SUPERVISED = 12, 3
 _ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
 _LINE_END = b"</s>"  # it alone has no pieces
@@ -150,7 +149,7 @@ def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVecto
             "it, or export vectors with `fasttext print-word-vectors`."
         )
 
-    is_new = content[: len(MAGIC)].tobytes() == MAGIC
+    is_new = content[: len(FASTTEXT_MAGIC)].tobytes() == FASTTEXT_MAGIC
     if is_new and take("<2i")[1] > _NEWEST_VERSION:
         raise refuse("newer")
     settings, (entries, words, _, _) = _Settings._make(take("<12id")), take("<3iq")

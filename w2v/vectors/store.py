@@ -15,6 +15,7 @@ from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.spelling import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import oov, search
+from w2v.vectors.saving import save_vectors
 from w2v.vectors.search import Matrix
 
 Neighbours = list[tuple[str, float]]
@@ -53,15 +54,6 @@ class Vectors:
         self.tokenizer = tokenizer or Tokenizer()
         self.compose = compose
         self.notes: dict[str, Any] = {}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles from the first release lack these."""
-        self.__dict__ |= {
-            "counts": None,
-            "notes": {},
-            "compose": state.pop("_compose", None),
-            **state,
-        }
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words x {self.dim}>"
@@ -278,9 +270,7 @@ class Vectors:
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write a vector file. The extension picks the format, unless `format` does."""
-        from w2v.vectors.io.writing import write_vectors
-
-        write_vectors(path, self, format)
+        save_vectors(path, self, format)
 
 
 def with_matrix(like: Vectors, matrix: Matrix, compose: oov.Composer | None) -> Vectors:

@@ -2,33 +2,31 @@
 
 import numpy as np
 
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.rows import Matrix, Weights
 from w2v.losses.adaptive import cutoffs
+from w2v.models.parts import Clusters, Parts
 
-KNOWN_WORDS = "known_words"  # beside a model's tables: its words, if more are being added
 
-
-class Clusters:
+class Layout:
     """The clusters of one width lie in one matrix, `tail<width>`, and all U in `projections`."""
 
-    def __init__(self, task: Task, batch: int, saved: Tables) -> None:
+    def __init__(self, task: Task, batch: int, saved: Parts) -> None:
         config, words = task.config, len(task.counts)
-        self.known_words = int(saved.get(KNOWN_WORDS, [words])[0])
-        if "cutoffs" in saved:
-            self.cutoffs = cutoffs.extended(config, saved["cutoffs"], self.known_words, words)
-            self.projected = np.pad(
-                saved["projected"], (0, len(self.cutoffs) - len(saved["cutoffs"]))
-            )
+        if saved.clusters:
+            earlier, projected = saved.clusters
+            self.cutoffs = cutoffs.extended(config, earlier, task.known_words, words)
+            self.projected = np.pad(projected, (0, len(self.cutoffs) - len(earlier)))
         else:
             self.cutoffs = cutoffs.choose_cutoffs(task, batch)
             self.projected = cutoffs.projection_rows(config, self.cutoffs)
+        self.part = Clusters(self.cutoffs, self.projected)
         self._task, self.starts = task, np.concatenate([[0], self.cutoffs, [words]])
         layer_sizes = np.diff(self.starts)
         self.layer_of_word = np.repeat(np.arange(len(layer_sizes), dtype=np.int32), layer_sizes)
         self.head_words, self.sizes = int(layer_sizes[0]), layer_sizes[1:]
         self.head_size = self.head_words + len(self.sizes)
-        self.widths = np.where(self.projected, self.projected, config.dim)
+        self.widths = self.part.widths(config.dim)
         self.shares = np.add.reduceat(task.shares, self.starts[:-1])[1:]
         costs = cutoffs.cluster_costs(task, batch, self.sizes, self.shares, self.projected)
         self.cost = self.head_words * config.dim + float(costs.sum())
@@ -53,16 +51,7 @@ class Clusters:
 
     def clusters(self, weights: Weights) -> list[tuple[Matrix, Matrix | None]]:
         """Each cluster's word rows and its projection, as views of the weights."""
-        used = dict.fromkeys(self.shapes(), 0)
-
-        def take(name: str, count: int) -> Matrix:
-            used[name] += count
-            return weights[name][used[name] - count : used[name]]
-
-        return [
-            (take(f"tail{width}", size), take("projections", width) if projected else None)
-            for size, width, projected in zip(self.sizes, self.widths, self.projected, strict=True)
-        ]
+        return self.part.split(weights, self._task.words, self._task.config.dim)
 
     def describe(self) -> str:
         if not len(self.sizes):

@@ -10,19 +10,21 @@ words, or is left out. A batch's pairs are sorted by cluster, so each cluster is
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Pairs, put_pair
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.compiler.jit import inlined, method
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
-from w2v.losses.adaptive.clusters import Clusters
+from w2v.losses.adaptive.clusters import Layout
 from w2v.losses.base import Loss
 from w2v.losses.drivers.layered import Layered
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
+from w2v.models.parts import Parts
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20
 
@@ -69,7 +71,7 @@ def _sort_by_cluster(layers: Layers, pairs: Pairs, count: int, tail: Pairs) -> N
 
 
 class AdaptiveSoftmax(Loss):
-    def __init__(self, task: Task, saved: Tables) -> None:
+    def __init__(self, task: Task, saved: Parts) -> None:
         super().__init__(task, saved)
         # A longer batch fills the clusters better, but gathered inputs grow stale in it.
         config = task.config
@@ -77,7 +79,7 @@ class AdaptiveSoftmax(Loss):
         repeats = 8 if is_gathered or config.freeze else 32  # of the commonest word, in a batch
         limits = _MAX_BATCH, _MAX_PAIRS // (2 * task.reach), task.words
         self.batch = min(int(repeats / task.shares.max()), *limits)
-        layout = self.layout = Clusters(task, self.batch, saved)
+        layout = self.layout = Layout(task, self.batch, saved)
         self.chance = math.log(layout.head_size) + float(layout.shares @ np.log(layout.sizes))
         self.cost = layout.cost
 
@@ -87,8 +89,8 @@ class AdaptiveSoftmax(Loss):
     def visits(self) -> dict[str, Shares]:
         return self.layout.visits()
 
-    def tables(self) -> Tables:
-        return {"cutoffs": self.layout.cutoffs, "projected": self.layout.projected}
+    def record(self, parts: Parts) -> Parts:
+        return replace(parts, clusters=self.layout.part)
 
     def describe(self) -> str:
         return self.layout.describe()
@@ -111,7 +113,7 @@ class AdaptiveSoftmax(Loss):
         """Only the differences within a layer count, so a new row starts at its layer's mean."""
         super().inherit(weights, earlier)
         layers = [weights["head"], *(rows for rows, _ in self.layout.clusters(weights))]
-        old_sizes = [len(earlier["head"]), *(self.layout.known_words - self.layout.cutoffs)]
+        old_sizes = [len(earlier["head"]), *(self.task.known_words - self.layout.cutoffs)]
         for rows, size in zip(layers, old_sizes, strict=True):
             if 0 < size < len(rows):
                 rows[size:] = rows[:size].mean(axis=0)

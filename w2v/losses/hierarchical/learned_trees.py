@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import kernel
 from w2v.kernels.rows import Matrix, Rows, add_scaled, clear, dot, new_matrix, row
-from w2v.losses.hierarchical.trees import Tree, leaf_weights
+from w2v.losses.hierarchical.trees import leaf_weights
+from w2v.models.parts import Tree
 
 Values = NDArray[np.float64]
 Places = NDArray[np.intp]

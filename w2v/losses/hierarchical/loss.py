@@ -14,12 +14,13 @@ and no other row moves. A Huffman tree gives common words short paths, about log
 A learned one, from `learned_trees`, also puts words of like meaning under the same nodes.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from w2v.examples.windows import Step, Windows
-from w2v.inputs.task import Shares, Tables, Task
+from w2v.inputs.task import Shares, Task
 from w2v.kernels.compiler.jit import method
 from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
 from w2v.losses.hierarchical.trees import (
@@ -32,6 +33,7 @@ from w2v.losses.hierarchical.trees import (
     path_to,
     paths_of,
 )
+from w2v.models.parts import Parts
 
 
 class Walk(NamedTuple):
@@ -47,9 +49,9 @@ class Walk(NamedTuple):
 class HierarchicalSoftmax(DecisionLoss):
     matrix = "nodes"
 
-    def __init__(self, task: Task, saved: Tables) -> None:
+    def __init__(self, task: Task, saved: Parts) -> None:
         self.tree = (
-            grow_tree(saved["tree"], task.shares) if "tree" in saved else build_tree(task.shares)
+            build_tree(task.shares) if saved.tree is None else grow_tree(saved.tree, task.shares)
         )
         paths = paths_of(self.tree, task.words)
         shares: Shares = node_shares(paths, task.shares)
@@ -59,5 +61,5 @@ class HierarchicalSoftmax(DecisionLoss):
     def unigram_scores(self) -> dict[str, Shares]:
         return {self.matrix: branch_log_odds(self.tree, self.task.shares)}
 
-    def tables(self) -> Tables:
-        return {"tree": self.tree}
+    def record(self, parts: Parts) -> Parts:
+        return replace(parts, tree=self.tree)

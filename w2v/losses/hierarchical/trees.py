@@ -14,9 +14,8 @@ from w2v.examples.windows import LOOKAHEAD
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, kernel, single, unsigned
 from w2v.kernels.rows import address_of
+from w2v.models.parts import Tree
 from w2v.runtime.errors import W2VError
-
-Tree = NDArray[np.int32]
 
 
 class Paths(NamedTuple):

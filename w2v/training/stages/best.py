@@ -1,7 +1,7 @@
 """`--preset best`: two views of one corpus, trained in turn under the same settings, and blended.
 
 CBOW with positions learns grammar, and skip-gram learns topic. The second view carries what the
-blend needs of the first among its tables, so a checkpoint of either is an ordinary one.
+blend needs of the first among its parts, so a checkpoint of either is an ordinary one.
 """
 
 from collections.abc import Callable
@@ -10,16 +10,15 @@ from dataclasses import replace
 import numpy as np
 
 from w2v.config.settings import Settled
-from w2v.inputs.task import Tables
-from w2v.models.model import BLEND, BLEND_MAPS, BLEND_MEANS, BLEND_PIECES, Model
+from w2v.files.container import Stored
+from w2v.models.model import Model
+from w2v.models.parts import Blend, FirstView, Parts
 from w2v.runtime.progress import Progress, log
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.starts import Start
 from w2v.training.state import Origin
 from w2v.training.trainer import Trainer
 from w2v.vectors.projection import Blending
-
-_INPUTS, _OUTPUTS = (f"{BLEND}_inputs", f"{BLEND}_outputs")  # the first view's, until the blend
 
 
 class ViewTrainer(Trainer):
@@ -35,8 +34,8 @@ class ViewTrainer(Trainer):
 
     def model(self) -> Model:
         model = super().model()
-        if self.is_last and self.is_finished() and BLEND not in model.tables:
-            _blend(model)
+        if self.is_last and self.is_finished() and model.parts.first_view:
+            _blend(model, model.parts.first_view)
         return model
 
 
@@ -65,8 +64,8 @@ def train_views(
     if not isinstance(start.origin, Checkpoint):
         start = replace(start, config=_view(start.config, "cbow"))
     if has_first := start.config.arch == "cbow":
-        tables = _carried(run(ViewTrainer, start, _Half(progress, False, False)))
-        start = Start(_view(start.config, "skipgram"), start.corpus, Origin(), start.valid, tables)
+        parts = _carried(run(ViewTrainer, start, _Half(progress, False, False)))
+        start = Start(_view(start.config, "skipgram"), start.corpus, Origin(), start.valid, parts)
     model = run(ViewTrainer, start, _Half(progress, True, has_first))
     log.info("Blended the two views")
     return model
@@ -76,19 +75,20 @@ def _view(config: Settled, arch: str) -> Settled:
     return replace(config, arch=arch, positions=arch == "cbow")
 
 
-def _carried(first: Model) -> Tables:
-    tables = {_INPUTS: first.input_rows, _OUTPUTS: first.output_rows}
-    tables |= {"tree": first.tables.get("tree")}
-    if first.config.subwords:
-        tables[BLEND_PIECES] = first.weights["input"][len(first.words) :]
-    return {name: table for name, table in tables.items() if table is not None}
+def _carried(first: Model) -> Parts:
+    ngrams = Stored(first.weights["input"][len(first.words) :]) if first.config.subwords else None
+    return Parts(
+        tree=first.parts.tree, first_view=FirstView(first.input_rows, first.output_rows, ngrams)
+    )
 
 
-def _blend(model: Model) -> None:
-    """The views count alike, and CBOW's input and output rows share its part."""
-    firsts = [model.tables.pop(name) for name in (_INPUTS, _OUTPUTS) if name in model.tables]
-    sides, shares = [model.input_rows, *firsts], [1.0] + [1 / len(firsts)] * len(firsts)
-    blending = Blending.fit(sides, model.config.dim, shares)
-    model.tables[BLEND] = blending.apply(sides)
-    if model.config.subwords:
-        model.tables[BLEND_MEANS], model.tables[BLEND_MAPS] = (np.stack(a[:2]) for a in blending)
+def _blend(model: Model, first: FirstView) -> None:
+    """The views count alike, and CBOW's input and output rows share its half."""
+    firsts = [rows for rows in (first.inputs, first.outputs) if rows is not None]
+    sides, weights = [model.input_rows, *firsts], [1.0] + [1 / len(firsts)] * len(firsts)
+    blending = Blending.fit(sides, model.config.dim, weights)
+    blend = Blend(blending.apply(sides))
+    if first.ngrams:  # only the two sets of input rows have n-grams
+        means, maps = np.stack(blending.means[:2]), np.stack(blending.maps[:2])
+        blend = Blend(blend.vectors, first.ngrams, means, maps)
+    model.parts = replace(model.parts, blend=blend, first_view=None)

@@ -1,6 +1,6 @@
 """What an item model keeps beside its weights, for `recommend` and for its baselines."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,11 @@ from w2v.corpus.cooccurrence import Occurrences, add_earlier, sample_of
 from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
-from w2v.inputs.task import Tables
 from w2v.models.model import Model
-from w2v.models.ranking import Counted, Ranker, tie_breakers
-from w2v.models.recommending import COMPANIONS, FOLLOWERS, USUAL_RECENCY, counted_in
+from w2v.models.parts import ItemCounts, Neighbours, Parts
+from w2v.models.ranking import Ranker, tie_breakers
+from w2v.models.recommending import USUAL_RECENCY
 from w2v.vectors.search import unit_rows
-
-EARLIER = "earlier_"  # before the names of the tables of --init's model, until they are added
-ITEM_TABLES = (*COMPANIONS, *FOLLOWERS, "popularity", "recency")
 
 _RECENCIES = (USUAL_RECENCY, 0.3, 0.7, 0.85)  # the first wins a tie
 _HOLD_ONE_IN, _STRETCH = 10, 200
@@ -29,52 +26,49 @@ def keeps_counts(config: Config) -> bool:
     return config.has_items or config.window == "all"
 
 
-def count_tables(ids: Ids, items: int, config: Config) -> dict[str, NDArray[Any]]:
+def count_items(ids: Ids, items: int, config: Config) -> ItemCounts:
     found = Occurrences(ids, items, config.window)
-    tables: dict[str, NDArray[Any]] = dict(zip(COMPANIONS, found.companions(), strict=True))
-    if not config.has_baskets:
-        tables |= zip(FOLLOWERS, found.followers(), strict=True)
-    return tables
+    return ItemCounts(
+        *found.companions(), *((None, None) if config.has_baskets else found.followers())
+    )
 
 
-def to_carry(earlier: Model) -> Tables:
+def counts_to_carry(earlier: Model) -> ItemCounts:
     """A model's counts, for a run that continues it."""
-    tables = {"popularity": earlier.tables.get("popularity", earlier.counts)}
-    for names in (COMPANIONS, FOLLOWERS):
-        if counted := counted_in(earlier.tables, names):
-            scale = 1 if names[1] in earlier.tables else earlier.counts[:, None].astype(np.float32)
-            tables |= {names[0]: counted.others, names[1]: counted.counts * scale}
-    return {EARLIER + name: table for name, table in tables.items()}
+    items = earlier.parts.items or ItemCounts()
+    if items.companions and items.companion_counts is None:  # version 1: scale its 1 / rank
+        estimated = items.companions.counts * earlier.counts[:, None].astype(np.float32)
+        items = items._replace(companion_counts=estimated)
+    return items._replace(popularity=earlier.recommender.popularity, recency=None)
 
 
-def item_tables(corpus: Corpus, config: Config, carried: Tables) -> Tables:
-    """The `carried` tables with the corpus's counts, to which those of an earlier model are added.
+def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
+    """The parts with the corpus's counts, to which those of an earlier model are added.
 
     They depend on no weight, so they are made before training, and every checkpoint has them.
     """
-    if not keeps_counts(config) or COMPANIONS[0] in carried:
-        return carried
-    tables = {k: v for k, v in carried.items() if not k.startswith(EARLIER)}
-    earlier = {k.removeprefix(EARLIER): v for k, v in carried.items() if k not in tables}
+    if not keeps_counts(config) or parts.items:
+        return parts
     (ids, scale), counts = sample_of(corpus.ids), corpus.vocabulary.counts
-    tables |= count_tables(ids, len(counts), config)
-    for names in (COMPANIONS, FOLLOWERS):
-        if new := counted_in(tables, names):
+    items, earlier = count_items(ids, len(counts), config), parts.earlier_items or ItemCounts()
+    for new, old in ((items.companions, earlier.companions), (items.followers, earlier.followers)):
+        if new:
             np.multiply(new.counts, scale, out=new.counts)
-            if old := counted_in(earlier, names):
+            if old:
                 add_earlier(new, old)
-    if earlier:
-        tables["popularity"] = counts.copy()
-        tables["popularity"][: len(earlier["popularity"])] += earlier["popularity"]
+    if (popularity := earlier.popularity) is not None:
+        items = items._replace(
+            popularity=counts + np.pad(popularity, (0, len(counts) - len(popularity)))
+        )
     if not config.has_baskets:
-        tables["recency"] = np.array([_best_recency(ids, counts, config)])
-    return tables
+        items = items._replace(recency=np.array([_best_recency(ids, counts, config)]))
+    return replace(parts, items=items, earlier_items=None)
 
 
 def add_unit_rows(model: Model) -> None:
     """Store the rows that `recommend` takes cosines of, so that processes can share them."""
     if keeps_counts(model.config) and (model.config.has_baskets or model.output_rows is None):
-        model.tables["units"] = unit_rows(model.vectors.matrix)
+        model.parts = replace(model.parts, units=unit_rows(model.vectors.matrix))
 
 
 def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:
@@ -89,7 +83,7 @@ def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:
     starts = np.maximum(ends[np.searchsorted(ends, steps) - 1] + 1, steps - _LOOK_BACK)
     histories = [ids[start:step] for start, step in zip(starts, steps, strict=True)]
     rest = Occurrences(np.where(is_held, np.int32(LINE_END), ids), items, config.window)
-    base, counted = tie_breakers(counts), Counted(*rest.followers())
+    base, counted = tie_breakers(counts), Neighbours(*rest.followers())
     answers = ids[steps].tolist()
 
     def hits(recency: float) -> int:

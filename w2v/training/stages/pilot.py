@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 
 from w2v.config.settings import Config
-from w2v.inputs.task import Tables
 from w2v.losses.hierarchical.learned_trees import learn_tree
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts
@@ -19,7 +18,7 @@ _DIM, _SHARE_OF_EPOCHS = 48, 0.3
 def with_tree(start: Start, progress: Progress | None = None) -> Start:
     """The start with its tree, if it is to learn one and has none yet."""
     config = start.config
-    if config.tree != "learned" or "tree" in start.tables():
+    if config.tree != "learned" or start.parts.tree is not None:
         return start
     alike = ("window", "sample", "threads", "seed", "deterministic")
     pilot = Config(
@@ -31,7 +30,7 @@ def with_tree(start: Start, progress: Progress | None = None) -> Start:
         trainer = Trainer(starts.fresh(pilot, start.corpus))
         _, started = trainer.team, time.perf_counter()  # forming it compiles, which is not counted
         vectors = unit_rows(trainer.train(progress).vectors.matrix)
-    tree: Tables = {"tree": learn_tree(vectors, trainer.network.task.shares, config.seed)}
+    tree = learn_tree(vectors, trainer.network.task.shares, config.seed)
     seconds = time.perf_counter() - started
     log.info(f"Learned the tree from {pilot.epochs} epoch(s) of ns, in {seconds:.1f} s")
-    return replace(start, learned=tree, pilot_seconds=seconds)
+    return replace(start, parts=replace(start.parts, tree=tree), pilot_seconds=seconds)

@@ -1,6 +1,8 @@
 """Which format a path means, and which files a format writes."""
 
 import os
+import re
+import struct
 from pathlib import Path
 
 from w2v import files
@@ -9,6 +11,8 @@ from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
 
 NPY_MAGIC = b"\x93NUMPY"
+FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+FASTTEXT_SIGNATURE = re.compile(re.escape(FASTTEXT_MAGIC) + rb"|..\0\0(.\0\0\0){2}", re.DOTALL)
 _BY_SUFFIX = {".bin": "binary", ".w2v": "w2v", ".npy": "npy", ".tsv": "projector"}
 # Whoever opens a file of such a name expects a format that w2v does not write.
 _FOREIGN_SUFFIXES = (

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from w2v.config.settings import MAX_DIM
 from w2v.files.container import is_container
 from w2v.runtime.errors import W2VError
-from w2v.vectors import fasttext
 from w2v.vectors.io.column_names import find_column_names
-from w2v.vectors.io.formats import NPY_MAGIC
+from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
 from w2v.vectors.io.keys import BOM
 from w2v.vectors.io.text import count_numbers, is_number
 
@@ -39,7 +38,7 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
         return Sniffed("w2v")
     if head.startswith(NPY_MAGIC):
         return Sniffed("npy")
-    if fasttext.SIGNATURE.match(head):
+    if FASTTEXT_SIGNATURE.match(head):
         return Sniffed("fasttext")
     for signature, what in _FOREIGN.items():
         if re.match(signature, head):

@@ -1,0 +1,68 @@
+"""Saving vectors in any format, and saying what that format leaves out."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.files import StrPath
+from w2v.runtime.arrays import Matrix
+from w2v.runtime.errors import W2VError
+from w2v.runtime.progress import log
+from w2v.tokens.spelling import Tokenizer
+from w2v.vectors import oov
+from w2v.vectors.io.formats import output_format
+from w2v.vectors.io.native import write_native
+from w2v.vectors.io.writing import write_rows
+
+
+class Saved(Protocol):
+    """The fields of `Vectors`."""
+
+    words: list[str]
+    matrix: Matrix
+    counts: NDArray[np.int64] | None
+    tokenizer: Tokenizer
+    compose: oov.Composer | None
+    notes: dict[str, Any]
+
+
+def save_vectors(
+    path: StrPath, vectors: Saved, format: str | None, model_extras: Sequence[str] = ()
+) -> None:
+    """`model_extras` names what the vectors' model holds besides, such as its tree."""
+    format, own = output_format(path, format), _extras(vectors)
+    if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
+        raise W2VError(f"cannot write {path}: the vectors hold numbers that are not finite")
+    left_out = [name for name in model_extras if name not in own]
+    if format == "w2v":
+        _write_native(path, vectors)
+        message = "Vectors alone leave out {}, which only the whole model keeps"
+    else:
+        write_rows(path, vectors.words, vectors.matrix, format)
+        left_out += own
+        message = f"The {format} format leaves out {{}}, which a .w2v file keeps"
+    if left_out:
+        *others, last = (f"the {name}" for name in left_out)
+        log.info(message.format(f"{', '.join(others)} and {last}" if others else last))
+
+
+def _extras(vectors: Saved) -> list[str]:
+    """What vectors hold beside their words and rows. Only the w2v format has room for it."""
+    held = {
+        "n-grams": vectors.compose is not None,
+        "phrases": bool(vectors.tokenizer.phrases),
+        "tokenizer": vectors.tokenizer.words or vectors.tokenizer.lowercase,
+    }
+    return [name for name, is_held in held.items() if is_held]
+
+
+def _write_native(path: StrPath, vectors: Saved) -> None:
+    arrays: dict[str, NDArray[Any]] = {"vectors": vectors.matrix}
+    arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
+    tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
+    header = {"words": vectors.words, "tokenizer": tokenizer}
+    header["unseen"] = oov.pack(vectors.compose, arrays)  # type: ignore[assignment]
+    write_native(path, header, arrays, vectors.notes)
