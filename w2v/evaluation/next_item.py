@@ -21,7 +21,7 @@ from w2v.models.parts import ItemCounts
 from w2v.models.ranking import Product, Ranker, as_shares, tie_breakers
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
-from w2v.training.stages.item_tables import count_items
+from w2v.training.item_counts import count_items
 
 _HISTORY = ", history"
 _BASELINES = ("popularity", "co-occurrence", "forward counts")

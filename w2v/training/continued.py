@@ -20,8 +20,8 @@ from w2v.models.parts import Parts
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
+from w2v.training.item_counts import counts_to_carry, keeps_counts
 from w2v.training.network import Network
-from w2v.training.stages.item_tables import counts_to_carry, keeps_counts
 from w2v.training.state import Origin, State
 from w2v.vectors.oov import hashing_of, ngram_rows
 from w2v.vectors.store import Vectors

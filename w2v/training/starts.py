@@ -21,8 +21,8 @@ from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier
 from w2v.training.heldout import require_pairs
+from w2v.training.item_counts import with_item_counts
 from w2v.training.parallel.transport import Transport
-from w2v.training.stages.item_tables import with_item_counts
 from w2v.training.state import Origin
 
 

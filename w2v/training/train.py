@@ -23,9 +23,9 @@ from w2v.runtime.progress import Progress, log, silenced
 from w2v.tools import health
 from w2v.training import starts
 from w2v.training.checkpoints import Checkpointer, sole_writer
+from w2v.training.item_counts import add_unit_rows
 from w2v.training.parallel.transport import Transport, refuse_several_ranks
 from w2v.training.stages.best import train_views
-from w2v.training.stages.item_tables import add_unit_rows
 from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer

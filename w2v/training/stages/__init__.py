@@ -1,1 +1,1 @@
-"""What a run may do besides one training: a pilot run, a second view, and item counts."""
+"""What a run may do besides one training: a pilot run before it, or a second view after it."""
