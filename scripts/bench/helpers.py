@@ -94,11 +94,11 @@ def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
 def _epoch(network: Any, corpus: Any) -> Any:
     """A function that trains one epoch on new weights, for at most so many seconds."""
     from w2v.training.chunks import Totals, chunk_size, epoch_chunks
-    from w2v.training.parallel.hogwild import LockFreeTeam
+    from w2v.training.parallel.hogwild import Hogwild
 
     threads = network.config.threads
     size = chunk_size(network, corpus, threads, False)
-    team = LockFreeTeam(network, network.new_weights(), corpus, size, {}, threads)
+    team = Hogwild(network, network.new_weights(), corpus, size, {}, threads)
 
     def train(seconds: float = 1e9) -> Totals:
         chunks, end = epoch_chunks(network, corpus, size, 0, (0, 0)), time.perf_counter() + seconds

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from w2v.kernels import hot_rows
-from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.hot_rows import HotRowPlan, HotRows
 from w2v.kernels.rows import Rows, Scratch, new_matrix
 
 DIM = 7
@@ -29,7 +29,7 @@ class KeptScratch(Scratch):
 
 def merged(changes, closed):
     """A row of zeros, after each thread has made one of the changes to its copy."""
-    shared, heat = new_matrix(1, DIM), Heat.of(np.ones(1), len(changes))
+    shared, heat = new_matrix(1, DIM), HotRowPlan.of(np.ones(1), len(changes))
     scratches = [KeptScratch() for _ in changes]
     threads = [HotRows.allocate(scratch, Rows.of(shared), heat) for scratch in scratches]
     for hot, scratch, change in zip(threads, scratches, changes, strict=True):
@@ -64,4 +64,4 @@ def test_a_gap_that_every_thread_has_closed_is_not_closed_32_times():
     ],
 )
 def test_many_threads_copy_little_of_a_small_vocabulary(height, threads, copied):
-    assert len(Heat.of(1e3 / np.arange(1, height + 1), threads).rows) == copied
+    assert len(HotRowPlan.of(1e3 / np.arange(1, height + 1), threads).rows) == copied

@@ -9,8 +9,8 @@ from tests.kernels.test_sampling import noise_words
 from tests.losses import oracle
 from tests.support import ARCHITECTURES, OneChunk, encode, network_for
 from w2v.corpus.idfile import IdFile
-from w2v.inputs.bands import BAND_PROJECTION_RATE
-from w2v.inputs.positions import POSITION_RATE
+from w2v.inputs.bands import BAND_PROJECTION_LR_SCALE
+from w2v.inputs.positions import POSITION_LR_SCALE
 from w2v.kernels.tiles import MAX_INPUTS
 from w2v.losses.drivers import layers
 
@@ -77,10 +77,10 @@ def in_turns(network, windows):
 
 def relative_rate(name):
     if name == "positions":
-        return POSITION_RATE
+        return POSITION_LR_SCALE
     if name == "projections":
-        return layers.CLUSTER_PROJECTION_RATE
-    return BAND_PROJECTION_RATE if name.endswith("_projection") else 1
+        return layers.CLUSTER_PROJECTION_LR_SCALE
+    return BAND_PROJECTION_LR_SCALE if name.endswith("_projection") else 1
 
 
 def check_gradient(settings, lines=LINES):
@@ -180,7 +180,7 @@ def test_adaptive_softmax_agrees_with_pytorch():
     for (down, out), before, after in views:
         layers_of += [
             (out, before[0], after[0], 1),
-            (down, before[1], after[1], layers.CLUSTER_PROJECTION_RATE),
+            (down, before[1], after[1], layers.CLUSTER_PROJECTION_LR_SCALE),
         ]
     for layer, before, _, _ in layers_of:
         assert layer.weight.shape == before.shape

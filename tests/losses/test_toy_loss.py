@@ -8,8 +8,8 @@ import w2v
 from tests.support import ARCHITECTURES, QUICK, purity
 from w2v.config.catalogue import LOSSES, LossEntry
 from w2v.examples.windows import word_at
-from w2v.kernels.compiler.jit import method, single
-from w2v.losses.drivers.logistic import DecisionLoss, ask
+from w2v.kernels.compiler.jit import float32, method
+from w2v.losses.drivers.logistic import LogisticLoss, ask
 
 
 class AgainstAll(NamedTuple):
@@ -20,10 +20,10 @@ class AgainstAll(NamedTuple):
     @method
     def decide(self, windows, centre, step, decisions):
         for word in range(self.words):
-            ask(decisions, word, single(1 if word == word_at(windows, centre) else -0.1))
+            ask(decisions, word, float32(1 if word == word_at(windows, centre) else -0.1))
 
 
-class OneVersusAll(DecisionLoss):
+class OneVersusAll(LogisticLoss):
     def __init__(self, task, saved):
         super().__init__(task, AgainstAll(task.words), task.shares + 0.1, task.words, task.words)
 

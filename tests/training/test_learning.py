@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, purity, topic_lines, topic_of
-from w2v.tokens.ngrams import hash_pieces
+from w2v.tokens.ngrams import hash_ngrams
 
 PATHS = {
     "plain": {},
@@ -120,7 +120,7 @@ def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
 @pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (9, 9)])
 def test_pieces_hash_as_in_fasttext(lengths):
     words = ["a", "cat", "naïveté", "日本語", "😀x"]
-    pieces = hash_pieces(words, lengths, 2_000_000)
+    pieces = hash_ngrams(words, lengths, 2_000_000)
     ours = [sorted(part) for part in np.split(pieces.buckets, pieces.starts[1:-1])]
     assert ours == [sorted(ft_ngram_hashes(word, *lengths, 2_000_000)) for word in words]
 

@@ -16,7 +16,7 @@ from gensim.test.utils import datapath
 import w2v
 from tests.support import run
 from w2v.models import loading
-from w2v.tokens.ngrams import hash_pieces
+from w2v.tokens.ngrams import hash_ngrams
 from w2v.vectors.fasttext import MAGIC
 
 UNSEEN = ["governmints", "který", "ландшафтами", "cafe\u0301", "東京タワー", "🙂x"]
@@ -117,6 +117,6 @@ def test_a_huge_maxn_costs_nothing():
     Path("huge.bin").write_bytes(content[:48] + struct.pack("<i", 2**31 - 1) + content[52:])
     with pytest.raises(w2v.W2VError, match="-maxn 2,147,483,647"):
         w2v.load("huge.bin")
-    every, enough = (hash_pieces(["cat", "a"], (3, longest), 999) for longest in (2**40, 5))
+    every, enough = (hash_ngrams(["cat", "a"], (3, longest), 999) for longest in (2**40, 5))
     assert every.buckets.tolist() == enough.buckets.tolist()
-    assert hash_pieces(["cat"], (2**39, 2**40), 999).starts.tolist() == [0, 0]
+    assert hash_ngrams(["cat"], (2**39, 2**40), 999).starts.tolist() == [0, 0]

@@ -7,12 +7,11 @@ not find are left for `insert`, which runs alone.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.bytes import blanks_among, load_eight, lowest_bit
-from w2v.kernels.compiler.jit import inlined, kernel, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
 from w2v.kernels.rows import address_of
 
 Bytes = NDArray[np.uint8]
@@ -50,13 +49,13 @@ def _hash(text: int, start: int, end: int) -> int:
         state = (state ^ load_eight(text, start)) * _MIXER
         state, start = state ^ state >> uint64(32), start + 8
     state ^= _last_bytes(text, start, end)
-    return signed((state ^ state >> uint64(29)) * _MIXER >> uint64(33))
+    return int64((state ^ state >> uint64(29)) * _MIXER >> uint64(33))
 
 
 @inlined
 def _is_spelt(table: Table, token: int, text: int, start: int, end: int) -> bool:
-    first = table.starts[unsigned(token)]
-    if table.starts[unsigned(token + 1)] - first - 1 != end - start:
+    first = table.starts[uint64(token)]
+    if table.starts[uint64(token + 1)] - first - 1 != end - start:
         return False
     known = address_of(table.spellings) + first - start
     while end - start > 8 and load_eight(known, start) == load_eight(text, start):
@@ -69,8 +68,8 @@ def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
     """The slot that holds the token, or the empty one where it belongs."""
     mask = len(table.slots) - 1
     slot = code & mask
-    while table.slots[unsigned(slot)]:
-        entry = table.slots[unsigned(slot)]
+    while table.slots[uint64(slot)]:
+        entry = table.slots[uint64(slot)]
         if entry >> 32 == code and _is_spelt(table, (entry & 0xFFFFFFFF) - 1, text, start, end):
             break
         slot = (slot + 1) & mask
@@ -85,8 +84,8 @@ def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: NDArray[np.int
         blanks = blanks_among(address, at)
         while blanks:
             end, blanks = at + lowest_bit(blanks), blanks & blanks - uint64(1)
-            if roles[text[unsigned(end)]] != IN_TOKEN:
-                ends[unsigned(count)] = end << 31 | _hash(address, start, max(end, start + 1))
+            if roles[text[uint64(end)]] != IN_TOKEN:
+                ends[uint64(count)] = end << 31 | _hash(address, start, max(end, start + 1))
                 count, start = count + 1, end + 1
     return count
 
@@ -107,28 +106,28 @@ def look_up(
     Common tokens are met early and get low ids. Those are counted in the thread's `own_counts`,
     so that no counter is contended. `ends` is scratch for a STRETCH of separators.
     """
-    count, missed, start = 0, 0, signed(0)
+    count, missed, start = 0, 0, int64(0)
     for first in range(0, len(text) - PADDING, STRETCH):
         found = _cut(text, roles, first, start, ends)
         for index in range(found):
-            upcoming = ends[unsigned(min(index + _AHEAD, found - 1))] & len(table.slots) - 1
+            upcoming = ends[uint64(min(index + _AHEAD, found - 1))] & len(table.slots) - 1
             simd.preread(address_of(table.slots), 8 * upcoming)
-            end, code = ends[unsigned(index)] >> 31, ends[unsigned(index)] & 0x7FFFFFFF
+            end, code = ends[uint64(index)] >> 31, ends[uint64(index)] & 0x7FFFFFFF
             token = TOO_LONG
             if start < end <= start + longest:
                 slot = _find(table, address_of(text), start, end, code)
-                token = (table.slots[unsigned(slot)] & 0xFFFFFFFF) - 1
+                token = (table.slots[uint64(slot)] & 0xFFFFFFFF) - 1
                 if token < 0:
-                    token, misses[unsigned(missed)] = _NEW - start, count
+                    token, misses[uint64(missed)] = _NEW - start, count
                     missed += 1
                 elif token < len(own_counts):
-                    own_counts[unsigned(token)] += 1
+                    own_counts[uint64(token)] += 1
                 else:
                     simd.increment_atomically(address_of(table.counts) + 8 * token)
-            ids[unsigned(count)] = token
+            ids[uint64(count)] = token
             count += end > start
-            ids[unsigned(count)] = LINE_END
-            count, start = count + (roles[text[unsigned(end)]] == ENDS_LINE), end + 1
+            ids[uint64(count)] = LINE_END
+            count, start = count + (roles[text[uint64(end)]] == ENDS_LINE), end + 1
     return count, missed
 
 
@@ -188,10 +187,10 @@ def translate(
     """
     count, line_is_empty = 0, False
     for index in range(len(ids)):
-        token = ids[unsigned(index)]
+        token = ids[uint64(index)]
         if token >= 0:
-            for at in range(starts[unsigned(token)], starts[unsigned(token + 1)]):
-                out[unsigned(min(count, len(out) - 1))] = replacements[unsigned(at)]
+            for at in range(starts[uint64(token)], starts[uint64(token + 1)]):
+                out[uint64(min(count, len(out) - 1))] = replacements[uint64(at)]
                 count, line_is_empty = count + 1, False
         elif token == LINE_END and not line_is_empty:
             out[min(count, len(out) - 1)] = LINE_END

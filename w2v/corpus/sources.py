@@ -214,7 +214,7 @@ def _joined(sequence: Any) -> str:
 
 
 def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:
-    """Pieces of any size, joined into blocks that are worth a thread's while."""
+    """Ngrams of any size, joined into blocks that are worth a thread's while."""
     held: list[str] = []
     size = 0
     for piece in pieces:

@@ -18,7 +18,7 @@ from w2v.files import StrPath
 from w2v.models.loading import as_model
 from w2v.models.model import Model
 from w2v.models.parts import ItemCounts
-from w2v.models.ranking import Product, Ranker, as_shares, tie_breakers
+from w2v.models.ranking import Product, Ranker, as_frequencies, tie_breakers
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
 from w2v.training.item_counts import count_items
@@ -129,7 +129,7 @@ def _trials(
 
 def _methods(model: Model, served: Ranker, counts: ItemCounts) -> Iterator[tuple[str, Ranker]]:
     """Those of the last item alone, then those of the whole history. A basket has no last item."""
-    vectors, units = replace(served, counted=None, boost=as_shares), model.recommender.units
+    vectors, units = replace(served, counted=None, boost=as_frequencies), model.recommender.units
     popular = replace(vectors, products=(), base=tie_breakers(model.recommender.popularity))
     methods: Mapping[str, Ranker | None] = {
         "cosine": replace(vectors, products=(Product(units, units),)),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.compiler.jit import inlined, routine, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, uint64
 
 _SLOTS = 1 << 10
 
@@ -33,7 +33,7 @@ class Repeats(NamedTuple):
 
 @inlined
 def _slot(words: NDArray[np.int32], position: int) -> int:
-    return unsigned(words[unsigned(position)] & _SLOTS - 1)
+    return uint64(words[uint64(position)] & _SLOTS - 1)
 
 
 @routine
@@ -46,13 +46,13 @@ def find_triples(repeats: Repeats, words: NDArray[np.int32], length: int) -> Non
         slot = _slot(words, position)
         latest = max(latest, last_two[slot, 0])
         last_two[slot, 0], last_two[slot, 1] = last_two[slot, 1], position
-        repeats.triple_starts[unsigned(position)] = latest
+        repeats.triple_starts[uint64(position)] = latest
 
 
 @inlined
 def has_triple(repeats: Repeats, start: int, stop: int) -> bool:
     """Whether some word is three times or more among the positions start..stop-1."""
-    return repeats.triple_starts[unsigned(stop - 1)] >= start
+    return repeats.triple_starts[uint64(stop - 1)] >= start
 
 
 @routine

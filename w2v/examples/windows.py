@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.repeats import Repeats, find_triples, has_triple
-from w2v.kernels.compiler.jit import inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.random import below, low_half, random_bits
 
 LOOKAHEAD = 16  # positions past its windows at which `words` may be read, to fetch ahead
@@ -57,18 +57,18 @@ class Step(NamedTuple):
 
 @inlined
 def word_at(windows: Windows, position: int) -> int:
-    return signed(windows.words[unsigned(position)])
+    return int64(windows.words[uint64(position)])
 
 
 @inlined
 def context_size(windows: Windows, centre: int) -> int:
-    return windows.right[unsigned(centre)] - windows.left[unsigned(centre)] - 1
+    return windows.right[uint64(centre)] - windows.left[uint64(centre)] - 1
 
 
 @inlined
 def is_repetitive(windows: Windows, centre: int) -> bool:
     """Whether the window has one word three times or more."""
-    left, right = windows.left[unsigned(centre)], windows.right[unsigned(centre)]
+    left, right = windows.left[uint64(centre)], windows.right[uint64(centre)]
     return has_triple(windows.repeats, left, right)
 
 
@@ -78,10 +78,10 @@ def _subsample(reader: Reader, start: int, stop: int, key: int, count: int) -> t
 
     Returns the new count, and the line ends that were added.
     """
-    line_ends, last = 0, unsigned(len(reader.keep_below) - 1)
+    line_ends, last = 0, uint64(len(reader.keep_below) - 1)
     for place in range(start, stop):
-        word = reader.words[unsigned(count)] = reader.ids[unsigned(place)]
-        chance = reader.keep_below[min(unsigned(word), last)]
+        word = reader.words[uint64(count)] = reader.ids[uint64(place)]
+        chance = reader.keep_below[min(uint64(word), last)]
         count += low_half(random_bits(key, place)) <= chance
         line_ends += word < 0
     return count, line_ends
@@ -90,10 +90,7 @@ def _subsample(reader: Reader, start: int, stop: int, key: int, count: int) -> t
 @inlined
 def _shuffle(words: NDArray[np.int32], start: int, stop: int, key: int) -> None:
     for place in range(start, stop - 1):
-        here, there = (
-            unsigned(place),
-            unsigned(place + below(random_bits(key, place), stop - place)),
-        )
+        here, there = (uint64(place), uint64(place + below(random_bits(key, place), stop - place)))
         words[here], words[there] = words[there], words[here]
 
 
@@ -104,7 +101,7 @@ def form_windows(
     """The windows of ids[start:stop], each bounded by its radius and by its line."""
     stop, words, reach = min(stop, len(reader.ids)), reader.words, reader.reach
     before, after = max(0, start - reader.margin), min(len(reader.ids), stop + reader.margin)
-    entries, ends_before = _subsample(reader, before, start, subsampling_key, signed(0))
+    entries, ends_before = _subsample(reader, before, start, subsampling_key, int64(0))
     first = entries - ends_before
     entries, own_ends = _subsample(reader, start, stop, subsampling_key, entries)
     last = entries - ends_before - own_ends
@@ -112,8 +109,8 @@ def form_windows(
 
     count = line_start = widest = 0
     for index in range(entries + 1):
-        if index < entries and words[unsigned(index)] >= 0:  # squeeze the line ends out
-            words[unsigned(count)] = words[unsigned(index)]
+        if index < entries and words[uint64(index)] >= 0:  # squeeze the line ends out
+            words[uint64(count)] = words[uint64(index)]
             count += 1
             continue
         if reader.samples and count - line_start > reach + 1:
@@ -126,7 +123,7 @@ def form_windows(
             if reader.samples:
                 left = max(line_start, min(centre - reach // 2, count - reach - 1))
                 right = min(count, left + reach + 1)
-            reader.left[unsigned(centre)], reader.right[unsigned(centre)] = left, right
+            reader.left[uint64(centre)], reader.right[uint64(centre)] = left, right
             widest = max(widest, right - left - 1)
         line_start = count
     find_triples(reader.repeats, words, count)
@@ -138,5 +135,5 @@ def form_windows(
 
 @inlined
 def context_position(windows: Windows, centre: int, index: int) -> int:
-    position = windows.left[unsigned(centre)] + index
+    position = windows.left[uint64(centre)] + index
     return position + (position >= centre)

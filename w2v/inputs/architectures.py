@@ -1,7 +1,7 @@
 """What predicts what. No other compiled code knows skip-gram from CBOW.
 
 In CBOW the mean of a context predicts its centre. In skip-gram every word of a window is paired
-with the centre, and since each pair is met from both ends, either may be the input. Decisions take
+with the centre, and since each pair is met from both ends, either may be the input. Terms take
 the context words, which then share the centre's output rows. Layers take the centre, so that one
 softmax serves a whole window.
 """
@@ -17,7 +17,7 @@ from w2v.inputs.gathering import Inputs
 from w2v.inputs.positions import bind_weighing, first_offset_of
 from w2v.inputs.task import Task
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row, vectors
 from w2v.kernels.sums import Summing
 from w2v.kernels.tiles import MAX_INPUTS
@@ -58,7 +58,7 @@ def _list_context(inputs: Inputs, windows: Windows, centre: int, first: int, ste
     count, index, listed = 0, first, inputs.contexts.summing.listed
     while index < context_size(windows, centre):
         position = context_position(windows, centre, index)
-        listed[unsigned(count)] = inputs.addresses[unsigned(position)]
+        listed[uint64(count)] = inputs.addresses[uint64(position)]
         index, count = index + step, count + 1
     return count
 
@@ -66,7 +66,7 @@ def _list_context(inputs: Inputs, windows: Windows, centre: int, first: int, ste
 @inlined
 def _gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> int:
     """The mean of the context's rows, of which there must be some."""
-    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
+    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, int64(0), int64(1))
     mean = row(contexts.means, 2 * slot)
     contexts.weighing.take_mean(contexts.summing, count, first_offset_of(windows, centre), mean)
     return mean
@@ -75,7 +75,7 @@ def _gather_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> in
 @inlined
 def _scatter_mean(inputs: Inputs, windows: Windows, centre: int, slot: int) -> None:
     """Each context row gets the mean's whole change, not 1/n of it, as in every other word2vec."""
-    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, signed(0), signed(1))
+    contexts, count = inputs.contexts, _list_context(inputs, windows, centre, int64(0), int64(1))
     mean = row(contexts.means, 2 * slot)
     if is_repetitive(windows, centre):
         _limit_change(contexts.means, windows, centre, slot)
@@ -88,7 +88,7 @@ def _limit_change(means: Rows, windows: Windows, centre: int, slot: int) -> None
 
     So the mean would move sum(m^2) / n times as far as was asked. Hold that to _MOST_REPEATS.
     """
-    left, right = signed(windows.left[centre]), signed(windows.right[centre])
+    left, right = int64(windows.left[centre]), int64(windows.right[centre])
     share = _MOST_REPEATS / mean_repeats(windows.repeats, windows.words, left, right, centre)
     if share < 1:
         changed, original = row(means, 2 * slot), row(means, 2 * slot + 1)
@@ -121,7 +121,7 @@ def open_window(inputs: Inputs, windows: Windows, centre: int, turn: int) -> Row
     """The rows that predict the centre: CBOW's mean, or this turn's share of the context."""
     count, listed = 1, inputs.contexts.summing.listed
     if inputs.contexts.cbow:
-        listed[0] = _gather_mean(inputs, windows, centre, signed(0))
+        listed[0] = _gather_mean(inputs, windows, centre, int64(0))
     else:
         turns = turns_for(inputs, context_size(windows, centre))
         count = _list_context(inputs, windows, centre, turn, turns)
@@ -137,7 +137,7 @@ def inputs_per_step(windows: Windows, centre: int) -> int:
 @inlined
 def close_window(inputs: Inputs, windows: Windows, centre: int) -> None:
     if inputs.contexts.cbow:
-        _scatter_mean(inputs, windows, centre, signed(0))
+        _scatter_mean(inputs, windows, centre, int64(0))
 
 
 # For layers: a batch at a time.

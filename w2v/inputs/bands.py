@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from w2v.config.settings import Config
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, method, signed, single
+from w2v.kernels.compiler.jit import float32, inlined, int64, method
 from w2v.kernels.rows import (
     Matrix,
     Rows,
@@ -39,7 +39,7 @@ Ranks = NDArray[np.int64]
 PAPER_DIV = 4.0  # with cut-offs that the user gives
 DECADES = (2_000, 20_000, 200_000, 2_000_000)  # with automatic ones, rows narrow at these ranks
 BAND_DIV = 2.0  # and by this much
-BAND_PROJECTION_RATE = 0.01  # a band's words all train its projection, so each does so gently
+BAND_PROJECTION_LR_SCALE = 0.01  # a band's words all train its projection, so each does so gently
 _WORDS_PER_PULL = (
     10  # a projection's words pull in many directions, and about so many add up to one
 )
@@ -68,7 +68,7 @@ class Bands(NamedTuple):
 
     @method
     def compose(self, inputs: Inputs, place: int, count: int) -> None:
-        narrow, projection, _ = _parts_of(self, signed(inputs.gathered_words[place]))
+        narrow, projection, _ = _parts_of(self, int64(inputs.gathered_words[place]))
         x = row(inputs.gathered, 2 * place)
         clear(x, projection.size)
         for k in range(projection.height):
@@ -77,9 +77,9 @@ class Bands(NamedTuple):
 
     @method
     def pass_back(self, inputs: Inputs, place: int) -> None:
-        narrow, projection, gain = _parts_of(self, signed(inputs.gathered_words[place]))
+        narrow, projection, gain = _parts_of(self, int64(inputs.gathered_words[place]))
         change, size = row(inputs.gathered, 2 * place), projection.size
-        add_scaled(change, single(-1), row(inputs.gathered, 2 * place + 1), size)
+        add_scaled(change, float32(-1), row(inputs.gathered, 2 * place + 1), size)
         for k in range(projection.height):
             weight = simd.read(narrow, k * FLOAT_BYTES)
             simd.write(narrow, k * FLOAT_BYTES, weight + dot(row(projection, k), change, size))
@@ -116,7 +116,7 @@ class BandEmbedding(Embedding):
             shapes |= {rows: (size, width), projection: (width, self.task.config.dim)}
         return shapes
 
-    def visits(self, shares: Shares) -> dict[str, Shares]:
+    def visits(self, shares: Frequencies) -> dict[str, Frequencies]:
         first, *bands = np.split(shares, self.cutoffs)
         visits = {"input": first}
         for (rows, projection), band, width in zip(self.names, bands, self.widths, strict=True):
@@ -140,5 +140,5 @@ class BandEmbedding(Embedding):
         task, matrices = self.task, [[Rows.of(weights[name]) for name in two] for two in self.names]
         shares = np.add.reduceat(task.shares, self.cutoffs)
         summed_rates = task.config.lr * self.batch * task.contexts * shares / _WORDS_PER_PULL
-        gains = (BAND_PROJECTION_RATE / np.maximum(1, summed_rates)).astype(np.float32)
+        gains = (BAND_PROJECTION_LR_SCALE / np.maximum(1, summed_rates)).astype(np.float32)
         return Bands(self.cutoffs, np.array(matrices, np.int64).reshape(-1, 2, 5), gains)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Contexts
 from w2v.inputs.gathering import Inputs, Plain
-from w2v.inputs.task import Shares, Task
-from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.inputs.task import Frequencies, Task
+from w2v.kernels.hot_rows import HotRowPlan, HotRows
 from w2v.kernels.rows import Matrix, Rows, Scratch, Weights
 from w2v.models.parts import Parts
 from w2v.runtime.threads import map_in_order
@@ -30,7 +30,7 @@ class Embedding:
     def shapes(self) -> dict[str, tuple[int, int]]:
         return {"input": (self.height, self.task.config.dim)}
 
-    def visits(self, shares: Shares) -> dict[str, Shares]:
+    def visits(self, shares: Frequencies) -> dict[str, Frequencies]:
         """The expected updates of each row for one token, if the words have these shares."""
         return {"input": shares}
 
@@ -70,9 +70,9 @@ class Embedding:
         return Plain()
 
     @cached_property
-    def heat(self) -> Heat:
+    def heat(self) -> HotRowPlan:
         visits = self.visits(self.task.shares)["input"] * self.task.contexts * self.batch
-        return Heat.of(visits, self.sharers, leading=self.plain_words > 0)
+        return HotRowPlan.of(visits, self.sharers, leading=self.plain_words > 0)
 
     def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
         """One thread's inputs, for chunks of up to `positions` tokens."""

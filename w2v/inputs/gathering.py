@@ -2,7 +2,7 @@
 
 A loss sees only row addresses, and changes those rows in place. A plain word's row is the model's
 own. Any other word is composed into a scratch row once for a batch of windows, and its change is
-passed back afterwards. How is up to a composer, such as `bags.Bags`.
+passed back afterwards. How is up to a composer, such as `bags.Subwords`.
 """
 
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Windows
-from w2v.kernels.compiler.jit import method, routine, signed, unsigned
+from w2v.kernels.compiler.jit import int64, method, routine, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import Rows, row
 
@@ -49,19 +49,19 @@ def gather(inputs: Inputs, windows: Windows, first: int, last: int) -> int:
     """Give a row to each token in the windows of centres first..last-1. Returns those composed."""
     count, start, stop = 0, first, last
     for centre in range(first, last):
-        start = min(start, windows.left[unsigned(centre)])
-        stop = max(stop, windows.right[unsigned(centre)])
+        start = min(start, windows.left[uint64(centre)])
+        stop = max(stop, windows.right[uint64(centre)])
     for position in range(start, stop):
-        word = signed(windows.words[unsigned(position)])
+        word = int64(windows.words[uint64(position)])
         if word < inputs.plain_words:
-            inputs.addresses[unsigned(position)] = locate(inputs.table, word)
+            inputs.addresses[uint64(position)] = locate(inputs.table, word)
             continue
-        if inputs.place_of[unsigned(word)] == 0:
-            inputs.gathered_words[unsigned(count)], inputs.occurrences[unsigned(count)] = word, 0
-            count = inputs.place_of[unsigned(word)] = count + 1
-        place = inputs.place_of[unsigned(word)] - 1
-        inputs.occurrences[unsigned(place)] += 1
-        inputs.addresses[unsigned(position)] = row(inputs.gathered, 2 * place)
+        if inputs.place_of[uint64(word)] == 0:
+            inputs.gathered_words[uint64(count)], inputs.occurrences[uint64(count)] = word, 0
+            count = inputs.place_of[uint64(word)] = count + 1
+        place = inputs.place_of[uint64(word)] - 1
+        inputs.occurrences[uint64(place)] += 1
+        inputs.addresses[uint64(position)] = row(inputs.gathered, 2 * place)
     for place in range(count):
         inputs.composer.compose(inputs, place, count)
     return count

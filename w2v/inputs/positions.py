@@ -4,7 +4,7 @@
 
 With c the mean's change, each row gets the whole gradient, as in plain CBOW:
 
-    x_d += p_d * c          p_d += POSITION_RATE * x_d * c
+    x_d += p_d * c          p_d += POSITION_LR_SCALE * x_d * c
 
 Every window writes every p_d, so each thread trains its own copies of them.
 """
@@ -15,16 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Windows
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
-from w2v.kernels.hot_rows import Heat, HotRows, locate, publish, take_copies
+from w2v.kernels.compiler.jit import inlined, method, routine, uint64
+from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate, publish, take_copies
 from w2v.kernels.rows import Rows, Scratch, Weights, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES
 from w2v.kernels.sums import Summing, spread_change, sum_rows
 
 POSITIONS = "positions"  # among the weights: the offsets -reach..-1, then 1..reach
-POSITION_RATE = 0.02  # every window trains them, so each does so gently
+POSITION_LR_SCALE = 0.02  # every window trains them, so each does so gently
 
 _FIVE = (0, 1, 2, 3, 4)  # rows that go through the registers together
 
@@ -77,7 +77,7 @@ class ByPosition(NamedTuple):
 
 @inlined
 def first_offset_of(windows: Windows, centre: int) -> int:
-    return windows.left[unsigned(centre)] - centre
+    return windows.left[uint64(centre)] - centre
 
 
 @inlined
@@ -90,7 +90,7 @@ def _weigh(summing: Summing, count: int, positions: int, mean: int) -> None:
     zeros, stride, size = summing.spare[:3]
     share, so_far = simd.splat(1 / count), zeros
     for index in range(count, count + len(_FIVE) - 1):
-        summing.listed[unsigned(index)] = zeros
+        summing.listed[uint64(index)] = zeros
     for start in range(0, count * ADDRESS_BYTES, len(_FIVE) * ADDRESS_BYTES):
         xs, ps = (
             simd.pick(address_of(summing.listed) + start, _FIVE),
@@ -112,12 +112,12 @@ def _train_rows(xs: Any, ps: Any, change: int, gently: int, size: int) -> None:
 
 @routine
 def _train(summing: Summing, count: int, positions: int, mean: int) -> None:
-    """The mean's two rows become c, and POSITION_RATE * c."""
+    """The mean's two rows become c, and POSITION_LR_SCALE * c."""
     _, stride, size = summing.spare[:3]
     for at in vectors(size):
         change = simd.subtract(simd.load(mean, at), simd.load(mean + stride, at))
         simd.store(mean, at, change)
-        simd.store(mean + stride, at, simd.multiply(simd.splat(POSITION_RATE), change))
+        simd.store(mean + stride, at, simd.multiply(simd.splat(POSITION_LR_SCALE), change))
     listed = address_of(summing.listed)
     while count >= len(_FIVE):
         _train_rows(
@@ -131,15 +131,15 @@ def _train(summing: Summing, count: int, positions: int, mean: int) -> None:
         )
 
 
-def position_visits(task: Task) -> dict[str, Shares]:
+def position_visits(task: Task) -> dict[str, Frequencies]:
     """The updates of each p_d in one window, counted at their gentle rate; or nothing, if plain."""
-    return {POSITIONS: np.full(2 * task.reach, POSITION_RATE)} if task.config.positions else {}
+    return {POSITIONS: np.full(2 * task.reach, POSITION_LR_SCALE)} if task.config.positions else {}
 
 
 def bind_weighing(task: Task, batch: int, weights: Weights, scratch: Scratch) -> Even | ByPosition:
     if not task.config.positions:
         return Even(np.ones(2 * task.reach + 1, np.float32))
-    heat = Heat.of(position_visits(task)[POSITIONS] * batch, task.sharers)
+    heat = HotRowPlan.of(position_visits(task)[POSITIONS] * batch, task.sharers)
     table = HotRows.allocate(scratch, Rows.of(weights[POSITIONS]), heat)
     blank = scratch.rows(1, task.config.dim).address  # what a list's padding reads
     return ByPosition(table, np.full(2 * task.reach + len(_FIVE), blank), task.reach)

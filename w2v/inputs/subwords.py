@@ -21,9 +21,9 @@ from numpy.typing import NDArray
 
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, kernel, method, signed, single, unsigned
+from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, method, uint64
 from w2v.kernels.hot_rows import locate
 from w2v.kernels.rows import (
     Matrix,
@@ -39,13 +39,13 @@ from w2v.kernels.rows import (
 )
 from w2v.kernels.sums import Summing, spread_change, sum_rows
 from w2v.models.parts import Parts
-from w2v.tokens.ngrams import Pieces, hash_pieces
+from w2v.tokens.ngrams import Ngrams, hash_ngrams
 
 _MOST_LOAD = 1.5
 _LOADS = 1 << 14  # kept by the low bits of a row's slot. A clash only adds a little load.
 
 
-class Bags(NamedTuple):
+class Subwords(NamedTuple):
     """Word w has the rows in slots[starts[w]:starts[w + 1]]."""
 
     starts: NDArray[np.int64]
@@ -61,52 +61,50 @@ class Bags(NamedTuple):
         _fetch_later(self, inputs, place, count - 1)
         if place == 0:
             clear(address_of(self.loads), self.loads.nbytes)
-        word = signed(inputs.gathered_words[place])
+        word = int64(inputs.gathered_words[place])
         size = _list_bag(self, inputs, word)
         sum_rows(self.summing, size, 1 / size, row(inputs.gathered, 2 * place))
-        load = single(-math.expm1(-self.closing * inputs.occurrences[place]))
+        load = float32(-math.expm1(-self.closing * inputs.occurrences[place]))
         for index in range(self.starts[word], self.starts[word + 1]):
             self.loads[_load_of(self, index)] += load
 
     @method
     def pass_back(self, inputs: Inputs, place: int) -> None:
-        word = signed(inputs.gathered_words[place])
+        word = int64(inputs.gathered_words[place])
         start, size = self.starts[word], _list_bag(self, inputs, word)
         for index in range(size):
-            load = max(self.loads[_load_of(self, start + index)], single(_MOST_LOAD))
-            learns = self.learns[unsigned(start + index)]
-            self.gains[unsigned(index)] = single(_MOST_LOAD) / load if learns else single(0)
+            load = max(self.loads[_load_of(self, start + index)], float32(_MOST_LOAD))
+            learns = self.learns[uint64(start + index)]
+            self.gains[uint64(index)] = float32(_MOST_LOAD) / load if learns else float32(0)
         spread_change(self.summing, size, address_of(self.gains), row(inputs.gathered, 2 * place))
 
 
 @inlined
-def _load_of(bags: Bags, index: int) -> int:
-    return unsigned(bags.slots[unsigned(index)] & _LOADS - 1)
+def _load_of(bags: Subwords, index: int) -> int:
+    return uint64(bags.slots[uint64(index)] & _LOADS - 1)
 
 
 @inlined
-def _list_bag(bags: Bags, inputs: Inputs, word: int) -> int:
-    start = bags.starts[unsigned(word)]
-    size = bags.starts[unsigned(word + 1)] - start
+def _list_bag(bags: Subwords, inputs: Inputs, word: int) -> int:
+    start = bags.starts[uint64(word)]
+    size = bags.starts[uint64(word + 1)] - start
     for index in range(size):
-        slot = signed(bags.slots[unsigned(start + index)])
-        bags.summing.listed[unsigned(index)] = locate(inputs.table, slot)
+        slot = int64(bags.slots[uint64(start + index)])
+        bags.summing.listed[uint64(index)] = locate(inputs.table, slot)
     return size
 
 
 @inlined
-def _fetch_later(bags: Bags, inputs: Inputs, place: int, last: int) -> None:
+def _fetch_later(bags: Subwords, inputs: Inputs, place: int, last: int) -> None:
     """For three later words of the batch: where its list is, the list, and the rows on it."""
     words = inputs.gathered_words
-    simd.preread(address_of(bags.starts), 8 * words[unsigned(min(place + 6, last))])
-    later = bags.starts[unsigned(words[unsigned(min(place + 3, last))])]
+    simd.preread(address_of(bags.starts), 8 * words[uint64(min(place + 6, last))])
+    later = bags.starts[uint64(words[uint64(min(place + 3, last))])]
     simd.preread(address_of(bags.slots) + 4 * later, (0, 64))
     simd.preread(address_of(bags.learns), later)
-    soon = words[unsigned(min(place + 1, last))]
-    for index in range(bags.starts[unsigned(soon)], bags.starts[unsigned(soon + 1)]):
-        prefetch_row(
-            locate(inputs.table, signed(bags.slots[unsigned(index)])), inputs.gathered.size
-        )
+    soon = words[uint64(min(place + 1, last))]
+    for index in range(bags.starts[uint64(soon)], bags.starts[uint64(soon + 1)]):
+        prefetch_row(locate(inputs.table, int64(bags.slots[uint64(index)])), inputs.gathered.size)
 
 
 @kernel
@@ -120,7 +118,7 @@ def _compose_all(
             add_scaled(row(means, word), share, row(table, rows[index]), table.size)
 
 
-class BagEmbedding(Embedding):
+class SubwordEmbedding(Embedding):
     """A bucket that no word uses has no row. The first `frozen` words' rows do not learn."""
 
     def __init__(
@@ -134,9 +132,9 @@ class BagEmbedding(Embedding):
     ) -> None:
         super().__init__(task, batch, keeps_hot_rows)
         config, own = task.config, np.arange(task.words)
-        pieces = Pieces(np.zeros(task.words + 1, np.int64), np.zeros(0, np.int32))
+        pieces = Ngrams(np.zeros(task.words + 1, np.int64), np.zeros(0, np.int32))
         if config.subwords:
-            pieces = hash_pieces(words, config.subwords, config.buckets)
+            pieces = hash_ngrams(words, config.subwords, config.buckets)
         self.buckets, piece_rows = np.unique(pieces.buckets, return_inverse=True)
         self.height, self.plain_words = task.words + len(self.buckets), 0
         self.starts = pieces.starts + np.arange(task.words + 1)
@@ -144,7 +142,7 @@ class BagEmbedding(Embedding):
         self._frozen_rows = self.rows[: self.starts[frozen]]
         self._curvature = curvature
 
-    def visits(self, shares: Shares) -> dict[str, Shares]:
+    def visits(self, shares: Frequencies) -> dict[str, Frequencies]:
         by_member = np.repeat(shares, np.diff(self.starts))
         return {"input": np.bincount(self.rows, by_member).astype(np.float64)}
 
@@ -176,9 +174,9 @@ class BagEmbedding(Embedding):
         learns[self._frozen_rows] = False
         return self.heat.slots(self.height)[self.rows], learns[self.rows]
 
-    def composer(self, weights: Weights, scratch: Scratch) -> Bags:
+    def composer(self, weights: Weights, scratch: Scratch) -> Subwords:
         config, largest = self.task.config, int(np.diff(self.starts).max())
-        return Bags(
+        return Subwords(
             self.starts,
             *self._slots_and_learners,
             closing=self._curvature * config.lr * self.task.contexts,

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 
-Shares = NDArray[np.float64]
+Frequencies = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     config: Settled
     counts: NDArray[np.int64]
-    shares: Shares  # each word's share of the tokens that subsampling keeps
+    shares: Frequencies  # each word's share of the tokens that subsampling keeps
     reach: int  # the widest radius of a window
     contexts: float  # the mean number of words in a context
     known_words: int  # that a saved tree or clusters cover; any others are being added

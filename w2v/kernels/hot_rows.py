@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, routine, signed
+from w2v.kernels.compiler.jit import inlined, int64, routine
 from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
@@ -28,7 +28,7 @@ _SAMPLED = 128  # rows
 _AHEAD = 4  # rows
 
 
-class Heat(NamedTuple):
+class HotRowPlan(NamedTuple):
     """Which rows are hot, and when each is published. It is the same for every thread."""
 
     rows: NDArray[np.int32]  # the busiest first; their slots are 0, 1, 2...
@@ -38,7 +38,7 @@ class Heat(NamedTuple):
     threads: int
 
     @classmethod
-    def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "Heat":
+    def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "HotRowPlan":
         """From each row's updates in a batch. If `leading`, the hot rows are the first ones."""
         share = min(_ROWS_OF_ALL, _MOST_COPIES * len(updates)) // threads
         count = min(max(share, _FEWEST_ROWS), _MOST_ROWS, len(updates)) if threads > 1 else 0
@@ -57,7 +57,7 @@ class Heat(NamedTuple):
 
 
 class HotRows(NamedTuple):
-    heat: Heat
+    heat: HotRowPlan
     shared: Rows
     copies: Rows
     originals: Rows  # the copies as they were taken
@@ -65,7 +65,7 @@ class HotRows(NamedTuple):
     published: NDArray[np.int64]  # the batch after which each last was
 
     @classmethod
-    def allocate(cls, scratch: Scratch, shared: Rows, heat: Heat) -> "HotRows":
+    def allocate(cls, scratch: Scratch, shared: Rows, heat: HotRowPlan) -> "HotRows":
         count = len(heat.updates)
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
         return cls(
@@ -87,7 +87,7 @@ def locate(hot: HotRows, slot: int) -> int:
 @routine
 def take_copies(hot: HotRows) -> None:
     for index in range(hot.copies.height):
-        shared, hot.published[index] = row(hot.shared, signed(hot.heat.rows[index])), 0
+        shared, hot.published[index] = row(hot.shared, int64(hot.heat.rows[index])), 0
         for at in vectors(hot.shared.size):
             copies = row(hot.copies, index), row(hot.originals, index)
             simd.store(copies, at, simd.load(shared, at))
@@ -110,11 +110,11 @@ def publish(hot: HotRows, batches: int, everything: bool, per_update: float) -> 
     count = hot.copies.height if everything else heat.due[tier]
     for index in range(count if per_update > 0 else 0):
         prefetch_row(
-            row(hot.shared, signed(heat.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
+            row(hot.shared, int64(heat.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
         )
         updates = (batches - hot.published[index]) * heat.updates[index]
         hot.published[index] = batches
-        shared = row(hot.shared, signed(heat.rows[index]))
+        shared = row(hot.shared, int64(heat.rows[index]))
         copy, original = row(hot.copies, index), row(hot.originals, index)
         factor = _share_still_to_do(copy, shared, original, hot.shared.size)
         if factor < 1:

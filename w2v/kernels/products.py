@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, routine, signed
+from w2v.kernels.compiler.jit import inlined, int64, routine
 from w2v.kernels.rows import Rows, prefetch_row
 from w2v.kernels.simd import FLOAT_BYTES, LANES, REGISTERS, VECTOR_BYTES, Addresses
 
@@ -25,12 +25,12 @@ class View(NamedTuple):
 
 @inlined
 def as_stored(rows: Rows) -> View:
-    return View(rows.address, rows.stride, signed(FLOAT_BYTES), rows.height, rows.width)
+    return View(rows.address, rows.stride, int64(FLOAT_BYTES), rows.height, rows.width)
 
 
 @inlined
 def transposed(rows: Rows) -> View:
-    return View(rows.address, signed(FLOAT_BYTES), rows.stride, rows.width, rows.height)
+    return View(rows.address, int64(FLOAT_BYTES), rows.stride, rows.width, rows.height)
 
 
 @inlined
@@ -58,7 +58,7 @@ def _panel(
         while at < stop:
             places = simd.offset(at, columns, VECTOR_BYTES)
             sums = simd.zeros(simd.offset(outs, places, 1))
-            along, down = signed(0), right.address + at
+            along, down = int64(0), right.address + at
             while along < left.width * left.across:
                 sums = simd.fma_reading(
                     lefts, along, simd.load(down, simd.offset(0, columns, VECTOR_BYTES)), sums
@@ -78,7 +78,7 @@ def multiply(out: Rows, left: View, right: Rows, adding: bool) -> None:
     size, widest = right.size, len(_WIDEST) * VECTOR_BYTES
     ends_in_three = size >= 3 * VECTOR_BYTES and (size - 3 * VECTOR_BYTES) % widest == 0
     whole = size - 3 * VECTOR_BYTES if ends_in_three else size - size % widest
-    _panel(out, left, right, adding, _SIX_ROWS, _WIDEST, signed(0), whole)
+    _panel(out, left, right, adding, _SIX_ROWS, _WIDEST, int64(0), whole)
     if ends_in_three:
         _panel(out, left, right, adding, _FOUR_ROWS, _THREE, whole, size)
     else:

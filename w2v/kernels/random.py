@@ -9,7 +9,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, kernel, signed
+from w2v.kernels.compiler.jit import inlined, int64, kernel
 
 
 @inlined
@@ -23,13 +23,13 @@ def random_bits(key: int, counter: int) -> uint64:
 
 @inlined
 def low_half(bits: uint64) -> int:
-    return signed(bits & uint64(0xFFFFFFFF))
+    return int64(bits & uint64(0xFFFFFFFF))
 
 
 @inlined
 def below(bits: uint64, limit: int) -> int:
     """A uniform integer in [0, limit), from the high half of `bits`."""
-    return signed(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))
+    return int64(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))
 
 
 @inlined
@@ -46,7 +46,7 @@ def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
 def prepare_draw(alias_table: NDArray[np.uint32], bits: uint64) -> None:
     """Start fetching the column that `draw` will read for these bits."""
     simd.preread(
-        signed(alias_table.ctypes.data), alias_table.strides[0] * below(bits, len(alias_table))
+        int64(alias_table.ctypes.data), alias_table.strides[0] * below(bits, len(alias_table))
     )
 
 

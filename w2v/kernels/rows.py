@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, signed
+from w2v.kernels.compiler.jit import inlined, int64
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix as Matrix
 
@@ -73,7 +73,7 @@ class Scratch:
 
 @inlined
 def address_of(array: NDArray[Any]) -> int:
-    return signed(array.ctypes.data)
+    return int64(array.ctypes.data)
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, routine, unsigned
+from w2v.kernels.compiler.jit import inlined, routine, uint64
 from w2v.kernels.rows import Rows, Scratch, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, Addresses
 
@@ -37,7 +37,7 @@ def _sum(targets: Addresses, so_far: int, rows: Addresses, scale: float, size: i
 def sum_rows(summing: Summing, count: int, scale: float, target: int) -> None:
     """The row at `target`, and the next, = scale * the sum of the first `count` listed."""
     zeros, stride, size = summing.spare[:3]
-    summing.listed[unsigned(count)], both = zeros, (target, target + stride)
+    summing.listed[uint64(count)], both = zeros, (target, target + stride)
     for start in range(0, count, 6):
         listed, so_far = (
             address_of(summing.listed) + start * ADDRESS_BYTES,
@@ -64,7 +64,7 @@ def _spread(listed: int, gains: int, shape: Addresses, moved: tuple[int, int], s
 def spread_change(summing: Summing, count: int, gains: int, moved: int) -> None:
     """Each listed row += its gain * (the row at `moved` - the next). `gains` is an address."""
     zeros, stride, size = summing.spare[:3]
-    summing.listed[unsigned(count)], both = zeros + stride, (moved, moved + stride)
+    summing.listed[uint64(count)], both = zeros + stride, (moved, moved + stride)
     for start in range(0, count, 6):
         listed, own = (
             address_of(summing.listed) + start * ADDRESS_BYTES,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.rows import Scratch, Weights
 from w2v.models.parts import Parts
 
@@ -29,7 +29,7 @@ class Loss(ABC):
         """The output matrices, by name."""
 
     @abstractmethod
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         """The expected updates of each row of those matrices, for one pair."""
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Loss(ABC):
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""
 
-    def unigram_scores(self) -> dict[str, Shares]:
+    def unigram_scores(self) -> dict[str, Frequencies]:
         """The score of each output row under which the loss is the unigram model, if it can be."""
         return {}
 

@@ -20,31 +20,31 @@ from numpy.typing import NDArray
 
 from w2v.examples.windows import Step, Windows, word_at
 from w2v.inputs.task import Task
-from w2v.kernels.compiler.jit import method, single
+from w2v.kernels.compiler.jit import float32, method
 from w2v.kernels.random import build_alias_table
-from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
-from w2v.losses.noise import CALM_RATE, calm_draws, noise_word, reuse_gap
+from w2v.losses.drivers.logistic import LogisticLoss, Terms, ask
+from w2v.losses.noise import LOW_LR, low_lr_draws, noise_word, reuse_gap
 from w2v.models.parts import Parts
 
 
-class Contrast(NamedTuple):
+class NoiseTerms(NamedTuple):
     noise: NDArray[np.uint32]
     gap: int
     k: int
-    calm_draws: int
+    low_lr_draws: int
 
     @method
-    def decide(self, windows: Windows, centre: int, step: Step, decisions: Decisions) -> None:
+    def decide(self, windows: Windows, centre: int, step: Step, decisions: Terms) -> None:
         target = word_at(windows, centre)
-        ask(decisions, target, single(1))  # -log sigmoid(w_centre . x)
-        draws = self.calm_draws if 0 < step.rate <= CALM_RATE else self.k
-        weight = single(self.k / draws)  # so that they count as k words, however many they are
+        ask(decisions, target, float32(1))  # -log sigmoid(w_centre . x)
+        draws = self.low_lr_draws if 0 < step.rate <= LOW_LR else self.k
+        weight = float32(self.k / draws)  # so that they count as k words, however many they are
         for number in range(draws):
             word = noise_word(self.noise, self.gap, step.key, centre, number)
             ask(decisions, word, -weight * (word != target))  # -log sigmoid(-w_noise . x)
 
 
-class NegativeSampling(DecisionLoss):
+class NegativeSampling(LogisticLoss):
     def __init__(self, task: Task, saved: Parts) -> None:
         counts, k = task.counts, task.config.negative
         weights = np.where(counts > 0, np.maximum(counts, 1.0) ** task.config.ns_exponent, 0)
@@ -52,5 +52,5 @@ class NegativeSampling(DecisionLoss):
         self.noise, self.gap = build_alias_table(noise_shares), reuse_gap(task, noise_shares)
         # However many noise words there are, their pulls add up to about the true word's one.
         visits = task.shares + noise_shares
-        contrast = Contrast(self.noise, self.gap, k, calm_draws(task.config))
+        contrast = NoiseTerms(self.noise, self.gap, k, low_lr_draws(task.config))
         super().__init__(task, contrast, visits, 1 + k, 1 + k)

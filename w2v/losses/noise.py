@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Config
 from w2v.inputs.task import Task
-from w2v.kernels.compiler.jit import inlined, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, int64, uint64
 from w2v.kernels.random import draw, prepare_draw, random_bits
 
 # A row from memory costs more than its arithmetic. So each word drawn is noise for several windows,
@@ -16,10 +16,10 @@ USES, GAP = 5, 13
 _FEWEST_DRAWS, _NO_REUSE = 500, 1 << 24
 # Sampling noise adds variance of rate^2 / draws, so at low rates fewer draws do nearly as well.
 # At twice this rate they would cost almost a point of analogies.
-CALM_RATE = 0.0125
+LOW_LR = 0.0125
 
 
-def calm_draws(config: Config) -> int:
+def low_lr_draws(config: Config) -> int:
     """Odd, since the outputs go in twos. CBOW would gain no time: it has one input a window."""
     k = config.negative
     return k if config.arch == "cbow" or k < 5 else int(0.6 * k) | 1
@@ -40,8 +40,8 @@ def reuse_gap(task: Task, shares: NDArray[np.float64]) -> int:
 @inlined
 def noise_word(table: NDArray[np.uint32], gap: int, key: int, centre: int, k: int) -> int:
     """A window's k-th noise word. Each USES-th is new, and the others were new in earlier ones."""
-    series, age = divmod(unsigned(k), unsigned(USES))
-    number = signed(series << unsigned(32)) + centre - signed(age) * gap
+    series, age = divmod(uint64(k), uint64(USES))
+    number = int64(series << uint64(32)) + centre - int64(age) * gap
     if age == 0:
         prepare_draw(table, random_bits(key, number + GAP))
     return draw(table, random_bits(key, number))

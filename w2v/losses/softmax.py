@@ -10,11 +10,11 @@ import math
 from typing import NamedTuple
 
 from w2v.inputs.architectures import Pairs
-from w2v.inputs.task import Shares, Task
-from w2v.kernels.compiler.jit import method, signed
+from w2v.inputs.task import Frequencies, Task
+from w2v.kernels.compiler.jit import int64, method
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss
-from w2v.losses.drivers.layered import Layered, minibatch_size
+from w2v.losses.drivers.layered import SoftmaxLearner, minibatch_size
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 from w2v.models.parts import Parts
 
@@ -24,7 +24,7 @@ class OneLayer(NamedTuple):
 
     @method
     def predict(self, work: Workspace, pairs: Pairs, count: int, rate: float) -> float:
-        return train_layer(work, self.layer, pairs, signed(0), count, rate)
+        return train_layer(work, self.layer, pairs, int64(0), count, rate)
 
 
 class FullSoftmax(Loss):
@@ -36,10 +36,10 @@ class FullSoftmax(Loss):
     def shapes(self) -> dict[str, tuple[int, int]]:
         return {"output": (self.task.words, self.task.config.dim)}
 
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         return {"output": self.task.shares}  # every row moves, but only in step with its share
 
-    def unigram_scores(self) -> dict[str, Shares]:
+    def unigram_scores(self) -> dict[str, Frequencies]:
         return {"output": log_odds(self.task.shares)}
 
     def inherit(self, weights: Weights, earlier: Weights) -> None:
@@ -47,6 +47,8 @@ class FullSoftmax(Loss):
         super().inherit(weights, earlier)
         weights["output"][len(earlier["output"]) :] = earlier["output"].mean(axis=0)
 
-    def bind(self, weights: Weights, scratch: Scratch) -> Layered:
+    def bind(self, weights: Weights, scratch: Scratch) -> SoftmaxLearner:
         layer = Layer(Rows.of(weights["output"]), NO_PROJECTION)
-        return Layered.allocate(OneLayer(layer), self.task, self.batch, self.task.words, scratch)
+        return SoftmaxLearner.allocate(
+            OneLayer(layer), self.task, self.batch, self.task.words, scratch
+        )

@@ -19,7 +19,7 @@ from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tokens.ngrams import marked
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.native import write_native
-from w2v.vectors.oov import Composer, FromPieces
+from w2v.vectors.oov import Composer, FromNgrams
 from w2v.vectors.projection import Blending
 from w2v.vectors.saving import save_vectors
 from w2v.vectors.search import mean_row, unit_rows
@@ -111,7 +111,7 @@ class Model:
         lengths, used = self.config.subwords, self.parts.buckets
         if not lengths or used is None:
             return None
-        return FromPieces(lengths, self.config.buckets, used, rows, offset, marked(self.words))
+        return FromNgrams(lengths, self.config.buckets, used, rows, offset, marked(self.words))
 
     def _blended_oov(self, blend: Blend) -> Composer | None:
         if not blend.ngrams or blend.means is None or blend.maps is None:

@@ -29,7 +29,7 @@ class Product(NamedTuple):
     weight: float = 1.0
 
 
-def as_shares(counts: Matrix) -> Matrix:
+def as_frequencies(counts: Matrix) -> Matrix:
     return counts / np.maximum(counts.sum(axis=1, keepdims=True), np.float32(1e-9))
 
 
@@ -45,7 +45,7 @@ class Ranker:
     products: tuple[Product, ...] = ()
     base: Matrix | None = None
     counted: Neighbours | None = None
-    boost: Callable[[Matrix], Matrix] = as_shares
+    boost: Callable[[Matrix], Matrix] = as_frequencies
     keeps_seen: bool = False
     untrained: NDArray[np.intp] | tuple[()] = ()  # items that say nothing about what comes next
 

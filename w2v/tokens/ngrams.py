@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
-class Pieces(NamedTuple):
+class Ngrams(NamedTuple):
     """Word w has the pieces buckets[starts[w]:starts[w + 1]]."""
 
     starts: NDArray[np.int64]
@@ -31,11 +31,11 @@ def shares_an_ngram(word: str, vocabulary: bytes, shortest: int) -> bool:
     return any(g.encode(errors="replace") in vocabulary for g in ngrams if g not in ("<", ">"))
 
 
-def hash_pieces(words: Sequence[str], lengths: tuple[int, int], buckets: int) -> Pieces:
+def hash_ngrams(words: Sequence[str], lengths: tuple[int, int], buckets: int) -> Ngrams:
     return hash_keys([word.encode(errors="replace") for word in words], lengths, buckets)
 
 
-def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> Pieces:
+def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> Ngrams:
     """Hash with 32-bit FNV-1a, growing the pieces that start at every character at once.
 
     A character is any byte and the UTF-8 continuation bytes after it, so a key need not be valid.
@@ -65,4 +65,4 @@ def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> 
     if shortest == 1:
         table[ends - sizes, 0] = table[ends - 1, 0] = -1  # a mark alone is no piece
     starts = np.append(0, np.cumsum((table >= 0).sum(axis=1))[ends - 1])
-    return Pieces(starts, table[table >= 0])
+    return Ngrams(starts, table[table >= 0])

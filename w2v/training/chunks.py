@@ -20,7 +20,7 @@ _FEWEST_IN_A_ROUND = 1 << 8
 _FEWEST_ROUNDS, _ROUNDS_PER_REPLICA, _MOST_ROUNDS = 64, 32, 256  # more replicas drift further apart
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
-_FINAL_RATE = 1e-4  # at least, as a share of the first
+_FINAL_LR = 1e-4  # at least, as a share of the first
 
 
 class Totals(NamedTuple):
@@ -83,7 +83,7 @@ def epoch_chunks(
     starts = generator.permutation(np.arange(0, corpus.ids.length, size))
     subsampling_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
     done = np.interp(np.arange(len(starts)) + 0.5, (0, len(starts)), span)
-    rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_RATE)
+    rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_LR)
     every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
     return new_chunks(starts, size, rates, keys, subsampling_key, every, config.weight_decay)

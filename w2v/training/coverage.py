@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from w2v.corpus.idfile import Ids
 from w2v.corpus.reader import Corpus
-from w2v.kernels.compiler.jit import kernel, unsigned
+from w2v.kernels.compiler.jit import kernel, uint64
 
 Mask = NDArray[np.bool_]
 
@@ -21,6 +21,6 @@ def trained_words(corpus: Corpus, direction: str) -> Mask:
 @kernel
 def _mark_neighbours(ids: Ids, has_next: Mask, has_previous: Mask) -> None:
     for place in range(1, len(ids)):
-        first, second = ids[unsigned(place - 1)], ids[unsigned(place)]
+        first, second = ids[uint64(place - 1)], ids[uint64(place)]
         if first != second and min(first, second) >= 0:  # a line's end is negative
-            has_next[unsigned(first)] = has_previous[unsigned(second)] = True
+            has_next[uint64(first)] = has_previous[uint64(second)] = True

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, kernel, signed, unsigned
+from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
 from w2v.kernels.rows import Rows, Weights, copy_scaled
 from w2v.training.network import Network
 from w2v.training.prior import Prior
@@ -79,8 +79,8 @@ def shrink(decaying: Decaying, parts: NDArray[np.float64], chunk: int) -> None:
     matrices = decaying.matrices
     for matrix in range(len(matrices)):
         stride, height = matrices[matrix, 1], matrices[matrix, 2]
-        for index in range(signed(parts[chunk, 0] * height), signed(parts[chunk, 1] * height)):
-            target = decaying.targets[unsigned(matrices[matrix, 3] + index)]
+        for index in range(int64(parts[chunk, 0] * height), int64(parts[chunk, 1] * height)):
+            target = decaying.targets[uint64(matrices[matrix, 3] + index)]
             if target == target:
                 address, factor = matrices[matrix, 0] + index * stride, parts[chunk, 2]
                 copy_scaled(address, factor, address, stride)

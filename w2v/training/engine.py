@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2v.examples.windows import Reader, Step, form_windows
 from w2v.inputs.gathering import Inputs, gather, scatter
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import NO, YES, inlined, kernel, signed
+from w2v.kernels.compiler.jit import NO, YES, inlined, int64, kernel
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
 from w2v.kernels.rows import address_of
 from w2v.training.decay import Decaying, shrink
@@ -54,7 +54,7 @@ def train_chunks(
     take_copies(inputs.table)
     take_copies(learner.outputs)
     inputs.contexts.weighing.take_own()
-    batches, input_step, output_step = signed(0), 0.0, 0.0
+    batches, input_step, output_step = int64(0), 0.0, 0.0
     for _ in range(most):
         index = cursor[END] if cursor[HALT] else simd.increment_atomically(address_of(cursor))
         if index >= cursor[END]:

@@ -22,7 +22,7 @@ from w2v.runtime.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
-from w2v.training.parallel.hogwild import LockFreeTeam, new_reader
+from w2v.training.parallel.hogwild import Hogwild, new_reader
 
 _CHUNK_TOKENS = 1 << 11
 _NO_PAIRS = (
@@ -74,7 +74,7 @@ class HeldOut:
         """None if `pause()` cut it short."""
         corpus, totals, progress = self.corpus, Totals(), progress or Progress()
         chunks = self._chunks()
-        team = LockFreeTeam(self.network, weights, corpus, chunks.size, {}, threads)
+        team = Hogwild(self.network, weights, corpus, chunks.size, {}, threads)
         progress.start("scoring", corpus.tokens, "words")
         for totals in team.run(chunks, Totals(), pause):
             progress.update(totals.tokens)

@@ -12,11 +12,11 @@ from w2v.files.container import newer
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.positions import POSITIONS, position_visits
-from w2v.inputs.subwords import BagEmbedding
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.subwords import SubwordEmbedding
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
-from w2v.losses.drivers.logistic import DecisionLoss
+from w2v.losses.drivers.logistic import LogisticLoss
 from w2v.models.parts import Parts
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import memory_limit
@@ -70,14 +70,14 @@ class Network:
     @property
     def centre_is_input(self) -> bool:
         """Whether the centre predicts its context, or the reverse: see inputs/architectures.py."""
-        return self.config.arch == "skipgram" and not isinstance(self.loss, DecisionLoss)
+        return self.config.arch == "skipgram" and not isinstance(self.loss, LogisticLoss)
 
     @property
     def cost(self) -> float:
         """Multiply-adds to score one window, roughly."""
         return self.loss.cost + self.task.contexts * self.config.dim
 
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         """The expected updates of each row, for one window."""
         by_token = self.embedding.visits(self.task.shares)
         inputs = {name: visits * self.task.contexts for name, visits in by_token.items()}
@@ -118,7 +118,7 @@ class Network:
 def _embedding(task: Task, loss: Loss, words: list[str], frozen_words: int) -> Embedding:
     shared = task, loss.batch, loss.keeps_hot_rows
     if task.config.subwords or frozen_words:
-        return BagEmbedding(*shared, words, frozen_words, loss.curvature)
+        return SubwordEmbedding(*shared, words, frozen_words, loss.curvature)
     return BandEmbedding(*shared) if task.config.adaptive_input else Embedding(*shared)
 
 

@@ -19,8 +19,8 @@ from w2v.training.coverage import trained_words
 from w2v.training.decay import decaying_rows
 from w2v.training.heldout import HeldOut, perplexity_of
 from w2v.training.network import Network
-from w2v.training.parallel.hogwild import LockFreeTeam
-from w2v.training.parallel.replicas import ReplicaTeam
+from w2v.training.parallel.hogwild import Hogwild
+from w2v.training.parallel.replicas import Replicas
 from w2v.training.parallel.transport import Transport
 from w2v.training.prior import unigram_prior
 from w2v.training.schedule import Schedule
@@ -76,12 +76,12 @@ class Trainer:
         summary.describe_plan(self.network, self.corpus, cores)
 
     @cached_property
-    def team(self) -> LockFreeTeam | ReplicaTeam:
+    def team(self) -> Hogwild | Replicas:
         """The threads that train. Forming it compiles their loop."""
         parts = self.network, self.state.weights, self.corpus, self.state.chunk_size, self._decaying
         if not self._in_rounds:
-            return LockFreeTeam(*parts, self.config.threads)
-        team = ReplicaTeam(*parts, self._transport, self.state.replicas)
+            return Hogwild(*parts, self.config.threads)
+        team = Replicas(*parts, self._transport, self.state.replicas)
         traffic = format_bytes(team.bytes_per_round)
         log.info(f"Merging replicas in rounds of {self._workers} chunks, {traffic} a round")
         return team
@@ -102,7 +102,7 @@ class Trainer:
         progress.finish()
         return self.model()
 
-    def _train_epoch(self, team: LockFreeTeam | ReplicaTeam, progress: Progress) -> None:
+    def _train_epoch(self, team: Hogwild | Replicas, progress: Progress) -> None:
         state, started, epoch = self.state, time.perf_counter(), len(self.state.epochs)
         span = self._schedule.next_span(self._valid_losses)
         chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch, span)

@@ -22,11 +22,11 @@ from numpy.typing import NDArray
 from w2v.files.container import Stored
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.threads import map_in_order
-from w2v.tokens.ngrams import Pieces, hash_keys
+from w2v.tokens.ngrams import Ngrams, hash_keys
 from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.vectors.io.formats import FASTTEXT_MAGIC
 from w2v.vectors.io.keys import decode_keys
-from w2v.vectors.oov import FromPieces
+from w2v.vectors.oov import FromNgrams
 from w2v.vectors.search import Matrix, group_means
 from w2v.vectors.store import Vectors, Word
 
@@ -72,16 +72,16 @@ class FastTextVectors(Vectors):
         lengths, buckets = (max(settings.shortest, 1), settings.longest), settings.buckets
         if buckets and lengths[0] <= lengths[1]:
             used, offset = np.arange(buckets, dtype=np.int32), np.zeros(self.dim, np.float32)
-            self.compose = FromPieces(lengths, buckets, used, Stored(table), offset)
+            self.compose = FromNgrams(lengths, buckets, used, Stored(table), offset)
             self.tokenizer = Tokenizer(rules=VERBATIM)  # another form of a word is an unseen word
 
     @property
     def dim(self) -> int:
         return int(self._table.shape[1])
 
-    def _pieces(self, keys: list[bytes]) -> Pieces:
-        if not isinstance(self.compose, FromPieces):
-            return Pieces(np.zeros(len(keys) + 1, np.int64), np.zeros(0, np.int32))
+    def _pieces(self, keys: list[bytes]) -> Ngrams:
+        if not isinstance(self.compose, FromNgrams):
+            return Ngrams(np.zeros(len(keys) + 1, np.int64), np.zeros(0, np.int32))
         return hash_keys(keys, self.compose.lengths, self.compose.buckets)
 
     def _composed(self, start: int, stop: int) -> Matrix:

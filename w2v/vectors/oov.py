@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.files.container import Array, Stored
-from w2v.tokens.ngrams import hash_pieces, shares_an_ngram
+from w2v.tokens.ngrams import hash_ngrams, shares_an_ngram
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 
 Composer = Callable[[str], Matrix | None]
 
 
 @dataclass(frozen=True, eq=False)
-class FromPieces:
+class FromNgrams:
     """The mean of the rows of a word's n-grams, less `offset`.
 
     Any n-gram may hash to a bucket that is in use, so a word counts as unknown unless it shares one
@@ -35,7 +35,7 @@ class FromPieces:
     def __call__(self, word: str) -> Matrix | None:
         if self.vocabulary and not shares_an_ngram(word, self.vocabulary, self.lengths[0]):
             return None
-        buckets = hash_pieces([word], self.lengths, self.buckets).buckets
+        buckets = hash_ngrams([word], self.lengths, self.buckets).buckets
         places = np.searchsorted(self.used, buckets)
         places = places[places < np.searchsorted(self.used, buckets, "right")]
         return mean_row(self.rows[places]) - self.offset if len(places) else None
@@ -67,7 +67,7 @@ def hashing_of(compose: Composer | None) -> tuple[tuple[int, int], int] | None:
     """The lengths of the n-grams and the number of buckets; of the first part, in a blend."""
     if isinstance(compose, Mapped):
         return next(filter(None, (hashing_of(part) for part, _ in compose.parts)), None)
-    return (compose.lengths, compose.buckets) if isinstance(compose, FromPieces) else None
+    return (compose.lengths, compose.buckets) if isinstance(compose, FromNgrams) else None
 
 
 def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[str]) -> Matrix:
@@ -75,7 +75,7 @@ def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[s
 
     Scaling to length 1 is not linear, so the mean length of the `sample` words stands in for it.
     """
-    if isinstance(compose, FromPieces):
+    if isinstance(compose, FromNgrams):
         places = np.minimum(np.searchsorted(compose.used, buckets), len(compose.used) - 1)
         return (compose.rows[places] - compose.offset) * (compose.used[places] == buckets)[:, None]
     assert isinstance(compose, Mapped)
@@ -101,7 +101,7 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
         arrays[name := f"unseen/{len(arrays)}"] = array
         return name
 
-    if isinstance(compose, FromPieces):
+    if isinstance(compose, FromNgrams):
         names = [store(array) for array in (compose.used, compose.rows, compose.offset)]
         names += [store(np.frombuffer(compose.vocabulary, np.uint8))] if compose.vocabulary else []
         return {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
@@ -122,6 +122,6 @@ def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Compo
     used, rows, offset, *words = (arrays[name] for name in packed["arrays"])
     shortest, longest = packed["lengths"]
     vocabulary = words[0].checked().tobytes() if words else None
-    return FromPieces(
+    return FromNgrams(
         (shortest, longest), packed["buckets"], used.checked(), rows, offset.checked(), vocabulary
     )

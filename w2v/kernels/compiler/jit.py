@@ -66,9 +66,9 @@ def method(function: Function) -> Function:
 
 YES: Any = np.True_  # with Python's True and False, a callee would be compiled once for each
 NO: Any = np.False_
-single: Any = np.float32  # a Python float would widen the arithmetic around it
-signed: Any = np.int64  # a constant cast to this shares its callee's one compiled version
-unsigned: Any = np.uint64  # an index cast to this skips Numba's test for counting from the end
+float32: Any = np.float32  # a Python float would widen the arithmetic around it
+int64: Any = np.int64  # a constant cast to this shares its callee's one compiled version
+uint64: Any = np.uint64  # an index cast to this skips Numba's test for counting from the end
 
 
 @functools.cache

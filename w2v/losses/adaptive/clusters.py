@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.rows import Matrix, Weights
 from w2v.losses.adaptive import cutoffs
 from w2v.models.parts import Clusters, Parts
@@ -40,7 +40,7 @@ class Layout:
             shapes["projections"] = (int(self.projected.sum()), dim)
         return shapes
 
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         head, tail = np.split(self._task.shares, [self.head_words])
         visits = {"head": np.append(head, self.shares)}
         for width in np.unique(self.widths).tolist():

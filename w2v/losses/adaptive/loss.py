@@ -17,12 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Pairs, put_pair
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.compiler.jit import inlined, method
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
 from w2v.losses.adaptive.clusters import Layout
 from w2v.losses.base import Loss
-from w2v.losses.drivers.layered import Layered
+from w2v.losses.drivers.layered import SoftmaxLearner
 from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
 from w2v.models.parts import Parts
 
@@ -86,7 +86,7 @@ class AdaptiveSoftmax(Loss):
     def shapes(self) -> dict[str, tuple[int, int]]:
         return self.layout.shapes()
 
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         return self.layout.visits()
 
     def record(self, parts: Parts) -> Parts:
@@ -101,7 +101,7 @@ class AdaptiveSoftmax(Loss):
             if projection is not None:
                 fill_orthonormal(projection, generator)
 
-    def unigram_scores(self) -> dict[str, Shares]:
+    def unigram_scores(self) -> dict[str, Frequencies]:
         """A cluster that sees only a projection of the input is left uniform."""
         shares = {name: visits.copy() for name, visits in self.visits().items()}
         for words, projection in self.layout.clusters(shares):  # type: ignore[arg-type]
@@ -118,10 +118,10 @@ class AdaptiveSoftmax(Loss):
             if 0 < size < len(rows):
                 rows[size:] = rows[:size].mean(axis=0)
 
-    def bind(self, weights: Weights, scratch: Scratch) -> Layered:
+    def bind(self, weights: Weights, scratch: Scratch) -> SoftmaxLearner:
         layout, tail = self.layout, Pairs.allocate(self.batch, self.task.reach)
         views = [(weights["head"], None), *layout.clusters(weights)]
         table = [(Rows.of(rows), NO_PROJECTION if u is None else Rows.of(u)) for rows, u in views]
         places, largest = np.zeros(len(views) + 1, np.int64), max(len(rows) for rows, _ in views)
         layers = Layers(np.array(table), layout.starts, layout.layer_of_word, places, tail)
-        return Layered.allocate(layers, self.task, self.batch, largest, scratch)
+        return SoftmaxLearner.allocate(layers, self.task, self.batch, largest, scratch)

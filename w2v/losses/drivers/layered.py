@@ -9,7 +9,7 @@ from w2v.inputs.architectures import Pairs, batch_end, close_batch, open_batch
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.task import Task
 from w2v.kernels.compiler.jit import method
-from w2v.kernels.hot_rows import Heat, HotRows
+from w2v.kernels.hot_rows import HotRowPlan, HotRows
 from w2v.kernels.rows import Scratch
 from w2v.losses.drivers.layers import MINIBATCH, NO_PROJECTION, Workspace
 
@@ -19,7 +19,7 @@ def minibatch_size(task: Task) -> int:
     return int(np.clip(2 / task.shares.max(), 4, MINIBATCH))
 
 
-class Layered(NamedTuple):
+class SoftmaxLearner(NamedTuple):
     """One thread's learner."""
 
     loss: Any  # has `predict(work, pairs, count, rate)`, which trains pairs and returns their loss
@@ -31,10 +31,10 @@ class Layered(NamedTuple):
     @classmethod
     def allocate(
         cls, loss: Any, task: Task, batch: int, classes: int, scratch: Scratch
-    ) -> "Layered":
+    ) -> "SoftmaxLearner":
         """No layer has more than so many `classes`."""
         work = Workspace.allocate(scratch, task.config.dim, classes, minibatch_size(task))
-        none = HotRows.allocate(scratch, NO_PROJECTION, Heat.of(np.zeros(0), 1))
+        none = HotRows.allocate(scratch, NO_PROJECTION, HotRowPlan.of(np.zeros(0), 1))
         return cls(loss, Pairs.allocate(batch, task.reach), work, none, batch)
 
     @method

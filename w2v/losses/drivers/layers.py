@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from w2v.inputs.architectures import Pairs
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import NO, YES, inlined, routine, signed, unsigned
+from w2v.kernels.compiler.jit import NO, YES, inlined, int64, routine, uint64
 from w2v.kernels.products import as_stored, multiply, transpose, transposed
 from w2v.kernels.rows import (
     Rows,
@@ -36,7 +36,7 @@ from w2v.kernels.rows import (
 from w2v.kernels.simd import FLOAT_BYTES, LANES
 
 MINIBATCH = 64
-CLUSTER_PROJECTION_RATE = 0.02  # every word of a cluster trains its U, so each does so gently
+CLUSTER_PROJECTION_LR_SCALE = 0.02  # every word of a cluster trains its U, so each does so gently
 _MOST_TARGETS, _MOST_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
 _MOST_NATS = 1.0  # that one step of an input may add to a target's log-probability
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
@@ -120,7 +120,7 @@ def train_layer(
         _clip(work, h_change, rate)
         if u.height:
             multiply(x_change, as_stored(h_change), u, NO)  # dX = dH U
-            copy_scaled(x.address, CLUSTER_PROJECTION_RATE, x.address, count * x.stride)
+            copy_scaled(x.address, CLUSTER_PROJECTION_LR_SCALE, x.address, count * x.stride)
             multiply(u, transposed(h_change), x, YES)  # U += dH' X
         for example in range(count):
             add_scaled(pairs.inputs[work.firsts[example]], 1.0, row(x_change, example), x.size)
@@ -134,19 +134,19 @@ def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
     An input's steps in a minibatch are summed, and too many would overshoot. So the minibatch
     ends where an input would come back to pass _MOST_STEPS.
     """
-    clear(work.target_counts, signed(MINIBATCH * FLOAT_BYTES))
+    clear(work.target_counts, int64(MINIBATCH * FLOAT_BYTES))
     clear(address_of(work.steps), work.steps.nbytes)
     count, firsts, x = 0, work.firsts, packed(work.x, work.capacity, work.dim)
     firsts[0] = pair = start
     while pair < end and count < work.capacity:
-        source, first = pairs.inputs[unsigned(pair)], pair
-        while pair < min(end, first + _MOST_TARGETS) and pairs.inputs[unsigned(pair)] == source:
+        source, first = pairs.inputs[uint64(pair)], pair
+        while pair < min(end, first + _MOST_TARGETS) and pairs.inputs[uint64(pair)] == source:
             pair += 1
         slot = _slot_of(work.steps, source)
         if work.steps[slot, 1] and work.steps[slot, 1] + pair - first > _MOST_STEPS:
             break
         work.steps[slot, 0], work.steps[slot, 1] = source, work.steps[slot, 1] + pair - first
-        prefetch_row(pairs.inputs[unsigned(min(pair + _PAIRS_AHEAD, end - 1))], x.size)
+        prefetch_row(pairs.inputs[uint64(min(pair + _PAIRS_AHEAD, end - 1))], x.size)
         copy_scaled(row(x, count), 1.0, source, x.size)
         simd.write(work.target_counts, count * FLOAT_BYTES, np.float32(pair - first))
         count += 1
@@ -156,9 +156,9 @@ def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
 
 @inlined
 def _slot_of(steps: NDArray[np.int64], address: int) -> int:
-    slot = unsigned(address) * unsigned(0x9E3779B97F4A7C15) >> unsigned(64 - _SLOT_BITS)
+    slot = uint64(address) * uint64(0x9E3779B97F4A7C15) >> uint64(64 - _SLOT_BITS)
     while steps[slot, 0] != 0 and steps[slot, 0] != address:
-        slot = slot + unsigned(1) & unsigned((1 << _SLOT_BITS) - 1)
+        slot = slot + uint64(1) & uint64((1 << _SLOT_BITS) - 1)
     return slot
 
 
@@ -185,7 +185,7 @@ def _softmax(work: Workspace, pairs: Pairs, scores: Rows) -> float:
     for example in range(scores.width):
         at = example * FLOAT_BYTES
         for pair in range(work.firsts[example], work.firsts[example + 1]):
-            target = row(scores, signed(pairs.targets[unsigned(pair)]))
+            target = row(scores, int64(pairs.targets[uint64(pair)]))
             loss += simd.read(work.peaks, at) - simd.read(target, at)
     for at in vectors(scores.size):
         peak, total = simd.load(work.peaks, at), simd.zeros(0)
@@ -211,13 +211,13 @@ def _gradient(work: Workspace, pairs: Pairs, scores: Rows, rate: float, energy: 
             expected = simd.multiply(simd.load(row(scores, index), at), simd.load(work.scales, at))
             simd.store(row(scores, index), at, expected)
             mass = simd.subtract(mass, expected)
-        work.damping[unsigned(index)] = simd.total(mass) * energy
+        work.damping[uint64(index)] = simd.total(mass) * energy
     for example in range(scores.width):
         at = example * FLOAT_BYTES
         for pair in range(work.firsts[example], work.firsts[example + 1]):
-            target = signed(pairs.targets[unsigned(pair)])
+            target = int64(pairs.targets[uint64(pair)])
             simd.write(row(scores, target), at, simd.read(row(scores, target), at) + rate)
-            work.damping[unsigned(target)] += rate * energy / 4
+            work.damping[uint64(target)] += rate * energy / 4
 
 
 @inlined
@@ -228,7 +228,7 @@ def _damp(work: Workspace, g: Rows, first_class: int) -> None:
     for a very likely class or a burst of targets.
     """
     for index in range(g.height):
-        damping = work.damping[unsigned(first_class + index)]
+        damping = work.damping[uint64(first_class + index)]
         if damping > 1:
             copy_scaled(row(g, index), 1 / damping, row(g, index), g.size)
 

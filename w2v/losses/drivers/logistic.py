@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from w2v.examples.windows import Step, Windows
 from w2v.inputs import architectures
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, method, routine, unsigned
+from w2v.kernels.compiler.jit import inlined, method, routine, uint64
 from w2v.kernels.fetching import Fetches, catch_up
-from w2v.kernels.hot_rows import Heat, HotRows, locate
+from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, dot
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES
 from w2v.kernels.staleness import LEAST_CURVATURE
@@ -35,7 +35,7 @@ _ALWAYS_NEAR = 32  # the first output rows are used so often that they stay in t
 _ASKED, _WANTED = range(2)
 
 
-class Decisions(NamedTuple):
+class Terms(NamedTuple):
     """What a loss has asked for the windows of a batch."""
 
     table: HotRows
@@ -46,21 +46,21 @@ class Decisions(NamedTuple):
 
 
 @inlined
-def ask(decisions: Decisions, row: int, weight: float) -> None:
+def ask(decisions: Terms, row: int, weight: float) -> None:
     """Have every input of the window answer for this output row: yes if `weight` > 0, else no."""
     asked, wanted = decisions.counts[_ASKED], decisions.counts[_WANTED]
     address = locate(decisions.table, row)
-    decisions.rows[unsigned(asked)] = decisions.wanted[unsigned(wanted)] = address
-    decisions.weights[unsigned(asked)] = weight
+    decisions.rows[uint64(asked)] = decisions.wanted[uint64(wanted)] = address
+    decisions.weights[uint64(asked)] = weight
     decisions.counts[_ASKED], decisions.counts[_WANTED] = asked + 1, wanted + (row >= _ALWAYS_NEAR)
 
 
-class Decider(NamedTuple):
+class LogisticLearner(NamedTuple):
     """One thread's learner. Window i of a batch has the decisions starts[i]..starts[i + 1]-1."""
 
     loss: Any  # has `decide(windows, centre, step, decisions)`
     outputs: HotRows
-    decisions: Decisions
+    decisions: Terms
     starts: NDArray[np.int64]
     wanted_by: NDArray[np.int64]  # how many rows the windows up to each one want
     blank: int  # a row of zeros, which pads a list with weight 0
@@ -80,14 +80,16 @@ class Decider(NamedTuple):
         return _train(self, windows, inputs, first, last, step)
 
 
-class DecisionLoss(Loss):
+class LogisticLoss(Loss):
     """The base of a loss that is a sum of decisions on the rows of one matrix."""
 
     batch, is_sampled, keeps_hot_rows = BATCH, True, True
     curvature = LEAST_CURVATURE
     matrix = "output"  # its name among the weights
 
-    def __init__(self, task: Task, formula: Any, visits: Shares, usual: float, most: int) -> None:
+    def __init__(
+        self, task: Task, formula: Any, visits: Frequencies, usual: float, most: int
+    ) -> None:
         """`formula.decide` asks `usual` rows for a window, and never over `most`.
 
         `visits` has the expected updates of each row of the matrix, for one pair.
@@ -98,22 +100,22 @@ class DecisionLoss(Loss):
     def shapes(self) -> dict[str, tuple[int, int]]:
         return {self.matrix: (len(self._visits), self.task.config.dim)}
 
-    def visits(self) -> dict[str, Shares]:
+    def visits(self) -> dict[str, Frequencies]:
         return {self.matrix: self._visits}
 
     @cached_property
-    def _heat(self) -> Heat:
-        return Heat.of(self._visits * self.task.pairs * BATCH, self.task.sharers)
+    def _heat(self) -> HotRowPlan:
+        return HotRowPlan.of(self._visits * self.task.pairs * BATCH, self.task.sharers)
 
-    def bind(self, weights: Weights, scratch: Scratch) -> Decider:
+    def bind(self, weights: Weights, scratch: Scratch) -> LogisticLearner:
         outputs = HotRows.allocate(scratch, Rows.of(weights[self.matrix]), self._heat)
         length = BATCH * (self._most + 1) + LANES
         rows, wanted = np.zeros(length, np.int64), np.zeros(length + BATCH, np.int64)
         counts = np.zeros(LANES, np.int64)  # a cache line of its own
-        return Decider(
+        return LogisticLearner(
             self._formula,
             outputs,
-            Decisions(outputs, rows, np.zeros(length, np.float32), wanted, counts),
+            Terms(outputs, rows, np.zeros(length, np.float32), wanted, counts),
             np.zeros(BATCH + 1, np.int64),
             np.zeros(BATCH, np.int64),
             scratch.rows(1, self.task.config.dim).address,
@@ -123,7 +125,7 @@ class DecisionLoss(Loss):
 
 @routine
 def _list(
-    self: Decider, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+    self: LogisticLearner, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
 ) -> None:
     decisions, counts = self.decisions, self.decisions.counts
     counts[_ASKED] = counts[_WANTED] = 0
@@ -131,17 +133,17 @@ def _list(
         if architectures.takes_part(windows, centre, step.turn):
             self.loss.decide(windows, centre, step, decisions)
         wanted, entering = counts[_WANTED] + 1, centre + windows.reach
-        decisions.wanted[unsigned(wanted - 1)] = inputs.addresses[unsigned(entering)]
+        decisions.wanted[uint64(wanted - 1)] = inputs.addresses[uint64(entering)]
         counts[_WANTED] = wanted
         asked = counts[_ASKED]
-        decisions.rows[unsigned(asked)], decisions.weights[unsigned(asked)] = self.blank, 0
-        counts[_ASKED] = self.starts[unsigned(centre - first + 1)] = asked + (asked & 1)
-        self.wanted_by[unsigned(centre - first)] = wanted
+        decisions.rows[uint64(asked)], decisions.weights[uint64(asked)] = self.blank, 0
+        counts[_ASKED] = self.starts[uint64(centre - first + 1)] = asked + (asked & 1)
+        self.wanted_by[uint64(centre - first)] = wanted
 
 
 @routine
 def _train(
-    self: Decider, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+    self: LogisticLearner, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
 ) -> tuple[float, int]:
     decisions, size, learning = self.decisions, self.outputs.shared.size, step.rate > 0
     loss, pairs, count = 0.0, 0, last - first
@@ -150,7 +152,7 @@ def _train(
     for place in range(count):
         centre, measured = first + place, place == next_measured
         next_measured += measured * step.measure_every
-        start, end = self.starts[unsigned(place)], self.starts[unsigned(place + 1)]
+        start, end = self.starts[uint64(place)], self.starts[uint64(place + 1)]
         if start == end:
             continue
         rows = architectures.open_window(inputs, windows, centre, step.turn)
@@ -158,10 +160,9 @@ def _train(
             loss, pairs = loss + _measure(decisions, rows, start, end, size), pairs + rows.length
         if not learning:
             continue
-        overdue = wanted + self.wanted_by[unsigned(min(place + 1, count - 1))] * ADDRESS_BYTES
+        overdue = wanted + self.wanted_by[uint64(min(place + 1, count - 1))] * ADDRESS_BYTES
         due = (
-            wanted
-            + self.wanted_by[unsigned(min(place + _WINDOWS_AHEAD, count - 1))] * ADDRESS_BYTES
+            wanted + self.wanted_by[uint64(min(place + _WINDOWS_AHEAD, count - 1))] * ADDRESS_BYTES
         )
         fetches = Fetches(catch_up(fetches.start, overdue, size), due)
         most = architectures.inputs_per_step(windows, centre)
@@ -180,7 +181,7 @@ def _train(
 
 
 @routine
-def _measure(decisions: Decisions, inputs: RowList, start: int, end: int, size: int) -> float:
+def _measure(decisions: Terms, inputs: RowList, start: int, end: int, size: int) -> float:
     loss = 0.0
     for index in range(start, end):
         weight = decisions.weights[index]

@@ -20,33 +20,33 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v.examples.windows import Step, Windows
-from w2v.inputs.task import Shares, Task
+from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.compiler.jit import method
-from w2v.losses.drivers.logistic import DecisionLoss, Decisions, ask
+from w2v.losses.drivers.logistic import LogisticLoss, Terms, ask
 from w2v.losses.hierarchical.trees import (
     Paths,
     branch_log_odds,
     build_tree,
     fork_at,
     grow_tree,
-    node_shares,
+    node_frequencies,
     path_to,
     paths_of,
 )
 from w2v.models.parts import Parts
 
 
-class Walk(NamedTuple):
+class PathTerms(NamedTuple):
     paths: Paths
 
     @method
-    def decide(self, windows: Windows, centre: int, step: Step, decisions: Decisions) -> None:
+    def decide(self, windows: Windows, centre: int, step: Step, decisions: Terms) -> None:
         for fork in path_to(self.paths, windows.words, centre):  # the sum over the path
             node, sign = fork_at(self.paths, fork)
             ask(decisions, node, sign)  # of -log sigmoid(sign * w_node . x)
 
 
-class HierarchicalSoftmax(DecisionLoss):
+class HierarchicalSoftmax(LogisticLoss):
     matrix = "nodes"
 
     def __init__(self, task: Task, saved: Parts) -> None:
@@ -54,11 +54,11 @@ class HierarchicalSoftmax(DecisionLoss):
             build_tree(task.shares) if saved.tree is None else grow_tree(saved.tree, task.shares)
         )
         paths = paths_of(self.tree, task.words)
-        shares: Shares = node_shares(paths, task.shares)
+        shares: Frequencies = node_frequencies(paths, task.shares)
         mean_depth, deepest = float(shares.sum()), int(np.diff(paths.starts).max())
-        super().__init__(task, Walk(paths), shares, mean_depth, deepest)
+        super().__init__(task, PathTerms(paths), shares, mean_depth, deepest)
 
-    def unigram_scores(self) -> dict[str, Shares]:
+    def unigram_scores(self) -> dict[str, Frequencies]:
         return {self.matrix: branch_log_odds(self.tree, self.task.shares)}
 
     def record(self, parts: Parts) -> Parts:

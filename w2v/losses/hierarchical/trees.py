@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v.examples.windows import LOOKAHEAD
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, kernel, single, unsigned
+from w2v.kernels.compiler.jit import float32, inlined, kernel, uint64
 from w2v.kernels.rows import address_of
 from w2v.models.parts import Tree
 from w2v.runtime.errors import W2VError
@@ -111,21 +111,21 @@ def _walk(tree: Tree, starts: NDArray[np.int64], forks: NDArray[np.int32]) -> No
 @inlined
 def path_to(paths: Paths, words: NDArray[np.int32], centre: int) -> range:
     """The forks on the way to a centre's word. Those of later centres are fetched meanwhile."""
-    soon, later = words[unsigned(centre + LOOKAHEAD // 2)], words[unsigned(centre + LOOKAHEAD)]
+    soon, later = words[uint64(centre + LOOKAHEAD // 2)], words[uint64(centre + LOOKAHEAD)]
     simd.preread(address_of(paths.starts), paths.starts.itemsize * later)
-    simd.preread(address_of(paths.forks) + 4 * paths.starts[unsigned(max(soon, 0))], (0, 60))
-    word = words[unsigned(centre)]
-    return range(paths.starts[unsigned(word)], paths.starts[unsigned(word + 1)])
+    simd.preread(address_of(paths.forks) + 4 * paths.starts[uint64(max(soon, 0))], (0, 60))
+    word = words[uint64(centre)]
+    return range(paths.starts[uint64(word)], paths.starts[uint64(word + 1)])
 
 
 @inlined
 def fork_at(paths: Paths, index: int) -> tuple[int, float]:
     """The node, and the way that the path turns there: +1 or -1."""
-    fork = paths.forks[unsigned(index)]
-    return fork >> 1, single(2 * (fork & 1) - 1)
+    fork = paths.forks[uint64(index)]
+    return fork >> 1, float32(2 * (fork & 1) - 1)
 
 
-def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+def node_frequencies(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """The share of the tokens whose path passes each node."""
     totals = np.zeros(len(shares) - 1)
     _add_along_paths(paths, shares, totals)
@@ -135,7 +135,7 @@ def node_shares(paths: Paths, shares: NDArray[np.float64]) -> NDArray[np.float64
 def branch_log_odds(tree: Tree, shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """At each node, how much likelier a token's path is to turn +1 than -1."""
     words, weights = len(shares), leaf_weights(shares)
-    children = np.append(weights, node_shares(paths_of(tree, words), weights))
+    children = np.append(weights, node_frequencies(paths_of(tree, words), weights))
     sides = np.bincount(np.delete(tree, words), np.delete(children, words))  # all but the root
     return np.log(sides[1::2] / sides[::2])
 

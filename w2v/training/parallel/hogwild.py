@@ -72,7 +72,7 @@ class Worker:
         return self
 
 
-class LockFreeTeam:
+class Hogwild:
     """Threads that train one set of weights, each taking the next chunk when it is free."""
 
     def __init__(

@@ -58,7 +58,7 @@ def _sample(visits: NDArray[np.float64]) -> NDArray[np.intp]:
     return np.minimum(np.searchsorted(np.cumsum(visits), marks), len(visits) - 1)
 
 
-class ReplicaTeam:
+class Replicas:
     """`weights` holds the merged state. Deterministic threads each have a replica; others share."""
 
     def __init__(

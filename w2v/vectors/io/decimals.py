@@ -9,7 +9,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from w2v.kernels.bytes import store_four
-from w2v.kernels.compiler.jit import inlined, kernel, signed
+from w2v.kernels.compiler.jit import inlined, int64, kernel
 from w2v.kernels.rows import Matrix, address_of
 
 Bytes = NDArray[np.uint8]
@@ -56,10 +56,10 @@ def _put_fraction(text: Bytes, at: int, size: float, gap: float, fours: NDArray[
         power = _POWERS[uint64(fewer)]
         is_exact = abs(np.rint(size * power) - size * power) < 0.499999 * gap * power
         places -= is_exact * (places - fewer)
-    whole, power = signed(size), _POWERS[uint64(places)]
+    whole, power = int64(size), _POWERS[uint64(places)]
     at = _put_digits(text, at, whole, max(magnitude, 0) + 1)
     text[uint64(at)] = _POINT
-    twelve = uint64(signed((np.rint(size * power) - whole * power) * _POWERS[uint64(12 - places)]))
+    twelve = uint64(int64((np.rint(size * power) - whole * power) * _POWERS[uint64(12 - places)]))
     high, eight = twelve // uint64(10**8), twelve % uint64(10**8)
     groups = fours[high], fours[eight // uint64(10**4)], fours[eight % uint64(10**4)]
     store_four(address_of(text) + at, (1, 5, 9), groups)
@@ -73,11 +73,11 @@ def _put_fraction(text: Bytes, at: int, size: float, gap: float, fours: NDArray[
 def _put_scientific(text: Bytes, at: int, size: float) -> int:
     """Nine digits always tell two float32 apart."""
     exponent = math.floor(math.log10(size * (1 + 1e-9)))
-    digits = signed(np.rint(size * math.pow(10.0, 8.0 - exponent)))
+    digits = int64(np.rint(size * math.pow(10.0, 8.0 - exponent)))
     text[at], text[at + 1] = _ZERO + digits // 10**8, _POINT
-    at = _put_digits(text, at + 2, digits % 10**8, signed(8))
+    at = _put_digits(text, at + 2, digits % 10**8, int64(8))
     text[at], text[at + 1] = _E, _MINUS if exponent < 0 else _PLUS
-    return _put_digits(text, at + 2, abs(exponent), signed(2))
+    return _put_digits(text, at + 2, abs(exponent), int64(2))
 
 
 @kernel
@@ -91,7 +91,7 @@ def _format(
     text: Bytes,
 ) -> int:
     """`gaps` has the distance from each number to the next float32 towards zero."""
-    at, key = signed(0), 0
+    at, key = int64(0), 0
     for row in range(matrix.shape[0]):
         while key < key_ends[row]:
             text[at] = keys[key]
@@ -124,7 +124,7 @@ def _read_digits(text: Bytes, at: uint64, value: int) -> tuple[uint64, int, int]
     dropped = 0
     while _ZERO <= text[at] <= _ZERO + 9:
         if value < 10**17:
-            value = 10 * value + (signed(text[at]) - _ZERO)
+            value = 10 * value + (int64(text[at]) - _ZERO)
         else:
             dropped += 1
         at += uint64(1)
@@ -141,7 +141,7 @@ def _read_number(text: Bytes, at: uint64) -> tuple[uint64, float]:
     if text[at] == _POINT:
         start = at + uint64(1)
         at, digits, dropped = _read_digits(text, start, digits)
-        exponent -= signed(at - start) - dropped
+        exponent -= int64(at - start) - dropped
     if text[at] | 0x20 == _E:
         mark = text[at + uint64(1)]
         start = at + uint64(1 + (mark in (_MINUS, _PLUS)))
