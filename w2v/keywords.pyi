@@ -28,42 +28,42 @@ def compare(
     loss: str | None = "ns",
     dim: int | None = 100,
     window: int | str | None = None,
-    negative: int | None = 5,
-    ns_exponent: float | None = None,
-    min_count: int | None = 5,
-    max_vocab: int | None = None,
     epochs: int | None = None,
     lr: float | None = None,
+    negative: int | None = 5,
     sample: float | None = None,
+    min_count: int | None = 5,
     threads: int | None = None,
-    seed: int | None = 1,
-    center: bool | None = True,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
-    cutoffs: Sequence[int] | str | None = "auto",
-    div: float | None = None,
-    adaptive_input: bool | None = False,
+    preset: str | None = None,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
+    max_vocab: int | None = None,
+    positions: bool | None = False,
+    adaptive_input: bool | None = False,
+    min_lr: float | None = 0.0,
+    weight_decay: float | None = None,
+    center: bool | None = True,
+    seed: int | None = 1,
+    deterministic: bool | None = False,
+    ns_exponent: float | None = None,
+    tree: str | None = "huffman",
+    cutoffs: Sequence[int] | str | None = "auto",
+    div: float | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    phrases: StrPath | Sequence[Phrase] | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    direction: str | None = "both",
+    max_context: int | None = 0,
     early_stop: bool | None = False,
     freeze: bool | None = False,
-    deterministic: bool | None = False,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    phrases: StrPath | Sequence[Phrase] | None = None,
-    min_lr: float | None = 0.0,
-    positions: bool | None = False,
-    weight_decay: float | None = None,
-    tree: str | None = "huffman",
-    preset: str | None = None,
-    direction: str | None = "both",
-    items: bool | None = False,
-    max_context: int | None = 0,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
@@ -71,53 +71,52 @@ def compare(
     softmax that would take over `softmax_seconds` is only timed, on a slice.
 
     Keywords:
-        arch: Predict from each context word, or from their mean.
-        loss: Negative sampling, or the hierarchical, adaptive or full softmax.
-        dim: Numbers in a vector.
-        window: Context words on each side, or all of the line. Default: 5; all for
-            unordered items.
-        negative: Noise words a window, for ns.
-        ns_exponent: Draw noise words by count to this power. Default: 0.75; 0 for items.
-        min_count: Drop words seen fewer times.
-        max_vocab: Keep only this many of the commonest words.
+        arch: Skip-gram or CBOW.
+        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        dim: Dimension of the vectors.
+        window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
-        sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
-            few words; 0 for items.
-        threads: Worker threads. Default: the usable cores.
-        seed: Seed of every random choice.
-        center: Subtract the mean vector from what is exported.
-        tokenize: Split at whitespace, or cut words out of raw text.
-        lowercase: Lower-case the text.
-        encoding: The text's encoding.
-        encoding_errors: Refuse invalid bytes, or replace them.
-        cutoffs: Ranks where adaptive clusters begin.
-        div: Narrow each rarer cluster or band by this factor. Default: 4 with given cut-
-            offs.
-        adaptive_input: Give rarer words narrower input rows.
-        subwords: Also learn character n-grams of these lengths.
-        buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Anneal and end the run once the --valid loss stops falling.
-        freeze: Keep the vectors of --init fixed.
-        deterministic: The same bytes for the same seed and threads.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        min_lr: The rate at the end of the run.
-        positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
-            Default: by corpus size; 0 for ns.
-        tree: For hs: group words by their counts, or by meaning after a pilot run.
-        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+        lr: Initial learning rate. Default: 0.05.
+        negative: Number of negative samples.
+        sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
+            for a small vocabulary; 0 for items.
+        min_count: Ignore words with a lower count.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
-        direction: Predict a token from both sides, or only from those before it.
-        items: Use the defaults of a log for lines or lists of items.
-        max_context: In a larger basket, sample so many others as an item's context; 0 is
-            all. Default: 10.
+        subwords: Also learn character n-grams of these lengths, as in fastText.
+        buckets: Hash buckets for the n-grams.
+        max_vocab: Maximum vocabulary size.
+        positions: Learn position weights for CBOW's context.
+        adaptive_input: Give rarer words fewer input dimensions.
+        min_lr: Final learning rate; the decay is linear.
+        weight_decay: Each epoch multiplies the weights by exp(-this x learning rate).
+            Default: by corpus size; 0 for ns.
+        center: Subtract the mean from the exported vectors.
+        seed: Random seed.
+        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        ns_exponent: Draw negative samples in proportion to count to this power. Default:
+            0.75; 0 for items.
+        tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
+        cutoffs: Frequency ranks where adaptive clusters begin.
+        div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
+            given cut-offs.
+        tokenize: Split at whitespace, or at punctuation too.
+        lowercase: Lower-case the text.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        items: Each line lists items: use the defaults for items.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        direction: With forward, only earlier tokens are context.
+        max_context: Sample at most this many context items from a basket; 0 is all.
+            Default: 10.
+        early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
+        freeze: Keep the vectors of --init fixed.
     """
 
 def count_words(
@@ -141,19 +140,18 @@ def count_words(
     """The vocabulary that `train` would use with these settings, commonest first, with counts.
 
     Keywords:
-        tokenize: Split at whitespace, or cut words out of raw text.
+        tokenize: Split at whitespace, or at punctuation too.
         lowercase: Lower-case the text.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        encoding: The text's encoding.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        min_count: Drop words seen fewer times.
-        max_vocab: Keep only this many of the commonest words.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        items: Use the defaults of a log for lines or lists of items.
+        min_count: Ignore words with a lower count.
+        max_vocab: Maximum vocabulary size.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        items: Each line lists items: use the defaults for items.
     """
 
 def diff(
@@ -170,42 +168,42 @@ def diff(
     loss: str | None = "ns",
     dim: int | None = 100,
     window: int | str | None = None,
-    negative: int | None = 5,
-    ns_exponent: float | None = None,
-    min_count: int | None = 5,
-    max_vocab: int | None = None,
     epochs: int | None = None,
     lr: float | None = None,
+    negative: int | None = 5,
     sample: float | None = None,
+    min_count: int | None = 5,
     threads: int | None = None,
-    seed: int | None = 1,
-    center: bool | None = True,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
-    cutoffs: Sequence[int] | str | None = "auto",
-    div: float | None = None,
-    adaptive_input: bool | None = False,
+    preset: str | None = None,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
+    max_vocab: int | None = None,
+    positions: bool | None = False,
+    adaptive_input: bool | None = False,
+    min_lr: float | None = 0.0,
+    weight_decay: float | None = None,
+    center: bool | None = True,
+    seed: int | None = 1,
+    deterministic: bool | None = False,
+    ns_exponent: float | None = None,
+    tree: str | None = "huffman",
+    cutoffs: Sequence[int] | str | None = "auto",
+    div: float | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    phrases: StrPath | Sequence[Phrase] | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    direction: str | None = "both",
+    max_context: int | None = 0,
     early_stop: bool | None = False,
     freeze: bool | None = False,
-    deterministic: bool | None = False,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    phrases: StrPath | Sequence[Phrase] | None = None,
-    min_lr: float | None = 0.0,
-    positions: bool | None = False,
-    weight_decay: float | None = None,
-    tree: str | None = "huffman",
-    preset: str | None = None,
-    direction: str | None = "both",
-    items: bool | None = False,
-    max_context: int | None = 0,
 ) -> Changes:
     """The words seen `min_shared` times in each corpus, or those of them in `words`.
 
@@ -213,53 +211,52 @@ def diff(
     folder is given, otherwise a row or a line.
 
     Keywords:
-        arch: Predict from each context word, or from their mean.
-        loss: Negative sampling, or the hierarchical, adaptive or full softmax.
-        dim: Numbers in a vector.
-        window: Context words on each side, or all of the line. Default: 5; all for
-            unordered items.
-        negative: Noise words a window, for ns.
-        ns_exponent: Draw noise words by count to this power. Default: 0.75; 0 for items.
-        min_count: Drop words seen fewer times.
-        max_vocab: Keep only this many of the commonest words.
+        arch: Skip-gram or CBOW.
+        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        dim: Dimension of the vectors.
+        window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
-        sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
-            few words; 0 for items.
-        threads: Worker threads. Default: the usable cores.
-        seed: Seed of every random choice.
-        center: Subtract the mean vector from what is exported.
-        tokenize: Split at whitespace, or cut words out of raw text.
-        lowercase: Lower-case the text.
-        encoding: The text's encoding.
-        encoding_errors: Refuse invalid bytes, or replace them.
-        cutoffs: Ranks where adaptive clusters begin.
-        div: Narrow each rarer cluster or band by this factor. Default: 4 with given cut-
-            offs.
-        adaptive_input: Give rarer words narrower input rows.
-        subwords: Also learn character n-grams of these lengths.
-        buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Anneal and end the run once the --valid loss stops falling.
-        freeze: Keep the vectors of --init fixed.
-        deterministic: The same bytes for the same seed and threads.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        min_lr: The rate at the end of the run.
-        positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
-            Default: by corpus size; 0 for ns.
-        tree: For hs: group words by their counts, or by meaning after a pilot run.
-        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+        lr: Initial learning rate. Default: 0.05.
+        negative: Number of negative samples.
+        sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
+            for a small vocabulary; 0 for items.
+        min_count: Ignore words with a lower count.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
-        direction: Predict a token from both sides, or only from those before it.
-        items: Use the defaults of a log for lines or lists of items.
-        max_context: In a larger basket, sample so many others as an item's context; 0 is
-            all. Default: 10.
+        subwords: Also learn character n-grams of these lengths, as in fastText.
+        buckets: Hash buckets for the n-grams.
+        max_vocab: Maximum vocabulary size.
+        positions: Learn position weights for CBOW's context.
+        adaptive_input: Give rarer words fewer input dimensions.
+        min_lr: Final learning rate; the decay is linear.
+        weight_decay: Each epoch multiplies the weights by exp(-this x learning rate).
+            Default: by corpus size; 0 for ns.
+        center: Subtract the mean from the exported vectors.
+        seed: Random seed.
+        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        ns_exponent: Draw negative samples in proportion to count to this power. Default:
+            0.75; 0 for items.
+        tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
+        cutoffs: Frequency ranks where adaptive clusters begin.
+        div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
+            given cut-offs.
+        tokenize: Split at whitespace, or at punctuation too.
+        lowercase: Lower-case the text.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        items: Each line lists items: use the defaults for items.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        direction: With forward, only earlier tokens are context.
+        max_context: Sample at most this many context items from a basket; 0 is all.
+            Default: 10.
+        early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
+        freeze: Keep the vectors of --init fixed.
     """
 
 def evaluate_next_item(
@@ -290,17 +287,16 @@ def evaluate_next_item(
     `train`. Item models carry their own counts, and do not need it.
 
     Keywords:
-        tokenize: Split at whitespace, or cut words out of raw text.
+        tokenize: Split at whitespace, or at punctuation too.
         lowercase: Lower-case the text.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        encoding: The text's encoding.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        threads: Worker threads. Default: the usable cores.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
 def evaluate_perplexity(
@@ -325,17 +321,16 @@ def evaluate_perplexity(
     every pair within the whole window is scored.
 
     Keywords:
-        tokenize: Split at whitespace, or cut words out of raw text.
+        tokenize: Split at whitespace, or at punctuation too.
         lowercase: Lower-case the text.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        encoding: The text's encoding.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        threads: Worker threads. Default: the usable cores.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
 def measure(
@@ -352,42 +347,42 @@ def measure(
     loss: str | None = "ns",
     dim: int | None = 100,
     window: int | str | None = None,
-    negative: int | None = 5,
-    ns_exponent: float | None = None,
-    min_count: int | None = 5,
-    max_vocab: int | None = None,
     epochs: int | None = None,
     lr: float | None = None,
+    negative: int | None = 5,
     sample: float | None = None,
+    min_count: int | None = 5,
     threads: int | None = None,
-    seed: int | None = 1,
-    center: bool | None = True,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
-    cutoffs: Sequence[int] | str | None = "auto",
-    div: float | None = None,
-    adaptive_input: bool | None = False,
+    preset: str | None = None,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
+    max_vocab: int | None = None,
+    positions: bool | None = False,
+    adaptive_input: bool | None = False,
+    min_lr: float | None = 0.0,
+    weight_decay: float | None = None,
+    center: bool | None = True,
+    seed: int | None = 1,
+    deterministic: bool | None = False,
+    ns_exponent: float | None = None,
+    tree: str | None = "huffman",
+    cutoffs: Sequence[int] | str | None = "auto",
+    div: float | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    phrases: StrPath | Sequence[Phrase] | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    direction: str | None = "both",
+    max_context: int | None = 0,
     early_stop: bool | None = False,
     freeze: bool | None = False,
-    deterministic: bool | None = False,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    phrases: StrPath | Sequence[Phrase] | None = None,
-    min_lr: float | None = 0.0,
-    positions: bool | None = False,
-    weight_decay: float | None = None,
-    tree: str | None = "huffman",
-    preset: str | None = None,
-    direction: str | None = "both",
-    items: bool | None = False,
-    max_context: int | None = 0,
 ) -> list[Measurement]:
     """A mean and a 95% interval for each query in each corpus, from `runs` resampled trainings.
 
@@ -395,53 +390,52 @@ def measure(
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
 
     Keywords:
-        arch: Predict from each context word, or from their mean.
-        loss: Negative sampling, or the hierarchical, adaptive or full softmax.
-        dim: Numbers in a vector.
-        window: Context words on each side, or all of the line. Default: 5; all for
-            unordered items.
-        negative: Noise words a window, for ns.
-        ns_exponent: Draw noise words by count to this power. Default: 0.75; 0 for items.
-        min_count: Drop words seen fewer times.
-        max_vocab: Keep only this many of the commonest words.
+        arch: Skip-gram or CBOW.
+        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        dim: Dimension of the vectors.
+        window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
-        sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
-            few words; 0 for items.
-        threads: Worker threads. Default: the usable cores.
-        seed: Seed of every random choice.
-        center: Subtract the mean vector from what is exported.
-        tokenize: Split at whitespace, or cut words out of raw text.
-        lowercase: Lower-case the text.
-        encoding: The text's encoding.
-        encoding_errors: Refuse invalid bytes, or replace them.
-        cutoffs: Ranks where adaptive clusters begin.
-        div: Narrow each rarer cluster or band by this factor. Default: 4 with given cut-
-            offs.
-        adaptive_input: Give rarer words narrower input rows.
-        subwords: Also learn character n-grams of these lengths.
-        buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Anneal and end the run once the --valid loss stops falling.
-        freeze: Keep the vectors of --init fixed.
-        deterministic: The same bytes for the same seed and threads.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        min_lr: The rate at the end of the run.
-        positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
-            Default: by corpus size; 0 for ns.
-        tree: For hs: group words by their counts, or by meaning after a pilot run.
-        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+        lr: Initial learning rate. Default: 0.05.
+        negative: Number of negative samples.
+        sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
+            for a small vocabulary; 0 for items.
+        min_count: Ignore words with a lower count.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
-        direction: Predict a token from both sides, or only from those before it.
-        items: Use the defaults of a log for lines or lists of items.
-        max_context: In a larger basket, sample so many others as an item's context; 0 is
-            all. Default: 10.
+        subwords: Also learn character n-grams of these lengths, as in fastText.
+        buckets: Hash buckets for the n-grams.
+        max_vocab: Maximum vocabulary size.
+        positions: Learn position weights for CBOW's context.
+        adaptive_input: Give rarer words fewer input dimensions.
+        min_lr: Final learning rate; the decay is linear.
+        weight_decay: Each epoch multiplies the weights by exp(-this x learning rate).
+            Default: by corpus size; 0 for ns.
+        center: Subtract the mean from the exported vectors.
+        seed: Random seed.
+        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        ns_exponent: Draw negative samples in proportion to count to this power. Default:
+            0.75; 0 for items.
+        tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
+        cutoffs: Frequency ranks where adaptive clusters begin.
+        div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
+            given cut-offs.
+        tokenize: Split at whitespace, or at punctuation too.
+        lowercase: Lower-case the text.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        items: Each line lists items: use the defaults for items.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        direction: With forward, only earlier tokens are context.
+        max_context: Sample at most this many context items from a basket; 0 is all.
+            Default: 10.
+        early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
+        freeze: Keep the vectors of --init fixed.
     """
 
 def tokenize(
@@ -459,15 +453,14 @@ def tokenize(
     """The tokens of each line that has any.
 
     Keywords:
-        tokenize: Split at whitespace, or cut words out of raw text.
+        tokenize: Split at whitespace, or at punctuation too.
         lowercase: Lower-case the text.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        encoding: The text's encoding.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        items: Use the defaults of a log for lines or lists of items.
+        items: Each line lists items: use the defaults for items.
     """
 
 def train(
@@ -479,42 +472,42 @@ def train(
     loss: str | None = "ns",
     dim: int | None = 100,
     window: int | str | None = None,
-    negative: int | None = 5,
-    ns_exponent: float | None = None,
-    min_count: int | None = 5,
-    max_vocab: int | None = None,
     epochs: int | None = None,
     lr: float | None = None,
+    negative: int | None = 5,
     sample: float | None = None,
+    min_count: int | None = 5,
     threads: int | None = None,
-    seed: int | None = 1,
-    center: bool | None = True,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
-    cutoffs: Sequence[int] | str | None = "auto",
-    div: float | None = None,
-    adaptive_input: bool | None = False,
+    preset: str | None = None,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
+    max_vocab: int | None = None,
+    positions: bool | None = False,
+    adaptive_input: bool | None = False,
+    min_lr: float | None = 0.0,
+    weight_decay: float | None = None,
+    center: bool | None = True,
+    seed: int | None = 1,
+    deterministic: bool | None = False,
+    ns_exponent: float | None = None,
+    tree: str | None = "huffman",
+    cutoffs: Sequence[int] | str | None = "auto",
+    div: float | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    phrases: StrPath | Sequence[Phrase] | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    direction: str | None = "both",
+    max_context: int | None = 0,
     early_stop: bool | None = False,
     freeze: bool | None = False,
-    deterministic: bool | None = False,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    phrases: StrPath | Sequence[Phrase] | None = None,
-    min_lr: float | None = 0.0,
-    positions: bool | None = False,
-    weight_decay: float | None = None,
-    tree: str | None = "huffman",
-    preset: str | None = None,
-    direction: str | None = "both",
-    items: bool | None = False,
-    max_context: int | None = 0,
     output: StrPath | None = None,
     format: str | None = None,
     save_vocab: StrPath | None = None,
@@ -535,65 +528,64 @@ def train(
     model so far, whose weights go on changing once it returns.
 
     Keywords:
-        arch: Predict from each context word, or from their mean.
-        loss: Negative sampling, or the hierarchical, adaptive or full softmax.
-        dim: Numbers in a vector.
-        window: Context words on each side, or all of the line. Default: 5; all for
-            unordered items.
-        negative: Noise words a window, for ns.
-        ns_exponent: Draw noise words by count to this power. Default: 0.75; 0 for items.
-        min_count: Drop words seen fewer times.
-        max_vocab: Keep only this many of the commonest words.
+        arch: Skip-gram or CBOW.
+        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        dim: Dimension of the vectors.
+        window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
-        lr: Starting rate; it falls linearly to --min-lr. Default: 0.05.
-        sample: Thin out words above this frequency; 0 is off. Default: 0.0003, or more for
-            few words; 0 for items.
-        threads: Worker threads. Default: the usable cores.
-        seed: Seed of every random choice.
-        center: Subtract the mean vector from what is exported.
-        tokenize: Split at whitespace, or cut words out of raw text.
-        lowercase: Lower-case the text.
-        encoding: The text's encoding.
-        encoding_errors: Refuse invalid bytes, or replace them.
-        cutoffs: Ranks where adaptive clusters begin.
-        div: Narrow each rarer cluster or band by this factor. Default: 4 with given cut-
-            offs.
-        adaptive_input: Give rarer words narrower input rows.
-        subwords: Also learn character n-grams of these lengths.
-        buckets: Hash buckets for the n-grams.
-        group_by: Read a log: this column names a row's sequence. Several do so together.
-        item: The log's column of items.
-        order_by: The log's column of numbers or ISO dates. Further ones break ties.
-        early_stop: Anneal and end the run once the --valid loss stops falling.
-        freeze: Keep the vectors of --init fixed.
-        deterministic: The same bytes for the same seed and threads.
-        text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-            joined.
-        header: Whether a table has a header; if not, its columns are 1, 2...
-        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        min_lr: The rate at the end of the run.
-        positions: Learn a weight vector for each position of CBOW's context.
-        weight_decay: Over an epoch, shrink the weights by e^(-this x learning rate).
-            Default: by corpus size; 0 for ns.
-        tree: For hs: group words by their counts, or by meaning after a pilot run.
-        preset: Blend a skip-gram with a CBOW by positions: better vectors, in three times
+        lr: Initial learning rate. Default: 0.05.
+        negative: Number of negative samples.
+        sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
+            for a small vocabulary; 0 for items.
+        min_count: Ignore words with a lower count.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
-        direction: Predict a token from both sides, or only from those before it.
-        items: Use the defaults of a log for lines or lists of items.
-        max_context: In a larger basket, sample so many others as an item's context; 0 is
-            all. Default: 10.
+        subwords: Also learn character n-grams of these lengths, as in fastText.
+        buckets: Hash buckets for the n-grams.
+        max_vocab: Maximum vocabulary size.
+        positions: Learn position weights for CBOW's context.
+        adaptive_input: Give rarer words fewer input dimensions.
+        min_lr: Final learning rate; the decay is linear.
+        weight_decay: Each epoch multiplies the weights by exp(-this x learning rate).
+            Default: by corpus size; 0 for ns.
+        center: Subtract the mean from the exported vectors.
+        seed: Random seed.
+        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        ns_exponent: Draw negative samples in proportion to count to this power. Default:
+            0.75; 0 for items.
+        tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
+        cutoffs: Frequency ranks where adaptive clusters begin.
+        div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
+            given cut-offs.
+        tokenize: Split at whitespace, or at punctuation too.
+        lowercase: Lower-case the text.
+        phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        items: Each line lists items: use the defaults for items.
+        group_by: A log's column of users or sessions; repeatable.
+        item: A log's item column.
+        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        direction: With forward, only earlier tokens are context.
+        max_context: Sample at most this many context items from a basket; 0 is all.
+            Default: 10.
+        early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
+        freeze: Keep the vectors of --init fixed.
         output: A .vec, .txt, .bin or .w2v file; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.
-        read_vocab: Take the words and counts from such a file.
-        report: Write the settings and each epoch's figures as JSON.
-        valid: Held-out text to score after each epoch.
-        checkpoint: A .w2v file to save the run in as it goes.
-        checkpoint_every: How often, within an epoch.
-        resume: Finish the run in this checkpoint.
+        read_vocab: Read the vocabulary from such a file.
+        report: Write settings and metrics as JSON.
+        valid: Validation text, scored after each epoch.
+        checkpoint: Save checkpoints to this .w2v file.
+        checkpoint_every: Checkpoint interval within an epoch.
+        resume: Resume training from this checkpoint.
         init: Start from this model or these vectors.
         mpi: Under mpiexec or srun: train one model together, or each rank its own.
-        temp_dir: Where the encoded corpus waits (4 bytes a token).
+        temp_dir: Folder for the encoded corpus (4 bytes a token).
     """
 
 class PhraseText(phrases.PhraseText):
@@ -613,11 +605,10 @@ class PhraseText(phrases.PhraseText):
         """Read the corpus.
 
         Keywords:
-            tokenize: Split at whitespace, or cut words out of raw text.
+            tokenize: Split at whitespace, or at punctuation too.
             lowercase: Lower-case the text.
-            text: The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are
-                joined.
-            header: Whether a table has a header; if not, its columns are 1, 2...
-            encoding: The text's encoding.
+            text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+            header: Without a header, a table's columns are 1, 2...
+            encoding: Character encoding of the text.
             encoding_errors: Refuse invalid bytes, or replace them.
         """

@@ -48,6 +48,14 @@ def test_every_command_s_help_has_an_example():
     assert run("--version").stdout == f"w2v {w2v.__version__}\n"
 
 
+def test_help_is_in_sections_with_the_common_settings_first():
+    common, rest = run("train", "--help").stdout.split("Model and optimisation:")
+    assert "Initial learning rate" in common.partition("Common settings:")[2]
+    assert "--cutoffs" in rest and "--cutoffs" not in common
+    listing = run("--help").stdout.partition("Train and evaluate:")[2]
+    assert all(f"\n  {name} " in listing for name in cli.commands)
+
+
 def test_shell_completion():
     asking = {
         "_W2V_COMPLETE": "bash_complete",

@@ -6,41 +6,32 @@ import click
 
 import w2v
 from w2v import files
-from w2v.cli import options
+from w2v.cli.command import CORPUS, OUTPUT, PATH, command
 from w2v.cli.display import progress_display, show_messages
-from w2v.cli.options import PATH
 from w2v.runtime.errors import warn
 from w2v.tokens.spelling import replace_spaces
 
 
-@click.command(epilog="Example: w2v classic -train text8 -output vectors.bin -size 200 -binary 1")
-@click.option("-train", "corpus", type=PATH, required=True, help="The text to train on.")
-@click.option("-output", type=PATH, help="Where to write the vectors or classes.")
-@click.option("-size", "dim", default=100, help="Numbers in a vector.")
+@command("w2v classic -train text8 -output vectors.bin -size 200 -binary 1")
+@click.option("-train", "corpus", type=CORPUS, required=True, help="The text to train on.")
+@click.option("-output", type=OUTPUT, help="Where to write the vectors or classes.")
+@click.option("-size", "dim", default=100, help="Dimension of the vectors.")
 @click.option("-window", default=5, help="Context words on each side.")
-@click.option("-sample", default=1e-3, help="Thin out words above this frequency.")
+@click.option("-sample", default=1e-3, help="Subsampling threshold for frequent words.")
 @click.option("-hs", default=0, help="1 for hierarchical softmax.")
-@click.option("-negative", default=5, help="Noise words; 0 for none.")
+@click.option("-negative", default=5, help="Number of negative samples; 0 for none.")
 @click.option("-threads", default=12, help="Worker threads; at most the usable cores are used.")
 @click.option("-iter", "epochs", default=5, help="Passes over the text.")
-@click.option("-min-count", "min_count", default=5, help="Drop words seen fewer times.")
+@click.option("-min-count", "min_count", default=5, help="Ignore words with a lower count.")
 @click.option(
-    "-alpha", type=float, show_default="0.05 for CBOW, 0.025 for skip-gram", help="Starting rate."
+    "-alpha", type=float, show_default="0.05; skip-gram 0.025", help="Initial learning rate."
 )
-@click.option(
-    "-classes",
-    type=click.IntRange(min=0),
-    default=0,
-    help="Write this many word classes, not vectors.",
-)
+@click.option("-classes", type=click.IntRange(min=0), default=0, help="Write N k-means classes.")
 @click.option("-debug", default=2, help="0 prints only warnings and errors.")
 @click.option("-binary", default=0, help="1 writes the binary format.")
-@click.option("-save-vocab", "save_vocab", type=PATH, help="Write `word count` lines.")
-@click.option(
-    "-read-vocab", "read_vocab", type=PATH, help="Take the words and counts from such a file."
-)
+@click.option("-save-vocab", "save_vocab", type=OUTPUT, help="Write `word count` lines.")
+@click.option("-read-vocab", "read_vocab", type=PATH, help="Read the vocabulary from this file.")
 @click.option("-cbow", default=1, help="1 for CBOW, 0 for skip-gram.")
-@options.quiet
 def classic(
     corpus: str, output: str | None, classes: int, debug: int, binary: int, **flags: Any
 ) -> None:
@@ -53,9 +44,6 @@ def classic(
         show_messages(quiet=True)
     if not output and not flags["save_vocab"]:
         raise click.UsageError("give -output, or -save-vocab to count the words only")
-    files.check_outputs(
-        [output, flags["save_vocab"]], [*files.expand_folders([corpus]), flags["read_vocab"]]
-    )
     vocabulary = flags.pop("save_vocab")
     if not output:
         counts = w2v.count_words(corpus, min_count=flags["min_count"])

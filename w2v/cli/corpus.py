@@ -8,41 +8,38 @@ import click
 import w2v
 from w2v import files
 from w2v.cli import options
+from w2v.cli.command import OUTPUT, PATH, command
 from w2v.cli.display import print_json, print_rows, progress_display
-from w2v.cli.options import PATH, POSITIVE
+from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.settings import PHRASE_THRESHOLDS, Config
 
 
-@click.command(epilog="Example: w2v tokenize --tokenize words --lowercase raw/ | head")
+@command("w2v tokenize --tokenize words --lowercase raw/ | head")
 @options.corpus
 @options.text_output
 @options.settings(*settings.READING, "phrases", "items")
-@options.quiet
 def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
-    """The corpus as the trainer reads it, less lines with no token."""
+    """Print the corpus as the trainer tokenizes it, without empty lines."""
     from w2v.corpus.text import tokenized_text
 
-    reading, paths = Config.from_options(options.given(chosen)), options.or_stdin(corpus)
-    files.check_outputs([output], [*files.expand_folders(paths), chosen["phrases"]])
-    files.write_text(output, tokenized_text(paths, reading))
+    config = Config.from_options(options.given(chosen))
+    files.write_text(output, tokenized_text(options.or_stdin(corpus), config))
 
 
-@click.command(epilog="Example: w2v vocab corpus.txt --min-count 1 | head")
+@command("w2v vocab corpus.txt --min-count 1 | head")
 @options.corpus
 @options.text_output
 @options.settings(*settings.COUNTING, *settings.READING, "phrases", "group_by", "item", "items")
-@options.temp_dir
+@options.settings("temp_dir")
 @options.as_json
-@options.quiet
 def vocab(corpus: tuple[str, ...], output: str, as_json: bool, **chosen: Any) -> None:
-    """The words and their counts, commonest first."""
+    """Print the vocabulary with counts, most frequent first."""
     from w2v.corpus.vocabulary import write_vocabulary
 
     paths = options.or_stdin(corpus)
     if as_json and output != "-":
         raise click.UsageError("--json prints to stdout; it does not go with --output")
-    files.check_outputs([output], [*files.expand_folders(paths), chosen["phrases"]])
     counts = w2v.count_words(paths, progress=progress_display(), **options.given(chosen))
     if as_json:
         print_json({"counts": counts})
@@ -58,55 +55,53 @@ def _numbers(text: str) -> list[float]:
     return [float(part) for part in text.split(",")]
 
 
-@click.command(epilog="Example: w2v phrases raw/ --tokenize words --lowercase | w2v train")
+@command("w2v phrases raw/ --tokenize words --lowercase | w2v train")
 @options.corpus
 @options.text_output
 @click.option(
     "--scoring",
     type=click.Choice(list(PHRASE_THRESHOLDS)),
     default="word2phrase",
-    help="How to score a pair.",
+    help="Bigram score.",
 )
 @click.option(
     "--threshold",
     type=_numbers,
     metavar="X[,X...]",
     show_default="100; 0.5 for npmi",
-    help="Join pairs that score above this; one value, or one a pass.",
+    help="Join bigrams that score above this; one value, or one for each pass.",
 )
-@click.option("--min-count", type=POSITIVE, default=5, help="Ignore pairs seen fewer times.")
-@click.option(
-    "--passes", type=POSITIVE, show_default="1", help="Further passes find longer phrases."
-)
+@click.option("--min-count", type=POSITIVE, default=5, help="Ignore bigrams with a lower count.")
+@click.option("--passes", type=POSITIVE, show_default="1", help="More passes find longer phrases.")
 @click.option("--stop-words", type=PATH, help="A file of words never to join.")
-@click.option("--save", type=PATH, help="Write the phrases found to this file.")
+@click.option("--save", type=OUTPUT, help="Write the phrases found to this file.")
 @click.option("--apply", type=PATH, help="Join the phrases in such a file, and learn none.")
-@options.settings(*settings.READING)
-@options.temp_dir
-@options.quiet
+@options.settings(*settings.READING, "temp_dir")
 def phrases(
     corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
 ) -> None:
-    """The corpus with phrases joined, as in new_york."""
+    """Find phrases and join them, as in new_york (word2phrase)."""
     from w2v.corpus.phrases import pass_thresholds
     from w2v.tables.phrase_files import read_stop_words
 
-    paths, rules = options.or_stdin(corpus), options.given(chosen)
-    reading = {name: rules.pop(name) for name in (*settings.READING, "temp_dir") if name in rules}
-    if apply is not None and (rules or save):
+    paths, scoring = options.or_stdin(corpus), options.given(chosen)
+    reading = {
+        name: scoring.pop(name) for name in (*settings.READING, "temp_dir") if name in scoring
+    }
+    if apply is not None and (scoring or save):
         raise click.UsageError(
             "--apply learns nothing, so it takes no scoring options and no --save"
         )
     pass_thresholds(chosen["scoring"], chosen["threshold"], chosen["passes"])
-    files.check_outputs([output, save], [*files.expand_folders(paths), apply, chosen["stop_words"]])
-    if "stop_words" in rules:
-        rules["stop_words"] = read_stop_words(rules["stop_words"])
+    if "stop_words" in scoring:
+        scoring["stop_words"] = read_stop_words(scoring["stop_words"])
     saved = w2v.load_phrases(apply) if apply is not None else None
     reading = getattr(saved, "spelling", {}) | reading  # so that the text is read only once
     text = w2v.PhraseText(paths, progress=progress_display(), **reading)
-    if saved is not None:
-        text.join(saved)
-    found = text.learn(**rules) if saved is None else saved
+    if saved is None:
+        found = text.learn(**scoring)
+    else:
+        text.join(found := saved)
     files.write_each(
         (output, lambda path: files.write_text(path, text.text())),
         (save, lambda path: w2v.save_phrases(found, path)),

@@ -7,37 +7,31 @@ import click
 
 import w2v
 from w2v.cli import options
+from w2v.cli.command import PATH, command
 from w2v.cli.display import percent, print_json, print_rows, progress_display
-from w2v.cli.options import PATH, POSITIVE
+from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.runtime.progress import log
 
 _vectors = click.argument("vectors", type=PATH, default=options.DEFAULT_VECTORS)
-_top = click.option(
-    "--top", type=POSITIVE, default=EVALUATED_WORDS, help="Use only the first N words."
+_matching = options.stack(
+    click.option("--top", type=POSITIVE, default=EVALUATED_WORDS, help="Use the first N words."),
+    click.option("--case-sensitive", is_flag=True, help="Match words in their own case only."),
+    options.vector_encoding,
 )
-_case = click.option("--case-sensitive", is_flag=True, help="Match words in their own case only.")
 _model = click.argument("model", type=PATH)
 _held_out = click.argument("corpus", type=PATH, nargs=-1, required=True)
 
 
-@click.group("eval", epilog="Example: w2v eval analogies vectors.vec google")
-def evaluate() -> None:
-    """Score vectors or a model."""
-
-
-@evaluate.command(epilog="Example: w2v eval analogies vectors.vec google --top 30000")
+@command("w2v eval analogies vectors.vec google --top 30000")
 @_vectors
 @click.argument("questions", type=PATH, default="builtin")
-@_top
 @click.option(
     "--method", type=click.Choice(ANALOGY_METHODS), default="add", help="3CosAdd or 3CosMul."
 )
-@_case
-@options.vector_encoding
+@_matching
 @options.as_json
-@options.quiet
 def analogies(
     vectors: str, questions: str, top: int, encoding: str, as_json: bool, **chosen: Any
 ) -> None:
@@ -63,19 +57,16 @@ def analogies(
     print_rows(("section", "correct", "answered", "asked", "accuracy"), rows)
 
 
-@evaluate.command(epilog="Example: w2v eval similarity vectors.vec simlex999")
+@command("w2v eval similarity vectors.vec simlex999")
 @_vectors
 @click.argument("pairs", type=PATH, default="wordsim353")
 @click.option("--score", metavar="COL", help="The name or number of the ratings' column.")
-@_top
-@_case
-@options.vector_encoding
+@_matching
 @options.as_json
-@options.quiet
 def similarity(
     vectors: str, pairs: str, top: int, encoding: str, as_json: bool, **chosen: Any
 ) -> None:
-    """Correlation of cosines with people's ratings.
+    """Correlation of cosine similarity with human ratings.
 
     VECTORS defaults to vectors.vec. PAIRS is a file of two words and a rating to a line; or
     simlex999 or wordsim353, which is the default.
@@ -86,16 +77,15 @@ def similarity(
     _print_record({k: v for k, v in record.items() if as_json or k != "column"}, as_json)
 
 
-@evaluate.command(epilog="Example: w2v eval perplexity model.w2v held-out.txt")
+@command("w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
 @options.settings(*settings.LAYOUT, "threads")
 @options.as_json
-@options.quiet
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Exact held-out perplexity, for hs, adaptive and softmax.
 
-    Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
+    Out-of-vocabulary words are dropped, the rest are subsampled as in training (fixed seed), and
     every pair within the whole window is scored.
     """
     result = w2v.evaluate_perplexity(
@@ -104,22 +94,15 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     _print_record(asdict(result), as_json)
 
 
-@evaluate.command(
-    "next-item", epilog="Example: w2v eval next-item items.w2v later-orders.csv -k 10"
-)
+@command("w2v eval next-item items.w2v later-orders.csv -k 10", name="next-item")
 @_model
 @_held_out
-@click.option("-k", type=POSITIVE, default=10, help="The length of each list of suggestions.")
-@click.option(
-    "--train",
-    type=PATH,
-    help="The corpus to count co-occurrence on; item models carry their own counts.",
-)
+@click.option("-k", type=POSITIVE, default=10, help="Number of recommendations at each step.")
+@click.option("--train", type=PATH, help="Count co-occurrence here, not as stored in the model.")
 @options.serving
-@click.option("--steps", type=POSITIVE, default=settings.MOST_STEPS, help="Sample at most so many.")
+@click.option("--steps", type=POSITIVE, default=settings.MOST_STEPS, help="Most steps to score.")
 @options.settings(*settings.LOG_COLUMNS, *settings.LAYOUT)
 @options.as_json
-@options.quiet
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Hit rate and MRR of `recommend`, beside its parts and the baselines.
 
@@ -139,6 +122,14 @@ def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any)
         else f"Best: {scores.best}"
     )
     log.info(f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items)")
+
+
+evaluate = click.Group(
+    "eval",
+    [analogies, similarity, perplexity, next_item],
+    help="Score vectors or a model: analogies, similarity, perplexity or hit rate.",
+    epilog="Example: w2v eval analogies vectors.vec google",
+)
 
 
 def _print_record(record: dict[str, Any], as_json: bool) -> None:

@@ -9,29 +9,31 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import (
-    classic,
-    compare,
-    corpus,
-    evaluate,
-    options,
-    query,
-    recommend,
-    streams,
-    studies,
-    train,
-    vectors,
-)
+from w2v.cli import classic, corpus, evaluate, query, recommend, streams, studies, train, vectors
 from w2v.cli.display import show_messages
+from w2v.cli.options import check_repeats
 from w2v.files.writing import is_closed_pipe
 from w2v.runtime.errors import SettingsError, W2VError
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Train and evaluate": [train.train, evaluate.evaluate, classic.classic],
+    "Query": [query.similar, query.similarity, query.analogy, query.embed, recommend.recommend],
+    "Inspect vectors": [vectors.info, vectors.cluster, vectors.plot],
+    "Transform vectors": [vectors.convert, vectors.align, vectors.blend],
+    "Prepare a corpus": [corpus.tokenize, corpus.vocab, corpus.phrases],
+    "Run experiments": [studies.compare, studies.measure, studies.diff],
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(80)) for c in commands])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["w2v.arguments"] = list(args)
@@ -39,7 +41,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            options.check_repeats(self, ctx.meta["w2v.arguments"])
+            check_repeats(self, ctx.meta["w2v.arguments"])
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result
@@ -61,6 +63,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    commands=[command for section in _SECTIONS.values() for command in section],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,
@@ -75,40 +78,14 @@ def cli(quiet: bool) -> None:
     show_messages(quiet)
 
 
-for _command in (
-    train.train,
-    evaluate.evaluate,
-    query.similar,
-    query.similarity,
-    query.analogy,
-    query.embed,
-    recommend.recommend,
-    vectors.convert,
-    vectors.info,
-    vectors.cluster,
-    vectors.plot,
-    vectors.align,
-    vectors.blend,
-    corpus.tokenize,
-    corpus.vocab,
-    corpus.phrases,
-    compare.compare,
-    studies.measure,
-    studies.diff,
-    classic.classic,
-):
-    cli.add_command(_command)
-
-
 def main() -> None:
-    # A short run would spend a fifth of its time collecting Numba's modules, which hold no garbage.
+    # A short run would spend a fifth of its time in garbage collection while importing Numba.
     gc.set_threshold(200_000)
-    os.environ.setdefault(
-        "OPENBLAS_THREAD_TIMEOUT", "18"
-    )  # its idle threads would spin on our cores
+    # OpenBLAS's idle threads would otherwise spin on the cores that training needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
     streams.prepare()
     try:
         cli(prog_name="w2v", windows_expand_args=False)  # a query may be * or ~
     finally:
-        gc.freeze()
+        gc.freeze()  # skips the collection at exit

@@ -4,18 +4,19 @@ import re
 import sys
 from collections.abc import Callable
 from copy import copy
+from functools import reduce
 from glob import glob
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from w2v import files
-from w2v.cli.display import say, show_messages
-from w2v.config.declarations import Setting, flag
+from w2v.cli.command import CORPUS, OUTPUT, PATH, VECTORS, SettingOption
+from w2v.cli.display import say
+from w2v.config.declarations import flag
 from w2v.config.request import REQUESTS
 from w2v.config.settings import MIX, SETTINGS
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
 
 
 class _Positive(click.IntRange):
@@ -23,41 +24,38 @@ class _Positive(click.IntRange):
         super().__init__(min=1)
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        return min(super().convert(value, param, ctx), 2**62)  # no count of anything is larger
+        return min(super().convert(value, param, ctx), 2**62)  # so that it fits an int64
 
 
-PATH = click.Path(allow_dash=True, readable=False)
 POSITIVE = _Positive()
 DEFAULT_VECTORS = "vectors.vec"
 
 
-def _option(name: str, declaration: Setting) -> Callable[[Command], Command]:
-    kind, spelling = declaration.kind, flag(name)
-    details: dict[str, Any] = {"default": declaration.default, "help": declaration.help}
-    if kind.typed_as is bool:
-        if declaration.default is not False:
+def _option(name: str) -> Decorator:
+    declared = (SETTINGS | REQUESTS)[name]
+    kind, spelling = declared.kind, flag(name)
+    details: dict[str, Any] = {"default": declared.default, "help": declared.help}
+    if kind.option_type is bool:
+        details["is_flag"] = True
+        if declared.default is not False:
             spelling += f"/--no-{spelling[2:]}"
-        return click.option(spelling, is_flag=True, **details)
-    typed_as = PATH if kind.typed_as == "path" else kind.typed_as
-    details["type"] = typed_as if isinstance(kind.allowed, str) else click.Choice([*kind.allowed])
-    return click.option(
-        spelling,
-        metavar=kind.metavar,
-        multiple=kind.repeatable,
-        show_default=declaration.shown or True,
-        **details,
-    )
+    else:
+        details["type"] = PATH if kind.option_type == "path" else kind.option_type
+        if not isinstance(kind.allowed, str):
+            details["type"] = click.Choice([*kind.allowed])
+        details.update(metavar=kind.metavar, multiple=kind.repeatable)
+        details["show_default"] = declared.shown or True
+    return click.option(spelling, cls=SettingOption, group=declared.group, **details)
 
 
-def settings(*names: str) -> Callable[[Command], Command]:
+def stack(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
+
+
+def settings(*names: str) -> Decorator:
     """The options of these declared settings."""
-
-    def decorate(command: Command) -> Command:
-        for name in reversed(names):
-            command = _option(name, (SETTINGS | REQUESTS)[name])(command)
-        return command
-
-    return decorate
+    return stack(*map(_option, names))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -67,11 +65,11 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_repeats(command: click.Command, arguments: list[str]) -> None:
-    """Of two different values for an option that takes one, click keeps the last in silence.
+    """Report an option that was given two different values, of which click would keep the last.
 
-    That is how a script overrides a setting, so it is only said. But a file or a column that was
-    named and then left out would be lost data, so that is refused. The arguments are parsed by a
-    copy of the command whose options collect every value.
+    For a setting this is a warning, since scripts override settings that way. For a file or a
+    column it is an error, since data would be left out. To see every value, the arguments are
+    parsed by a copy of the command whose options are all repeatable.
     """
     probe = copy(command)
     probe.params = [copy(param) for param in command.params]
@@ -97,62 +95,30 @@ def check_repeats(command: click.Command, arguments: list[str]) -> None:
 def or_stdin(corpus: tuple[str, ...]) -> list[str]:
     if not corpus and sys.stdin.isatty():
         raise click.UsageError("name a corpus, or pipe one in")
-    if sys.platform == "win32":  # whose shells leave patterns to the program
-        is_pattern = re.compile("[*?]").search
-        return [n for p in corpus for n in (is_pattern(p) and sorted(glob(p))) or [p]] or ["-"]
-    return list(corpus) or ["-"]
+    paths: list[str] = []
+    for path in corpus:  # Windows shells leave wildcards to the program
+        is_pattern = sys.platform == "win32" and re.search("[*?]", path)
+        paths += sorted(glob(path)) if is_pattern and glob(path) else [path]
+    return paths or ["-"]
 
 
-def serving(command: Command) -> Command:
-    """How recommendations are made."""
-    for option in (
-        click.option("--keep-seen", is_flag=True, help="The history's own items may be answers."),
-        click.option(
-            "--recency",
-            type=float,
-            show_default="as training chose",
-            help="Each older item weighs this times the next.",
-        ),
-        click.option(
-            "--mix",
-            default=MIX,
-            help="The weight of counts, or of likeness in a basket, beside input . output.",
-        ),
-    ):
-        command = option(command)
-    return command
-
-
-def check_plot(plot: str | None, corpus: list[str], *other_inputs: str | None) -> None:
-    from w2v.plots.figures import check_figure_path
-
-    if plot is not None:
-        check_figure_path(plot)
-        files.check_outputs([plot], [*files.expand_folders(corpus), *other_inputs])
-
-
-def _be_quiet(_: click.Context, __: click.Parameter, is_given: bool) -> None:
-    if is_given:
-        show_messages(quiet=True)
-
-
-quiet = click.option(
-    "-q",
-    "--quiet",
-    is_flag=True,
-    expose_value=False,
-    callback=_be_quiet,
-    help="Print only warnings and errors on stderr.",
+serving = stack(
+    click.option("--mix", default=MIX, help="Weight of co-occurrence (or basket similarity)."),
+    click.option(
+        "--recency",
+        type=float,
+        show_default="as training chose",
+        help="Decay for each step back in the history.",
+    ),
+    click.option("--keep-seen", is_flag=True, help="Also recommend items in the history."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 vector_encoding = click.option(
-    "--encoding", default="utf-8", metavar="NAME", help="The encoding of a vector file's words."
+    "--encoding", default="utf-8", metavar="NAME", help="Character encoding of the vector file."
 )
-k = click.option("-k", type=POSITIVE, default=10, help="How many answers.")
+k = click.option("-k", type=POSITIVE, default=10, help="Number of results.")
 top = click.option("--top", type=POSITIVE, help="Use only the first N words.")
-corpus = click.argument("corpus", nargs=-1, type=PATH)
-vectors = click.argument("vectors", type=PATH)
-temp_dir, format = settings("temp_dir"), settings("format")
-text_output = click.option(
-    "-o", "--output", type=PATH, default="-", help="Where to write; - is stdout."
-)
+loading = stack(top, vector_encoding)
+corpus = click.argument("corpus", nargs=-1, type=CORPUS)
+vectors = click.argument("vectors", type=VECTORS)
+text_output = click.option("-o", "--output", type=OUTPUT, default="-", help="Output; - is stdout.")

@@ -14,8 +14,8 @@ import click
 import w2v
 from w2v import files
 from w2v.cli import options
+from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_rows, say
-from w2v.cli.options import PATH
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
@@ -118,19 +118,17 @@ def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
     return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
-@click.command(epilog="Example: w2v similar vectors.vec king queen -k 5")
+@command("w2v similar vectors.vec king queen -k 5")
 @options.vectors
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @options.k
 @click.option("--plus", multiple=True, metavar="WORD", help="Add this word; repeatable.")
 @click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word; repeatable.")
-@click.option("--among", type=PATH, help="Answer only with the words of this file, one a line.")
-@click.option("--in", "other", type=PATH, help="Answer with the words of these aligned vectors.")
-@click.option("--all", "every_word", is_flag=True, help="Answer for every word.")
-@options.top
-@options.vector_encoding
+@click.option("--among", type=PATH, help="Search only the words of this file, one a line.")
+@click.option("--in", "other", type=PATH, help="Search these other, aligned vectors.")
+@click.option("--all", "every_word", is_flag=True, help="Query every word of the vocabulary.")
+@options.loading
 @options.as_json
-@options.quiet
 def similar(
     vectors: str,
     words: tuple[str, ...],
@@ -143,10 +141,10 @@ def similar(
     as_json: bool,
     **loading: Any,
 ) -> None:
-    """The nearest words by cosine.
+    """Find a word's nearest neighbours by cosine similarity.
 
-    With no WORD, each line of stdin is a query. An unknown word is reported, the others are still
-    answered, and the exit status is 1.
+    With no WORD, each line of stdin is a query. An out-of-vocabulary word is reported, the others
+    are still answered, and the exit status is 1.
     """
     if every_word and words:
         raise click.UsageError("give words or --all, not both")
@@ -207,18 +205,16 @@ def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[s
         say(f"Error: {store.describe_unknown(word, suggests)}")
 
 
-@click.command(epilog="Example: w2v similarity vectors.vec king queen")
+@command("w2v similarity vectors.vec king queen")
 @options.vectors
 @click.argument("words", nargs=-1, metavar="[A B]")
-@options.top
-@options.vector_encoding
+@options.loading
 @options.as_json
-@options.quiet
 def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: Any) -> None:
-    """The cosine of two words.
+    """Print the cosine similarity of two words.
 
-    With no words, each line of stdin is a pair. An unknown word is reported, the other pairs are
-    still answered, and the exit status is 1.
+    With no words, each line of stdin is a pair. An out-of-vocabulary word is reported, the other
+    pairs are still answered, and the exit status is 1.
     """
     if len(words) not in (0, 2):
         raise click.UsageError("give two words, or none to read pairs from stdin")
@@ -253,18 +249,16 @@ def _pairs(store: "Vectors", blocks: Iterator[list[str]]) -> Iterator[list[list[
         yield pairs
 
 
-@click.command(epilog="Example: w2v analogy vectors.vec man king woman")
+@command("w2v analogy vectors.vec man king woman")
 @options.vectors
 @click.argument("words", nargs=3, metavar="A B C")
 @options.k
-@options.top
-@options.vector_encoding
+@options.loading
 @options.as_json
-@options.quiet
 def analogy(
     vectors: str, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any
 ) -> None:
-    """A is to B as C is to what?"""
+    """Solve an analogy: A is to B as C is to what?"""
     answers = w2v.load(vectors, **loading).analogy(*words, k=k)
     if as_json:
         print_json({"query": words, "answers": _listed(answers)})
@@ -272,13 +266,12 @@ def analogy(
         print_rows(("word", "cosine"), answers)
 
 
-@click.command(epilog="Example: w2v embed model.w2v < sentences.txt > sentences.tsv")
+@command("w2v embed model.w2v < sentences.txt > sentences.tsv")
 @options.vectors
 @options.vector_encoding
 @options.as_json
-@options.quiet
 def embed(vectors: str, encoding: str, as_json: bool) -> None:
-    """One vector for each line of stdin: the mean of its words.
+    """Embed each line of stdin as the mean of its word vectors.
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """

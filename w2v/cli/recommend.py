@@ -9,27 +9,26 @@ import click
 
 import w2v
 from w2v.cli import options
+from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_rows
-from w2v.cli.options import PATH
 from w2v.cli.query import stop_if_overwritten, typed_lines
 from w2v.config import settings
 
 if TYPE_CHECKING:
     from w2v.models.model import Model
 
-Block = Iterable[tuple[Any, list[str]]]  # histories, each with what names it
+Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in the output
 
 
-@click.command(epilog='Example: w2v recommend items.w2v "coffee, ground" bananas -k 5')
+@command('w2v recommend items.w2v "coffee, ground" bananas -k 5')
 @click.argument("model", type=PATH)
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
 @options.k
-@click.option("--log", type=PATH, help="Answer for each group of this log.")
-@click.option("--all", "every_item", is_flag=True, help="Answer for each item.")
+@click.option("--log", type=PATH, help="Recommend for each group of this log.")
+@click.option("--all", "every_item", is_flag=True, help="Recommend for each item.")
 @options.serving
 @options.settings(*settings.LOG_COLUMNS, "header", *settings.ENCODING)
 @options.as_json
-@options.quiet
 def recommend(
     model: str,
     items: tuple[str, ...],
@@ -42,7 +41,7 @@ def recommend(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """The items most likely to come next, or to complete a basket.
+    """Recommend the items most likely to come next, or to complete a basket.
 
     The ITEMs are one history, oldest first. With none, each line of stdin is a history. A --log is
     read with the model's own columns, unless others are given.
@@ -57,11 +56,9 @@ def recommend(
     if log is not None or every_item:
         stop_if_overwritten(model)
     loaded = w2v.load_model(model)
-    ranker, gaps, results = (
-        loaded.recommender.ranker(mix, recency, keep_seen),
-        Gaps(loaded.recommender.inputs),
-        [],
-    )
+    ranker = loaded.recommender.ranker(mix, recency, keep_seen)
+    gaps = Gaps(loaded.recommender.inputs)
+    results = []
     if len(items) == 1 and os.path.isfile(items[0]) and items[0] not in loaded.recommender.inputs:
         raise click.UsageError(f"{items[0]} is a file, not an item: give it as --log, or on stdin")
     blocks: Iterable[Block] = [[(list(items), list(items))]]

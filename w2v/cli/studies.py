@@ -1,4 +1,4 @@
-"""`w2v measure` and `w2v diff`"""
+"""`w2v compare`, `w2v measure` and `w2v diff`"""
 
 import os
 import sys
@@ -9,42 +9,77 @@ import click
 
 import w2v
 from w2v.cli import options
-from w2v.cli.display import print_json, print_rows, progress_display
-from w2v.cli.options import PATH, POSITIVE
+from w2v.cli.command import PATH, PLOT, command
+from w2v.cli.display import percent, print_json, print_rows, progress_display
+from w2v.cli.options import POSITIVE
 from w2v.config import settings
-from w2v.runtime.progress import log
+from w2v.config.catalogue import COMPARED
+from w2v.runtime.progress import format_bytes, log
 
 _ROWS_ON_A_TERMINAL = 20
 
 _by = click.option("--by", metavar="COL", help="Each value of this column of a table is a corpus.")
 _training = options.settings(
-    "loss", *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *settings.READING,
-    "phrases", "threads", "seed", "deterministic",
+    *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *settings.READING,
+    "phrases", "threads", "seed",
 )  # fmt: skip
 
 
-@click.command(epilog="Example: w2v measure speeches.csv --text body --by era --pair health care")
+@command("w2v compare corpus.txt --epochs 3 --plot losses.png")
+@options.corpus
+@click.option("--losses", default=",".join(COMPARED), metavar="LOSS,...", help="Losses to train.")
+@click.option("--valid", type=PATH, show_default="5% of the corpus", help="Validation text.")
+@click.option("--questions", type=PATH, default="builtin", help="The analogy file or named set.")
+@click.option(
+    "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
+)
+@click.option("--plot", type=PLOT, help="Plot quality against time to this .png, .svg or .pdf.")
+@_training
+@options.settings("tree", "cutoffs", "div", *settings.LOG_COLUMNS, "temp_dir")
+@options.as_json
+def compare(
+    corpus: tuple[str, ...], losses: str, plot: str | None, as_json: bool, **chosen: Any
+) -> None:
+    """Train every loss on one corpus, and tabulate cost and quality."""
+    paths, names = options.or_stdin(corpus), losses.replace(",", " ").split()
+    results = w2v.compare(paths, losses=names, progress=progress_display(), **options.given(chosen))
+    try:
+        if as_json:
+            print_json({"losses": [asdict(result) for result in results]})
+        else:
+            header = ("loss", "seconds", "memory", "parameters", "perplexity", "analogies")
+            print_rows(header, map(_loss_row, results))
+    finally:  # also if stdout is closed
+        if plot:
+            w2v.plot_comparison(results, plot)
+
+
+def _loss_row(result: Any) -> list[object]:
+    seconds = f"~{result.seconds:.0f} (estimate)" if result.estimated else f"{result.seconds:.1f}"
+    cost = [seconds, format_bytes(result.memory), result.parameters]
+    quality = [result.perplexity and f"{result.perplexity:.1f}", percent(result.analogies)]
+    return [result.loss, *cost, *quality]
+
+
+@command("w2v measure speeches.csv --text body --by era --pair health care")
 @options.corpus
 @click.option("--pair", nargs=2, multiple=True, metavar="A B", help="Their cosine; repeatable.")
 @click.option("--neighbours", multiple=True, metavar="WORD", help="Its nearest words; repeatable.")
-@click.option("--weat", type=PATH, help="The effect size of this file's four word lists.")
+@click.option("--weat", type=PATH, help="WEAT effect size for this file's four word lists.")
 @_by
-@click.option(
-    "--runs", default=settings.RUNS, help="Trainings on resampled documents, for each corpus."
-)
+@click.option("--runs", default=settings.RUNS, help="Bootstrap replicates for each corpus.")
 @options.k
-@click.option("--plot", type=PATH, help="Draw the corpora's intervals to this .png, .svg or .pdf.")
+@click.option("--plot", type=PLOT, help="Plot the intervals to this .png, .svg or .pdf.")
 @_training
+@options.settings("loss", "deterministic")
 @options.as_json
-@options.quiet
 def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: Any) -> None:
-    """Cosines, neighbours and bias scores, with 95% intervals.
+    """Cosines, neighbours and bias scores, with 95% bootstrap intervals.
 
-    Each CORPUS is measured apart, in the order given. Its documents are resampled: a document is a
+    Each CORPUS is measured separately. The bootstrap resamples its documents: a document is a
     file of a folder, a row of a table, or else a line.
     """
     paths = options.or_stdin(corpus)
-    options.check_plot(plot, paths, chosen["weat"], chosen["phrases"])
     rows = w2v.measure(paths, progress=progress_display(), **options.given(chosen))
     try:
         if as_json:
@@ -59,37 +94,25 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
             w2v.plot_measurements(rows, plot, by=chosen["by"])
 
 
-@click.command(
-    epilog="Example: w2v diff speeches/1950s speeches/2000s --tokenize words --lowercase"
-)
+@command("w2v diff speeches/1950s speeches/2000s --tokenize words --lowercase")
 @click.argument("corpus_a", type=PATH)
 @click.argument("corpus_b", type=PATH, required=False)
 @_by
 @click.option(
     "--words", multiple=True, metavar="W,W,...|FILE", help="Test only these words; repeatable."
 )
-@click.option(
-    "--top",
-    type=POSITIVE,
-    show_default="20 on a terminal, else all",
-    help="How many words to list.",
-)
-@click.option(
-    "--min-shared",
-    type=POSITIVE,
-    default=25,
-    help="Compare only words seen this often in each corpus.",
-)
+@click.option("--top", type=POSITIVE, show_default="20; all in a pipe", help="Words to list.")
+@click.option("--min-shared", type=POSITIVE, default=25, help="Minimum count in each corpus.")
 @click.option(
     "--controls",
     type=int,
     show_default="10; 20 for small corpora",
-    help="Random splits that measure the noise.",
+    help="Permutations to test against.",
 )
-@click.option("--fdr", default=0.05, help="The false-discovery rate that `significant` keeps to.")
+@click.option("--fdr", default=0.05, help="False discovery rate for the `significant` column.")
 @_training
+@options.settings("loss", "deterministic")
 @options.as_json
-@options.quiet
 def diff(
     corpus_a: str,
     corpus_b: str | None,
@@ -98,10 +121,10 @@ def diff(
     as_json: bool,
     **chosen: Any,
 ) -> None:
-    """The words whose use differs between two corpora, or between the two values of --by.
+    """Find the words whose use differs between two corpora, or two values of --by.
 
-    Noise is measured by dealing documents into random halves. A document is a file of a folder, a
-    row of a table, or else a line.
+    Significance comes from a permutation test, which splits the documents at random. A document is
+    a file of a folder, a row of a table, or else a line.
     """
     listed = [word for each in words for word in _listed(each)] if words else None
     changes = w2v.diff(
@@ -112,29 +135,16 @@ def diff(
         facts = {"signal": changes.signal, "mostly_noise": changes.is_mostly_noise}
         print_json({"compared": len(changes), **facts, "words": [*map(asdict, changes[:top])]})
     else:
-        header = (
-            "word",
-            "score",
-            "significant",
-            "count A",
-            "count B",
-            "neighbours in A",
-            "neighbours in B",
-        )
-        rows = [
-            (
-                c.word,
-                f"{c.score:.1f}",
-                "yes" if c.significant else "no",
-                c.count_a,
-                c.count_b,
-                " ".join(c.neighbours_a[:5]),
-                " ".join(c.neighbours_b[:5]),
-            )
-            for c in changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
-        ]
-        print_rows(header, rows)
+        header = ["word", "score", "significant", "count A", "count B"]
+        shown = changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
+        print_rows([*header, "neighbours in A", "neighbours in B"], map(_change_row, shown))
     log.info(f"{flagged:,} of {len(changes):,} words changed (--fdr {chosen['fdr']:g})")
+
+
+def _change_row(change: Any) -> list[object]:
+    verdict = [f"{change.score:.1f}", "yes" if change.significant else "no"]
+    neighbours = [" ".join(change.neighbours_a[:5]), " ".join(change.neighbours_b[:5])]
+    return [change.word, *verdict, change.count_a, change.count_b, *neighbours]
 
 
 def _listed(words: str) -> list[str]:

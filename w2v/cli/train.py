@@ -6,21 +6,18 @@ import click
 
 import w2v
 from w2v.cli import options
+from w2v.cli.command import PATH, command
 from w2v.cli.display import progress_display
-from w2v.cli.options import PATH
 from w2v.config.request import REQUESTS
 from w2v.config.settings import SETTINGS
 
 
-@click.command(epilog="Example: w2v train --tokenize words --lowercase books/ -o model.w2v")
+@command("w2v train --tokenize words --lowercase books/ -o model.w2v")
 @options.corpus
 @click.option(
     "-o", "--output", type=PATH, default=options.DEFAULT_VECTORS, help=REQUESTS["output"].help
 )
-@options.settings(
-    "format", *SETTINGS, *(name for name in REQUESTS if name not in ("output", "format"))
-)
-@options.quiet
+@options.settings(*SETTINGS, *(name for name in REQUESTS if name != "output"))
 def train(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """Train vectors on files, folders or piped text.
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 class LossEntry(NamedTuple):
     path: str  # module:class
-    settings: tuple[str, ...] = ()  # those that only it takes
+    settings: tuple[str, ...] = ()  # the settings that only this loss takes
     is_normalised: bool = True  # whether it gives probabilities, and so has a perplexity
-    epoch_share: float = 1.0  # of the usual default, for a loss whose epochs are dear
+    epoch_share: float = 1.0  # scales the default number of epochs, for a slow loss
     is_baseline: bool = False  # so slow that `compare` may only estimate it, and `train` warns
 
 

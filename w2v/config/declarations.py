@@ -9,7 +9,8 @@ import operator
 import re
 import textwrap
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from enum import Enum
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -20,46 +21,59 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Columns = str | tuple[str, ...]
 
 
-class Kind(NamedTuple):
-    """A kind of value."""
+class Group(Enum):
+    """The sections of `--help`, in order."""
 
-    standard: Callable[[Any], Any]  # the value in its standard form, or None if it is not allowed
-    allowed: str | Collection[str]  # in words, or the choices
-    annotation: str
-    typed_as: Any = str  # on the command line
+    COMMON = "Common settings"
+    MODEL = "Model and optimisation"
+    LOSS = "Settings of one loss"
+    TEXT = "Reading text"
+    ITEMS = "Items and logs (item2vec)"
+    RUN = "Files and long runs"
+
+
+class Kind(NamedTuple):
+    """The type of a setting: how its value is parsed, and how it is described."""
+
+    parse: Callable[[Any], Any]  # gives the value in its standard form, or None if it is invalid
+    allowed: str | Collection[str]  # a description for error messages, or the choices
+    annotation: str  # for keywords.pyi
+    option_type: Any = str
     metavar: str | None = None
     repeatable: bool = False  # its option may be given several times, and every value counts
 
 
 class Need(NamedTuple):
-    is_met: Callable[[Any], object]  # by all the settings together
+    """What a setting requires of the others in order to have any effect."""
+
+    is_met: Callable[[Any], object]  # takes the Config
     what: str
 
 
 @dataclass(frozen=True)
 class Setting:
+    group: Group
     default: Any
     kind: Kind
     help: str
-    shown: str | None  # the default in words, where it is chosen at run time
-    need: Need | None
+    shown: str | None = None  # the default in words, where it is chosen at run time
+    need: Need | None = None
 
     def check(self, name: str, value: Any) -> Any:
         """The value in its standard form, or a SettingsError that says what is allowed."""
         if value is None:
             return self.default
-        if (standard := self.kind.standard(value)) is None:
+        if (standard := self.kind.parse(value)) is None:
             allowed = self.kind.allowed
             allowed = allowed if isinstance(allowed, str) else "one of " + ", ".join(allowed)
             raise SettingsError(f"{flag(name)} must be {allowed}, not {value!r}")
         return standard
 
 
-def setting(
-    default: Any, kind: Kind, help: str, shown: str | None = None, need: Need | None = None
-) -> Any:
-    """A field of a dataclass."""
-    return field(default=default, metadata={Setting: Setting(default, kind, help, shown, need)})
+def setting(group: Group, default: Any, *details: Any, need: Need | None = None) -> Any:
+    """A dataclass field that carries a Setting. `details` are its kind, help and shown default."""
+    declaration = replace(Setting(group, default, *details), need=need)
+    return field(default=default, metadata={Setting: declaration})
 
 
 def declared(holder: Any) -> dict[str, Setting]:
@@ -94,8 +108,8 @@ def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=each.default)
             for name, each in settings.items()
         ]
-        checked.__dict__ |= {"__signature__": signature.replace(parameters=own + added)}
-        checked.__dict__ |= {"settings": settings}
+        spelt_out = signature.replace(parameters=own + added)
+        checked.__dict__.update(__signature__=spelt_out, settings=settings)
         lines = "\n".join(_describe(name, each) for name, each in settings.items())
         checked.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\nKeywords:\n{lines}\n"
         return cast(Function, checked)
@@ -105,7 +119,8 @@ def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
 
 def _describe(name: str, declaration: Setting) -> str:
     text = f"{name}: {declaration.help}"
-    text += f" Default: {declaration.shown}." if declaration.shown else ""
+    if declaration.shown:
+        text += f" Default: {declaration.shown}."
     return textwrap.fill(text, 88, initial_indent="    ", subsequent_indent="        ")
 
 
@@ -137,13 +152,13 @@ def real(low: float, high: float) -> Kind:
 
 def or_word(kind: Kind, word: str, metavar: str) -> Kind:
     def standard(value: Any) -> Any:
-        return word if isinstance(value, str) and value == word else kind.standard(value)
+        return word if isinstance(value, str) and value == word else kind.parse(value)
 
     return Kind(standard, f"{kind.allowed}, or {word}", f"{kind.annotation} | str", str, metavar)
 
 
 def _switch(value: Any) -> bool | None:
-    """Also as NumPy or as 0 and 1 gives them. Text such as "false" is refused."""
+    """A bool, a NumPy bool, 0 or 1. Text such as "false" is refused."""
     return None if hasattr(value, "__len__") or value not in (0, 1) else bool(value)
 
 
@@ -171,7 +186,7 @@ def _column(value: Any) -> str | None:
 
 
 def _columns(value: Any) -> Columns | None:
-    """One column is a plain name, which is also how files store it."""
+    """A tuple of distinct names; or a plain name if there is one, as model files store it."""
     names = [_column(each) for each in (value if isinstance(value, list | tuple) else [value])]
     if not names or None in names:
         return None
@@ -185,23 +200,15 @@ def column_names(columns: Columns | None) -> list[str]:
 
 
 def source(annotation: str = "StrPath") -> Kind:
-    """A file to read or write, or what stands for one. Whoever opens it says what is wrong."""
-    return Kind(
-        lambda v: None if isinstance(v, str) and not v else v,
-        "a name that is not empty",
-        annotation,
-        "path",
-    )
+    """A path, or an object given in its place. It is checked only when it is opened."""
+    allowed = "a name that is not empty"
+    return Kind(lambda v: None if isinstance(v, str) and not v else v, allowed, annotation, "path")
 
 
 SWITCH = Kind(_switch, "True or False", "bool", bool)
 RANKS = Kind(_ranks, "increasing ranks from 1 to 2^31, such as 2000,10000", "Sequence[int]")
 LENGTHS = Kind(
-    _lengths,
-    "a range of lengths from 1 to 32, such as 3-6",
-    "tuple[int, int] | str",
-    str,
-    "MIN-MAX",
+    _lengths, "a range of lengths from 1 to 32, like 3-6", "tuple[int, int] | str", str, "MIN-MAX"
 )
 ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
 COLUMN = Kind(_column, "a column's name", "str", str, "COL")
@@ -211,4 +218,4 @@ COLUMNS = Kind(
 
 
 def as_switch(name: str, value: Any) -> bool:
-    return bool(Setting(False, SWITCH, "", None, None).check(name, value))
+    return bool(Setting(Group.COMMON, False, SWITCH, "").check(name, value))

@@ -6,42 +6,35 @@ from dataclasses import dataclass
 from typing import Any
 
 from w2v.config.declarations import SWITCH, choice, declared, real, setting, source, standardise
-from w2v.config.settings import FORMATS, Config
+from w2v.config.settings import FORMATS, RUN, Config
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
+
+_SECONDS = real(1e-300, 1e300)._replace(allowed="a number of seconds above 0", metavar="SECONDS")
+_FOLDER = source()._replace(parse=lambda folder: folder)  # an empty name means the default
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """A field of type Any takes the type that its `source` names, from a layer above this one."""
+    """A field is typed Any where its real type, named in `source`, belongs to a higher layer."""
 
     output: StrPath | None = setting(
-        None, source(), "A .vec, .txt, .bin or .w2v file; - is stdout."
+        RUN, None, source(), "A .vec, .txt, .bin or .w2v file; - is stdout."
     )
-    format: str | None = setting(None, choice(FORMATS), "Overrides the output's extension.")
-    save_vocab: StrPath | None = setting(None, source(), "Write `word count` lines.")
-    read_vocab: Any = setting(None, source("Counts"), "Take the words and counts from such a file.")
-    report: StrPath | None = setting(
-        None, source(), "Write the settings and each epoch's figures as JSON."
-    )
-    valid: Any = setting(None, source("Source"), "Held-out text to score after each epoch.")
-    checkpoint: StrPath | None = setting(
-        None, source(), "A .w2v file to save the run in as it goes."
-    )
-    checkpoint_every: float = setting(
-        300.0,
-        real(1e-300, 1e300)._replace(allowed="a number of seconds above 0", metavar="SECONDS"),
-        "How often, within an epoch.",
-    )
-    resume: StrPath | None = setting(None, source(), "Finish the run in this checkpoint.")
-    init: Any = setting(None, source("VectorsLike"), "Start from this model or these vectors.")
+    format: str | None = setting(RUN, None, choice(FORMATS), "Overrides the output's extension.")
+    save_vocab: StrPath | None = setting(RUN, None, source(), "Write `word count` lines.")
+    read_vocab: Any = setting(RUN, None, source("Counts"), "Read the vocabulary from such a file.")
+    report: StrPath | None = setting(RUN, None, source(), "Write settings and metrics as JSON.")
+    valid: Any = setting(RUN, None, source("Source"), "Validation text, scored after each epoch.")
+    checkpoint: StrPath | None = setting(RUN, None, source(), "Save checkpoints to this .w2v file.")
+    checkpoint_every: float = setting(RUN, 300.0, _SECONDS, "Checkpoint interval within an epoch.")
+    resume: StrPath | None = setting(RUN, None, source(), "Resume training from this checkpoint.")
+    init: Any = setting(RUN, None, source("VectorsLike"), "Start from this model or these vectors.")
     mpi: bool | None = setting(
-        None, SWITCH, "Under mpiexec or srun: train one model together, or each rank its own."
+        RUN, None, SWITCH, "Under mpiexec or srun: train one model together, or each rank its own."
     )
     temp_dir: StrPath | None = setting(
-        None,
-        source()._replace(standard=lambda folder: folder),
-        "Where the encoded corpus waits (4 bytes a token).",
+        RUN, None, _FOLDER, "Folder for the encoded corpus (4 bytes a token)."
     )
 
     def __post_init__(self) -> None:

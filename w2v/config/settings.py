@@ -7,19 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LOSSES
-from w2v.config.declarations import (
-    SWITCH,
-    Columns,
-    Need,
-    Setting,
-    choice,
-    declared,
-    flag,
-    or_word,
-    real,
-    setting,
-    whole,
-)
+from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, real, setting, whole
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import RULES, Phrases, Tokenizer
 
@@ -28,9 +16,9 @@ VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 EVALUATED_WORDS = 300_000
-MIX = 3.0  # the weight of what a recommendation adds to input . output
-MOST_STEPS = 50_000  # that `eval next-item` scores
-RUNS = 20  # of `measure`
+MIX = 3.0  # a recommendation's score is input . output + MIX * (co-occurrence or similarity)
+MOST_STEPS = 50_000  # predictions that `eval next-item` scores
+RUNS = 20  # bootstrap replicates of `measure`
 MAX_DIM = MAX_WINDOW = 10_000
 
 # The settings that commands other than `train` take, by what they are about.
@@ -44,14 +32,14 @@ LOG_COLUMNS = ("group_by", "item", "order_by")
 # --preset best. docs/quality.md has the reasons.
 _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
 
-_BASKET_CONTEXT = 10
-# For the softmaxes, on 7M tokens. Skip-gram predicts each token several times, so it overfits more.
+_BASKET_CONTEXT = 10  # the default --max-context
+# Tuned for the softmaxes on 7M tokens. Skip-gram overfits more: it predicts a token several times.
 _WEIGHT_DECAY = {"skipgram": 6.0, "cbow": 2.0}
-_RARE_ITEM = 50  # rows of a log for each item, on average
+_RARE_ITEM = 50  # items that occur more often than this on average get less weight decay
 
 
-def _smallness(tokens: int) -> float:
-    """How many times the epochs and the weight decay of 7M tokens a corpus needs."""
+def _size_factor(tokens: int) -> float:
+    """Scales the epochs and the weight decay that suit 7M tokens: a smaller corpus needs more."""
     return float((7e6 / tokens) ** 0.25)
 
 
@@ -65,183 +53,186 @@ def _phrases(given: Any) -> Phrases | None:
         from w2v.tables.phrase_files import load_phrases
 
         given = load_phrases(given)
-    if isinstance(given, Phrases) or not isinstance(given, Iterable):
-        return given if isinstance(given, Phrases) else None
+    if isinstance(given, Phrases):
+        return given
+    if not isinstance(given, Iterable):
+        return None
     pairs = Phrases(tuple(phrase)[:3] for phrase in given)
     pairs.spelling = getattr(given, "spelling", {})
     return pairs if all(tuple(map(type, pair)) == (int, str, str) for pair in pairs) else None
 
 
-_PHRASES = kinds.Kind(
-    _phrases,
-    "a file from `phrases --save`, or a list of Phrase",
-    "StrPath | Sequence[Phrase]",
-    "path",
-)
-_BANDED = Need(
+_PHRASES_ALLOWED = "a file from `phrases --save`, or a list of Phrase"
+_PHRASES = kinds.Kind(_phrases, _PHRASES_ALLOWED, "StrPath | Sequence[Phrase]", "path")
+_WINDOW = kinds.or_word(whole(1, MAX_WINDOW), "all", "N|all")
+_CUTOFFS = kinds.or_word(kinds.RANKS, "auto", "auto|N,N,...")
+
+_ADAPTIVE = Need(
     lambda config: "cutoffs" in LOSSES[config.loss].settings or config.adaptive_input,
     "--loss adaptive or --adaptive-input",
 )
+_SUBWORDS = Need(lambda config: config.subwords, "--subwords")
+_CBOW = Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow")
+_UNFROZEN = Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze")
+_TABLE = Need(
+    lambda config: config.header or config.text or config.group_by, "--text or --group-by"
+)
+_ITEM = Need(lambda config: config.item, "--item")
+_GROUP_BY = Need(lambda config: config.group_by, "--group-by")
+_LOG = Need(lambda config: config.group_by, "--group-by and --item")
+_BASKETS = Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by")
+
+COMMON, MODEL, LOSS, TEXT, ITEMS, RUN = Group
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Config:
-    """Each setting is an option of `w2v train`. None is chosen from the corpus, or is off."""
+    """Each setting is an option of `w2v train`. None means chosen from the corpus, or off."""
 
-    # Files and callers rely on this order: a new setting goes last.
-    arch: str = setting(
-        "skipgram",
-        choice(("skipgram", "cbow")),
-        "Predict from each context word, or from their mean.",
-    )
+    arch: str = setting(COMMON, "skipgram", choice(("skipgram", "cbow")), "Skip-gram or CBOW.")
     loss: str = setting(
-        "ns", choice(LOSSES), "Negative sampling, or the hierarchical, adaptive or full softmax."
+        COMMON,
+        "ns",
+        choice(LOSSES),
+        "Negative sampling, or hierarchical, adaptive or full softmax.",
     )
-    dim: int = setting(100, whole(1, MAX_DIM), "Numbers in a vector.")
+    dim: int = setting(COMMON, 100, whole(1, MAX_DIM), "Dimension of the vectors.")
     window: int | str | None = setting(
-        None,
-        or_word(whole(1, MAX_WINDOW), "all", "N|all"),
-        "Context words on each side, or all of the line.",
-        "5; all for unordered items",
-    )
-    negative: int = setting(
-        5, whole(1, 1_000), "Noise words a window, for ns.", need=_loss_takes("negative")
-    )
-    ns_exponent: float | None = setting(
-        None,
-        real(-10, 10),
-        "Draw noise words by count to this power.",
-        "0.75; 0 for items",
-        _loss_takes("ns_exponent"),
-    )
-    min_count: int = setting(5, whole(0, 2**63 - 1), "Drop words seen fewer times.")
-    max_vocab: int | None = setting(
-        None, whole(2, 2**31 - 1), "Keep only this many of the commonest words."
+        COMMON, None, _WINDOW, "Context words on each side, or all.", "5; all for unordered items"
     )
     epochs: int | None = setting(
-        None, whole(1, 1_000_000), "Passes over the corpus.", "5 to 50, by corpus size"
+        COMMON, None, whole(1, 1_000_000), "Passes over the corpus.", "5 to 50, by corpus size"
     )
-    lr: float | None = setting(
-        None, real(1e-12, 1e6), "Starting rate; it falls linearly to --min-lr.", "0.05"
+    lr: float | None = setting(COMMON, None, real(1e-12, 1e6), "Initial learning rate.", "0.05")
+    negative: int = setting(
+        COMMON, 5, whole(1, 1_000), "Number of negative samples.", need=_loss_takes("negative")
     )
     sample: float | None = setting(
+        COMMON,
         None,
         real(0, 1),
-        "Thin out words above this frequency; 0 is off.",
-        "0.0003, or more for few words; 0 for items",
+        "Subsampling threshold for frequent words; 0 is off.",
+        "0.0003, or more for a small vocabulary; 0 for items",
     )
-    threads: int | None = setting(None, whole(1, 1_024), "Worker threads.", "the usable cores")
-    seed: int = setting(1, whole(0, 2**64 - 1), "Seed of every random choice.")
-    center: bool = setting(True, SWITCH, "Subtract the mean vector from what is exported.")
-    tokenize: str = setting(
-        "whitespace",
-        choice(("whitespace", "words")),
-        "Split at whitespace, or cut words out of raw text.",
-    )
-    lowercase: bool = setting(False, SWITCH, "Lower-case the text.")
-    encoding: str = setting("utf-8", kinds.ENCODING, "The text's encoding.")
-    encoding_errors: str = setting(
-        "strict", choice(("strict", "replace")), "Refuse invalid bytes, or replace them."
-    )
-    cutoffs: tuple[int, ...] | str = setting(
-        "auto",
-        or_word(kinds.RANKS, "auto", "auto|N,N,..."),
-        "Ranks where adaptive clusters begin.",
-        need=_BANDED,
-    )
-    div: float | None = setting(
-        None,
-        real(1, 1e6),
-        "Narrow each rarer cluster or band by this factor.",
-        "4 with given cut-offs",
-        _BANDED,
-    )
-    adaptive_input: bool = setting(False, SWITCH, "Give rarer words narrower input rows.")
-    subwords: tuple[int, int] | None = setting(
-        None, kinds.LENGTHS, "Also learn character n-grams of these lengths."
-    )
-    buckets: int = setting(
-        2_000_000,
-        whole(1, 2**31 - 1),
-        "Hash buckets for the n-grams.",
-        need=Need(lambda config: config.subwords, "--subwords"),
-    )
-    group_by: Columns | None = setting(
-        None,
-        kinds.COLUMNS,
-        "Read a log: this column names a row's sequence. Several do so together.",
-        need=Need(lambda config: config.item, "--item"),
-    )
-    item: str | None = setting(
-        None,
-        kinds.COLUMN,
-        "The log's column of items.",
-        need=Need(lambda config: config.group_by, "--group-by"),
-    )
-    order_by: Columns | None = setting(
-        None,
-        kinds.COLUMNS,
-        "The log's column of numbers or ISO dates. Further ones break ties.",
-        need=Need(lambda config: config.group_by, "--group-by and --item"),
-    )
-    early_stop: bool = setting(
-        False, SWITCH, "Anneal and end the run once the --valid loss stops falling."
-    )
-    freeze: bool = setting(False, SWITCH, "Keep the vectors of --init fixed.")
-    deterministic: bool = setting(False, SWITCH, "The same bytes for the same seed and threads.")
-    text: Columns | None = setting(
-        None,
-        kinds.COLUMNS,
-        "The column of text in a CSV, TSV, JSON Lines or Parquet table. Several are joined.",
-    )
-    header: bool = setting(
-        True,
-        SWITCH,
-        "Whether a table has a header; if not, its columns are 1, 2...",
-        need=Need(lambda c: c.header or c.text or c.group_by, "--text or --group-by"),
-    )
-    phrases: Phrases | None = setting(
-        None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
-    )
-    min_lr: float = setting(0.0, real(0, 1e6), "The rate at the end of the run.")
-    positions: bool = setting(
-        False,
-        SWITCH,
-        "Learn a weight vector for each position of CBOW's context.",
-        need=Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow"),
-    )
-    weight_decay: float | None = setting(
-        None,
-        real(0, 100),
-        "Over an epoch, shrink the weights by e^(-this x learning rate).",
-        "by corpus size; 0 for ns",
-        Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze"),
-    )
-    tree: str = setting(
-        "huffman",
-        choice(("huffman", "learned")),
-        "For hs: group words by their counts, or by meaning after a pilot run.",
-        need=_loss_takes("tree"),
+    min_count: int = setting(COMMON, 5, whole(0, 2**63 - 1), "Ignore words with a lower count.")
+    threads: int | None = setting(
+        COMMON, None, whole(1, 1_024), "Worker threads (Hogwild).", "the usable cores"
     )
     preset: str | None = setting(
+        COMMON,
         None,
         choice(("best",)),
-        "Blend a skip-gram with a CBOW by positions: better vectors, in three times as long.",
+        "Blend skip-gram with position-weighted CBOW: better vectors, in three times as long.",
+    )
+
+    subwords: tuple[int, int] | None = setting(
+        MODEL, None, kinds.LENGTHS, "Also learn character n-grams of these lengths, as in fastText."
+    )
+    buckets: int = setting(
+        MODEL, 2_000_000, whole(1, 2**31 - 1), "Hash buckets for the n-grams.", need=_SUBWORDS
+    )
+    max_vocab: int | None = setting(MODEL, None, whole(2, 2**31 - 1), "Maximum vocabulary size.")
+    positions: bool = setting(
+        MODEL, False, SWITCH, "Learn position weights for CBOW's context.", need=_CBOW
+    )
+    adaptive_input: bool = setting(MODEL, False, SWITCH, "Give rarer words fewer input dimensions.")
+    min_lr: float = setting(MODEL, 0.0, real(0, 1e6), "Final learning rate; the decay is linear.")
+    weight_decay: float | None = setting(
+        MODEL,
+        None,
+        real(0, 100),
+        "Each epoch multiplies the weights by exp(-this x learning rate).",
+        "by corpus size; 0 for ns",
+        need=_UNFROZEN,
+    )
+    center: bool = setting(MODEL, True, SWITCH, "Subtract the mean from the exported vectors.")
+    seed: int = setting(MODEL, 1, whole(0, 2**64 - 1), "Random seed.")
+    deterministic: bool = setting(
+        MODEL,
+        False,
+        SWITCH,
+        "Avoid Hogwild, so that the same seed and threads give the same bytes.",
+    )
+
+    ns_exponent: float | None = setting(
+        LOSS,
+        None,
+        real(-10, 10),
+        "Draw negative samples in proportion to count to this power.",
+        "0.75; 0 for items",
+        need=_loss_takes("ns_exponent"),
+    )
+    tree: str = setting(
+        LOSS,
+        "huffman",
+        choice(("huffman", "learned")),
+        "Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.",
+        need=_loss_takes("tree"),
+    )
+    cutoffs: tuple[int, ...] | str = setting(
+        LOSS, "auto", _CUTOFFS, "Frequency ranks where adaptive clusters begin.", need=_ADAPTIVE
+    )
+    div: float | None = setting(
+        LOSS,
+        None,
+        real(1, 1e6),
+        "Divide the dimension by this for each rarer adaptive cluster.",
+        "4 with given cut-offs",
+        need=_ADAPTIVE,
+    )
+
+    tokenize: str = setting(
+        TEXT,
+        "whitespace",
+        choice(("whitespace", "words")),
+        "Split at whitespace, or at punctuation too.",
+    )
+    lowercase: bool = setting(TEXT, False, SWITCH, "Lower-case the text.")
+    phrases: Phrases | None = setting(
+        TEXT, None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
+    )
+    text: Columns | None = setting(
+        TEXT, None, kinds.COLUMNS, "Text column of a CSV, TSV, JSON Lines or Parquet; repeatable."
+    )
+    header: bool = setting(
+        TEXT, True, SWITCH, "Without a header, a table's columns are 1, 2...", need=_TABLE
+    )
+    encoding: str = setting(TEXT, "utf-8", kinds.ENCODING, "Character encoding of the text.")
+    encoding_errors: str = setting(
+        TEXT, "strict", choice(("strict", "replace")), "Refuse invalid bytes, or replace them."
+    )
+    rules: int = RULES  # the version of the normalisation rules; no option, but stored models vary
+
+    items: bool = setting(
+        ITEMS, False, SWITCH, "Each line lists items: use the defaults for items."
+    )
+    group_by: Columns | None = setting(
+        ITEMS, None, kinds.COLUMNS, "A log's column of users or sessions; repeatable.", need=_ITEM
+    )
+    item: str | None = setting(ITEMS, None, kinds.COLUMN, "A log's item column.", need=_GROUP_BY)
+    order_by: Columns | None = setting(
+        ITEMS,
+        None,
+        kinds.COLUMNS,
+        "Sort by this column of numbers or ISO dates; repeatable.",
+        need=_LOG,
     )
     direction: str = setting(
-        "both",
-        choice(("both", "forward")),
-        "Predict a token from both sides, or only from those before it.",
+        ITEMS, "both", choice(("both", "forward")), "With forward, only earlier tokens are context."
     )
-    items: bool = setting(False, SWITCH, "Use the defaults of a log for lines or lists of items.")
     max_context: int = setting(
+        ITEMS,
         0,
         whole(0, MAX_WINDOW),
-        "In a larger basket, sample so many others as an item's context; 0 is all.",
+        "Sample at most this many context items from a basket; 0 is all.",
         str(_BASKET_CONTEXT),
-        Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by"),
+        need=_BASKETS,
     )
-    rules: int = RULES  # of spelling. It is no option: only a stored model has earlier ones.
+
+    early_stop: bool = setting(
+        RUN, False, SWITCH, "Anneal the learning rate and stop once the --valid loss stops falling."
+    )
+    freeze: bool = setting(RUN, False, SWITCH, "Keep the vectors of --init fixed.")
 
     def __post_init__(self) -> None:
         kinds.standardise(self)
@@ -256,27 +247,27 @@ class Config:
 
     @property
     def has_baskets(self) -> bool:
-        """Whether the order within a sequence means nothing, as that of a log's rows does not."""
+        """Whether sequences are unordered sets of items, as in a log with no --order-by."""
         trusts_rows = self.direction == "forward" or self.positions or self.group_by is None
         return self.has_whole_baskets or not (self.order_by or trusts_rows)
 
     @property
     def has_whole_baskets(self) -> bool:
-        """Whether, besides, any item of a basket may be the context of any other."""
+        """Whether every item of a basket is context for every other."""
         is_whole = self.window == "all" or (self.window is None and self.group_by is not None)
         return self.has_items and is_whole and not self.order_by
 
     @property
     def shrinks_windows(self) -> bool:
-        """Whether each window draws its radius, to weight near words more."""
+        """Whether windows are dynamic: a random radius for each gives near words more weight."""
         return self.window != "all" and not self.positions
 
     def in_brief(self) -> dict[str, Any]:
-        """The settings for a reader, with the number of the phrases in place of them all."""
+        """The settings for display: phrases are counted, not listed."""
         return asdict(replace(self, phrases=None)) | {"phrases": self.phrases and len(self.phrases)}
 
     def for_other_text(self, settings: Mapping[str, Any]) -> "Config":
-        """To read more text as the corpus was read, unless `settings` differ."""
+        """The settings for reading other text as the corpus was read, overridden by `settings`."""
         given = Config(**settings)
         own = {name: getattr(given, name) for name in (*ENCODING, "threads", *settings)}
         config = replace(self, **own)
@@ -287,7 +278,7 @@ class Config:
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
         config = cls(**options)
-        if config.phrases is not None:  # they only match text that is spelt as theirs was
+        if config.phrases is not None:  # phrases only match text tokenized as their corpus was
             spelling = config.phrases.spelling.items()
             config = replace(config, **{k: v for k, v in spelling if options.get(k) is None})
         if conflict := next(_conflicts(config, options), None):
@@ -298,17 +289,18 @@ class Config:
                 spelt = f"no_{name}" if declaration.default is True else name
                 raise SettingsError(f"{flag(spelt)} needs {need.what}")
         implied = _BEST if config.preset else {}
-        implied = {"max_context": _BASKET_CONTEXT} if config.has_whole_baskets else implied
+        if config.has_whole_baskets:
+            implied = {"max_context": _BASKET_CONTEXT}
         return replace(config, **{k: v for k, v in implied.items() if options.get(k) is None})
 
     def usual_epochs(self, tokens: int) -> int:
         """The default number of epochs for a corpus of this size."""
-        return min(50, max(5, round(10 * _smallness(tokens) * LOSSES[self.loss].epoch_share)))
+        return min(50, max(5, round(10 * _size_factor(tokens) * LOSSES[self.loss].epoch_share)))
 
     def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
-        """These settings with every open choice made. docs/training.md gives the reasons."""
-        decay = _WEIGHT_DECAY[self.arch] * _smallness(tokens)
-        if self.has_items:  # decay blurs the fine likeness of items, and common ones need none
+        """Fill in the defaults that depend on the corpus. docs/training.md gives the reasons."""
+        decay = _WEIGHT_DECAY[self.arch] * _size_factor(tokens)
+        if self.has_items:  # decay blurs similar items together, and frequent items need none
             decay *= min(1, _RARE_ITEM * words / tokens) ** 3
         is_regularised = LOSSES[self.loss].is_normalised and not self.freeze
         chosen = {
@@ -326,9 +318,9 @@ class Config:
 
 if TYPE_CHECKING:
 
-    @dataclass(frozen=True)
+    @dataclass(frozen=True, kw_only=True)
     class Settled(Config):
-        """What `for_corpus` gives. Only the type checker knows it apart, so configs stay equal."""
+        """A Config after `for_corpus`, with no None left in these. At run time it is Config."""
 
         window: int | str = 0
         ns_exponent: float = 0
@@ -341,10 +333,10 @@ if TYPE_CHECKING:
 else:
     Settled = Config
 
-SETTINGS = declared(Config)
+SETTINGS = kinds.declared(Config)
 
 
-def only(*names: str) -> dict[str, Setting]:
+def only(*names: str) -> dict[str, kinds.Setting]:
     return {name: SETTINGS[name] for name in names}
 
 
@@ -355,7 +347,7 @@ def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
 
 
 def in_standard_form(given: Mapping[str, Any]) -> dict[str, Any]:
-    """So that a file which a setting names is read only once: it may be a pipe."""
+    """Parse the values now, so that a file that one names, perhaps a pipe, is read only once."""
     return {name: SETTINGS[name].check(name, value) for name, value in given.items()}
 
 
