@@ -65,5 +65,5 @@ def test_prose_and_sequences_are_read(name, content):
 @pytest.mark.parametrize("format", ["text", "glove", "binary"])
 def test_vectors_are_no_corpus(format):
     random_vectors([f"word{n}" for n in range(200)]).save("v", format)
-    with pytest.raises(w2v.W2VError, match=r"holds vectors|not look like text"):
+    with pytest.raises(w2v.W2VError, match=r"holds vectors|line 2: byte 0x.. is not valid utf-8"):
         w2v.count_words("v")

@@ -101,9 +101,9 @@ def test_an_archive_is_named_and_never_trained_on(errors):
         assert "--encoding" not in str(raised.value)
 
 
-def test_replacing_bytes_is_advised_only_for_text():
+def test_an_invalid_byte_is_refused_with_its_line_and_the_remedy():
     content = io.BytesIO()
     np.save(content, np.random.default_rng(0).random(500))
     Path("c").write_bytes(content.getvalue())
-    with pytest.raises(w2v.W2VError, match=r"does not look like text\.$"):
+    with pytest.raises(w2v.W2VError, match=r"^c, line 1: byte 0x93 is not valid utf-8\. Name its"):
         w2v.count_words("c")

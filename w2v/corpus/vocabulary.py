@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from w2v import files
 from w2v.files import StrPath
-from w2v.runtime.errors import W2VError, warn
+from w2v.runtime.errors import warn
+from w2v.tables.cells import encodable
 from w2v.tables.quoting import quote, unquote
 from w2v.tables.sheets import parse_sheet
 from w2v.tokens.spelling import Tokenizer
@@ -18,7 +19,6 @@ from w2v.tokens.spelling import Tokenizer
 Counts = StrPath | Mapping[str, int]
 
 _ENTRY = re.compile(r"(.*)\s(\d{1,18})\s*")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,45 +52,40 @@ def write_vocabulary(path: StrPath, counts: Iterable[tuple[str, int]]) -> None:
 
 def read_vocabulary(path: Counts, tokenizer: Tokenizer) -> dict[str, int]:
     """The counts in a mapping or a file of `word count` lines, as the tokenizer spells words."""
+    entries = _usable_entries(path) if isinstance(path, str | os.PathLike) else path.items()
     counts: dict[str, int] = {}
-    if not isinstance(path, str | os.PathLike):
-        for word, number in path.items():
-            word = tokenizer.normalize(str(word))
-            counts[word] = counts.get(word, 0) + number
-        return counts
-    for place, (word, count) in enumerate(_entries(path)):
-        if (place, word) != (0, "</s>"):  # word2vec.c's count of line ends
-            word = tokenizer.normalize(word)
-            counts[word] = counts.get(word, 0) + int(count)
-    # word2vec.c splits only at spaces and tabs, and cuts a long word at any byte.
-    unusable = [word for word in counts if not word.strip() or _NOT_UTF8.search(word)]
-    if unusable:
-        warn(
-            f"{path}: passed over {len(unusable):,} word(s) that are only whitespace or not valid "
-            f"UTF-8, such as {unusable[0]!r}"
-        )
-    for word in unusable:
-        del counts[word]
+    for word, count in entries:
+        word = tokenizer.normalize(str(word))
+        counts[word] = counts.get(word, 0) + count
     return counts
 
 
+def _usable_entries(path: StrPath) -> Iterable[tuple[str, int]]:
+    """word2vec.c lists line ends first, splits only at ASCII spaces, and cuts words at any byte."""
+    entries = _entries(path)
+    if entries and entries[0][0] == "</s>":
+        del entries[0]
+    unusable = {word: None for word, _ in entries if not word.strip() or encodable(word) != word}
+    if unusable:
+        warn(
+            f"{path}: passed over {len(unusable):,} word(s) that are only whitespace or not valid "
+            f"UTF-8, such as {next(iter(unusable))!r}"
+        )
+    return [(word, int(count)) for word, count in entries if word not in unusable]
+
+
 def _entries(path: StrPath) -> list[tuple[str, str]]:
-    """In our own layout a word may be any text, so only a file that lacks it is read as a table."""
+    """Read `word count` lines, where a word may be any text; failing that, read a table."""
     text, name = "".join(files.read_text(path, errors="surrogateescape")), files.display_name(path)
-    if "\0" in text:
-        raise W2VError(f"{name} has NUL bytes, as UTF-16 does. Save it as UTF-8.")
     entries = [_ENTRY.fullmatch(line) for line in text.split("\n") if line.strip()]
     is_numbered = (e and re.match(rf"\d*\t|{n} ", e[1]) for n, e in enumerate(entries))
     if all(entries) and not (len(entries) > 1 and all(is_numbered)):
         pairs = [(entry[1].strip(), entry[2]) for entry in entries if entry]
-        # `vocab` prints tabs, and quotes each word that starts with a quote. It once quoted none.
+        # What `w2v vocab` prints has tabs, and quotes around a word that starts with a quote.
         is_quoted = "\t" in text and all(quote(unquote(word)) == word for word, _ in pairs)
         return [(unquote(word), count) for word, count in pairs] if is_quoted else pairs
     sheet = parse_sheet(text, name, _is_entry, "a word and its count", comments=False)
-    sheet.pass_over(sheet.above)
-    if wrong := [row for row in sheet.rows if not _is_entry(row.columns)]:
-        raise sheet.unexpected(wrong[0])
-    return [(row.cells[0], row.cells[1]) for row in sheet.rows]
+    return [(word, count) for word, count in sheet.checked_cells(_is_entry)]
 
 
 def _is_entry(columns: list[str]) -> bool | None:

@@ -25,11 +25,10 @@ _NOT_TEXT = {
     rb"%PDF-\d\.\d\s+%[\x80-\xff]|\xd0\xcf\x11\xe0": "a PDF or Office document. Export its text",
     rb"\x89W2V": "a w2v model",
 }
-_CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
 def is_plain_file(path: StrPath) -> bool:
-    """Whether the bytes on the disk are the content, so that they can be measured or mapped."""
+    """Whether this is a regular, uncompressed file, which can be sized or memory-mapped."""
     if path == "-" or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
     with open(path, "rb") as file:
@@ -59,13 +58,6 @@ def read_bytes(path: StrPath, eager: bool = False) -> Iterator[bytes]:
         raise W2VError(f"cannot read {name}: {cause}") from error
 
 
-def require_text(head: bytes, name: str) -> None:
-    """Refuse the kinds of file that are commonly taken for text, whatever the encoding."""
-    for signature, what in _NOT_TEXT.items():
-        if re.match(signature, head):
-            raise W2VError(f"{name} is not text: it is {what}.")
-
-
 def read_text(
     path: StrPath,
     encoding: str = "utf-8",
@@ -80,14 +72,17 @@ def read_text(
 def decode(
     blocks: Iterator[bytes], name: str, encoding: str, errors: str, remedy: str
 ) -> Iterator[str]:
+    """Decode blocks of bytes. An invalid byte is an error that gives its line and the `remedy`."""
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    head, line = next(blocks, b""), 1
-    require_text(head, name)
+    head = next(blocks, b"")
+    for signature, what in _NOT_TEXT.items():  # errors="replace" would accept these
+        if re.match(signature, head):
+            raise W2VError(f"{name} is not text: it is {what}.")
+    line = 1
 
-    def refuse(problem: str, text_before: str) -> W2VError:
-        place = line + text_before.replace("\r\n", "\n").replace("\r", "\n").count("\n")
-        advice = "It does not look like text." if _looks_binary(head) else remedy
-        return W2VError(f"{name}, line {place}: {problem}. {advice}")
+    def refuse(problem: str, text_before: str = "") -> W2VError:
+        place = line + len(re.findall(r"\r\n?|\n", text_before))
+        return W2VError(f"{name}, line {place}: {problem}. {remedy}")
 
     for block in chain([head], blocks, [b""]):
         try:
@@ -97,17 +92,12 @@ def decode(
             byte = error.object[error.start]
             raise refuse(f"byte 0x{byte:02x} is not valid {encoding}", before) from None
         except UnicodeError as error:
-            raise refuse(str(error), "") from None
-        if errors == "strict" and "\0" in text:
+            raise refuse(str(error)) from None
+        # ASCII text in UTF-16 is also valid UTF-8, so only its NUL bytes give it away.
+        if errors in ("strict", "surrogateescape") and "\0" in text:
             raise refuse("a NUL byte, as in UTF-16 or binary files", text.partition("\0")[0])
         line += text.count("\n")
         yield text.replace("\ufeff", "")
-
-
-def _looks_binary(head: bytes) -> bool:
-    """By its many kinds of control byte. UTF-16 has them too, but starts with a mark or has few."""
-    is_marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return not is_marked and len(set(_CONTROL_BYTES.findall(head[:4096]))) > 6
 
 
 def split_lines(blocks: Iterable[str]) -> Iterator[list[str]]:
@@ -116,14 +106,14 @@ def split_lines(blocks: Iterable[str]) -> Iterator[list[str]]:
     for block in blocks:
         *lines, rest = block.split("\n")
         if lines:
-            lines[0], unfinished = "".join([*unfinished, lines[0]]), []
+            lines[0] = "".join([*unfinished, lines[0]])
+            unfinished = []
             yield lines
         unfinished.append(rest)
     if any(unfinished):
         yield ["".join(unfinished)]
 
 
-def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Each line of a UTF-8 file that is not blank, stripped, with its number."""
-    lines = (line.strip() for block in split_lines(read_text(path)) for line in block)
-    return ((number, line) for number, line in enumerate(lines, 1) if line)
+def read_lines(path: StrPath) -> list[str]:
+    """The stripped lines of a small UTF-8 file, without the blank ones."""
+    return [line.strip() for line in "".join(read_text(path)).split("\n") if line.strip()]

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from w2v.runtime.errors import W2VError
 from w2v.tokens.spelling import Tokenizer, spell_number, tidy
 
-ROWS_PER_BATCH = 1 << 9  # few, so that Python's collector sees them die young
+ROWS_PER_BATCH = 1 << 9  # small, so that rows are freed before the garbage collector scans them
 MAX_ITEM_BYTES = 1 << 14  # enough for any usual URL
 
 
 class Batch(NamedTuple):
-    """Some rows, less the blank ones."""
+    """Consecutive rows, without the blank ones."""
 
     lines: Sequence[int]  # or the rows' numbers, in a table that has no lines
     columns: list[list[str]]  # in the order asked for, with no space around a cell
@@ -39,7 +39,7 @@ def has_lists(cells: Iterable[str]) -> bool:
 
 
 def check_item_lengths(items: Sequence[str], where: str) -> None:
-    """Refuse an item that is too long to keep: skipping it would shrink a catalogue unseen."""
+    """Refuse an item that is too long to keep: skipping it would silently shrink the catalogue."""
     if 4 * max(map(len, items), default=0) <= MAX_ITEM_BYTES:  # UTF-8 takes up to 4 bytes
         return
     for item in items:
@@ -51,6 +51,7 @@ def check_item_lengths(items: Sequence[str], where: str) -> None:
 
 
 def fold(name: str) -> str:
+    """A column's name without differences of case or spacing."""
     return Tokenizer(lowercase=True).spell(name)
 
 
@@ -113,7 +114,7 @@ def join_cells(cells: Sequence[str]) -> str:
 def typed_batch(
     lines: Sequence[int], columns: Iterable[Sequence[Any]], wanted: Sequence[str], where: str
 ) -> Batch:
-    """`where` is the table's name and its word for a row, for a message."""
+    """Convert typed columns to text. `where` starts an error message, as in "a.jsonl, line"."""
     spelt: list[list[str]] = []
     for column, values in zip(wanted, columns, strict=True):
         spelt.append(cells := list[str]())

@@ -19,7 +19,7 @@ _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".
 
 
 class Layout(Protocol):
-    """How a table's file is to be read, as a `Config` says it."""
+    """The settings of a `Config` that say how to read a table."""
 
     @property
     def header(self) -> bool: ...
@@ -47,9 +47,10 @@ def read_columns(
     skipped = 0
     for lines, columns in _all_rows(table, wanted, layout):
         if not all(map(all, columns[:needed])):
-            whole = list(map(all, zip(*columns[:needed], strict=True)))
-            skipped += whole.count(False)
-            lines, columns = [*compress(lines, whole)], [[*compress(c, whole)] for c in columns]
+            is_filled = list(map(all, zip(*columns[:needed], strict=True)))
+            skipped += is_filled.count(False)
+            lines = list(compress(lines, is_filled))
+            columns = [list(compress(column, is_filled)) for column in columns]
         if lines:
             yield Batch(lines, columns)
     if skipped:
@@ -100,7 +101,7 @@ def _part_rows(part: Part, wanted: Sequence[str], layout: Layout) -> Iterator[Ba
 def _file_rows(
     path: StrPath, wanted: Sequence[str], layout: Layout, may_be_empty: bool = False
 ) -> Iterator[Batch]:
-    """A file's content tells its kind, so that a pipe needs no name."""
+    """The format is detected from the content, since a pipe has no extension."""
     name, blocks = files.display_name(path), files.read_bytes(path)
     head = next(blocks, b"")
     if may_be_empty and not head.strip():

@@ -1,4 +1,4 @@
-"""Cutting lines into cells.
+"""Splitting lines of CSV or TSV into cells.
 
 A cell is quoted only if it is well formed: it starts and ends with a quote, and doubles those
 within. So `"Weird Al" Yankovic` is plain text. Plain TSV has no quoting at all, and there a stray
@@ -47,10 +47,11 @@ class Cutter:
     def __init__(
         self, blocks: Iterable[list[str]], delimiter: str, width: int, name: str, line: int = 1
     ) -> None:
-        self._blocks, self._delimiter, self._width = iter(blocks), delimiter, width
-        self._name, self._line = name, line
-        self._lines: list[str] = []
-        self._at = 0
+        self._blocks = iter(blocks)
+        self._delimiter, self._width, self._name = delimiter, width, name
+        self._lines: list[str] = []  # a buffer
+        self._at = 0  # the next line's index in the buffer
+        self._line = line  # and its number in the file
         self._has_line_breaks = False  # some cell so far certainly spans lines
         self._has_bare_quotes = False  # some cell holds a quote that no CSV writer would leave bare
         self._closing = re.compile(f'" *(?={re.escape(delimiter)}|$)')
@@ -65,9 +66,9 @@ class Cutter:
             starts, rows = [], []
             try:
                 while self._line < first + len(lines):
-                    start, cells = self._line, self._cut_one()
+                    start = self._line
+                    rows.append(self._cut_one())
                     starts.append(start)
-                    rows.append(cells)
             except W2VError:
                 yield Rows(starts, rows)  # the rows before a bad one are good
                 raise
@@ -81,7 +82,8 @@ class Cutter:
         return self._lines[self._at + ahead]
 
     def _advance(self, count: int) -> None:
-        self._at, self._line = self._at + count, self._line + count
+        self._at += count
+        self._line += count
 
     def _cut_in_bulk(self, lines: list[str]) -> list[list[str]] | None:
         """The usual case: each line is a row, and every quote is in order."""
@@ -97,7 +99,9 @@ class Cutter:
         return None
 
     def _cut_one(self) -> list[str]:
-        cells, text, at, used = list[str](), self._lines[self._at], 0, 1
+        cells: list[str] = []
+        text = self._lines[self._at]
+        at, used = 0, 1  # the position in `text`, and the lines that the row has taken
         while at <= len(text):
             opening = _OPENING.match(text, at)
             if quoted := opening and self._quoted(text, opening.end(), used, len(cells)):
@@ -113,8 +117,10 @@ class Cutter:
     def _quoted(
         self, text: str, at: int, used: int, column: int
     ) -> tuple[str, str, int, int] | None:
-        """The cell, the line that it ends in, where, and the row's lines so far; if it is one."""
-        is_strict, parts, later = self._delimiter in _ALWAYS_QUOTED, [], list[str]()
+        """(cell, its last line, its end there, lines used); None if it is not well formed."""
+        is_strict = self._delimiter in _ALWAYS_QUOTED
+        parts: list[str] = []  # of the cell, one for each line
+        later: list[str] = []  # the lines after the first
         while True:
             end = _INSIDE.match(text, at).end()  # type: ignore[union-attr]
             parts.append(text[at:end])
@@ -124,7 +130,8 @@ class Cutter:
             text, at = following, 0
             if not is_strict and len(later) == _LINES_TO_JUDGE and self._are_rows(later, column):
                 return None  # no cell holds so many rows of its own table
-        closing, cell = self._closing.match(text, end), "\n".join(parts).replace('""', '"')
+        closing = self._closing.match(text, end)
+        cell = "\n".join(parts).replace('""', '"')
         if not closing and is_strict and (later or end == len(text)):
             raise W2VError(
                 f"{self._name}, line {self._line + used - 1:,}: the cell that starts with "
@@ -143,20 +150,20 @@ class Cutter:
                 raise W2VError(
                     f"{self._name}, line {self._line:,}: the quote before {parts[0][:30]!r} closes "
                     f"{len(later):,} line(s) later, and those lines could be rows or part of the "
-                    "cell. Mend the quotes, or save the table as JSON Lines or Parquet."
+                    "cell. Fix the quotes, or save the table as JSON Lines or Parquet."
                 )
         self._has_line_breaks |= bool(later)
         return _unquoted(cell), text, closing.end(), used + len(later)
 
     def _are_rows(self, later: list[str], column: int) -> bool:
         """Whether the lines after a quote that opens in this column could be whole rows."""
-        opening, mark = self._lines[self._at], self._delimiter
-        if self._has_line_breaks or self._width < 2 or opening.count(mark) < self._width - 1:
+        opening, delimiter = self._lines[self._at], self._delimiter
+        if self._has_line_breaks or self._width < 2 or opening.count(delimiter) < self._width - 1:
             return False
         filled = [line for line in later if line.strip()]
-        whole = [line for line in filled if line.count(mark) == self._width - 1]
-        if mark in _ALWAYS_QUOTED and mark + " " not in opening.partition('"')[0]:
-            whole = [line for line in whole if mark + " " not in line]  # those are sentences
+        whole = [line for line in filled if line.count(delimiter) == self._width - 1]
+        if delimiter in _ALWAYS_QUOTED and delimiter + " " not in opening.partition('"')[0]:
+            whole = [line for line in whole if delimiter + " " not in line]  # those are sentences
         if column and opening[0] == '"':  # the rows' first cells are quoted, and theirs are not
             return False
         if column and opening[0].isdigit() and not any(line[0].isdigit() for line in whole):

@@ -1,4 +1,4 @@
-"""Which delimiter a table has, and where it starts: under the reading that fits the most rows."""
+"""Detecting a table's delimiter and first row: each is tried, and the best fit wins."""
 
 import re
 from collections import Counter
@@ -13,8 +13,8 @@ from w2v.tokens.spelling import tidy
 
 SAMPLE_LINES = 200
 
-# A reader says what it is looking for by a row's shape: equal for rows that are alike, and None
-# for one that is of no use to it.
+# Describes the rows that a caller expects: it gives equal values for rows that are alike, and None
+# for a row that cannot be data.
 Shape = Callable[[list[str]], Hashable | None]
 
 is_number = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
@@ -31,10 +31,10 @@ class Row(NamedTuple):
         return list(filter(None, self.columns))
 
 
-class Reading(NamedTuple):
+class Dialect(NamedTuple):
     delimiter: str
     index_columns: int
-    rows: list[Row]  # of the sample, less blank ones
+    rows: list[Row]  # the sample, without blank rows
     first: int  # in `rows`: the first of the usual shape
     fitting: int  # how many have that shape
 
@@ -55,26 +55,27 @@ def sample_rows(lines: list[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def best_reading(
+def best_dialect(
     lines: list[str], shape: Shape, delimiters: Iterable[str] = DELIMITERS, indexed: bool = False
-) -> Reading | None:
+) -> Dialect | None:
     """None if no row has a shape. If `indexed`, columns that only number the rows are left out."""
-    readings = []
+    dialects = []
     for delimiter in delimiters:
         rows = sample_rows(lines, delimiter)
-        for skipped in range(_MOST_INDEX_COLUMNS * indexed, -1, -1):
+        for skipped in range(_MOST_INDEX_COLUMNS if indexed else 0, -1, -1):
             shapes = [shape(row.columns[skipped:]) for row in rows]
             for usual, count in Counter(s for s in shapes if s is not None).most_common(1):
-                reading = Reading(delimiter, skipped, rows, shapes.index(usual), count)
+                dialect = Dialect(delimiter, skipped, rows, shapes.index(usual), count)
                 data = [row for row, found in zip(rows, shapes, strict=True) if found == usual]
-                if all(_is_index(reading, data, column) for column in range(skipped)):
-                    readings.append(reading)
-    return max(readings, key=lambda reading: reading.fitting, default=None)
+                if all(_is_index(dialect, data, column) for column in range(skipped)):
+                    dialects.append(dialect)
+    return max(dialects, key=lambda dialect: dialect.fitting, default=None)
 
 
-def _is_index(reading: Reading, data: list[Row], column: int) -> bool:
-    """By its name; or, where it has none, by its rising whole numbers."""
-    cells, above = [row.columns[column] for row in data], reading.rows[: reading.first]
+def _is_index(dialect: Dialect, data: list[Row], column: int) -> bool:
+    """Whether a column only numbers the rows, judged by its name or its increasing integers."""
+    cells = [row.columns[column] for row in data]
+    above = dialect.rows[: dialect.first]
     if above and len(above[-1].columns) == len(data[0].columns) and len(above[-1].cells) > 1:
         return bool(names_an_index(above[-1].columns[column]))
     if len(cells) > 1 and names_an_index(cells[0]):  # a header that has the shape of a row

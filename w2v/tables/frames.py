@@ -73,11 +73,12 @@ def _arrow_batches(
     batches: Any, chosen: list[str], wanted: Sequence[str], name: str
 ) -> Iterator[Batch]:
     def values(column: Any) -> list[Any]:
-        """Python's times hold no nanoseconds, so Arrow spells those."""
+        """Arrow formats the timestamps, since Python's datetime would lose their nanoseconds."""
         is_time = str(column.type).startswith("timestamp")
         return (column.cast("string") if is_time else column).to_pylist()
 
     first = 1
     for batch in batches:
-        rows, first = range(first, first + batch.num_rows), first + batch.num_rows
+        rows = range(first, first + batch.num_rows)
+        first = rows.stop
         yield typed_batch(rows, (values(batch[label]) for label in chosen), wanted, f"{name}, row")

@@ -7,11 +7,11 @@ from w2v import files
 from w2v.runtime.errors import W2VError
 from w2v.tables.cells import Batch, find_columns, fold, numbered
 from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, WHOLE_LINE, Cutter
-from w2v.tables.detection import SAMPLE_LINES, Reading, best_reading, sample_rows
+from w2v.tables.detection import SAMPLE_LINES, Dialect, best_dialect, sample_rows
 from w2v.tables.missing import ColumnCleaner, quotes_all_text
 
-_MARKS = DELIMITERS.strip(" ")
-_MOSTLY = 0.8
+_NOT_SPACE = DELIMITERS.strip(" ")
+_MOSTLY = 0.8  # of the rows must have the same width for a delimiter to be accepted
 
 
 def delimited_columns(
@@ -21,11 +21,14 @@ def delimited_columns(
     while len(top) < SAMPLE_LINES and (block := next(blocks, None)):
         top += block
     if has_header:
-        reading = _find_header(top[:SAMPLE_LINES], wanted, name)
-        (line, header), delimiter = reading.rows[reading.first], reading.delimiter
-        header = [""] * _lacks_index_name(reading, top[line - 1]) + header
+        dialect = _find_header(top[:SAMPLE_LINES], wanted, name)
+        delimiter = dialect.delimiter
+        line, header = dialect.rows[dialect.first]
+        if _lacks_index_name(dialect, top[line - 1]):
+            header = ["", *header]
     else:
-        line, (delimiter, header) = 1, _find_width(top[:SAMPLE_LINES])
+        line = 1
+        delimiter, header = _find_width(top[:SAMPLE_LINES])
     places, width = find_columns(header, wanted, name), len(header)
     delimiter = delimiter if width > 1 else WHOLE_LINE
     is_text_quoted = quotes_all_text(top[line - 1], delimiter)
@@ -45,23 +48,23 @@ def delimited_columns(
         yield Batch(lines, columns)
 
 
-def _find_header(top: list[str], wanted: Sequence[str], name: str) -> Reading:
+def _find_header(top: list[str], wanted: Sequence[str], name: str) -> Dialect:
     """The first row that, cut at some delimiter, has all the columns."""
     names = set(map(fold, wanted))
 
     def has_all(cells: list[str]) -> bool | None:
         return names <= set(map(fold, cells)) or None
 
-    has_marks = any(mark in line for line in top[:1] for mark in _MARKS)
-    reading = best_reading(top[:1], has_all, _MARKS if has_marks else DELIMITERS)
-    if not reading and not all(map(str.isdecimal, wanted)):  # any row of ids may hold a 1 and a 2
-        reading = best_reading(top, has_all, _MARKS)
-    if not reading:  # show the columns of the first row that has the most of them filled
-        usual = best_reading(top, _width, _MARKS)
+    has_marks = any(mark in line for line in top[:1] for mark in _NOT_SPACE)
+    dialect = best_dialect(top[:1], has_all, _NOT_SPACE if has_marks else DELIMITERS)
+    if not dialect and not all(map(str.isdecimal, wanted)):  # any row of ids may hold a 1 and a 2
+        dialect = best_dialect(top, has_all, _NOT_SPACE)
+    if not dialect:  # show the columns of the first row that has the most of them filled
+        usual = best_dialect(top, _width, _NOT_SPACE)
         rows = usual.rows if usual else sample_rows(top, WHOLE_LINE)
         find_columns(max((row.cells for row in rows), key=len, default=[]), wanted, name)
         raise W2VError(f"{name} has no header in its first line. Pass --no-header.")
-    return reading._replace(rows=sample_rows(top, reading.delimiter))
+    return dialect._replace(rows=sample_rows(top, dialect.delimiter))
 
 
 def _width(cells: list[str]) -> int | None:
@@ -70,18 +73,18 @@ def _width(cells: list[str]) -> int | None:
 
 def _find_width(top: list[str]) -> tuple[str, list[str]]:
     """The delimiter that gives most rows one width, and the names of so many columns."""
-    for delimiters in ("\t", [DOUBLE_COLON, *_MARKS], " "):
-        found = best_reading(top, _width, delimiters)
+    for delimiters in ("\t", [DOUBLE_COLON, *_NOT_SPACE], " "):
+        found = best_dialect(top, _width, delimiters)
         if found and found.fitting >= _MOSTLY * len(found.rows):
             return found.delimiter, numbered(len(found.rows[found.first].columns))
-    return WHOLE_LINE, numbered(any(top))
+    return WHOLE_LINE, numbered(1 if any(top) else 0)
 
 
-def _lacks_index_name(reading: Reading, header_line: str) -> bool:
+def _lacks_index_name(dialect: Dialect, header_line: str) -> bool:
     """R writes a number before each row, and no name for those in the header."""
-    header, *rows = (row.columns for row in reading.rows[reading.first :])
+    header, *rows = (row.columns for row in dialect.rows[dialect.first :])
     numbers = {row[0] for row in rows if len(row) == len(header) + 1 and row[0].isdecimal()}
-    could_be_r = reading.delimiter.isspace() or header_line.startswith('"')
+    could_be_r = dialect.delimiter.isspace() or header_line.startswith('"')
     return could_be_r and len(numbers) == len(rows) and any(row[-1] for row in rows)
 
 
@@ -89,7 +92,6 @@ def _fitted(line: int, row: list[str], width: int, name: str) -> list[str]:
     if "".join(row[width:]).strip():
         raise W2VError(
             f"{name}, line {line:,}: the row has more cells than the header or the other rows, "
-            f"which have {width}. "
-            "Check its quotes."
+            f"which have {width}. Check its quotes."
         )
     return row + [""] * (width - len(row))

@@ -10,14 +10,14 @@ from w2v import files
 from w2v.runtime.errors import W2VError
 from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, typed_batch
 
-_SAMPLED = 2_000  # records, among which a column must appear
+_SAMPLED = 2_000  # a wanted field must appear within this many records
 
 looks_like_json = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:').match
 _ARRAY_START = re.compile(r'\s*\[\s*("(?:[^"\\\n]|\\.)*"|-?\d+)\s*,')
 
 
 def starts_an_array(head: str) -> bool:
-    """Whether the first line is a JSON array, as far as it is in sight."""
+    """Whether the first line is a JSON array, as far as `head` shows."""
     if not (start := _ARRAY_START.match(head)):
         return False
     rest, line_end, _ = head[start.end() :].partition("\n")
@@ -55,6 +55,6 @@ def _records(
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", error)
             is_document = line.strip() == "{" or line.lstrip().startswith("[")
-            hint = " Write one object to a line, as `jq -c '.[]'` does." * is_document
+            hint = " Write one object to a line, as `jq -c '.[]'` does." if is_document else ""
             raise W2VError(f"{name}, line {number:,}: not JSON Lines ({cause}).{hint}") from None
         yield number, record

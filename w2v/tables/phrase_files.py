@@ -11,7 +11,7 @@ from w2v.files.container import newer
 from w2v.tables.detection import is_number
 from w2v.tables.sheets import parse_sheet
 
-VERSION = 2  # the first has no heading
+VERSION = 2  # version 1 has no heading line
 _HEADING = re.compile(r"(?m)^.{0,9}#\W*w2v\W+phrases\W+version\W+(\d{1,9}).*")
 _FLAGS = {"tokenize": "--tokenize words", "lowercase": "--lowercase"}
 
@@ -56,10 +56,7 @@ def load_phrases(path: StrPath) -> list[Phrase]:
     if not all(map(_is_phrase, rows)):  # a word may be any text, unless a spreadsheet saved it
         expected = "a pass, two words and a score"
         sheet = parse_sheet(text, files.display_name(path), _is_phrase, expected)
-        sheet.pass_over(sheet.above)
-        if wrong := [row for row in sheet.rows if not _is_phrase(row.columns)]:
-            raise sheet.unexpected(wrong[0])
-        rows = [row.cells for row in sheet.rows]
+        rows = sheet.checked_cells(_is_phrase)
     phrases = (Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows)
     return PhraseList(phrases, "--tokenize" in heading, "--lowercase" in heading)
 
@@ -71,8 +68,9 @@ def _is_phrase(columns: list[str]) -> bool | None:
 
 
 def read_stop_words(path: StrPath) -> list[str]:
-    """Words parted by spaces, commas or semicolons, less `# comments`. A lone mark is a word."""
-    fields = (
-        f for _, line in files.read_lines(path) for f in re.sub(r"^#.+|\s#.*", "", line).split()
-    )
-    return [word for field in fields for word in re.findall(r'[^,;"]+', field) or [field]]
+    """Words between spaces, commas or semicolons, without `# comments`. A lone comma is a word."""
+    words: list[str] = []
+    for line in files.read_lines(path):
+        for field in re.sub(r"^#.+|\s#.*", "", line).split():
+            words += re.findall(r'[^,;"]+', field) or [field]
+    return words

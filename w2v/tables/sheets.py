@@ -8,7 +8,7 @@ from w2v import files
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.delimited import Cutter
-from w2v.tables.detection import SAMPLE_LINES, Row, Shape, best_reading, is_number, rows_of
+from w2v.tables.detection import SAMPLE_LINES, Row, Shape, best_dialect, is_number, rows_of
 
 _MOST_TITLE_ROWS = 3
 _COMMENT = re.compile(r'\s*"*#')
@@ -33,8 +33,16 @@ class Sheet:
         """A few rows above the data are a title or a header; more are an error."""
         if len(headings) > _MOST_TITLE_ROWS:
             raise self.unexpected(headings[0])
-        for line, heading in ((row.line, " ".join(row.cells)[:60]) for row in headings):
-            warn(f"{self.name}, line {line}: {heading!r} is taken as a heading")
+        for row in headings:
+            heading = " ".join(row.cells)[:60]
+            warn(f"{self.name}, line {row.line}: {heading!r} is taken as a heading")
+
+    def checked_cells(self, shape: Shape) -> list[list[str]]:
+        """Each row's filled cells. A row that does not have the shape is an error."""
+        self.pass_over(self.above)
+        if wrong := [row for row in self.rows if not shape(row.columns)]:
+            raise self.unexpected(wrong[0])
+        return [row.cells for row in self.rows]
 
     def unexpected(self, row: Row, hint: str = "", expected: str = "") -> W2VError:
         found, expected = " | ".join(row.cells)[:80], expected or self.expected
@@ -42,7 +50,7 @@ class Sheet:
 
 
 def read_sheet(path: StrPath, shape: Shape, expected: str) -> Sheet:
-    """The rows that are not blank or `#` comments, less any columns that only number them."""
+    """The rows that are not blank or `#` comments, without any index columns."""
     return parse_sheet("".join(files.read_text(path)), files.display_name(path), shape, expected)
 
 
@@ -51,15 +59,17 @@ def parse_sheet(text: str, name: str, shape: Shape, expected: str, comments: boo
     lines = ["" if comments and _COMMENT.match(line) else line for line in lines]
     if not (filled := [number for number, line in enumerate(lines) if line.strip()]):
         raise W2VError(f"{name} is empty")
-    reading = best_reading(lines[: filled[:SAMPLE_LINES][-1] + 1], shape, indexed=True)
-    if not reading:
+    dialect = best_dialect(lines[: filled[:SAMPLE_LINES][-1] + 1], shape, indexed=True)
+    if not dialect:
         raise Sheet(name, expected, [], []).unexpected(Row(filled[0] + 1, [lines[filled[0]]]))
-    first, skipped = reading.rows[reading.first], reading.index_columns
+    first, skipped = dialect.rows[dialect.first], dialect.index_columns
     above, rows = list[Row](), list[Row]()
-    for row in rows_of(Cutter([lines], reading.delimiter, len(first.columns), name)):
+    for row in rows_of(Cutter([lines], dialect.delimiter, len(first.columns), name)):
         is_above = row.line < first.line
         has_index = len(row.columns) >= len(first.columns) if is_above else len(row.columns) > 1
-        if (row := Row(row.line, row.columns[skipped * has_index :])).cells:  # R names no index
+        if has_index:  # R's header has no cell for the index
+            row = Row(row.line, row.columns[skipped:])
+        if row.cells:
             (above if is_above else rows).append(row)
     if _names_columns(rows[0].cells, [row.cells for row in rows[1:50] if shape(row.columns)]):
         above.append(rows.pop(0))
@@ -67,7 +77,7 @@ def parse_sheet(text: str, name: str, shape: Shape, expected: str, comments: boo
 
 
 def _names_columns(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row of the data's shape looks like names, in a way that those below it do not."""
+    """Whether the first row is a header: it shows a sign of one, and the rows below do not."""
     if cells == list(map(str, range(len(cells)))):  # as pandas names them
         return bool(below) and not all(map(is_number, below[0]))
     signs = (

@@ -1,4 +1,4 @@
-"""Small files of words: a list to choose among, a history, four lists for a test, and pairs."""
+"""Small files of words: a plain list, a history of items, WEAT's four lists, and word pairs."""
 
 import json
 import re
@@ -23,24 +23,24 @@ Labelled = list[tuple[str, list[str]]]  # lists of words, each after its label, 
 
 
 def cells_of(line: str, known: Container[str], count: int) -> list[str]:
-    """The line's first `count` cells, cut where that gives known words: an item may hold commas."""
-    ways = (row.cells[:count] for mark in "\t;, " for row in sample_rows([line], mark))
-    enough = [cells for cells in ways if len(cells) == count]
+    """The line's first `count` cells, split at the delimiter that gives the most known words."""
+    splits = (row.cells[:count] for mark in "\t;, " for row in sample_rows([line], mark))
+    enough = [cells for cells in splits if len(cells) == count]
     return max(enough, key=lambda cells: sum(cell in known for cell in cells), default=[])
 
 
 def items_of(line: str, known: Container[str]) -> list[str]:
-    """A line's items: between its tabs if it has any, and else as gives the most known ones."""
+    """A line's items: split at tabs if it has any, or else so that the most are known."""
     marks = "\t" if "\t" in line or line.strip() in known else ",; "
     if marks != "\t" and not re.search('[,;"]', line):
         return line.split()
-    ways = [row.cells for mark in marks for row in sample_rows([line], mark)]
-    return max(ways, key=lambda cells: sum(cell in known for cell in cells), default=line.split())
+    splits = [row.cells for mark in marks for row in sample_rows([line], mark)]
+    return max(splits, key=lambda cells: sum(cell in known for cell in cells), default=line.split())
 
 
 def read_words(path: StrPath, known: Container[str]) -> list[str]:
     """A word to a line, perhaps before other columns; or else one line of them all."""
-    lines = [line for _, line in files.read_lines(path)]
+    lines = files.read_lines(path)
     if len(lines) == 1 and lines[0] not in known and unquote(lines[0]) not in known:
         return _WORD.findall(lines[0])
     firsts = ([line] if line in known else cells_of(line, known, 1) for line in lines)
@@ -53,7 +53,8 @@ def read_four_lists(path: StrPath) -> list[list[str]]:
     lines = [line.strip("\r ") for line in text.split("\n") if not re.match(r'\s*"?#', line)]
     text = "\n".join(lines).strip("\n")
     found = _json_lists(text, name) if _JSON.match(text) else _text_lists(text, name)
-    letters, lists = [label.strip('": ').upper() for label, _ in found], [w for _, w in found]
+    letters = [label.strip('": ').upper() for label, _ in found]
+    lists = [words for _, words in found]
     if sorted(letters) == [*"ABXY"]:
         lists = [lists[letters.index(letter)] for letter in "XYAB"]
     if len(lists) != 4 or not all(lists):
@@ -120,11 +121,8 @@ def _column_names(top: list[Row], is_one_paragraph: bool) -> list[str]:
 
 def read_pairs(path: StrPath) -> list[tuple[str, str]]:
     """Two words to a row, perhaps with a weight, which is not used."""
-    sheet = read_sheet(path, _is_pair, "two words")
-    sheet.pass_over(sheet.above)
-    if wrong := [row for row in sheet.rows if not _is_pair(row.columns)]:
-        raise sheet.unexpected(wrong[0])
-    return [(row.cells[0], row.cells[1]) for row in sheet.rows]
+    rows = read_sheet(path, _is_pair, "two words").checked_cells(_is_pair)
+    return [(cells[0], cells[1]) for cells in rows]
 
 
 def _is_pair(columns: list[str]) -> bool | None:
