@@ -60,7 +60,7 @@ def _numbers(text: str) -> list[float]:
 @options.text_output
 @click.option(
     "--scoring",
-    type=click.Choice(list(PHRASE_THRESHOLDS)),
+    type=click.Choice([*PHRASE_THRESHOLDS]),
     default="word2phrase",
     help="Bigram score.",
 )
@@ -84,24 +84,23 @@ def phrases(
     from w2v.corpus.phrases import pass_thresholds
     from w2v.tables.phrase_files import read_stop_words
 
-    paths, scoring = options.or_stdin(corpus), options.given(chosen)
-    reading = {
-        name: scoring.pop(name) for name in (*settings.READING, "temp_dir") if name in scoring
-    }
+    paths = options.or_stdin(corpus)
+    given = options.given(chosen)
+    reading = {k: v for k, v in given.items() if k in (*settings.READING, "temp_dir")}
+    scoring = {k: v for k, v in given.items() if k not in reading}
     if apply is not None and (scoring or save):
-        raise click.UsageError(
-            "--apply learns nothing, so it takes no scoring options and no --save"
-        )
+        raise click.UsageError("--apply learns nothing, so it takes no scoring options or --save")
     pass_thresholds(chosen["scoring"], chosen["threshold"], chosen["passes"])
     if "stop_words" in scoring:
         scoring["stop_words"] = read_stop_words(scoring["stop_words"])
-    saved = w2v.load_phrases(apply) if apply is not None else None
-    reading = getattr(saved, "spelling", {}) | reading  # so that the text is read only once
-    text = w2v.PhraseText(paths, progress=progress_display(), **reading)
-    if saved is None:
+    if apply is None:
+        text = w2v.PhraseText(paths, progress=progress_display(), **reading)
         found = text.learn(**scoring)
     else:
-        text.join(found := saved)
+        found = w2v.load_phrases(apply)
+        reading = getattr(found, "spelling", {}) | reading  # so that the text is read only once
+        text = w2v.PhraseText(paths, progress=progress_display(), **reading)
+        text.join(found)
     files.write_each(
         (output, lambda path: files.write_text(path, text.text())),
         (save, lambda path: w2v.save_phrases(found, path)),

@@ -47,10 +47,9 @@ class _Bars(Progress):
     def start(self, stage: str, total: int | None, unit: str) -> None:
         from tqdm import tqdm
 
-        scaled, spaced = unit in ("B", "words", "rows"), unit if unit == "B" else f" {unit}"
-        self._bar = tqdm(
-            desc=stage, total=total, unit=spaced, unit_scale=scaled, leave=False, dynamic_ncols=True
-        )
+        units: dict[str, Any] = {"unit": unit if unit == "B" else f" {unit}"}
+        units["unit_scale"] = unit in ("B", "words", "rows")
+        self._bar = tqdm(desc=stage, total=total, leave=False, dynamic_ncols=True, **units)
 
     def update(self, done: int, **figures: float) -> None:
         self._bar.set_postfix_str(_describe(figures), refresh=False)
@@ -68,14 +67,11 @@ class _Lines(Progress):
 
     def update(self, done: int, **figures: float) -> None:
         if done and (now := time.monotonic()) > self._last + _SECONDS_BETWEEN_LINES:
-            self._last, speed = now, done / (now - self._started)
-            parts = [f"{done:,} {self._unit}", f"{speed:,.1f} {self._unit}/s", _describe(figures)]
-            if self._total:
-                parts = [
-                    f"{done / self._total:.0%}",
-                    *parts[1:],
-                    f"{(self._total - done) / speed:,.0f} s left",
-                ]
+            self._last = now
+            speed = done / (now - self._started)
+            amount = f"{done / self._total:.0%}" if self._total else f"{done:,} {self._unit}"
+            left = f"{(self._total - done) / speed:,.0f} s left" if self._total else ""
+            parts = [amount, f"{speed:,.1f} {self._unit}/s", _describe(figures), left]
             say(f"{self._stage}: {', '.join(filter(None, parts))}")
 
 
@@ -102,20 +98,22 @@ def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
         while lines := ["\t".join(map(quote, row)) + "\n" for row in islice(cells, 1000)]:
             sys.stdout.write("".join(lines))
     elif body := [list(map(escape_controls, row)) for row in cells]:
-        from wcwidth import wcswidth
+        import tabulate
 
-        columns = list(zip(header, *body, strict=True))
-        widths = [max(map(wcswidth, column)) for column in columns]
-        numeric = [all(cell[:1] in "-~0123456789" for cell in column[1:]) for column in columns]
-        for row in [header, *body]:
-            gaps = (" " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True))
-            padded = zip(row, gaps, numeric, strict=True)
-            print(
-                "  ".join(
-                    gap + cell if right else cell + gap for cell, gap, right in padded
-                ).rstrip()
-            )
+        tabulate.MIN_PADDING = 0
+        is_numeric = (all(c[:1] in "-~0123456789" for c in col) for col in zip(*body, strict=True))
+        sides = ["right" if numeric else "left" for numeric in is_numeric]
+        print(tabulate.tabulate(body, header, "plain", colalign=sides, disable_numparse=True))
     sys.stdout.flush()
+
+
+def print_result(
+    as_json: bool, document: object, header: Sequence[str], rows: Iterable[Row]
+) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        print_rows(header, rows)
 
 
 def _cell(value: object) -> str:
@@ -125,5 +123,5 @@ def _cell(value: object) -> str:
     return text if text.isprintable() else text.translate(_ESCAPES)
 
 
-def percent(share: float | None) -> str | None:
-    return None if share is None else f"{share:.2%}"
+def percent(fraction: float | None) -> str | None:
+    return None if fraction is None else f"{fraction:.2%}"

@@ -8,7 +8,7 @@ import click
 import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import percent, print_json, print_rows, progress_display
+from w2v.cli.display import percent, print_result, progress_display
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
@@ -46,15 +46,11 @@ def analogies(
     log.info(
         f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
     )
-    if as_json:
-        print_json(scores.as_dict())
-        return
-    counts = [(c.name, c) for c in (*scores.sections, scores.semantic, scores.syntactic)]
-    rows = [
-        (name, c.correct, c.answered, c.total, percent(c.accuracy))
-        for name, c in (*counts, ("total", scores))
-    ]
-    print_rows(("section", "correct", "answered", "asked", "accuracy"), rows)
+    sections = [(s.name, s) for s in (*scores.sections, scores.semantic, scores.syntactic)]
+    sections.append(("total", scores))
+    rows = [(name, s.correct, s.answered, s.total, percent(s.accuracy)) for name, s in sections]
+    header = ("section", "correct", "answered", "asked", "accuracy")
+    print_result(as_json, scores.as_dict(), header, rows)
 
 
 @command("w2v eval similarity vectors.vec simlex999")
@@ -74,7 +70,8 @@ def similarity(
     store = w2v.load(vectors, top=top, encoding=encoding)
     record = asdict(w2v.evaluate_similarity(store, pairs, top=top, **chosen))
     log.info(f"The ratings are column {record['column']!r}; --score chooses another")
-    _print_record({k: v for k, v in record.items() if as_json or k != "column"}, as_json)
+    rows = [(name, value) for name, value in record.items() if name != "column"]
+    print_result(as_json, record, ("measure", "value"), rows)
 
 
 @command("w2v eval perplexity model.w2v held-out.txt")
@@ -91,7 +88,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     result = w2v.evaluate_perplexity(
         w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
     )
-    _print_record(asdict(result), as_json)
+    print_result(as_json, asdict(result), ("measure", "value"), asdict(result).items())
 
 
 @command("w2v eval next-item items.w2v later-orders.csv -k 10", name="next-item")
@@ -111,16 +108,12 @@ def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any)
     scores = w2v.evaluate_next_item(
         w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
     )
-    if as_json:
-        print_json(asdict(scores))
-    else:
-        rows = [(name, *astuple(ranking)) for name, ranking in scores.methods.items()]
-        print_rows(("method", f"hit@{scores.k}", f"MRR@{scores.k}", "coverage", "catalogue"), rows)
-    verdict = (
-        f"The {scores.best} baseline wins: the vectors do not beat it"
-        if scores.baseline_wins
-        else f"Best: {scores.best}"
-    )
+    header = ("method", f"hit@{scores.k}", f"MRR@{scores.k}", "coverage", "catalogue")
+    rows = [(name, *astuple(ranking)) for name, ranking in scores.methods.items()]
+    print_result(as_json, asdict(scores), header, rows)
+    verdict = f"Best: {scores.best}"
+    if scores.baseline_wins:
+        verdict = f"The {scores.best} baseline wins: the vectors do not beat it"
     log.info(f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items)")
 
 
@@ -130,10 +123,3 @@ evaluate = click.Group(
     help="Score vectors or a model: analogies, similarity, perplexity or hit rate.",
     epilog="Example: w2v eval analogies vectors.vec google",
 )
-
-
-def _print_record(record: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(record)
-    else:
-        print_rows(("measure", "value"), record.items())

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,14 +15,11 @@ import w2v
 from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import print_json, print_rows, say
+from w2v.cli.display import print_json, print_result, print_rows, say
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
-if TYPE_CHECKING:
-    from w2v.vectors.store import Neighbours, Vectors
-
-_MOST_SUGGESTIONS = 20  # each takes a search of the vocabulary
+_MOST_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
 
 
 def typed_lines(vectors: str) -> Iterator[list[str]]:
@@ -37,7 +34,7 @@ def typed_lines(vectors: str) -> Iterator[list[str]]:
 
 
 def stop_if_overwritten(path: str) -> None:
-    """From now until the command ends."""
+    """Watch a memory-mapped file until the command ends."""
     from w2v.models.loading import is_mapped
 
     if is_mapped(path):
@@ -48,13 +45,13 @@ def stop_if_overwritten(path: str) -> None:
 def _watching(path: str) -> Iterator[None]:
     """A mapped file that is overwritten in place changes under its reader.
 
-    That shows as wrong answers, as any exception, or as SIGBUS. Each becomes the one message.
+    The symptom may be wrong answers, any exception, or SIGBUS. All are reported as one error.
     """
     message = (
         f"{path} was overwritten while in use; start the command again. To replace a model under a "
         "running command, write the new one beside it and rename it."
     )
-    with open(path, "rb") as file:  # which stays the mapped file, whatever takes its name
+    with open(path, "rb") as file:  # a rename over the path does not affect this handle
         first = os.fstat(file.fileno())
 
         def check() -> None:
@@ -87,7 +84,7 @@ class _Checked:
 
 @contextmanager
 def _exiting_on_sigbus(message: str) -> Iterator[None]:
-    """Reading a mapped file past its new end raises SIGBUS. Windows lets no one cut such a file.
+    """Reading a mapped file past its new end raises SIGBUS. Windows forbids truncating it.
 
     The handler is set through C: one set by `signal.signal` would wait for the read to finish.
     """
@@ -114,7 +111,7 @@ def _exiting_on_sigbus(message: str) -> Iterator[None]:
         set_handler(signal.SIGBUS, previous)
 
 
-def _listed(neighbours: "Neighbours") -> list[dict[str, Any]]:
+def _records(neighbours: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
     return [{"word": word, "cosine": cosine} for word, cosine in neighbours]
 
 
@@ -154,11 +151,11 @@ def similar(
     if other:
         stop_if_overwritten(other)
     store = w2v.load(vectors, **loading)
-    space = _answering(store, w2v.load(other, **loading) if other else store, among)
+    space = _candidates(store, w2v.load(other, **loading) if other else store, among)
     results, missing = [], list[str]()
 
     def queries(asked: Sequence[str]) -> Iterable[Any]:
-        """Words, where they are to be left out of the answers; and otherwise their vectors."""
+        """Query by word, which excludes it from its results; or by vector, in another space."""
         return map(store.__getitem__, asked) if other else asked
 
     for block in [store.words] if every_word else blocks:
@@ -168,18 +165,17 @@ def similar(
         )
         answers = zip(known, nearest, strict=True)
         if as_json:
-            results += [{"query": query, "neighbours": _listed(found)} for query, found in answers]
+            results += [{"query": query, "neighbours": _records(found)} for query, found in answers]
         else:
-            print_rows(
-                ("query", "word", "cosine"), ((q, *pair) for q, found in answers for pair in found)
-            )
+            rows = ((query, *pair) for query, found in answers for pair in found)
+            print_rows(("query", "word", "cosine"), rows)
     if as_json:
         print_json({"results": results, "unknown": missing})
     sys.exit(1 if missing else 0)
 
 
-def _answering(store: "Vectors", space: "Vectors", among: str | None) -> "Vectors":
-    """The words that may be answers."""
+def _candidates(store: "w2v.Vectors", space: "w2v.Vectors", among: str | None) -> "w2v.Vectors":
+    """The vectors to search: all of `space`, or only the words in the file `among`."""
     if space.dim != store.dim:
         raise W2VError(f"--in has vectors of dim {space.dim}, and the queries have {store.dim}")
     if among is None:
@@ -193,7 +189,7 @@ def _answering(store: "Vectors", space: "Vectors", among: str | None) -> "Vector
     return chosen
 
 
-def _known(store: "Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
+def _known(store: "w2v.Vectors", lines: list[str], missing: list[str]) -> Iterator[str]:
     for word in filter(None, (line if line in store else unquote(line.strip()) for line in lines)):
         if (vector := store.get(word)) is not None:
             if not vector.any():
@@ -218,7 +214,8 @@ def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: A
     """
     if len(words) not in (0, 2):
         raise click.UsageError("give two words, or none to read pairs from stdin")
-    typed, store = None if words else typed_lines(vectors), w2v.load(vectors, **loading)
+    typed = None if words else typed_lines(vectors)
+    store = w2v.load(vectors, **loading)
     results, missing = [], list[str]()
     for pairs in _pairs(store, typed) if typed else [[list(words)]]:
         known = (list(_known(store, pair, missing)) for pair in pairs)
@@ -232,14 +229,15 @@ def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: A
     sys.exit(1 if missing else 0)
 
 
-def _pairs(store: "Vectors", blocks: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+def _pairs(store: "w2v.Vectors", blocks: Iterator[list[str]]) -> Iterator[list[list[str]]]:
     from w2v.tables.word_lists import cells_of
 
     number = 0
     for lines in blocks:
         pairs: list[list[str]] = []
         for line in lines:
-            number, pair = number + 1, line.split()
+            number += 1
+            pair = line.split()
             if len(pair) != 2 or not all(word in store for word in pair):
                 pair = cells_of(line, store, 2)
             if not pair and line.strip(" \t,;"):
@@ -260,10 +258,8 @@ def analogy(
 ) -> None:
     """Solve an analogy: A is to B as C is to what?"""
     answers = w2v.load(vectors, **loading).analogy(*words, k=k)
-    if as_json:
-        print_json({"query": words, "answers": _listed(answers)})
-    else:
-        print_rows(("word", "cosine"), answers)
+    document = {"query": words, "answers": _records(answers)}
+    print_result(as_json, document, ("word", "cosine"), answers)
 
 
 @command("w2v embed model.w2v < sentences.txt > sentences.tsv")
@@ -275,8 +271,10 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
-    blocks, store = typed_lines(vectors), w2v.load(vectors, encoding=encoding)
-    template, kept, empty = "\t".join(["%.8g"] * store.dim) + "\n", [], 0
+    blocks = typed_lines(vectors)
+    store = w2v.load(vectors, encoding=encoding)
+    template = "\t".join(["%.8g"] * store.dim) + "\n"
+    kept, empty = [], 0
     for lines in blocks:
         for row in (mean.tolist() for mean in store.embed_many(lines)):
             empty += not any(row)

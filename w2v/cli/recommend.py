@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import tee
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,6 @@ from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_rows
 from w2v.cli.query import stop_if_overwritten, typed_lines
 from w2v.config import settings
-
-if TYPE_CHECKING:
-    from w2v.models.model import Model
 
 Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in the output
 
@@ -95,7 +92,7 @@ def _record(query: Any, items: list[Any], unknown: list[str], is_popular: bool) 
     return {"query": query, "items": listed, "unknown": unknown, "popular": is_popular}
 
 
-def _numbered_lines(blocks: Iterable[list[str]], model: "Model") -> Iterator[Block]:
+def _numbered_lines(blocks: Iterable[list[str]], model: "w2v.Model") -> Iterator[Block]:
     from w2v.tables.word_lists import items_of
 
     first = 1
@@ -104,7 +101,7 @@ def _numbered_lines(blocks: Iterable[list[str]], model: "Model") -> Iterator[Blo
         first += len(lines)
 
 
-def _groups(path: str, model: "Model", reading: dict[str, Any]) -> Block:
+def _groups(path: str, model: "w2v.Model", reading: dict[str, Any]) -> Block:
     from w2v.corpus import logs, sources
 
     settings = model.config.for_other_text(reading)

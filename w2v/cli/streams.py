@@ -11,12 +11,12 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def escape_controls(text: str) -> str:
-    """The text with whatever would command a terminal spelt out, as JSON spells it."""
+    """Escape control characters as JSON does, so that a terminal displays them."""
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-class _Forgiving:
-    """stderr, whose being full or closed must not end the work."""
+class _IgnoringErrors:
+    """Wraps stderr so that a failed write does not stop the command."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -34,7 +34,7 @@ class _Forgiving:
 
 
 class _Escaping(io.RawIOBase):
-    """A terminal's bytes. A word that holds an escape sequence is shown, and not obeyed."""
+    """Wraps a terminal so that escape sequences in words are displayed, not executed."""
 
     def __init__(self, terminal: Any) -> None:
         self._terminal = terminal
@@ -56,7 +56,7 @@ class _Escaping(io.RawIOBase):
 
 
 def discard(descriptor: int) -> None:
-    """Send what is still to be written there nowhere, or Python would fail to flush it at exit."""
+    """Redirect a descriptor to the null device, so that Python's flush at exit cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
@@ -68,12 +68,14 @@ def settle_stdout() -> None:
 
 
 def prepare() -> None:
-    # A closed descriptor's number would go to the next file opened. Hold each, so that it fails.
-    for number, flags in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
-        if (sys.stdin, sys.stdout, sys.stderr)[number] is None:
-            held = open(os.open(os.devnull, flags), "rww"[number], encoding="utf-8")  # noqa: SIM115
-            setattr(sys, ("stdin", "stdout", "stderr")[number], held)
-    sys.stderr = _Forgiving(sys.stderr)
+    # A closed stream's descriptor would go to the next file opened, so fill it with the null
+    # device. stdin and stdout are opened the wrong way round, so that using them still fails.
+    standard = {"stdin": os.O_WRONLY, "stdout": os.O_RDONLY, "stderr": os.O_WRONLY}
+    for name, flags in standard.items():
+        if getattr(sys, name) is None:
+            mode = "r" if name == "stdin" else "w"
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode, encoding="utf-8"))
+    sys.stderr = _IgnoringErrors(sys.stderr)
     if sys.stdout.isatty():
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         sys.stdout = io.TextIOWrapper(_Escaping(sys.stdout), write_through=True)

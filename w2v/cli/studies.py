@@ -10,7 +10,7 @@ import click
 import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, PLOT, command
-from w2v.cli.display import percent, print_json, print_rows, progress_display
+from w2v.cli.display import percent, print_result, progress_display
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.catalogue import COMPARED
@@ -41,14 +41,12 @@ def compare(
     corpus: tuple[str, ...], losses: str, plot: str | None, as_json: bool, **chosen: Any
 ) -> None:
     """Train every loss on one corpus, and tabulate cost and quality."""
-    paths, names = options.or_stdin(corpus), losses.replace(",", " ").split()
+    paths = options.or_stdin(corpus)
+    names = losses.replace(",", " ").split()
     results = w2v.compare(paths, losses=names, progress=progress_display(), **options.given(chosen))
+    header = ("loss", "seconds", "memory", "parameters", "perplexity", "analogies")
     try:
-        if as_json:
-            print_json({"losses": [asdict(result) for result in results]})
-        else:
-            header = ("loss", "seconds", "memory", "parameters", "perplexity", "analogies")
-            print_rows(header, map(_loss_row, results))
+        print_result(as_json, {"losses": [*map(asdict, results)]}, header, map(_loss_row, results))
     finally:  # also if stdout is closed
         if plot:
             w2v.plot_comparison(results, plot)
@@ -81,14 +79,12 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
     """
     paths = options.or_stdin(corpus)
     rows = w2v.measure(paths, progress=progress_display(), **options.given(chosen))
+    records = list(map(asdict, rows))
+    names = ["corpus", "query", "mean", "low", "high", "neighbour", "share", "reason"]
+    if sys.stdout.isatty():  # leave out empty columns
+        names = [name for name in names if any(record[name] is not None for record in records)]
     try:
-        if as_json:
-            print_json({"rows": list(map(asdict, rows))})
-        else:
-            names = ["corpus", "query", "mean", "low", "high", "neighbour", "share", "reason"]
-            if sys.stdout.isatty():
-                names = [n for n in names if any(getattr(row, n) is not None for row in rows)]
-            print_rows(names, ([getattr(row, name) for name in names] for row in rows))
+        print_result(as_json, {"rows": records}, names, ([r[n] for n in names] for r in records))
     finally:  # also if stdout is closed
         if plot:
             w2v.plot_measurements(rows, plot, by=chosen["by"])
@@ -98,16 +94,11 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
 @click.argument("corpus_a", type=PATH)
 @click.argument("corpus_b", type=PATH, required=False)
 @_by
-@click.option(
-    "--words", multiple=True, metavar="W,W,...|FILE", help="Test only these words; repeatable."
-)
+@click.option("--words", multiple=True, metavar="W,W,...|FILE", help="Test only these words.")
 @click.option("--top", type=POSITIVE, show_default="20; all in a pipe", help="Words to list.")
 @click.option("--min-shared", type=POSITIVE, default=25, help="Minimum count in each corpus.")
 @click.option(
-    "--controls",
-    type=int,
-    show_default="10; 20 for small corpora",
-    help="Permutations to test against.",
+    "--controls", type=int, show_default="10; 20 if small", help="Number of permutations."
 )
 @click.option("--fdr", default=0.05, help="False discovery rate for the `significant` column.")
 @_training
@@ -130,14 +121,13 @@ def diff(
     changes = w2v.diff(
         corpus_a, corpus_b, words=listed, progress=progress_display(), **options.given(chosen)
     )
+    facts = {"signal": changes.signal, "mostly_noise": changes.is_mostly_noise}
+    document = {"compared": len(changes), **facts, "words": [*map(asdict, changes[:top])]}
+    shown = changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
+    header = ["word", "score", "significant", "count A", "count B"]
+    header += ["neighbours in A", "neighbours in B"]
+    print_result(as_json, document, header, map(_change_row, shown))
     flagged = sum(change.significant for change in changes)
-    if as_json:
-        facts = {"signal": changes.signal, "mostly_noise": changes.is_mostly_noise}
-        print_json({"compared": len(changes), **facts, "words": [*map(asdict, changes[:top])]})
-    else:
-        header = ["word", "score", "significant", "count A", "count B"]
-        shown = changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
-        print_rows([*header, "neighbours in A", "neighbours in B"], map(_change_row, shown))
     log.info(f"{flagged:,} of {len(changes):,} words changed (--fdr {chosen['fdr']:g})")
 
 

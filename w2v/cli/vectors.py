@@ -7,7 +7,7 @@ import click
 import w2v
 from w2v.cli import options
 from w2v.cli.command import OUTPUT, PATH, VECTORS, VECTORS_OUTPUT, command
-from w2v.cli.display import print_json, print_rows
+from w2v.cli.display import print_result
 from w2v.cli.options import POSITIVE
 from w2v.config.settings import VECTOR_SETS
 from w2v.runtime.progress import log
@@ -23,7 +23,7 @@ from w2v.runtime.progress import log
 @click.option(
     "--center/--no-center",
     default=None,
-    show_default="as in training; raw for items",
+    show_default="as trained; off for items",
     help="Subtract the mean vector.",
 )
 def convert(source: str, target: str, **chosen: Any) -> None:
@@ -38,13 +38,11 @@ def convert(source: str, target: str, **chosen: Any) -> None:
 def info(file: str, encoding: str, as_json: bool) -> None:
     """Show a file's format, size, settings and diagnostics."""
     facts = w2v.info(file, encoding=encoding)
-    if as_json:
-        print_json(facts)
-        return
+    flat = dict(facts)
     for section in ("corpus", "config"):
-        entries = facts.pop(section, {})
-        facts |= {f"{section}.{k}": str(v) for k, v in entries.items() if v is not None}
-    print_rows(("property", "value"), facts.items())
+        entries = flat.pop(section, {})
+        flat |= {f"{section}.{k}": str(v) for k, v in entries.items() if v is not None}
+    print_result(as_json, facts, ("property", "value"), flat.items())
 
 
 @command("w2v cluster vectors.vec -k 200 | sort -k2,2n")
@@ -57,10 +55,7 @@ def info(file: str, encoding: str, as_json: bool) -> None:
 def cluster(vectors: str, top: int | None, encoding: str, as_json: bool, **chosen: Any) -> None:
     """Cluster words by spherical k-means."""
     classes = w2v.cluster(w2v.load(vectors, top=top, encoding=encoding), **chosen)
-    if as_json:
-        print_json({"classes": classes})
-    else:
-        print_rows(("word", "class"), classes.items())
+    print_result(as_json, {"classes": classes}, ("word", "class"), classes.items())
 
 
 @command("w2v plot vectors.vec king river music -o map.svg")
@@ -69,11 +64,9 @@ def cluster(vectors: str, top: int | None, encoding: str, as_json: bool, **chose
 @click.option("-o", "--output", type=OUTPUT, required=True, help="A .png, .svg or .pdf file.")
 @click.option("-k", type=click.IntRange(min=0), default=8, help="Neighbours of each word.")
 @options.loading
-def plot(
-    vectors: str, words: tuple[str, ...], output: str, k: int, top: int | None, encoding: str
-) -> None:
+def plot(vectors: str, words: tuple[str, ...], output: str, k: int, **loading: Any) -> None:
     """Plot words and their nearest neighbours in two dimensions."""
-    w2v.plot(w2v.load(vectors, top=top, encoding=encoding), words, output, k=k)
+    w2v.plot(w2v.load(vectors, **loading), words, output, k=k)
     log.info(f"Wrote {output}")
 
 
@@ -84,13 +77,11 @@ def plot(
 @click.option("--dictionary", type=PATH, help="Fit on these SOURCE, TARGET word pairs.")
 @options.settings("format")
 @options.vector_encoding
-def align(
-    source: str, target: str, output: str, dictionary: str | None, format: str | None, encoding: str
-) -> None:
+def align(source: str, target: str, output: str, dictionary: str | None, **chosen: Any) -> None:
     """Rotate one vector space onto another (orthogonal Procrustes)."""
-    ours, theirs = (w2v.load(path, encoding=encoding) for path in (source, target))
-    result = w2v.align(ours, theirs, dictionary=dictionary)
-    result.vectors.save(output, format)
+    spaces = [w2v.load(path, encoding=chosen["encoding"]) for path in (source, target)]
+    result = w2v.align(spaces[0], spaces[1], dictionary=dictionary)
+    result.vectors.save(output, chosen["format"])
     fitted = f"{result.shared:,} {'pairs' if dictionary else 'shared words'}"
     log.info(f"Aligned on {fitted}, whose mean cosine is now {result.cosine:.3f}")
 

@@ -91,10 +91,7 @@ class Config:
 
     arch: str = setting(COMMON, "skipgram", choice(("skipgram", "cbow")), "Skip-gram or CBOW.")
     loss: str = setting(
-        COMMON,
-        "ns",
-        choice(LOSSES),
-        "Negative sampling, or hierarchical, adaptive or full softmax.",
+        COMMON, "ns", choice(LOSSES), "Negative sampling; hierarchical, adaptive or full softmax."
     )
     dim: int = setting(COMMON, 100, whole(1, MAX_DIM), "Dimension of the vectors.")
     window: int | str | None = setting(
@@ -148,10 +145,7 @@ class Config:
     center: bool = setting(MODEL, True, SWITCH, "Subtract the mean from the exported vectors.")
     seed: int = setting(MODEL, 1, whole(0, 2**64 - 1), "Random seed.")
     deterministic: bool = setting(
-        MODEL,
-        False,
-        SWITCH,
-        "Avoid Hogwild, so that the same seed and threads give the same bytes.",
+        MODEL, False, SWITCH, "No Hogwild: the same seed and threads give the same bytes."
     )
 
     ns_exponent: float | None = setting(
@@ -182,10 +176,7 @@ class Config:
     )
 
     tokenize: str = setting(
-        TEXT,
-        "whitespace",
-        choice(("whitespace", "words")),
-        "Split at whitespace, or at punctuation too.",
+        TEXT, "whitespace", choice(("whitespace", "words")), "`words` drops punctuation."
     )
     lowercase: bool = setting(TEXT, False, SWITCH, "Lower-case the text.")
     phrases: Phrases | None = setting(
@@ -203,19 +194,13 @@ class Config:
     )
     rules: int = RULES  # the version of the normalisation rules; no option, but stored models vary
 
-    items: bool = setting(
-        ITEMS, False, SWITCH, "Each line lists items: use the defaults for items."
-    )
+    items: bool = setting(ITEMS, False, SWITCH, "Lines are lists of items, not text.")
     group_by: Columns | None = setting(
         ITEMS, None, kinds.COLUMNS, "A log's column of users or sessions; repeatable.", need=_ITEM
     )
     item: str | None = setting(ITEMS, None, kinds.COLUMN, "A log's item column.", need=_GROUP_BY)
     order_by: Columns | None = setting(
-        ITEMS,
-        None,
-        kinds.COLUMNS,
-        "Sort by this column of numbers or ISO dates; repeatable.",
-        need=_LOG,
+        ITEMS, None, kinds.COLUMNS, "Sort by these numbers or dates; repeatable.", need=_LOG
     )
     direction: str = setting(
         ITEMS, "both", choice(("both", "forward")), "With forward, only earlier tokens are context."
