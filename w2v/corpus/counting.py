@@ -1,5 +1,6 @@
 """Numbering and counting the distinct tokens of blocks of text, on threads."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -13,7 +14,7 @@ from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import Bytes, Table
 from w2v.tokens.spelling import ASCII_SPACES, SEQUENCE_END, TOKEN_END
 
-_OWN_COUNTS = 1 << 16  # ids that each thread counts for itself
+_OWN_COUNTS = 1 << 16  # each thread counts the lowest ids privately, to avoid contention
 _SPELLINGS_PER_BLOCK = 1 << 16
 
 
@@ -64,11 +65,11 @@ class TokenCounter:
             return text, *self._look_up(text, roles, own_counts)
 
         texts = map(_padded, blocks)
-        wave = list(islice(texts, 1))  # one block teaches the table the common words
+        batch = list(islice(texts, 1))  # one block teaches the table the common words
         with ThreadPoolExecutor(self.threads) as pool:
-            while wave:
-                looking = pool.map(look_up, wave, self._own_counts)
-                wave = list(islice(texts, self.threads))  # read on while the threads work
+            while batch:
+                looking = pool.map(look_up, batch, self._own_counts)
+                batch = list(islice(texts, self.threads))  # read on while the threads work
                 found = list(looking)
                 for text, ids, misses in found:
                     self._make_room(len(misses), len(text))
@@ -120,10 +121,9 @@ class TokenCounter:
         """Each word's id; negative for one that was never seen."""
         text = TOKEN_END.join([*words, ""])
         if text.count(TOKEN_END) > len(words) or SEQUENCE_END in text or not all(words):
-            fit = (word and TOKEN_END not in word and SEQUENCE_END not in word for word in words)
-            text = "".join(
-                (w if ok else "\0") + TOKEN_END for w, ok in zip(words, fit, strict=True)
-            )
+            separator = re.compile(f"[{TOKEN_END}{SEQUENCE_END}]")  # which no token can contain
+            safe = (word if word and not separator.search(word) else "\0" for word in words)
+            text = TOKEN_END.join([*safe, ""])
         return self._look_up(_padded(text.encode()), DELIMITED, np.zeros(self.size, np.int64))[0]
 
     def keep_only(self, chosen: NDArray[np.bool_]) -> None:

@@ -1,8 +1,8 @@
-"""Corpora held in memory as documents, any choice of which can be trained on."""
+"""Corpora held in memory as documents, for the bootstrap and the permutation test to resample."""
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -27,7 +27,7 @@ RULE = "A document is a file of a folder, a row of a table, or else a line."
 
 @dataclass(frozen=True, eq=False)
 class Documents:
-    """All share one vocabulary."""
+    """The documents of several corpora, as ids in one vocabulary."""
 
     words: list[str]
     ids: Ids
@@ -40,7 +40,7 @@ class Documents:
         return np.bincount(ids[ids != LINE_END], minlength=len(self.words))
 
     def corpus(self, times: NDArray[Any]) -> Corpus:
-        """Each document so many times, with the counts that this gives."""
+        """A corpus in which document i occurs times[i] times."""
         file, counts = IdFile(), np.zeros(len(self.words), np.int64)
         for chosen in (times > copy for copy in range(int(times.max()))):
             file.append(self.ids[np.repeat(chosen, self.lengths)])
@@ -60,19 +60,16 @@ class Documents:
         place_of = {word: place for place, word in enumerate(words)}
         new_ids = np.array([*map(place_of.get, self.words, repeat(len(words))), LINE_END], np.int32)
         ids = new_ids[self.ids[np.repeat(chosen, self.lengths)]]
-        return _known_only(words, ids, self.lengths[chosen], self.origins[chosen], self.names)
+        lengths, origins = self.lengths[chosen], self.origins[chosen]
+        return _known_only(Documents(words, ids, lengths, origins, self.names))
 
 
-def _known_only(
-    words: list[str],
-    ids: Ids,
-    lengths: NDArray[np.intp],
-    origins: NDArray[np.intp],
-    names: list[str],
-) -> Documents:
-    is_known = ids < len(words)
-    kept = np.add.reduceat(is_known, np.cumsum(lengths) - lengths, dtype=np.intp)
-    return Documents(words, ids[is_known], kept, origins, names)
+def _known_only(documents: Documents) -> Documents:
+    """Drop the out-of-vocabulary tokens, whose ids lie beyond the words."""
+    is_known = documents.ids < len(documents.words)
+    starts = np.cumsum(documents.lengths) - documents.lengths
+    lengths = np.add.reduceat(is_known, starts, dtype=np.intp)
+    return replace(documents, ids=documents.ids[is_known], lengths=lengths)
 
 
 def read_documents(
@@ -89,20 +86,26 @@ def read_documents(
 
     is_end = ids == LINE_END
     ends_empty_line = is_end & np.append(True, is_end[:-1])
-    line_lengths = np.diff(np.flatnonzero(is_end), prepend=-1) * ~ends_empty_line[is_end]
-    lengths = np.diff(np.append(0, np.cumsum(line_lengths))[np.cumsum([0, *outline.lines])])
+    line_lengths = np.diff(np.flatnonzero(is_end), prepend=-1)
+    line_lengths[ends_empty_line[is_end]] = 0
+    line_starts = np.append(0, np.cumsum(line_lengths))
+    lengths = np.diff(line_starts[np.cumsum([0, *outline.lines])])
     origins = np.array(outline.origins, np.intp)[lengths > 0]
-    return _known_only(words, ids[~ends_empty_line], lengths[lengths > 0], origins, outline.names)
+    whole = Documents(words, ids[~ends_empty_line], lengths[lengths > 0], origins, outline.names)
+    return _known_only(whole)
 
 
 class _Outline:
-    """Notes each document's lines and corpus as its text goes by, empty ones included."""
+    """Records each document's number of lines and its corpus, while passing its text on."""
 
     def __init__(self, config: Config, by: str | None) -> None:
         if by is not None and not config.text:
             raise SettingsError("--by needs --text: the table's column of text")
-        self._config, self._by, self._origin_of = config, by, dict[str, int]()
-        self.lines, self.origins, self.names = list[int](), list[int](), list[str]()
+        self._config, self._by = config, by
+        self._origin_of: dict[str, int] = {}  # by value of the `by` column
+        self.lines: list[int] = []
+        self.origins: list[int] = []
+        self.names: list[str] = []
 
     def blocks(self, corpora: Iterable[tuple[str, Source]]) -> Iterator[str]:
         for name, corpus in corpora:

@@ -26,7 +26,8 @@ class IdFile:
 
     def __init__(self, folder: StrPath | None = None) -> None:
         self.folder = folder or None
-        self.length, self._lock = 0, threading.Lock()
+        self.length = 0
+        self._lock = threading.Lock()
         self._map: mmap.mmap | None = None
         try:
             self._file = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115

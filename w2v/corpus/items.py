@@ -1,7 +1,7 @@
 """Items in lines of text. Unlike a word, an item may hold spaces, and is never skipped as too long.
 
-Text reaches the token counter with only ASCII whitespace, which leaves the no-break space free to
-stand for an item's spaces. One more ends the item, so that any item can be told from a word.
+Other whitespace is made ASCII before tokens are counted, so the no-break space is free to stand
+for the spaces within an item. One is also appended, which marks the token as an item.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,7 +47,7 @@ def find_separator(head: str) -> str | None:
 
 
 def _is_within_items(mark: str, lines: set[str]) -> bool:
-    """As in `52.5,13.4 48.9,2.4`. Items recur, and the pieces that a wrong cut makes seldom do."""
+    """Whether the mark is part of items, as in `52.5,13.4 48.9,2.4`: true items repeat more."""
     pieces = [piece for line in lines for piece in line.split()]
     by_spaces = [piece for piece in pieces if mark in piece]
     by_mark = [piece for line in lines for piece in line.split(mark) if " " in piece.strip()]

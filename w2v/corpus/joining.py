@@ -11,10 +11,11 @@ Keys = NDArray[np.int64]  # a pair of ids as left << 32 | right
 
 
 class Joinable:
-    """A corpus in the ids of all its words. Each phrase that is joined becomes one more."""
+    """A corpus in the ids of all its words. Each joined phrase gets a new id."""
 
     def __init__(self, ids: IdFile, words: list[str]) -> None:
-        self.ids, self.id_of = ids, {word: index for index, word in enumerate(words)}
+        self.ids = ids
+        self.id_of = {word: index for index, word in enumerate(words)}
 
     def join(self, pairs: Iterable[tuple[str, str]]) -> int:
         """One pass. Returns how many of the pairs have both their words in the corpus."""

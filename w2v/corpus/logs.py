@@ -38,9 +38,8 @@ class _Codes:
     def _encode(self) -> None:
         block = "".join(self._waiting).encode(errors="replace")
         self._waiting, self._size = [], 0
-        self._codes += [
-            ids.copy() for wave in self._counter.encode([block], DELIMITED) for ids in wave
-        ]
+        for batch in self._counter.encode([block], DELIMITED):
+            self._codes += [ids.copy() for ids in batch]
 
     def finish(self) -> tuple[Ids, list[str]]:
         """Each row's code, and each code's cell."""
@@ -57,7 +56,9 @@ def read_groups(
     """
     group_by, order_by = column_names(config.group_by), column_names(config.order_by)
     required = [*group_by, *column_names(config.item)]
-    coded, keys, rows = [_Codes() for _ in required], [SortKeys(name) for name in order_by], 0
+    coded = [_Codes() for _ in required]
+    keys = [SortKeys(name) for name in order_by]
+    rows = 0
     progress.start("reading the table", None, "rows")
     for table in tables:
         for lines, columns in read_columns(table, required + order_by, len(required), config):
@@ -95,5 +96,5 @@ def _one_item_a_row(batch: Batch, item_column: int) -> Batch:
 
 
 def _ranks_by_name(codes: Ids, names: list[str]) -> Ids:
-    """Groups go by name, so that the order of the rows makes no difference."""
+    """Each row's rank by its group's name, so that the order of the rows does not matter."""
     return np.argsort(sorted(range(len(names)), key=names.__getitem__)).astype(np.int32)[codes]

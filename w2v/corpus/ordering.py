@@ -1,4 +1,4 @@
-"""The cells of an --order-by column as numbers that sort as the user means them to."""
+"""The cells of an --order-by column as sort keys. Dates become nanoseconds since 1970."""
 
 import re
 from collections.abc import Sequence
@@ -43,23 +43,20 @@ class SortKeys:
         return np.unique(keys, return_inverse=True)[1] if keys.dtype == object else keys
 
     def extend(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
-        keys: NDArray[Any] | None = self._all_alike(cells)
+        keys: NDArray[Any] | None = self._in_bulk(cells)
         if keys is None:
             pairs = zip(cells, lines, strict=True)
             numbers = [self._key(cell, line, file) for cell, line in pairs]
             keys = np.array(numbers)
-            keys = (
-                keys
-                if keys.dtype == np.int64 or abs(keys).max() < _EXACT
-                else np.array(numbers, object)
-            )
+            if keys.dtype != np.int64 and abs(keys).max() >= _EXACT:
+                keys = np.array(numbers, object)
         self._batches.append(keys)
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())
             raise W2VError(f"{file}: cannot order by {self._column}, which mixes {kinds}")
 
-    def _all_alike(self, cells: Sequence[str]) -> NDArray[np.int64] | None:
-        """The usual columns, converted in bulk."""
+    def _in_bulk(self, cells: Sequence[str]) -> NDArray[np.int64] | None:
+        """The fast path, for a batch of integers or of plain ISO dates. None for anything else."""
         text = "\n".join([*cells, ""]).encode().translate(_DIGITS_AS_ZERO).decode()
         first = text[: text.find("\n") + 1]
         text = first if text == first * len(cells) else text  # one shape needs only one check
@@ -77,9 +74,8 @@ class SortKeys:
         try:
             kind, key = _parse(cell)
         except ValueError as error:
-            raise W2VError(
-                f"{file}, line {line:,}: cannot order by {self._column}: {error}"
-            ) from None
+            problem = f"cannot order by {self._column}: {error}"
+            raise W2VError(f"{file}, line {line:,}: {problem}") from None
         self._examples.setdefault(kind, cell)
         return key
 
@@ -102,14 +98,13 @@ def _moment(found: re.Match[str]) -> datetime:
         return [int(found[name] or 0) for name in names]
 
     if found["week"]:
-        day = date.fromisocalendar(
-            int(found["year"]), int(found["week"]), int(found["weekday"] or 1)
-        )
+        year, week = numbers("year", "week")
+        day = date.fromisocalendar(year, week, int(found["weekday"] or 1))
     else:
         day = date(*numbers("year", "month", "day"))
     hour, minute, second = numbers("hour", "minute", "second")
     if found["half"]:
-        hour = hour % 12 + 12 * (found["half"].upper() == "PM")
+        hour = hour % 12 + (12 if found["half"].upper() == "PM" else 0)
     hours, minutes, seconds = numbers("hours", "minutes", "seconds")
     offset = timedelta(hours=hours, minutes=minutes, seconds=seconds)
     zone = timezone(-offset if found["sign"] == "-" else offset)

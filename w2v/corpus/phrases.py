@@ -54,7 +54,8 @@ class PhraseText:
         self._read(corpus, Config.from_options(settings), progress)
 
     def _read(self, corpus: Source, config: Config, progress: Progress | None = None) -> None:
-        self._config, text = config, CountedText(corpus, config, self._temp_dir, progress)
+        self._config = config
+        text = CountedText(corpus, config, self._temp_dir, progress)
         if not text.tally.tokens:
             raise W2VError("the corpus is empty: it has no tokens")
         vocabulary = text.every_word()
@@ -77,23 +78,21 @@ class PhraseText:
             stop_words = read_stop_words(stop_words)
         stops = {self._config.tokenizer.normalize(word) for word in stop_words}
         phrases: list[Phrase] = []
-        for stage, least in enumerate(pass_thresholds(scoring, threshold, passes), 1):
+        for stage, cutoff in enumerate(pass_thresholds(scoring, threshold, passes), 1):
             counts, id_of = self._corpus.counts(), self._corpus.id_of
             words, eligible = list(id_of), np.append(counts >= min_count, False)  # for LINE_END
             eligible[[id_of[word] for word in stops & id_of.keys()]] = False
-            keys, together = _count_pairs(self._corpus.ids, eligible)
-            keys, together = keys[together >= min_count], together[together >= min_count]
+            keys, pair_counts = _count_pairs(self._corpus.ids, eligible)
+            is_frequent = pair_counts >= min_count
+            keys, pair_counts = keys[is_frequent], pair_counts[is_frequent]
             lefts, rights, total = keys >> 32, keys & 0xFFFFFFFF, counts.sum()
-            by_chance = counts[lefts] / total * counts[rights]
+            expected = counts[lefts] / total * counts[rights]
             if scoring == "npmi":
-                scores = np.log(together / by_chance) / -np.log(together / total)
+                scores = np.log(pair_counts / expected) / -np.log(pair_counts / total)
             else:
-                scores = (together - min_count) / by_chance
-            best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > least)]
-            rows = zip(
-                lefts[best].tolist(), rights[best].tolist(), scores[best].tolist(), strict=True
-            )
-            found = [Phrase(stage, words[a], words[b], score) for a, b, score in rows]
+                scores = (pair_counts - min_count) / expected
+            best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > cutoff)]
+            found = [Phrase(stage, words[lefts[i]], words[rights[i]], scores.item(i)) for i in best]
             self._join(replace(self._config, phrases=found))  # type: ignore[arg-type]
             phrases += found
         if not phrases:
@@ -115,7 +114,8 @@ class PhraseText:
         for stage, pairs in config.tokenizer.passes.items():
             number = 1 + (self._joined[-1][0] if self._joined else 0)
             self._joined += ((number, *pair) for pair in sorted(pairs))
-            length, count = self._corpus.ids.length, self._corpus.join(pairs)
+            length = self._corpus.ids.length
+            count = self._corpus.join(pairs)
             times = length - self._corpus.ids.length
             log.info(f"Pass {stage}: {count:,} phrases, joined {times:,} times")
 
@@ -141,9 +141,8 @@ def pass_thresholds(
     scoring: str, threshold: float | Sequence[float] | None, passes: int | None
 ) -> list[float]:
     if scoring not in PHRASE_THRESHOLDS:
-        raise SettingsError(
-            f"--scoring must be one of {', '.join(PHRASE_THRESHOLDS)}, not {scoring!r}"
-        )
+        choices = ", ".join(PHRASE_THRESHOLDS)
+        raise SettingsError(f"--scoring must be one of {choices}, not {scoring!r}")
     values = np.ravel(PHRASE_THRESHOLDS[scoring] if threshold is None else threshold).tolist()
     if not all(map(math.isfinite, values)) or (scoring == "npmi" and max(values) >= 1):
         raise SettingsError(
@@ -160,10 +159,10 @@ def _count_pairs(file: IdFile, eligible: NDArray[np.bool_]) -> tuple[Keys, NDArr
     """The distinct neighbouring pairs of eligible words, and their counts."""
 
     def count_block(block: tuple[int, Ids]) -> tuple[Keys, NDArray[np.int64]]:
-        fit = eligible[block[1]]
-        return np.unique(
-            pair_keys(block[1], np.flatnonzero(fit[:-1] & fit[1:])), return_counts=True
-        )
+        _, ids = block
+        is_eligible = eligible[ids]
+        places = np.flatnonzero(is_eligible[:-1] & is_eligible[1:])
+        return np.unique(pair_keys(ids, places), return_counts=True)
 
     def merge(parts: list[tuple[Keys, NDArray[np.int64]]]) -> tuple[Keys, NDArray[np.int64]]:
         keys, counts = map(np.concatenate, zip(*parts, strict=True))

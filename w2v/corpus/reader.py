@@ -10,6 +10,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ MAX_SPELLING_BYTES = 1 << 29
 
 @dataclass
 class Tally:
-    """What reading found."""
+    """Statistics of a corpus."""
 
     lines: int = 0
     tokens: int = 0
@@ -127,8 +128,8 @@ class CountedText:
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
         progress.start("reading", sources.plain_size(resolved, config), "B")
         blocks = _reported(sources.as_utf8(pieces), progress)
-        for wave in raw.encode(blocks, DELIMITED if text is None else SPACED):
-            for ids in wave:
+        for batch in raw.encode(blocks, DELIMITED if text is None else SPACED):
+            for ids in batch:
                 self._ids.append(ids)
                 self.tally.lines += int(np.count_nonzero(ids == LINE_END))
                 self.tally.too_long += int(np.count_nonzero(ids == TOO_LONG))
@@ -152,26 +153,27 @@ class CountedText:
         )
 
     def _count_final_tokens(self, refined: Iterable[bytes], raw_counts: NDArray[np.int64]) -> None:
-        """`refined` has one line of final tokens for each raw token, and `_pieces` their ids."""
+        """`refined` has a line of final tokens for each raw token; `_expansions` has the ids."""
         self._tokens = TokenCounter(self._threads, self._longest)
-        waves = self._tokens.encode(refined, DELIMITED)
-        pieces = np.concatenate([np.empty(0, np.int32), *(ids for wave in waves for ids in wave)])
-        is_end = pieces == LINE_END
-        weights = raw_counts[np.cumsum(is_end, dtype=np.int32) - is_end]
-        self._pieces, is_token = pieces, pieces >= 0
+        batches = self._tokens.encode(refined, DELIMITED)
+        ids = np.concatenate([np.empty(0, np.int32), *chain.from_iterable(batches)])
+        self._expansions = ids
+        is_end, is_token = ids == LINE_END, ids >= 0
+        weights = raw_counts[np.cumsum(is_end, dtype=np.int32) - is_end]  # its raw token's count
         self._counts = np.zeros(self._tokens.size, np.int64)
-        np.add.at(self._counts, pieces[is_token], weights[is_token])
-        self.tally.too_long += int(weights[pieces == TOO_LONG].sum())
+        np.add.at(self._counts, ids[is_token], weights[is_token])
+        self.tally.too_long += int(weights[ids == TOO_LONG].sum())
         self.tally.tokens = int(self._counts.sum()) + self.tally.pruned
         self.tally.distinct = int(np.count_nonzero(self._counts))
 
     def _join_phrases(self, tokenizer: Tokenizer) -> None:
-        """The words and their phrases become the raw tokens of one more round."""
+        """Join the phrases, and then count again with the joined words as the raw tokens."""
         words = self.every_word()
         corpus = Joinable(self.encode(words, squeeze=False).ids, words.words)
         for pairs in tokenizer.passes.values():
             corpus.join(pairs)
-        self._ids, spellings = corpus.ids, (word + SEQUENCE_END for word in corpus.id_of)
+        self._ids = corpus.ids
+        spellings = (word + SEQUENCE_END for word in corpus.id_of)
         self._count_final_tokens(sources.as_utf8(spellings), corpus.counts())
 
     def vocabulary(self, min_count: int, limit: int | None = None) -> Vocabulary:
@@ -188,15 +190,16 @@ class CountedText:
         return np.append(self._counts, 0)[np.maximum(self._tokens.ids_of(words), -1)]
 
     def encode(self, vocabulary: Vocabulary, squeeze: bool = True) -> Corpus:
-        """The corpus in this vocabulary's ids, less all other words. It can be called once.
+        """The corpus in this vocabulary's ids, without other words. Call it only once.
 
-        Without `squeeze` empty lines stay, so that lines can be told by their number.
+        Without `squeeze` empty lines stay, so that line numbers are preserved.
         """
         token_ids = self._tokens.ids_of(vocabulary.words)
         word_of_token = np.full(self._tokens.size + 1, -1, np.int32)
         word_of_token[token_ids[token_ids >= 0]] = np.flatnonzero(token_ids >= 0)
-        words = word_of_token[np.maximum(self._pieces, -1)]
-        starts = _starts(words >= 0)[np.append(0, 1 + np.flatnonzero(self._pieces == LINE_END))]
+        words = word_of_token[np.maximum(self._expansions, -1)]
+        raw_token_starts = np.append(0, 1 + np.flatnonzero(self._expansions == LINE_END))
+        starts = _starts(words >= 0)[raw_token_starts]
         ids = self._ids.translate(starts, words[words >= 0], self._threads, squeeze)
         del self._ids
         return Corpus(ids, vocabulary, self.tally)

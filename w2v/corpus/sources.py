@@ -58,7 +58,7 @@ Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str | int]] | Texts | f
 
 
 def resolve(source: Source | Blocks) -> Any:
-    """The source as its Paths; as token lists that are still all unread; or as it is."""
+    """File names become Paths, and token lists an iterator. Other sources are unchanged."""
     if isinstance(source, Paths | Blocks | Texts) or frames.is_frame(source):
         return source
     entries = iter([source] if isinstance(source, str | os.PathLike) else source)
@@ -106,7 +106,7 @@ def plain_size(resolved: object, config: Config) -> int | None:
 def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
     """The text in blocks that end with whitespace. None for token lists.
 
-    All whitespace is ASCII, but for the marks of `items.protect`.
+    All whitespace is ASCII, except the no-break spaces of `items.protect`.
     """
     if isinstance(resolved, Blocks):
         return resolved.blocks
@@ -128,7 +128,8 @@ def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
 def _documents(texts: Texts) -> Iterator[list[str]]:
     remaining, first, empty = iter(texts.strings), 1, 0
     while batch := list(islice(remaining, ROWS_PER_BATCH)):
-        places, first = range(first, first + len(batch)), first + len(batch)
+        places = range(first, first + len(batch))
+        first = places.stop
         (cells,) = typed_batch(places, [batch], ["document"], "Texts, item").columns
         empty += cells.count("")
         yield cells
@@ -157,8 +158,9 @@ def _as_line(cell: str) -> str:
 
 
 def _with_ascii_spaces(text: str) -> str:
-    for space in () if text.isascii() else OTHER_SPACES:
-        text = text.replace(space, " ")
+    if not text.isascii():
+        for space in OTHER_SPACES:
+            text = text.replace(space, " ")
     return text
 
 
@@ -179,7 +181,7 @@ def _running_text(blocks: Iterable[str]) -> Iterator[str]:
         text = unfinished + _with_ascii_spaces(text)
         cut = max(text.rfind(" "), text.rfind("\n")) + 1
         cut = max(cut, *(text.rfind(space, cut) + 1 for space in ASCII_SPACES))
-        unfinished = text[cut : cut + MAX_RAW_TOKEN_BYTES + 1]  # enough to be refused as long
+        unfinished = text[cut : cut + MAX_RAW_TOKEN_BYTES + 1]  # a longer one is skipped anyway
         yield text[:cut]
     if line_is_open:
         yield unfinished + "\n"
@@ -214,7 +216,7 @@ def _joined(sequence: Any) -> str:
 
 
 def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:
-    """Ngrams of any size, joined into blocks that are worth a thread's while."""
+    """Encode strings of any size, in blocks that are large enough to give to a thread."""
     held: list[str] = []
     size = 0
     for piece in pieces:

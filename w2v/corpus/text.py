@@ -12,13 +12,13 @@ from w2v.files import StrPath
 from w2v.runtime.errors import warn
 from w2v.runtime.progress import Progress
 from w2v.tables.cells import MAX_ITEM_BYTES, check_item_lengths, encodable
-from w2v.tokens.spelling import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END, is_too_long
+from w2v.tokens.spelling import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END
 
 
 def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
     """The tokens, in runs of bounded length, each with whether a line ends after it.
 
-    Those of a list are spelt anew, but not split at spaces.
+    The tokens of a list are normalised, but not split at spaces.
     """
     resolved, tokenizer = sources.resolve(corpus), config.tokenizer
     blocks = sources.text_blocks(resolved, config)
@@ -29,15 +29,15 @@ def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:
                 tokens = _whole_tokens(items.restore(raw).replace(SEQUENCE_END, TOKEN_END), config)
             else:
                 tokens = tokenizer.split(line)
-                if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:
-                    tokens = [token for token in tokens if not is_too_long(token)]
+                if 4 * max(map(len, tokens), default=0) > MAX_TOKEN_BYTES:  # 4 bytes a character
+                    tokens = [token for token in tokens if len(token.encode()) <= MAX_TOKEN_BYTES]
             yield tokens, index < len(lines)
     for sequence in sources.sequence_blocks(resolved if blocks is None else ()):
         yield _whole_tokens(encodable(sequence[:-1]), config), True
 
 
 def _whole_tokens(joined: str, config: Config) -> list[str]:
-    """Tokens that are parted by TOKEN_END, and may hold spaces."""
+    """Tokens that are separated by TOKEN_END, and may hold spaces."""
     tokens = config.tokenizer.refine(joined).split(TOKEN_END)
     if config.items:
         check_item_lengths(tokens, "the corpus")
@@ -64,7 +64,8 @@ def tokenized_text(corpus: Source, config: Config) -> Iterator[str]:
 
     An item's spaces become _, as in a vector file, so that it is still one token when read back.
     """
-    gap, whole_lines = "", ((line, True) for line in _lines(corpus, config))
+    whole_lines = ((line, True) for line in _lines(corpus, config))  # joining phrases needs these
+    gap = ""
     for tokens, ends_line in whole_lines if config.phrases else _runs(corpus, config):
         if tokens:
             yield gap + TOKEN_END.join(tokens).replace(" ", "_").replace(TOKEN_END, " ")
@@ -82,7 +83,7 @@ def count_words(
     progress: Progress | None = None,
     **settings: Any,
 ) -> dict[str, int]:
-    """The vocabulary that `train` would use with these settings, commonest first, with counts."""
+    """The vocabulary that `train` would use, with counts, most frequent first."""
     from w2v.corpus.reader import CountedText
 
     config = Config.from_options(settings)

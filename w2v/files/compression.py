@@ -41,10 +41,10 @@ class _Gunzip:
         self._zlib = zlib_ng.decompressobj(wbits=31)
         self.eof, self.needs_input, self.unused_data = False, True, b""
 
-    def decompress(self, data: bytes, most: int) -> bytes:
-        plain = self._zlib.decompress(self._zlib.unconsumed_tail + data, most)
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        plain = self._zlib.decompress(self._zlib.unconsumed_tail + data, max_length)
         self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
-        self.needs_input = len(plain) < most
+        self.needs_input = len(plain) < max_length
         return plain
 
 
@@ -58,28 +58,35 @@ def _decompressor(name: str) -> Any:
     return {"gzip": _Gunzip, "bzip2": bz2.BZ2Decompressor, "xz": lzma.LZMADecompressor}[name]()
 
 
-def decompressed(name: str, blocks: Iterator[bytes], most: int) -> Iterator[bytes]:
-    """Every stream's content, in pieces of at most `most` bytes. Only zeros may lie between."""
+def decompressed(name: str, blocks: Iterator[bytes], max_length: int) -> Iterator[bytes]:
+    """Every stream's content, `max_length` bytes at a time. Zeros may pad the streams."""
     stream = None
     for block in blocks:
-        while block := block if stream else block.lstrip(b"\0"):
+        while True:
+            if stream is None:
+                block = block.lstrip(b"\0")
+            if not block:
+                break
             stream = stream or _decompressor(name)
-            yield stream.decompress(block, most)
+            yield stream.decompress(block, max_length)
             while not stream.eof and not stream.needs_input:
-                yield stream.decompress(b"", most)
-            block, stream = (stream.unused_data, None) if stream.eof else (b"", stream)
+                yield stream.decompress(b"", max_length)
+            if not stream.eof:
+                break
+            block = stream.unused_data
+            stream = None
     if stream:
         raise EOFError("it ends in the middle of a stream")
 
 
-def unpacked(blocks: Iterator[bytes], most: int) -> Iterator[bytes]:
+def unpacked(blocks: Iterator[bytes], max_length: int) -> Iterator[bytes]:
     """The blocks, decompressed if they need it."""
     head = b""
     for block in blocks:  # a typed line must not wait for more
         if len(head := head + block) >= SIGNATURE_BYTES or b"\n" in head:
             break
     name, whole = compression_of(head), chain([head], blocks)
-    return decompressed(name, whole, most) if name else whole
+    return decompressed(name, whole, max_length) if name else whole
 
 
 def compressing(file: BinaryIO, suffix: str) -> AbstractContextManager[Any]:

@@ -53,18 +53,19 @@ def write_container(file: BinaryIO, header: Header, arrays: Mapping[str, Array])
     text = json.dumps({**header, "arrays": listing}).encode()
     prefix = _START.pack(MAGIC, VERSION, len(text)) + _CRC.pack(crc32([text]))
     file.write(prefix + _CRC.pack(crc32([prefix])) + text)
-    place = _PREFIX_BYTES + len(text)
+    offset = _PREFIX_BYTES + len(text)
     for array in arrays.values():
-        file.write(bytes(-place % _ALIGNMENT))
+        file.write(bytes(-offset % _ALIGNMENT))
         for block in array_bytes(array):
             file.write(block)
-        place += -place % _ALIGNMENT + array.nbytes
+        offset += -offset % _ALIGNMENT + array.nbytes
 
 
 def is_container(head: bytes) -> bool:
-    """Also one that is cut short, or has a damaged byte in its magic."""
+    """Whether these bytes start a container, even a truncated one or with one damaged byte."""
     wrong = sum(found != wanted for found, wanted in zip(head, MAGIC, strict=False))
-    return bool(head) and wrong <= (len(head) >= len(MAGIC))
+    tolerated = 1 if len(head) >= len(MAGIC) else 0
+    return bool(head) and wrong <= tolerated
 
 
 def damaged(name: str, cause: object) -> W2VError:
@@ -100,7 +101,7 @@ class CheckedArrays(UserDict[str, Any]):
 
 
 def stored(arrays: Mapping[str, Array], name: str) -> Stored:
-    """The array, with its check put off if it has not had it."""
+    """The named array, without verifying its checksum yet."""
     return arrays.data[name] if isinstance(arrays, CheckedArrays) else Stored(arrays[name])
 
 
@@ -114,26 +115,26 @@ class Container:
 
 def read_container(content: "NDArray[Any]", name: str) -> Container:
     """The header, checked, and the arrays as views of the bytes `content`."""
-    version, header, place = _read_header(content.data, name)
+    version, header, offset = _read_header(content.data, name)
     arrays = {}
     try:
         for key, kind, shape, *crc in header.pop("arrays"):
             if kind not in _TYPES and version > 1:
                 raise newer(name, f"it has an array of type {kind}")
-            start = place + -place % _ALIGNMENT
-            place = start + math.prod(shape) * _TYPES[kind]
-            _need(content.data, place, name)
-            view = content[start:place].view(kind).reshape(shape)
+            start = offset + -offset % _ALIGNMENT
+            offset = start + math.prod(shape) * _TYPES[kind]
+            _require_size(content.data, offset, name)
+            view = content[start:offset].view(kind).reshape(shape)
             failure = str(damaged(name, f"its array {key}"))
             arrays[key] = Stored(view, crc[0] if version > 1 else None, failure)
     except (ValueError, TypeError, LookupError) as error:
         raise damaged(name, "its list of arrays cannot be read") from error
-    if place != len(content):
-        raise damaged(name, f"it has {len(content):,} bytes, and its header lists {place:,}")
+    if offset != len(content):
+        raise damaged(name, f"it has {len(content):,} bytes, and its header lists {offset:,}")
     return Container(name, version, header, arrays)
 
 
-def _need(content: memoryview, size: int, name: str) -> None:
+def _require_size(content: memoryview, size: int, name: str) -> None:
     if len(content) < size:
         raise W2VError(
             f"{name} is truncated or damaged: it has {len(content):,} bytes of {size:,} or more"
@@ -144,7 +145,7 @@ def _read_header(
     content: memoryview, name: str, any_version: bool = False
 ) -> tuple[int, Header, int]:
     """The format's version, the header, and where it ends."""
-    _need(content, _PREFIX_BYTES, name)
+    _require_size(content, _PREFIX_BYTES, name)
     magic, version, length = _START.unpack_from(content)
     header_crc, prefix_crc = struct.unpack_from("<II", content, _START.size)
     is_sound = crc32([content[: _PREFIX_BYTES - _CRC.size]]) == prefix_crc
@@ -153,7 +154,7 @@ def _read_header(
     if magic != MAGIC or not (is_sound or version == 1):
         raise damaged(name, "its first bytes are wrong")
     start = _START.size if version == 1 else _PREFIX_BYTES
-    _need(content, start + length, name)
+    _require_size(content, start + length, name)
     text = content[start : start + length]
     if version > 1 and crc32([text]) != header_crc:
         raise damaged(name, "its header fails its checksum")

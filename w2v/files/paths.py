@@ -69,10 +69,7 @@ def expand_folders(paths: Iterable[StrPath]) -> list[StrPath]:
 
 
 def _files_under(top: Path) -> Iterator[Path]:
-    """All but hidden files, bookkeeping, and models such as a run's own checkpoint.
-
-    No folder comes twice.
-    """
+    """Each file once, except hidden files, job markers, and .w2v models such as checkpoints."""
     waiting, seen = deque([top]), set[str]()
     while waiting:
         folder = waiting.popleft()

@@ -51,7 +51,8 @@ def _status(path: StrPath) -> os.stat_result | None:
 
 
 def _problem(output: StrPath, sources: list[os.stat_result]) -> str | None:
-    folder, shown = Path(os.path.realpath(output)).parent, Path(output).parent
+    folder = Path(os.path.realpath(output)).parent
+    shown = Path(output).parent
     try:
         existing = os.stat(output)
     except (FileNotFoundError, NotADirectoryError):
@@ -72,7 +73,7 @@ def _problem(output: StrPath, sources: list[os.stat_result]) -> str | None:
 
 
 def hidden_beside(path: StrPath, kind: str) -> Path:
-    """A name for a file that serves `path`. It is short, whatever the length of that one."""
+    """A hidden name in the same folder. It is a hash, so that it is never too long."""
     target = Path(os.path.realpath(path))
     return target.with_name(f".w2v-{kind}-{zlib.crc32(os.fsencode(target.name)):08x}")
 
@@ -91,7 +92,7 @@ def is_closed_pipe(error: OSError) -> bool:
 
 @contextmanager
 def _named_failure(path: StrPath) -> Iterator[None]:
-    """A closed stdout is the reader's choice, and stays a BrokenPipeError. All else is an error."""
+    """Turn an OSError into a W2VError, unless stdout's reader has stopped, as `head` does."""
     try:
         yield
     except OSError as error:
@@ -156,10 +157,10 @@ def write_text(path: StrPath, pieces: Iterable[str]) -> None:
 
 
 def write_each(*outputs: tuple[StrPath | None, Callable[[StrPath], object]]) -> None:
-    """Write a result, and then what goes with it, each to its path if it has one.
+    """Write the main output and then the side outputs, skipping any whose path is None.
 
-    A closed stdout or a failed side output stops no other. If the result itself cannot be written,
-    what goes with it stays as it was too.
+    If the main output fails, no side output is written. A closed stdout or a failed side output
+    is raised only after the others have been written.
     """
     failures: list[Exception] = []
     for place, (path, write) in enumerate(outputs):

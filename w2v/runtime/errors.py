@@ -21,10 +21,10 @@ class NothingToLearnError(W2VError):
 
 
 class UnknownWordError(W2VError, KeyError):
-    """A query word has no vector."""
+    """A query word is out of vocabulary, and has no vector."""
 
     def __init__(self, *args: object, explain: Callable[[], str] | None = None) -> None:
-        """`explain` gives a fuller message, which is slow to make and which few callers read."""
+        """`explain` builds a message with suggestions. That is slow, so it is done on demand."""
         super().__init__(*args)
         self._explain = explain
 

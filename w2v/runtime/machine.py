@@ -34,9 +34,10 @@ def usable_cores() -> int:
 
 
 def memory_limit() -> int:
-    names, groups = ("memory.max", "memory.limit_in_bytes"), _control_groups("memory")
-    limits = [limit for group in groups for name in names for limit in _numbers(group / name)]
-    return min([_physical_memory(), *limits])
+    limits = [_physical_memory()]
+    for group in _control_groups("memory"):
+        limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
+    return min(limits)
 
 
 def _physical_memory() -> int:
@@ -52,7 +53,8 @@ def _control_groups(controller: str) -> Iterator[Path]:
     for line in _read(_MEMBERSHIPS).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
-            root, group = _HIERARCHY / (controllers and controller), PurePosixPath(path[1:])
+            root = _HIERARCHY / controller if controllers else _HIERARCHY
+            group = PurePosixPath(path[1:])
             yield from (root / level for level in (group, *group.parents))
 
 

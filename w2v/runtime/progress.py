@@ -17,7 +17,7 @@ class Progress:
         """A stage begins, of `total` units if that is known."""
 
     def update(self, done: int, **figures: float) -> None:
-        """`done` units are finished; `figures` are current values such as rate and loss."""
+        """`done` units are finished; `figures` are metrics such as learning rate and loss."""
 
     def finish(self) -> None:
         """The stage is over."""

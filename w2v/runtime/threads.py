@@ -21,7 +21,7 @@ def map_in_order(
     """Like `map` on threads, but reading only a few items ahead, so memory stays bounded.
 
     Each call sees the caller's context variables, so the workers of silenced work are silent.
-    `halt` is called at the end, however that comes, before calls that still run are waited for.
+    `halt` is called on any exit, before waiting for the running calls, so it can stop them.
     """
     threads = threads or usable_cores()
     pending: deque[Future[Result]] = deque()

@@ -1,6 +1,6 @@
-"""The pieces of a word, as in fastText: the character n-grams of `<word>`, hashed into buckets.
+"""Subwords, as in fastText: the character n-grams of `<word>`, hashed into buckets.
 
-With lengths 3-4, `cat` has the pieces <ca, cat, at>, <cat and cat>.
+With lengths 3-4, `cat` has the n-grams <ca, cat, at>, <cat and cat>.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
 class Ngrams(NamedTuple):
-    """Word w has the pieces buckets[starts[w]:starts[w + 1]]."""
+    """Word w has the n-grams buckets[starts[w]:starts[w + 1]]."""
 
     starts: NDArray[np.int64]
     buckets: NDArray[np.int32]
@@ -25,7 +25,7 @@ def marked(words: Sequence[str]) -> bytes:
 
 
 def shares_an_ngram(word: str, vocabulary: bytes, shortest: int) -> bool:
-    """With the words of a `marked` vocabulary. Any longer n-gram holds one of the shortest."""
+    """Whether a word shares an n-gram with a `marked` vocabulary. The shortest ones suffice."""
     text = f"<{word}>"
     ngrams = (text[start : start + shortest] for start in range(len(text) - shortest + 1))
     return any(g.encode(errors="replace") in vocabulary for g in ngrams if g not in ("<", ">"))
@@ -36,7 +36,7 @@ def hash_ngrams(words: Sequence[str], lengths: tuple[int, int], buckets: int) ->
 
 
 def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> Ngrams:
-    """Hash with 32-bit FNV-1a, growing the pieces that start at every character at once.
+    """Hash with 32-bit FNV-1a, extending the n-grams at all start positions together.
 
     A character is any byte and the UTF-8 continuation bytes after it, so a key need not be valid.
     """
@@ -47,11 +47,12 @@ def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> 
     byte_ends = np.cumsum(np.fromiter(map(len, keys), np.int64, len(keys)) + 2)
     ends = np.searchsorted(first_byte, byte_ends)
     sizes = np.diff(ends, prepend=0)
-    remaining = np.repeat(ends, sizes) - np.arange(len(first_byte))
+    remaining = np.repeat(ends, sizes) - np.arange(len(first_byte))  # characters left in the word
 
     shortest, longest = lengths[0], min(lengths[1], int(sizes.max()))  # none outgrows its word
     table = np.full((len(first_byte), max(1, longest - shortest + 1)), -1, np.int32)
-    start, state = np.arange(len(first_byte)), np.full(len(first_byte), _FNV_OFFSET)
+    start = np.arange(len(first_byte))
+    state = np.full(len(first_byte), _FNV_OFFSET)  # the hash so far of the n-gram at each start
     for length in range(1, longest + 1):
         fits = remaining[start] >= length
         start, state = start[fits], state[fits]
@@ -63,6 +64,6 @@ def hash_keys(keys: Sequence[bytes], lengths: tuple[int, int], buckets: int) -> 
         if length >= shortest:
             table[start, length - shortest] = state % np.uint32(buckets)
     if shortest == 1:
-        table[ends - sizes, 0] = table[ends - 1, 0] = -1  # a mark alone is no piece
+        table[ends - sizes, 0] = table[ends - 1, 0] = -1  # < or > alone is not an n-gram
     starts = np.append(0, np.cumsum((table >= 0).sum(axis=1))[ends - 1])
     return Ngrams(starts, table[table >= 0])

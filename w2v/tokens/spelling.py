@@ -1,4 +1,4 @@
-"""What a token is. Training and queries share this, so a query is spelt as the corpus was."""
+"""Tokenization and normalisation, shared by training and queries so that their tokens match."""
 
 import numbers
 import re
@@ -19,10 +19,10 @@ OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
 
-# The rules that spell a token. A stored model keeps its own, so that it finds its own words.
-VERBATIM = 0  # fastText's: nothing is respelt
+# Versions of the normalisation rules. A stored model keeps the version that it was trained with.
+VERBATIM = 0  # as in fastText: no normalisation
 FIRST_RULES = 1  # of files in format versions 1 and 2: NFC, and lower case if asked
-RULES = 2  # besides, the variants of a word become one spelling
+RULES = 2  # also unifies the variants below
 
 _VARIANTS_IN_WORDS = [
     (re.compile(pattern), standard)
@@ -101,17 +101,19 @@ class Tokenizer:
         """The tokens with their phrases joined: in each pass, greedily from the left."""
         joined = list(tokens)
         for pairs in self.passes.values():
-            tokens, joined, is_free = joined, [], False
+            tokens, joined = joined, []
+            can_join = False  # a phrase made in this pass is not extended in it
             for token in tokens:
-                if is_free and (joined[-1], token) in pairs:
-                    joined[-1], is_free = f"{joined[-1]}_{token}", False
+                if can_join and (joined[-1], token) in pairs:
+                    joined[-1] += f"_{token}"
+                    can_join = False
                 else:
                     joined.append(token)
-                    is_free = True
+                    can_join = True
         return joined
 
     def refine(self, raw_tokens: str) -> str:
-        """Turn each raw token, ended by SEQUENCE_END, into its tokens, parted by TOKEN_END."""
+        """Turn each raw token, ended by SEQUENCE_END, into its tokens, separated by TOKEN_END."""
         text = self.normalize(raw_tokens)
         return TOKEN_END.join(_word_pattern(self.rules).findall(text)) if self.words else text
 
@@ -130,10 +132,6 @@ def spell_number(number: Any) -> str:
         return text.rstrip("0").rstrip(".") if "." in text else text
     is_float = isinstance(number, numbers.Real) and not isinstance(number, numbers.Integral)
     return str(int(float(number)) if is_float and float(number).is_integer() else number)
-
-
-def is_too_long(token: str) -> bool:
-    return 4 * len(token) > MAX_TOKEN_BYTES and len(token.encode()) > MAX_TOKEN_BYTES
 
 
 def replace_spaces(word: str) -> str:
