@@ -72,7 +72,7 @@ def compare(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -94,24 +94,24 @@ def compare(
             Default: by corpus size; 0 for ns.
         center: Subtract the mean from the exported vectors.
         seed: Random seed.
-        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        deterministic: No Hogwild: the same seed and threads give the same bytes.
         ns_exponent: Draw negative samples in proportion to count to this power. Default:
             0.75; 0 for items.
         tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -137,10 +137,10 @@ def count_words(
     item: str | None = None,
     items: bool | None = False,
 ) -> dict[str, int]:
-    """The vocabulary that `train` would use with these settings, commonest first, with counts.
+    """The vocabulary that `train` would use, with counts, most frequent first.
 
     Keywords:
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -151,7 +151,7 @@ def count_words(
         max_vocab: Maximum vocabulary size.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
     """
 
 def diff(
@@ -212,7 +212,7 @@ def diff(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -234,24 +234,24 @@ def diff(
             Default: by corpus size; 0 for ns.
         center: Subtract the mean from the exported vectors.
         seed: Random seed.
-        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        deterministic: No Hogwild: the same seed and threads give the same bytes.
         ns_exponent: Draw negative samples in proportion to count to this power. Default:
             0.75; 0 for items.
         tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -287,7 +287,7 @@ def evaluate_next_item(
     `train`. Item models carry their own counts, and do not need it.
 
     Keywords:
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -295,7 +295,7 @@ def evaluate_next_item(
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
@@ -321,7 +321,7 @@ def evaluate_perplexity(
     every pair within the whole window is scored.
 
     Keywords:
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -329,7 +329,7 @@ def evaluate_perplexity(
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
@@ -391,7 +391,7 @@ def measure(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -413,24 +413,24 @@ def measure(
             Default: by corpus size; 0 for ns.
         center: Subtract the mean from the exported vectors.
         seed: Random seed.
-        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        deterministic: No Hogwild: the same seed and threads give the same bytes.
         ns_exponent: Draw negative samples in proportion to count to this power. Default:
             0.75; 0 for items.
         tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -453,14 +453,14 @@ def tokenize(
     """The tokens of each line that has any.
 
     Keywords:
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
     """
 
 def train(
@@ -529,7 +529,7 @@ def train(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling, or hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -551,24 +551,24 @@ def train(
             Default: by corpus size; 0 for ns.
         center: Subtract the mean from the exported vectors.
         seed: Random seed.
-        deterministic: Avoid Hogwild, so that the same seed and threads give the same bytes.
+        deterministic: No Hogwild: the same seed and threads give the same bytes.
         ns_exponent: Draw negative samples in proportion to count to this power. Default:
             0.75; 0 for items.
         tree: Hierarchical softmax's tree: built from counts, or from a pilot run's vectors.
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: Split at whitespace, or at punctuation too.
+        tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        items: Each line lists items: use the defaults for items.
+        items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by this column of numbers or ISO dates; repeatable.
+        order_by: Sort by these numbers or dates; repeatable.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -605,7 +605,7 @@ class PhraseText(phrases.PhraseText):
         """Read the corpus.
 
         Keywords:
-            tokenize: Split at whitespace, or at punctuation too.
+            tokenize: `words` drops punctuation.
             lowercase: Lower-case the text.
             text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
             header: Without a header, a table's columns are 1, 2...
