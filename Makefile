@@ -6,20 +6,35 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 # The demo has an environment of its own, with none of the tests' packages.
 DEMO := build/demo/bin
+FASTTEXT := $(CURDIR)/build/fasttext
+OLDEST := build/oldest
+# The lower bounds in setup.cfg, as pins.
+OLDEST_PYTHON = $(shell sed -n 's/^python_requires = >=//p' setup.cfg)
+OLDEST_PINS = $(shell sed -nE 's/^ +(numpy|numba|llvmlite)>=([0-9.]+)(,.*)?$$/\1==\2/p' setup.cfg)
 
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-torch demo bench quality
+.PHONY: test test-oldest test-torch fasttext demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
-test: export OPENBLAS_NUM_THREADS = 1
-test: $(READY)
+test test-oldest: export OPENBLAS_NUM_THREADS = 1
+test test-oldest fasttext: export PATH := $(PATH):$(FASTTEXT)/bin
+test: $(READY) fasttext
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The tests on the oldest Python, NumPy and Numba that we allow. It needs micromamba. TESTS picks some.
+test-oldest: $(OLDEST)/.ready fasttext
+	$(OLDEST)/bin/pytest -q $(or $(TESTS),-n auto --dist worksteal)
+
+# Some tests compare with fastText's own program.
+fasttext:
+	@command -v fasttext >/dev/null || $(MAKE) -s build/fasttext/bin/fasttext \
+		|| echo "Debian's fasttext is not available, so the tests that compare with it will skip."
 
 # The adaptive softmax against PyTorch's, and the recipe for it. It is too large a download for `test`.
 test-torch: $(READY)
@@ -58,3 +73,22 @@ $(READY): setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -qq --no-compile --editable ".[dev]"
 	@touch $@
+
+$(OLDEST)/.ready: setup.cfg
+	rm -rf $(OLDEST)
+	micromamba create -qy -p "$(CURDIR)/$(OLDEST)" --override-channels -c conda-forge python=$(OLDEST_PYTHON) pip
+	$(OLDEST)/bin/pip install -qq --no-compile --editable ".[dev]" $(OLDEST_PINS)
+	@touch $@
+
+# apt gets package lists of its own, so it needs neither root nor the system's.
+APT = apt-get -qq -oDir::State::Lists="$(FASTTEXT)/apt" -oDir::Cache="$(FASTTEXT)/apt" -oDebug::NoLocking=1
+build/fasttext/bin/fasttext:
+	command -v apt-get >/dev/null
+	mkdir -p "$(FASTTEXT)/apt/partial" "$(FASTTEXT)/bin"
+	cd "$(FASTTEXT)/apt" && $(APT) update && $(APT) download fasttext libfasttext0
+	for package in "$(FASTTEXT)"/apt/*.deb; do dpkg-deb -x "$$package" "$(FASTTEXT)"; done
+	rm -r "$(FASTTEXT)/apt"
+	printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$$@"\n' \
+		"$$(dirname "$(FASTTEXT)"/usr/lib/*/libfasttext.so.0)" "$(FASTTEXT)/usr/bin/fasttext" > "$@.new"
+	sh "$@.new" 2>&1 | grep -q skipgram
+	chmod +x "$@.new" && mv "$@.new" "$@"
