@@ -33,6 +33,20 @@ def topic_lines(count=2000, seed=0, words=12):
     return [[f"{topic}{n}" for n in row] for topic, row in zip(topics, numbers, strict=True)]
 
 
+def noisy_topic_lines(count=4000, seed=0, words=100, noise=0.6):
+    """Topics that no trainer recovers perfectly, so that a worse one has a lower `purity`.
+
+    Most words are rare, and each is moved to a random topic with the probability `noise`.
+    """
+    generator = np.random.default_rng([seed, 1])
+
+    def moved(word):
+        return f"{TOPICS[generator.integers(len(TOPICS))]}{word.removeprefix(topic_of(word))}"
+
+    lines = topic_lines(count, seed, words)
+    return [[moved(w) if generator.random() < noise else w for w in line] for line in lines]
+
+
 def write_lines(path, lines):
     path.write_text("".join(" ".join(line) + "\n" for line in lines), encoding="utf-8")
     return path

@@ -1,6 +1,7 @@
 """Planted structure is learned by every path through the trainer."""
 
 import json
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,16 @@ from gensim.models.fasttext import ft_ngram_hashes
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, purity, topic_lines, topic_of
+from tests.support import (
+    ARCHITECTURES,
+    LOSSES,
+    QUICK,
+    TOPICS,
+    noisy_topic_lines,
+    purity,
+    topic_lines,
+    topic_of,
+)
 from w2v.tokens.ngrams import hash_ngrams
 
 PATHS = {
@@ -30,6 +40,54 @@ def test_topics_are_learned(corpus, loss, arch, path):
     assert purity(model.vectors) > 0.95
     assert model.epochs[-1]["loss"] < model.epochs[0]["loss"]
     assert [epoch["tokens"] for epoch in model.epochs] == [20_000] * 3
+
+
+# Below the worst of three seeds, by about 0.04 for skip-gram and 0.08 for CBOW.
+LEAST_PURITY = {  # skip-gram; CBOW with ns; CBOW with a softmax
+    "plain": (0.83, 0.54, 0.64),
+    "threads": (0.82, 0.45, 0.62),
+    "deterministic": (0.82, 0.44, 0.63),
+    "whole-lines": (0.89, 0.76, 0.78),
+    "bands": (0.74, 0.43, 0.52),
+    "subwords": (0.80, 0.59, 0.59),
+}
+
+
+@pytest.fixture(scope="module")
+def noisy_purity():
+    """Trains on hashed spellings, since n-grams would give the topics away."""
+    lines = noisy_topic_lines()
+    hashed = {word: f"{zlib.crc32(word.encode()):08x}" for line in lines for word in line}
+    words = {spelling: word for word, spelling in hashed.items()}
+    corpus = [[hashed[word] for word in line] for line in lines]
+
+    def score(**settings):
+        vectors = w2v.train(corpus, **QUICK | settings).vectors
+        return purity(w2v.Vectors([words[each] for each in vectors.words], vectors.matrix))
+
+    return score
+
+
+def least_purity(path, arch, loss):
+    skipgram, cbow_ns, cbow_softmax = LEAST_PURITY[path]
+    if arch == "skipgram":
+        return skipgram
+    return cbow_ns if loss == "ns" else cbow_softmax
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_noisy_topics_are_learned_as_well_as_ever(noisy_purity, loss, arch, path):
+    settings = PATHS[path] | ({"cutoffs": "100,300"} if path == "bands" else {})
+    assert noisy_purity(loss=loss, arch=arch, **settings) > least_purity(path, arch, loss)
+
+
+@pytest.mark.parametrize("handicap", [{"lr": 0.02}, {"window": 2}, {"epochs": 1}], ids=str)
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_worse_trainer_would_fail_on_noisy_topics(noisy_purity, loss, arch, handicap):
+    assert noisy_purity(loss=loss, arch=arch, **handicap) < least_purity("plain", arch, loss)
 
 
 @pytest.mark.parametrize("threads", [{"threads": 1}, {"threads": 4, "deterministic": True}])
@@ -54,7 +112,7 @@ def test_whole_long_playlists_train_at_the_default_rate(loss):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize("subwords", ["1-3", "3-6"])
 @pytest.mark.parametrize("loss", LOSSES)
-def test_pieces_that_many_common_words_share_do_not_overshoot(corpus, loss, subwords, seed):
+def test_ngrams_that_many_common_words_share_do_not_overshoot(corpus, loss, subwords, seed):
     plain, pieces = (
         w2v.train(corpus, loss=loss, subwords=s, seed=seed, **QUICK) for s in (None, subwords)
     )
@@ -118,14 +176,14 @@ def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
 
 
 @pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (9, 9)])
-def test_pieces_hash_as_in_fasttext(lengths):
+def test_ngrams_hash_as_in_fasttext(lengths):
     words = ["a", "cat", "naïveté", "日本語", "😀x"]
     pieces = hash_ngrams(words, lengths, 2_000_000)
     ours = [sorted(part) for part in np.split(pieces.buckets, pieces.starts[1:-1])]
     assert ours == [sorted(ft_ngram_hashes(word, *lengths, 2_000_000)) for word in words]
 
 
-def test_a_subword_model_answers_for_unseen_words(corpus):
+def test_a_subword_model_answers_for_out_of_vocabulary_words(corpus):
     trained = w2v.train(corpus, subwords="3-6", output="m.w2v", **QUICK).vectors
     vectors = w2v.load("m.w2v")
     assert "mussic3" not in vectors
