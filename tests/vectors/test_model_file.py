@@ -1,6 +1,5 @@
 import json
 import struct
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -169,17 +168,36 @@ def test_a_flipped_bit_is_damage_unless_nothing_uses_it(name, use):
             assert "damage" in str(error)
 
 
+def mantissa_bits(path):
+    """The bits of a file that change a weight by less than a factor of two."""
+    content = Path(path).read_bytes()
+    saved = read_container(np.frombuffer(content, np.uint8), "")
+    arrays = [stored.checked() for stored in saved.arrays.values()]
+    spans = [(content.index(a.tobytes()), a.nbytes) for a in arrays if a.dtype == "<f4"]
+    numbers = [at for start, size in spans for at in range(start, start + size, 4)]
+    return {8 * at + bit for at in numbers for bit in range(23)}
+
+
 @pytest.mark.parametrize("name", ["hs-subwords", "adaptive", "vectors", "checkpoint"])
 def test_in_version_1_a_flipped_bit_gives_no_traceback_and_no_wild_number(name):
-    corpus = FIXTURES / "version1/corpus.txt"
-    for flipped in flips(FIXTURES / f"version1/{name}.w2v", step=23):
-        with suppress(w2v.W2VError):
-            assert np.isfinite(w2v.load(flipped).matrix).all()
+    """It has no checksums, so a file with a slightly different weight must still open."""
+    path, corpus = FIXTURES / f"version1/{name}.w2v", FIXTURES / "version1/corpus.txt"
+    step, opened, refused = 23, set(), set()
+    largest = np.inf if name == "vectors" else 1e10  # vectors alone may be of any scale
+    for number, flipped in enumerate(flips(path, step)):
+        try:
+            assert np.abs(w2v.load(flipped).matrix).max() < largest
             w2v.info(flipped)
             if name == "checkpoint":
                 w2v.train(corpus, resume=flipped)
             elif name != "vectors":
                 w2v.evaluate_perplexity(flipped, corpus, threads=1)
+            opened.add(number * step)
+        except w2v.W2VError:
+            refused.add(number * step)
+    harmless = mantissa_bits(path)
+    assert opened & harmless and not refused & harmless
+    assert refused
 
 
 def test_in_version_1_fewer_epochs_than_were_trained_is_damage():
