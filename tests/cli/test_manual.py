@@ -1,4 +1,4 @@
-"""The manual's recipes and Python examples run as written, on news text."""
+"""The README, the tutorial, the recipes and the Python examples run as written, on news text."""
 
 import os
 import re
@@ -59,6 +59,14 @@ def test_recipes(script):
 def test_python_examples(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["../README.md", "tutorial.md"])
+def test_a_newcomer_s_first_pages(page, capsys):
+    assert all(run_script(script) or "train" in script for script in blocks(page, "sh"))
+    (code,) = blocks(page, "python")
+    exec(code, {})
+    assert blocks(page, "sh") and capsys.readouterr().out
 
 
 def run_recipe(mark):
