@@ -1,7 +1,9 @@
-"""The items most often met with each item, and after it: the baselines that vectors have to beat.
+"""Co-occurrence counts: each item's most frequent neighbours, a baseline for recommendations.
 
 They are counted one item at a time, so that no V x V table is needed.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +15,18 @@ from w2v.runtime.arrays import Matrix
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.threads import map_in_order
 
-Table = tuple[Ids, Matrix]  # each item's others, commonest first, and their counts
+Table = tuple[Ids, Matrix]  # a row for each item: its neighbours, most frequent first, and counts
+Scratch = tuple[NDArray[np.float64], Ids]  # a tally for each item, and the items with one
 
-MOST_TOKENS = 1 << 25  # that are counted, which bounds memory
-_STRETCH = 1 << 12  # tokens, of a sample
-_COMPANIONS, _FOLLOWERS = 100, 50
-_WHOLE_LINE = 2_000  # positions to each side: beyond, the cost would grow as the square
-_USUAL_REACH = 5
+MOST_TOKENS = 1 << 25  # a larger corpus is sampled, which bounds memory
+_STRETCH = 1 << 12  # consecutive tokens in each part of the sample
+_COMPANIONS, _FOLLOWERS = 100, 50  # neighbours kept for each item
+_WHOLE_LINE = 2_000  # the radius for --window all, capped because the cost is quadratic
+_DEFAULT_RADIUS = 5
 
 
 def sample_of(file: IdFile) -> tuple[Ids, float]:
-    """All the ids, or MOST_TOKENS in evenly spaced stretches; and how many each stands for."""
+    """All the ids, or MOST_TOKENS in evenly spaced stretches; and the factor to scale counts by."""
     if file.length <= MOST_TOKENS:
         return file.read(0, file.length), 1.0
     stretches = np.full((MOST_TOKENS // _STRETCH, _STRETCH + 1), LINE_END, np.int32)
@@ -33,29 +36,38 @@ def sample_of(file: IdFile) -> tuple[Ids, float]:
     return stretches.reshape(-1), file.length / MOST_TOKENS
 
 
+class _Index(NamedTuple):
+    """An inverted index: item w occurs in `ids` at places[starts[w]:starts[w + 1]]."""
+
+    ids: Ids
+    places: NDArray[np.intp]
+    starts: NDArray[np.intp]
+
+
 class Occurrences:
-    """Where each item is: w is at places[starts[w]:starts[w + 1]]."""
+    """Counts the neighbours of every item in a corpus."""
 
     def __init__(self, ids: Ids, items: int, window: int | str | None) -> None:
         places = np.argsort(ids, kind="stable")
-        self._index = ids, places, np.searchsorted(ids[places], np.arange(items + 1))
-        self._items, self._reach = items, window if isinstance(window, int) else None
+        self._index = _Index(ids, places, np.searchsorted(ids[places], np.arange(items + 1)))
+        self._items = items
+        self._radius = window if isinstance(window, int) else None
 
     def companions(self) -> Table:
         """Counted within the window, on both sides."""
-        return self._table(_COMPANIONS, self._reach or _WHOLE_LINE, False)
+        return self._table(_COMPANIONS, self._radius or _WHOLE_LINE, False)
 
     def followers(self) -> Table:
         """Counted within the window after the item, each as 1 / its distance."""
-        return self._table(_FOLLOWERS, self._reach or _USUAL_REACH, True)
+        return self._table(_FOLLOWERS, self._radius or _DEFAULT_RADIUS, True)
 
-    def _table(self, width: int, reach: int, forward: bool) -> Table:
+    def _table(self, width: int, radius: int, forward: bool) -> Table:
         threads, shape = usable_cores(), (self._items, width)
         table = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
 
         def count(first: int) -> None:
-            scratch = np.zeros(self._items), np.zeros(self._items, np.int32)
-            _count(*self._index, reach, forward, first, threads, *scratch, *table)
+            items = np.arange(first, self._items, threads)
+            _count(self._index, items, radius, forward, _scratch(self._items), table)
 
         list(map_in_order(count, range(threads)))
         return table
@@ -63,24 +75,30 @@ class Occurrences:
 
 def add_earlier(table: Table, earlier: Table) -> None:
     """Add the counts of an earlier log, whose items are the first of these."""
-    items, others, counts = len(table[0]), np.array(earlier[0]), np.array(earlier[1])
-    _add(*table, others, counts, np.zeros(items), np.zeros(items, np.int32))
+    _add(table, (np.array(earlier[0]), np.array(earlier[1])), _scratch(len(table[0])))
+
+
+def _scratch(items: int) -> Scratch:
+    return np.zeros(items), np.zeros(items, np.int32)
 
 
 @inlined
-def _meet(tally: NDArray[np.float64], met: Ids, count: int, other: int, weight: float) -> int:
+def _tally(tally: NDArray[np.float64], seen: Ids, count: int, other: int, weight: float) -> int:
+    """Add to a neighbour's tally. Returns the new length of seen[:count], their list."""
     if tally[other] == 0:
-        met[count], count = other, count + 1
+        seen[count] = other
+        count += 1
     tally[other] += weight
     return count
 
 
 @inlined
-def _keep_best(best: Ids, counts: Matrix, tally: NDArray[np.float64], met: Ids) -> None:
-    """Fill a row by tally and then by id, and clear the tally."""
+def _keep_best(best: Ids, counts: Matrix, tally: NDArray[np.float64], seen: Ids) -> None:
+    """Insertion-sort the top neighbours into `best`, with ties by id. Then clear the tally."""
     filled = 0
-    for other in met:
-        place, filled = filled, min(filled + 1, len(best))
+    for other in seen:
+        place = filled
+        filled = min(filled + 1, len(best))
         while place > 0 and (tally[other], best[place - 1]) > (tally[best[place - 1]], other):
             if place < len(best):
                 best[place] = best[place - 1]
@@ -89,52 +107,45 @@ def _keep_best(best: Ids, counts: Matrix, tally: NDArray[np.float64], met: Ids) 
             best[place] = other
     for place in range(filled):
         counts[place] = tally[best[place]]
-    for other in met:
+    for other in seen:
         tally[other] = 0
 
 
 @kernel
 def _count(
-    ids: Ids,
-    places: NDArray[np.intp],
-    starts: NDArray[np.intp],
-    reach: int,
+    index: _Index,
+    items: NDArray[np.intp],
+    radius: int,
     forward: bool,
-    first: int,
-    step: int,
-    tally: NDArray[np.float64],
-    met: Ids,
-    others: Ids,
-    counts: Matrix,
+    scratch: Scratch,
+    table: Table,
 ) -> None:
-    """Fill every `step`-th row."""
-    for item in range(first, len(others), step):
+    """Fill the table's rows for these items. A window stops at LINE_END, which is negative."""
+    ids, places, starts = index
+    tally, seen = scratch
+    others, counts = table
+    for item in items:
         count = 0
         for place in places[starts[item] : starts[item + 1]]:
-            for side in range(1 if forward else -1, 2, 2):
+            for side in range(1 if forward else -1, 2, 2):  # -1 is left, and 1 is right
                 at = place + side
-                while 0 <= at < len(ids) and ids[at] >= 0 and abs(at - place) <= reach:
+                while 0 <= at < len(ids) and ids[at] >= 0 and abs(at - place) <= radius:
                     if ids[at] != item:
-                        count = _meet(
-                            tally, met, count, ids[at], 1 / (at - place if forward else 1)
-                        )
+                        weight = 1 / (at - place) if forward else 1.0
+                        count = _tally(tally, seen, count, ids[at], weight)
                     at += side
-        _keep_best(others[item], counts[item], tally, met[:count])
+        _keep_best(others[item], counts[item], tally, seen[:count])
 
 
 @kernel
-def _add(
-    others: Ids,
-    counts: Matrix,
-    old_others: Ids,
-    old_counts: Matrix,
-    tally: NDArray[np.float64],
-    met: Ids,
-) -> None:
+def _add(table: Table, earlier: Table, scratch: Scratch) -> None:
+    others, counts = table
+    old_others, old_counts = earlier
+    tally, seen = scratch
     for item in range(len(old_others)):
         count = 0
         for row, weights in ((others[item], counts[item]), (old_others[item], old_counts[item])):
             for place in range(len(row)):
                 if 0 <= row[place] < len(tally) and weights[place] > 0:
-                    count = _meet(tally, met, count, row[place], weights[place])
-        _keep_best(others[item], counts[item], tally, met[:count])
+                    count = _tally(tally, seen, count, row[place], weights[place])
+        _keep_best(others[item], counts[item], tally, seen[:count])

@@ -15,24 +15,26 @@ from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
 from w2v.kernels.rows import address_of
 
 Bytes = NDArray[np.uint8]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
 
 LINE_END = -1
 TOO_LONG = -2
 _NEW = -3  # _NEW - i stands for the new token that starts at byte i of the block
 
-IN_TOKEN, ENDS_TOKEN, ENDS_LINE = 0, 1, 2  # what a byte does
+IN_TOKEN, ENDS_TOKEN, ENDS_LINE = 0, 1, 2  # the values of `roles`, which is indexed by byte
 PADDING = 64  # bytes that must follow a text's last separator, and the last spelling
 STRETCH = 4096  # bytes that are cut into tokens before those are looked up
-_AHEAD = 8  # tokens
+_AHEAD = 8  # how many tokens ahead a hash slot is prefetched
 _SPELLING_END = 0x1E
-_MIXER = uint64(0x9E3779B97F4A7C15)
+_MIXER = uint64(0x9E3779B97F4A7C15)  # 2^64 / the golden ratio
 
 
 class Table(NamedTuple):
-    slots: NDArray[np.int64]  # hash << 32 | id + 1, or 0; a power of two, at most half full
+    slots: Int64s  # hash << 32 | id + 1, or 0; a power of two, at most half full
     spellings: Bytes  # each token followed by _SPELLING_END
-    starts: NDArray[np.int64]  # by id, in `spellings`
-    counts: NDArray[np.int64]
+    starts: Int64s  # by id, in `spellings`
+    counts: Int64s
 
 
 @inlined
@@ -43,17 +45,18 @@ def _last_bytes(text: int, at: int, end: int) -> uint64:
 
 @inlined
 def _hash(text: int, start: int, end: int) -> int:
-    """Of 31 bits."""
+    """A 31-bit multiplicative hash of bytes start to end at the address `text`."""
     state = uint64(end - start)
     while end - start > 8:
         state = (state ^ load_eight(text, start)) * _MIXER
-        state, start = state ^ state >> uint64(32), start + 8
+        state ^= state >> uint64(32)
+        start += 8
     state ^= _last_bytes(text, start, end)
     return int64((state ^ state >> uint64(29)) * _MIXER >> uint64(33))
 
 
 @inlined
-def _is_spelt(table: Table, token: int, text: int, start: int, end: int) -> bool:
+def _matches(table: Table, token: int, text: int, start: int, end: int) -> bool:
     first = table.starts[uint64(token)]
     if table.starts[uint64(token + 1)] - first - 1 != end - start:
         return False
@@ -65,28 +68,30 @@ def _is_spelt(table: Table, token: int, text: int, start: int, end: int) -> bool
 
 @inlined
 def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
-    """The slot that holds the token, or the empty one where it belongs."""
+    """Linear probing: the slot that holds the token, or the empty one where it belongs."""
     mask = len(table.slots) - 1
     slot = code & mask
     while table.slots[uint64(slot)]:
         entry = table.slots[uint64(slot)]
-        if entry >> 32 == code and _is_spelt(table, (entry & 0xFFFFFFFF) - 1, text, start, end):
+        if entry >> 32 == code and _matches(table, (entry & 0xFFFFFFFF) - 1, text, start, end):
             break
         slot = (slot + 1) & mask
     return slot
 
 
 @inlined
-def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: NDArray[np.int64]) -> int:
-    """List the separators in a stretch of the text, with the hash of what ends at each."""
+def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: Int64s) -> int:
+    """Write `end << 31 | hash` for each token in a STRETCH of the text. Returns their number."""
     count, address = 0, address_of(text)
     for at in range(first, min(first + STRETCH, len(text) - PADDING), 64):
         blanks = blanks_among(address, at)
         while blanks:
-            end, blanks = at + lowest_bit(blanks), blanks & blanks - uint64(1)
+            end = at + lowest_bit(blanks)
+            blanks &= blanks - uint64(1)  # clears that bit
             if roles[text[uint64(end)]] != IN_TOKEN:
                 ends[uint64(count)] = end << 31 | _hash(address, start, max(end, start + 1))
-                count, start = count + 1, end + 1
+                count += 1
+                start = end + 1
     return count
 
 
@@ -96,14 +101,14 @@ def look_up(
     text: Bytes,
     roles: Bytes,
     longest: int,
-    ids: NDArray[np.int32],
-    misses: NDArray[np.int32],
-    own_counts: NDArray[np.int64],
-    ends: NDArray[np.int64],
+    ids: Int32s,
+    misses: Int32s,
+    own_counts: Int64s,
+    ends: Int64s,
 ) -> tuple[int, int]:
     """Write the block's ids, and in `misses` the indices of the new ones. Returns both lengths.
 
-    Common tokens are met early and get low ids. Those are counted in the thread's `own_counts`,
+    Frequent tokens occur early and get low ids. They are counted in the thread's `own_counts`,
     so that no counter is contended. `ends` is scratch for a STRETCH of separators.
     """
     count, missed, start = 0, 0, int64(0)
@@ -118,28 +123,24 @@ def look_up(
                 slot = _find(table, address_of(text), start, end, code)
                 token = (table.slots[uint64(slot)] & 0xFFFFFFFF) - 1
                 if token < 0:
-                    token, misses[uint64(missed)] = _NEW - start, count
+                    token = _NEW - start
+                    misses[uint64(missed)] = count
                     missed += 1
                 elif token < len(own_counts):
                     own_counts[uint64(token)] += 1
                 else:
                     simd.increment_atomically(address_of(table.counts) + 8 * token)
+            # To avoid branches, each id is always written, and kept only if `count` moves past it.
             ids[uint64(count)] = token
             count += end > start
             ids[uint64(count)] = LINE_END
-            count, start = count + (roles[text[uint64(end)]] == ENDS_LINE), end + 1
+            count += roles[text[uint64(end)]] == ENDS_LINE
+            start = end + 1
     return count, missed
 
 
 @kernel
-def insert(
-    table: Table,
-    size: int,
-    text: Bytes,
-    roles: Bytes,
-    ids: NDArray[np.int32],
-    misses: NDArray[np.int32],
-) -> int:
+def insert(table: Table, size: int, text: Bytes, roles: Bytes, ids: Int32s, misses: Int32s) -> int:
     """Give ids to what `look_up` missed, in a table with room for them. Returns its new size."""
     for miss in range(len(misses)):
         start = _NEW - ids[misses[miss]]
@@ -163,7 +164,7 @@ def insert(
 
 
 @kernel
-def rehash(old: NDArray[np.int64], new: NDArray[np.int64]) -> None:
+def rehash(old: Int64s, new: Int64s) -> None:
     mask = len(new) - 1
     for index in range(len(old)):
         if old[index]:
@@ -174,13 +175,7 @@ def rehash(old: NDArray[np.int64], new: NDArray[np.int64]) -> None:
 
 
 @kernel
-def translate(
-    ids: NDArray[np.int32],
-    starts: NDArray[np.int32],
-    replacements: NDArray[np.int32],
-    out: NDArray[np.int32],
-    squeeze: bool,
-) -> int:
+def translate(ids: Int32s, starts: Int32s, replacements: Int32s, out: Int32s, squeeze: bool) -> int:
     """Replace id i by replacements[starts[i]:starts[i + 1]], and if `squeeze` drop empty lines.
 
     Returns the entries needed, which may be more than `out` had room for.
