@@ -15,9 +15,9 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import run
-from w2v.models import loading
 from w2v.tokens.ngrams import hash_ngrams
-from w2v.vectors.fasttext import MAGIC
+from w2v.vectors import reading
+from w2v.vectors.io.formats import FASTTEXT_MAGIC
 
 UNSEEN = ["governmints", "který", "ландшафтами", "cafe\u0301", "東京タワー", "🙂x"]
 LEE = datapath("lee_fasttext_new.bin")
@@ -64,7 +64,7 @@ def test_commands_take_a_model_and_unseen_words_survive_storing(monkeypatch):
     w2v.convert(LEE, "kept.w2v")
     Path("m.bin.gz").write_bytes(gzip.compress(Path(LEE).read_bytes()))
     held = w2v.load("m.bin.gz", top=5)
-    monkeypatch.setattr(loading, "_MOST_BYTES_HELD", 1000)
+    monkeypatch.setattr(reading, "_MOST_BYTES_HELD", 1000)
     others = w2v.load("kept.w2v"), w2v.load("m.bin.gz"), pickle.loads(pickle.dumps(held))
     for vectors in (held, *others):
         np.testing.assert_allclose(vectors[["the", "governmints"]], expected, atol=1e-6)
@@ -74,7 +74,8 @@ def test_a_lookup_does_not_load_the_table():
     buckets, dim = 200_000, 100
     with open("large.bin", "wb") as file:
         file.write(
-            MAGIC + struct.pack("<13id", 12, dim, 5, 5, 5, 5, 1, 2, 2, buckets, 3, 6, 100, 0)
+            FASTTEXT_MAGIC
+            + struct.pack("<13id", 12, dim, 5, 5, 5, 5, 1, 2, 2, buckets, 3, 6, 100, 0)
         )
         file.write(struct.pack("<3i2q", 1, 1, 0, 9, -1) + b"word\0" + struct.pack("<qb", 9, 0))
         file.write(struct.pack("<?2q", False, 1 + buckets, dim) + np.ones(dim, "<f4").tobytes())
@@ -104,7 +105,7 @@ def test_a_model_that_is_cut_short(length):
 
 
 def test_a_label_in_a_skip_gram_s_dictionary_is_no_word():
-    header = MAGIC + struct.pack("<13id", 12, 2, 5, 5, 5, 5, 1, 2, 2, 0, 0, 0, 100, 0)
+    header = FASTTEXT_MAGIC + struct.pack("<13id", 12, 2, 5, 5, 5, 5, 1, 2, 2, 0, 0, 0, 100, 0)
     dictionary = struct.pack("<3i2q", 2, 1, 1, 10, -1) + b"word\0" + struct.pack("<qb", 9, 0)
     dictionary += b"__label__a\0" + struct.pack("<qb", 1, 1)
     Path("m.bin").write_bytes(header + dictionary + struct.pack("<?2q2f", False, 1, 2, 3, 4))

@@ -1,1 +1,1 @@
-"""Vector files: a module for each format, and `reading` and `writing`, which choose among them."""
+"""Vector files: a module for each format, and `sniffing`, which tells them apart."""

@@ -5,7 +5,6 @@ from collections import Counter
 from typing import NamedTuple
 
 from w2v.config.settings import MAX_DIM
-from w2v.files.container import is_container
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
@@ -34,8 +33,6 @@ class Sniffed(NamedTuple):
 
 
 def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
-    if is_container(head):
-        return Sniffed("w2v")
     if head.startswith(NPY_MAGIC):
         return Sniffed("npy")
     if FASTTEXT_SIGNATURE.match(head):

@@ -1,0 +1,144 @@
+"""Reading a file that holds only words and their vectors: any format but `.w2v`."""
+
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v import files
+from w2v.config.settings import Config
+from w2v.files import StrPath
+from w2v.files.reading import decode, is_plain_file
+from w2v.runtime.errors import W2VError, warn
+from w2v.vectors import fasttext
+from w2v.vectors.io import bare, binary, text
+from w2v.vectors.io.formats import find_word_list
+from w2v.vectors.io.keys import Block, decode_keys, is_utf8
+from w2v.vectors.io.sniffing import Sniffed, sniff
+from w2v.vectors.search import Matrix
+from w2v.vectors.store import Vectors
+
+_MOST_BYTES_HELD = 1 << 28
+
+
+def read_vectors(
+    path: StrPath,
+    blocks: Iterator[bytes],
+    top: int | None,
+    finite: bool,
+    encoding: str,
+    unless_utf8: bool,
+    errors: str | None,
+) -> tuple[str, Vectors]:
+    """The format and the first `top` vectors of the file whose bytes are `blocks`."""
+    name = files.display_name(path)
+    head = next(blocks, b"")
+    if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):  # as in UTF-16
+        if not unless_utf8:
+            decoded = decode(
+                chain([head], blocks), name, encoding, errors or "strict", "Check --encoding."
+            )
+            blocks = filter(None, map(str.encode, decoded))
+            head = next(blocks, b"")
+        encoding = "utf-8"
+    found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
+    rest = chain(filter(None, [head[found.start :]]), blocks)
+    if found.format == "fasttext":
+        return "fasttext", fasttext.read_model(map_file(path, rest), name, encoding).top(
+            top or 2**62
+        )
+
+    keys: list[bytes] = []
+    if found.format == "npy":
+        matrix = bare.read_npy(path, rest)
+    elif found.format == "binary":
+        keys, matrix = _collect(binary.read_rows(rest, found.dim), found, name, top)
+    else:
+        expected = min(found.rows or 0, top or found.rows or 0)
+        rows = text.read_rows(rest, found.dim, found.format != "projector", expected)
+        keys, matrix = _collect(rows, found, name, top)
+    if found.format in ("npy", "projector"):
+        keys = bare.read_word_list(path, found.format, len(matrix), top)
+    elif found.format != "binary":
+        _require_words(keys[:1000], matrix[:1000], found, name, head)
+    encoding = "utf-8" if unless_utf8 and is_utf8(keys) else encoding
+    words, matrix = decode_keys(keys[:top], encoding, name, errors), matrix[:top]
+    if finite:
+        _require_finite(words, matrix, name)
+    return found.format, _without_duplicates(words, matrix, name)
+
+
+def map_file(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
+    """The whole file, memory-mapped. One that is piped or compressed may wait on disk for that."""
+    if is_plain_file(path):
+        return np.asarray(np.memmap(path, np.uint8, "r"))
+    with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
+        for block in blocks:
+            file.write(block)
+        size, _ = file.tell(), file.seek(0)
+        if size <= _MOST_BYTES_HELD:
+            return np.frombuffer(file.read(), np.uint8)
+        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+
+
+def _collect(
+    blocks: Iterator[Block], found: Sniffed, name: str, top: int | None
+) -> tuple[list[bytes], Matrix]:
+    keys: list[bytes] = []
+    values = bytearray()  # grows in place, and by what is really there: the header may be wrong
+    stated = f" (its header says {found.rows:,} rows)" if found.rows is not None else ""
+    for block in blocks:
+        keys += block.keys
+        values += block.matrix.tobytes()
+        if top and len(keys) >= top and top < (found.rows or top + 1):
+            break
+        if block.problem:
+            raise W2VError(f"{name}: row {len(keys) + 1:,} {block.problem}{stated}")
+    else:
+        uncounted = keys[-1:] == [b"<unk>"]  # GloVe adds that row after it has written the header
+        if found.rows not in (None, len(keys), len(keys) - uncounted):
+            raise W2VError(f"{name}: its header says {found.rows:,} rows, but it has {len(keys):,}")
+    if not keys:
+        raise W2VError(f"{name} holds no vectors")
+    return keys, np.frombuffer(values, np.float32).reshape(-1, found.dim)
+
+
+def _is_fraction(field: bytes) -> bool:
+    return text.is_number(field) and not field.isalnum()
+
+
+def _require_words(keys: list[bytes], rows: Matrix, found: Sniffed, name: str, head: bytes) -> None:
+    """Refuse keys that are really one more column of numbers. Words such as 250.0 are not."""
+    most = 0.8 * len(keys)
+    last_fields = [key.split()[-1] for key in keys if len(key.split()) > 1]
+    if found.format == "text" and sum(map(_is_fraction, last_fields)) > most:
+        raise W2VError(f"{name}: each row has more than the {found.dim} numbers its header says")
+    fractions = list(filter(_is_fraction, keys))
+    if found.format != "glove" or len(fractions) <= most:
+        return
+    largest = np.abs(rows).max()
+    like_the_rest = [key for key in fractions if abs(float(key)) <= 2 * largest]
+    is_precise = sum(len(key.partition(b".")[2]) > 3 for key in like_the_rest) > most
+    if is_precise or head[found.start :].startswith(keys[0] + b"\t"):
+        raise W2VError(f"{name} has numbers but no words. Put those in metadata.tsv, beside it.")
+    if len(like_the_rest) > most:
+        warn(f"{name}: its first column is taken as the words, though it looks like the numbers")
+
+
+def _require_finite(words: list[str], matrix: Matrix, name: str) -> None:
+    with np.errstate(invalid="ignore"):
+        bad = np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))
+    if len(bad):
+        raise W2VError(f"{name}: row {bad[0] + 1:,} ({words[bad[0]]!r}) holds nan or infinity")
+
+
+def _without_duplicates(words: list[str], matrix: Matrix, name: str) -> Vectors:
+    if len(set(words)) == len(words):
+        return Vectors(words, matrix)
+    first: dict[str, int] = {}
+    repeats = [word for row, word in enumerate(words) if first.setdefault(word, row) != row]
+    warn(f"{name}: {len(repeats):,} duplicate key(s), such as {repeats[0]!r}; the first is kept")
+    return Vectors(first, matrix[list(first.values())])
