@@ -317,3 +317,13 @@ def test_any_damage_to_an_npy_header_is_an_error_or_harmless():
         except w2v.W2VError:
             refused += 1
     assert refused > 500
+
+
+def test_the_encoding_of_a_corpus_is_not_that_of_init():
+    Path("corpus.txt").write_text("pöytä cat dog\n" * 50, encoding="latin-1")
+    Path("latin.vec").write_bytes(TEXT.replace(b"cat", b"p\xf6yt\xe4"))
+    settings = {"encoding": "latin-1", "epochs": 1, "sample": 0, "threads": 1}
+    with pytest.warns(w2v.W2VWarning, match="for --init, first rewrite it"):
+        w2v.train("corpus.txt", init="latin.vec", **settings)
+    w2v.convert("latin.vec", "utf8.vec", encoding="latin-1")
+    assert w2v.train("corpus.txt", init="utf8.vec", **settings).words[0] == "pöytä"

@@ -85,21 +85,17 @@ def open_file(
     top: int | None = None,
     finite: bool = True,
     encoding: str = "utf-8",
-    unless_utf8: bool = False,
     errors: str | None = None,
     only_vectors: bool = False,
 ) -> tuple[str, Model | Vectors]:
-    """The file's format and content. A number that is not finite is an error if `finite`.
-
-    With `unless_utf8`, `encoding` holds only for a file whose words are not valid UTF-8.
-    """
+    """The file's format and content. A number that is not finite is an error if `finite`."""
     if top is not None and top < 1:
         raise SettingsError(f"--top must be at least 1, not {top}")
     blocks = files.read_bytes(path)
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     if not is_container(head):
-        return read_vectors(path, blocks, top, finite, encoding, unless_utf8, errors)
+        return read_vectors(path, blocks, top, finite, encoding, errors)
     container = read_container(map_file(path, blocks), files.display_name(path))
     return "w2v", stored.unpack(container, finite, only_vectors)
 

@@ -33,10 +33,10 @@ _SAMPLED_WORDS = 200
 
 
 def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
-    """--encoding is the corpus's. It is the vectors' too, unless they are UTF-8, as ours are."""
+    """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
     if isinstance(init, Model | Vectors):
         return init
-    found = open_file(init, encoding=encoding or "utf-8", unless_utf8=True)[1]
+    found = open_file(init)[1]
     return checked(found) if isinstance(found, Model) else found
 
 

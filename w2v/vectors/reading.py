@@ -16,7 +16,7 @@ from w2v.runtime.errors import W2VError, warn
 from w2v.vectors import fasttext
 from w2v.vectors.io import bare, binary, text
 from w2v.vectors.io.formats import find_word_list
-from w2v.vectors.io.keys import Block, decode_keys, is_utf8
+from w2v.vectors.io.keys import Block, decode_keys
 from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors
@@ -30,26 +30,21 @@ def read_vectors(
     top: int | None,
     finite: bool,
     encoding: str,
-    unless_utf8: bool,
     errors: str | None,
 ) -> tuple[str, Vectors]:
     """The format and the first `top` vectors of the file whose bytes are `blocks`."""
     name = files.display_name(path)
-    head = next(blocks, b"")
-    if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):  # as in UTF-16
-        if not unless_utf8:
-            decoded = decode(
-                chain([head], blocks), name, encoding, errors or "strict", "Check --encoding."
-            )
-            blocks = filter(None, map(str.encode, decoded))
-            head = next(blocks, b"")
+    # The parsers look for ASCII spaces and digits, so text such as UTF-16 is first made UTF-8.
+    if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):
+        decoded = decode(blocks, name, encoding, errors or "strict", "Check --encoding.")
+        blocks = (block.encode() for block in decoded if block)
         encoding = "utf-8"
+    head = next(blocks, b"")
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "fasttext":
-        return "fasttext", fasttext.read_model(map_file(path, rest), name, encoding).top(
-            top or 2**62
-        )
+        model = fasttext.read_model(map_file(path, rest), name, encoding)
+        return "fasttext", model.top(top) if top else model
 
     keys: list[bytes] = []
     if found.format == "npy":
@@ -64,7 +59,6 @@ def read_vectors(
         keys = bare.read_word_list(path, found.format, len(matrix), top)
     elif found.format != "binary":
         _require_words(keys[:1000], matrix[:1000], found, name, head)
-    encoding = "utf-8" if unless_utf8 and is_utf8(keys) else encoding
     words, matrix = decode_keys(keys[:top], encoding, name, errors), matrix[:top]
     if finite:
         _require_finite(words, matrix, name)

@@ -34,8 +34,6 @@ def read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> li
         wanted = word_list_path(path, format)
         raise W2VError(f"{path} holds only numbers; its words belong in {wanted}, one a line")
     content = b"".join(files.read_bytes(beside))
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise W2VError(f"{beside} is UTF-16 text. Save it as UTF-8.")
     keys = list(filter(None, content.removeprefix(BOM).splitlines()))
     if keys and b"\t" in keys[0] and keys[0].strip():  # with several columns, it has a header
         column = int(keys[0].startswith(b"\t"))  # past an index, whose column has no name

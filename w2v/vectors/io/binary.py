@@ -30,7 +30,7 @@ def read_rows(blocks: Iterable[bytes], dim: int) -> Iterator[Block]:
         last = len(data) - size - _LONGEST_KEY * bool(block)  # a longer key must be in sight
         while (found := _KEY.match(data, start)) and found.end() <= last:
             numbers = found.end()
-            if found[2] and is_utf8([found[2]]):
+            if found[2] and is_utf8(found[2]):
                 numbers = _likeliest_start(data, found.start(1), numbers, dim, row)
             keys.append(data[found.start(1) : numbers - 1])
             start = numbers + size
@@ -47,7 +47,7 @@ def _likeliest_start(data: bytes, key: int, first: int, dim: int, before: bytes)
     """Where the numbers start: at `first`, or after a later space. `before` is the last row's."""
     usual = np.median(found) if len(found := _exponents(before)) else 127
     starts = [first]
-    while (more := _MORE_KEY.match(data, starts[-1])) and is_utf8([more[0]]):
+    while (more := _MORE_KEY.match(data, starts[-1])) and is_utf8(more[0]):
         if more.end() > min(first + _LONGEST_KEY, len(data) - 4 * dim):
             break
         starts.append(more.end())
@@ -57,7 +57,7 @@ def _likeliest_start(data: bytes, key: int, first: int, dim: int, before: bytes)
         end = start + 4 * dim
         beyond = np.maximum(np.abs(_exponents(data[start:end]) - usual) - _USUAL_SPREAD, 0).sum()
         following = _NEXT_KEY.match(data, end)
-        odd_keys = (start == key + 1) + (not following or not is_utf8([following[0]]))
+        odd_keys = (start == key + 1) + (not following or not is_utf8(following[0]))
         return float(beyond) + _USUAL_SPREAD * odd_keys
 
     return min(starts, key=oddness)

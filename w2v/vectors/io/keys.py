@@ -18,26 +18,27 @@ class Block(NamedTuple):
     problem: str | None = None
 
 
-def is_utf8(keys: list[bytes]) -> bool:
-    joined = b" ".join(keys)
-    return joined.decode(errors="ignore").encode() == joined
+def is_utf8(content: bytes) -> bool:
+    """Whether the bytes could be a key. That tells a binary file's keys from its numbers."""
+    return content.decode(errors="ignore").encode() == content
 
 
 def decode_keys(
     keys: list[bytes], encoding: str, name: str, errors: str | None = None
 ) -> list[str]:
-    """`errors` is one of Python's error handlers. Without it, invalid bytes become escapes."""
-    if errors:
-        return [key.decode(encoding, errors) for key in keys]
+    """The words of any flat file. Invalid bytes become escapes, unless `errors` names a handler."""
     try:
-        return [key.decode(encoding) for key in keys]
+        return [key.decode(encoding, errors or "strict") for key in keys]
     except UnicodeDecodeError as error:
+        if errors:
+            raise
         example = error.object.decode(encoding, "backslashreplace")
         warn(
             f"{name}: some keys are not valid {encoding.upper()}, and are spelt with escapes, such "
-            f"as {example}. If the file has another encoding, name it with --encoding."
+            f"as {example}. If the file has another encoding, name it with --encoding; or for "
+            "--init, first rewrite it with `w2v convert --encoding`."
         )
-        return [key.decode(encoding, "backslashreplace") for key in keys]
+        return decode_keys(keys, encoding, name, "backslashreplace")
 
 
 def encode_keys(words: list[str], separators: str, mend: Callable[[str], str]) -> list[bytes]:

@@ -8,7 +8,7 @@ from w2v.config.settings import MAX_DIM
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
-from w2v.vectors.io.keys import BOM
+from w2v.vectors.io.keys import BOM, is_utf8
 from w2v.vectors.io.text import count_numbers, is_number
 
 _FOREIGN = {
@@ -80,9 +80,7 @@ def _binary_dim(body: bytes) -> int | None:
     key = re.compile(rb"\n?[^\x00-\x20]{1,512} ")
     for dim in range(1, MAX_DIM + 1):
         place = rows = 0
-        while rows < _ROWS_SAMPLED and (found := key.match(body, place)):
-            if "\ufffd" in found[0].decode(errors="replace"):
-                break
+        while rows < _ROWS_SAMPLED and (found := key.match(body, place)) and is_utf8(found[0]):
             place, rows = found.end() + 4 * dim, rows + 1
         if rows == _ROWS_SAMPLED or (rows > 1 and place <= len(body) and not body[place:].strip()):
             return dim
