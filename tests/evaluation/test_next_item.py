@@ -65,7 +65,7 @@ def test_it_scores_exactly_what_recommend_serves(options):
     hits = [answer in dict(found) for found, (_, answer) in zip(served, steps, strict=True)]
     within_reach = [a != "odd" and (bool(options) or a not in h) for h, a in steps]
     scores = w2v.evaluate_next_item(model, later, k=3, **options)
-    assert (scores.pairs, scores.unknown_items) == (len(steps), 120)
+    assert (scores.steps, scores.unknown_items) == (len(steps), 120)
     assert scores.methods["recommend"].hit_rate == pytest.approx(np.mean(hits))
     assert scores.methods["recommend"].coverage == pytest.approx(np.mean(within_reach))
     offered = {item for found in served for item, _ in found}
@@ -84,13 +84,13 @@ def test_baskets_leave_each_item_out_whatever_the_order():
     assert scores == w2v.evaluate_next_item(model, [line[::-1] for line in LATER], k=3)
     steps = [(set(line) - {item}, item) for line in LATER for item in set(line)]
     hits = [item in dict(model.recommend(rest, 3)) for rest, item in steps]
-    assert scores.pairs == len(steps)
+    assert scores.steps == len(steps)
     assert scores.methods["recommend"].hit_rate == pytest.approx(np.mean(hits))
 
 
 def test_a_long_log_is_sampled():
     model = w2v.train(TRAINING, items=True, **QUICK)
-    assert w2v.evaluate_next_item(model, LATER, steps=50).pairs == 50
+    assert w2v.evaluate_next_item(model, LATER, steps=50).steps == 50
 
 
 @pytest.mark.parametrize("stopped", [False, True])

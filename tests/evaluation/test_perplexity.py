@@ -57,7 +57,7 @@ def test_what_has_no_perplexity_says_so(corpus, model_file):
 def test_compare_trains_each_loss_and_draws_them(corpus):
     Path("q.txt").write_text("sea0 sea1 farm0 farm1\n")
     results = w2v.compare(corpus, questions="q.txt", **QUICK)
-    assert [result.loss for result in results] == LOSSES
+    assert [result.loss for result in results] == [*LOSSES, "hs-learned"]
     assert results[0].perplexity is None
     assert all(9 < result.perplexity < 14 for result in results[1:])
     assert all(
@@ -81,11 +81,13 @@ def test_with_whole_lines_valid_and_perplexity_score_the_same_pairs(corpus):
 
 
 def test_compare_has_a_row_for_the_learned_tree(corpus):
-    huffman, learned = w2v.compare(corpus, losses=["hs"], tree="learned", **QUICK)
+    huffman, learned = w2v.compare(corpus, losses=["hs", "hs-learned"], **QUICK)
     assert (huffman.loss, learned.loss) == ("hs", "hs-learned")
     assert huffman.perplexity != learned.perplexity < 14
     w2v.plot_comparison([huffman, learned], "losses.svg")
     assert "hs-learned" in Path("losses.svg").read_text()
+    with pytest.raises(w2v.SettingsError, match="name hs or hs-learned"):
+        w2v.compare(corpus, tree="learned")
 
 
 @pytest.mark.parametrize("settings", [{}, {"arch": "cbow"}, {"direction": "forward"}])

@@ -162,7 +162,9 @@ def test_the_report_and_the_vocabulary_file(corpus):
     counts = [int(line.split()[1]) for line in Path("vocab.txt").read_text().splitlines()]
     assert report["corpus"] == {"lines": 2000, "tokens": 20_000, "vocabulary": 10}
     assert report["config"]["lr"] > 0
-    assert [set(epoch) for epoch in report["epochs"]] == [{"loss", "tokens", "seconds"}] * 3
+    assert [set(epoch) for epoch in report["epochs"]] == [
+        {"loss", "tokens", "pairs", "seconds"}
+    ] * 3
     assert report["epochs"][0]["tokens"] == sum(counts)
 
 

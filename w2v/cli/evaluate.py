@@ -114,7 +114,7 @@ def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any)
     verdict = f"Best: {scores.best}"
     if scores.baseline_wins:
         verdict = f"The {scores.best} baseline wins: the vectors do not beat it"
-    log.info(f"{verdict} ({scores.pairs:,} steps scored; {scores.unknown_items:,} unknown items)")
+    log.info(f"{verdict} ({scores.steps:,} steps scored; {scores.unknown_items:,} unknown items)")
 
 
 evaluate = click.Group(

@@ -49,9 +49,7 @@ class AnalogyScores(Count):
 
     sections: list[Count]
     # For each section, each question and whether it was right: None if a word was unknown.
-    outcomes: list[list[tuple[Question, bool | None]]] = field(
-        default_factory=list, repr=False, compare=False
-    )
+    outcomes: list[list[tuple[Question, bool | None]]] = field(repr=False, compare=False)
 
     @property
     def semantic(self) -> Count:

@@ -36,8 +36,8 @@ class Ranking:
 
     hit_rate: float
     mrr: float
-    coverage: float = 1.0  # the share of the steps whose item is known and not left out as seen
-    catalogue: float = 1.0  # the share of the model's items that were ever in a top k
+    coverage: float  # the fraction of the steps whose item is known and not left out as seen
+    catalogue: float  # the fraction of the model's items that were ever in a top k
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class NextItemScores:
     """docs/recommendations.md describes the `methods`."""
 
     k: int
-    pairs: int  # the steps scored
+    steps: int  # how many were scored
     unknown_items: int
     methods: dict[str, Ranking]
     best: str  # by hit rate; a baseline wins a tie

@@ -25,7 +25,7 @@ class SimilarityScores:
     pearson: float
     answered: int
     total: int
-    column: str = ""  # that of the ratings: its name, or else its number
+    column: str  # that of the ratings: its name, or else its number
 
 
 def evaluate_similarity(

@@ -236,8 +236,7 @@ class Model:
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""
-        epochs = [{k: v for k, v in epoch.items() if k != "pairs"} for epoch in self.epochs]
-        return {"config": self.config.in_brief(), "corpus": self.corpus, "epochs": epochs}
+        return {"config": self.config.in_brief(), "corpus": self.corpus, "epochs": self.epochs}
 
     def save(self, path: StrPath, format: str | None = None, *, center: bool | None = None) -> None:
         """Write the whole model to a `.w2v` file, or its vectors in any other format.

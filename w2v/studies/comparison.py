@@ -6,12 +6,12 @@ import time
 import tracemalloc
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from w2v.config.catalogue import LEARNED_HS, LOSSES
+from w2v.config.catalogue import COMPARED, LEARNED_HS, LOSSES
 from w2v.config.declarations import takes
 from w2v.config.settings import SETTINGS, Config, refuse_settings
 from w2v.corpus.idfile import IdFile
@@ -49,15 +49,15 @@ class Scores:
     analogies: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LossResult(Scores):
-    """If `estimated`, the loss was timed on a slice and not trained to the end."""
+    """One row of `compare`: a loss's cost, its final scores, and its scores along the way."""
 
-    loss: str = ""
-    memory: int = 0  # bytes of weights, tables and scratch
-    parameters: int = 0
-    estimated: bool = False
-    curve: list[Scores] = field(default_factory=list)
+    loss: str
+    memory: int  # bytes of weights, tables and scratch
+    parameters: int
+    curve: list[Scores]
+    estimated: bool = False  # if so, it was timed on a slice and not trained to the end
     unigram_perplexity: float | None = None  # the baseline: that of the training counts alone
 
 
@@ -65,7 +65,7 @@ class LossResult(Scores):
 def compare(
     corpus: Source,
     *,
-    losses: Sequence[str] = tuple(LOSSES),
+    losses: Sequence[str] = COMPARED,
     valid: Source | None = None,
     questions: StrPath = datasets.BUILT_IN,
     softmax_seconds: float = 120.0,
@@ -79,11 +79,11 @@ def compare(
     softmax that would take over `softmax_seconds` is only timed, on a slice.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
+    if settings.get("tree"):
+        raise SettingsError(f"compare takes no --tree: name hs or {LEARNED_HS} in --losses")
     refuse_settings("compare", settings, "early_stop", "freeze", "preset")
     if not losses:
         raise SettingsError("--losses names no loss")
-    if "hs" in losses and settings.get("tree") == "learned":
-        losses, settings = [*losses, LEARNED_HS], settings | {"tree": None}
     configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
     read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))  # fail before the long work
     text = CountedText(corpus, configs[0], temp_dir, progress)
@@ -144,7 +144,7 @@ def _trial(
     if LOSSES[loss].is_baseline:
         if (seconds := _estimate_seconds(trainer)) > most_seconds:
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
-            return LossResult(seconds, estimated=True, **facts)
+            return LossResult(seconds, estimated=True, curve=[], **facts)
         trainer = Trainer(start)
     scorer, curve = HeldOut(start.config, held_out, trainer.network.layout), list[Scores]()
 
