@@ -1,6 +1,5 @@
 """gensim's queries and scores."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,24 +12,14 @@ from w2v.compat.storage import Array, Key, Storage, is_key
 
 
 class Correlation(NamedTuple):
+    """A correlation and its p-value, under the names that gensim's results have from SciPy."""
+
     statistic: float
     pvalue: float
 
     @property
     def correlation(self) -> float:
         return self.statistic
-
-    @classmethod
-    def of(cls, r: float, pairs: int) -> "Correlation":
-        """By chance, the angle between two centred samples has the density sin^(pairs - 3)."""
-        if pairs < 3:
-            return cls(r, 1.0)
-        points, weights = np.polynomial.legendre.leggauss(200)
-
-        def below(angle: float) -> float:
-            return angle * float(weights @ np.sin(angle * (points + 1) / 2) ** (pairs - 3))
-
-        return cls(r, below(math.acos(min(1, abs(r)))) / below(math.pi / 2))
 
 
 def _unit(vector: Array) -> Array:
@@ -250,9 +239,8 @@ class KeyedVectors(Storage):
         scores = w2v.evaluate_similarity(
             self._view(), existing(pairs), top=top, case_sensitive=not case_insensitive
         )
-        pearson, spearman = (
-            Correlation.of(r, scores.answered) for r in (scores.pearson, scores.spearman)
-        )
+        pearson = Correlation(scores.pearson, scores.p_value(scores.pearson))
+        spearman = Correlation(scores.spearman, scores.p_value(scores.spearman))
         return pearson, spearman, 100 * (1 - scores.answered / scores.total)
 
 

@@ -10,6 +10,7 @@ from w2v.config.settings import EVALUATED_WORDS
 from w2v.evaluation import datasets
 from w2v.evaluation.lexicon import find_rows
 from w2v.evaluation.ratings import read_ratings
+from w2v.evaluation.student import two_sided_p
 from w2v.files import StrPath
 from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import W2VError
@@ -26,6 +27,10 @@ class SimilarityScores:
     answered: int
     total: int
     column: str  # that of the ratings: its name, or else its number
+
+    def p_value(self, correlation: float) -> float:
+        """The two-sided p-value of `pearson` or `spearman`, by Student's t."""
+        return two_sided_p(correlation, self.answered - 2) if self.answered > 2 else 1.0
 
 
 def evaluate_similarity(

@@ -14,13 +14,13 @@ from w2v.config.declarations import takes
 from w2v.config.settings import LOG_COLUMNS, RUNS, SETTINGS, Config, refuse_settings
 from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
+from w2v.evaluation.student import student_t
 from w2v.files import StrPath
 from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
 from w2v.studies.ensemble import Job, train_each
-from w2v.studies.intervals import interval
 from w2v.studies.parts import each_corpus
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
@@ -176,7 +176,7 @@ def _summarise(
         if len(resampled) < 2:
             return replace(blank, reason=_ABSENT)
         limit = np.inf if blank.kind == "weat" else 1.0  # of a cosine
-        low, high = np.clip(interval(resampled, whole, len(part.lengths)), -limit, limit).tolist()
+        low, high = np.clip(_interval(resampled, whole, len(part.lengths)), -limit, limit).tolist()
         mean = float(np.clip(resampled.mean(), low, high))
         return replace(blank, mean=mean, low=low, high=high, **more)
 
@@ -193,3 +193,17 @@ def _summarise(
     return sorted(known, key=lambda row: (row.share, row.mean), reverse=True)[:k] or [
         replace(blank, reason=_ABSENT)
     ]
+
+
+def _interval(
+    resampled: NDArray[np.float64], whole: NDArray[np.float64], documents: int
+) -> tuple[float, float]:
+    """A 95% interval, from runs on bootstrap resamples and a few runs on the `whole` corpus.
+
+    The resamples give the standard error s. But each repeats some documents and lacks a third of
+    them, which biases a cosine. So the interval spans both means, and t s more on each side.
+    """
+    standard_error = resampled.std(ddof=1) * np.sqrt(documents / (documents - 1))
+    margin = student_t(min(len(resampled), documents) - 1) * standard_error
+    means = resampled.mean(), whole.mean()
+    return float(min(means) - margin), float(max(means) + margin)
