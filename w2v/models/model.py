@@ -18,7 +18,7 @@ from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tokens.ngrams import marked
 from w2v.vectors.io.formats import output_format
-from w2v.vectors.io.native import write_native
+from w2v.vectors.io.writing import write_native
 from w2v.vectors.oov import Composer, FromNgrams
 from w2v.vectors.projection import Blending
 from w2v.vectors.saving import save_vectors
@@ -37,7 +37,7 @@ CHECKPOINT = "checkpoint"  # a feature that a file may need, beside those of its
 
 @dataclass(eq=False, repr=False)
 class Model:
-    """What `train` returns and `load_model` opens.
+    """A trained model, with its weights and settings: what `train` returns and `load_model` opens.
 
     A pickle is for passing it between processes of one release. To keep it, use `save`.
     """
@@ -58,6 +58,7 @@ class Model:
 
     @property
     def parameters(self) -> int:
+        """The number of trained weights."""
         return sum(matrix.size for matrix in self.weights.values())
 
     @property
@@ -77,16 +78,16 @@ class Model:
 
     @property
     def is_trained(self) -> NDArray[np.bool_]:
-        """Whether each word has a vector. One that only occurs alone has not, and exports zeros."""
+        """Whether each word was trained. One that never had a context was not, and is zeros."""
         untrained = self.parts.untrained
         return ~np.isin(np.arange(len(self.words)), () if untrained is None else untrained)
 
     def _mean_of_trained(self, rows: Matrix) -> Matrix:
-        has_both = self.parts.untrained is not None and self.is_trained.any()
-        return mean_row(rows[self.is_trained] if has_both else rows)
+        is_mixed = self.parts.untrained is not None and self.is_trained.any()
+        return mean_row(rows[self.is_trained] if is_mixed else rows)
 
     def _trained_only(self, rows: Matrix) -> Matrix:
-        """Untrained rows are all near zero, so that centring would make them all alike."""
+        """Zero the untrained rows. They start near zero, so centring would make them all alike."""
         return rows if self.parts.untrained is None else rows * self.is_trained[:, None]
 
     @property
@@ -184,7 +185,7 @@ class Model:
 
     @cached_property
     def recommender(self) -> Recommender:
-        """Behind `recommend`, and no part of the public interface."""
+        """What computes `recommend`. It is no part of the public interface."""
         units, items = self.parts.units, self.parts.items or ItemCounts()
         return Recommender(
             inputs=Vectors(self.words, self.input_rows, tokenizer=self.config.tokenizer),
@@ -208,11 +209,12 @@ class Model:
         """The k best (item, score) after one item or a history, oldest first, or for a basket.
 
         `mix` weights the log's counts, or in baskets the cosine; at 0 the score is input . output.
-        Each older item weighs `recency` times the next, by default as training chose. Unknown
-        items are passed over, and a history with none known gets the popular items, with warnings.
+        `recency` is the decay for each step back in the history, by default as training chose.
+        Unknown items are skipped, and a history with none known gets the popular items. Both warn.
         """
-        options: dict[str, Any] = {"mix": mix, "recency": recency, "keep_seen": keep_seen}
-        return self.recommend_for_each([history], k, **options)[0]
+        return self.recommend_for_each([history], k, mix=mix, recency=recency, keep_seen=keep_seen)[
+            0
+        ]
 
     def recommend_for_each(
         self,
@@ -254,13 +256,15 @@ def _unit_rows(model: Model) -> Matrix:
 
 
 def _write_whole(path: StrPath, model: Model) -> None:
-    values = {each: getattr(model.config, each.name) for each in fields(Config)}
+    settings = {}
+    for setting in fields(Config):
+        value = getattr(model.config, setting.name)
+        if setting.name in ALWAYS_STORED or value != setting.default:
+            settings[setting.name] = value
     is_checkpoint = model.checkpoint is not None
     header = {
         "needs": model.parts.features + ([CHECKPOINT] if is_checkpoint else []),
-        "config": {
-            k.name: v for k, v in values.items() if k.name in ALWAYS_STORED or v != k.default
-        },
+        "config": settings,
         "corpus": model.corpus,
         # Times are left out, so that the same run always gives the same bytes.
         "epochs": [{k: v for k, v in epoch.items() if k != "seconds"} for epoch in model.epochs],

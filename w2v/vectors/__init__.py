@@ -1,1 +1,1 @@
-"""Vectors, models and their files. Opening and querying them needs no trainer."""
+"""Word vectors: queries, out-of-vocabulary words and files. None of it needs the trainer."""

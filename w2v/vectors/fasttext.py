@@ -1,4 +1,4 @@
-"""fastText's `.bin` models, mapped and not loaded.
+"""fastText's `.bin` models, memory-mapped so that a lookup reads only the rows that it needs.
 
     magic, version | 12 settings (int32), sample (float64)
     | entries, words, labels (int32), tokens, pruned (int64) | each entry: key, NUL, count, type
@@ -6,14 +6,13 @@
     | the output side
 
 Files from before May 2017 lack the magic, the version, `pruned` and `quantised`. A word's vector is
-the mean of its own row, if it has one, and the rows of its pieces.
+the mean of its own row, if it has one, and the rows of its character n-grams.
 """
 
 import copy
 import re
 import struct
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,30 +26,22 @@ from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.vectors.io.formats import FASTTEXT_MAGIC
 from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.oov import FromNgrams
-from w2v.vectors.search import Matrix, group_means
+from w2v.vectors.search import Matrix, group_means, slices
 from w2v.vectors.store import Vectors, Word
 
 _NEWEST_VERSION, _SUPERVISED = 12, 3
 _ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
-_LINE_END = b"</s>"  # it alone has no pieces
+_LINE_END = b"</s>"  # the only word that has no n-grams
 _WORDS_PER_BLOCK = 1 << 13
 _LONGEST_NGRAM = 1_000  # with no limit, a word's n-grams grow as the square of its length
 
 
 class _Settings(NamedTuple):
     dim: int
-    window: int
-    epochs: int
-    min_count: int
-    negative: int
-    word_ngrams: int
-    loss: int
     model: int
     buckets: int
-    shortest: int
-    longest: int
-    rate_update: int
-    sample: float
+    min_n: int
+    max_n: int
 
 
 class FastTextVectors(Vectors):
@@ -65,29 +56,32 @@ class FastTextVectors(Vectors):
         encoding: str,
         name: str,
     ) -> None:
-        self.words, self.counts = decode_keys(keys, encoding, name), counts
-        self.tokenizer, self.compose, self._encoding = Tokenizer(), None, encoding
+        self.words = decode_keys(keys, encoding, name)
+        self.counts = counts
+        self.tokenizer = Tokenizer()
+        self.compose = None
         self.notes = {}
-        self._keys, self._table, self._first_bucket = keys, table, len(keys)
-        lengths, buckets = (max(settings.shortest, 1), settings.longest), settings.buckets
+        self._keys, self._table, self._encoding = keys, table, encoding
+        self._first_bucket = len(keys)  # the table has the words' rows, then the buckets'
+        lengths, buckets = (max(settings.min_n, 1), settings.max_n), settings.buckets
         if buckets and lengths[0] <= lengths[1]:
             used, offset = np.arange(buckets, dtype=np.int32), np.zeros(self.dim, np.float32)
             self.compose = FromNgrams(lengths, buckets, used, Stored(table), offset)
-            self.tokenizer = Tokenizer(rules=VERBATIM)  # another form of a word is an unseen word
+            self.tokenizer = Tokenizer(rules=VERBATIM)  # fastText never normalises a word
 
     @property
     def dim(self) -> int:
         return int(self._table.shape[1])
 
-    def _pieces(self, keys: list[bytes]) -> Ngrams:
+    def _ngrams(self, keys: list[bytes]) -> Ngrams:
         if not isinstance(self.compose, FromNgrams):
             return Ngrams(np.zeros(len(keys) + 1, np.int64), np.zeros(0, np.int32))
         return hash_keys(keys, self.compose.lengths, self.compose.buckets)
 
-    def _composed(self, start: int, stop: int) -> Matrix:
-        keys = self._keys[start:stop]
-        starts, buckets = self._pieces(keys)
-        own = np.arange(start, start + len(keys))
+    def _composed(self, rows: slice) -> Matrix:
+        keys = self._keys[rows]
+        starts, buckets = self._ngrams(keys)
+        own = rows.start + np.arange(len(keys))
         members = np.insert(buckets.astype(np.intp) + self._first_bucket, starts[:-1], own)
         means = group_means(self._table, members, np.diff(starts) + 1)
         if _LINE_END in keys:
@@ -98,24 +92,22 @@ class FastTextVectors(Vectors):
     def matrix(self) -> Matrix:  # type: ignore[override]
         matrix = np.empty((len(self), self.dim), np.float32)
 
-        def fill(start: int) -> None:
-            matrix[start : start + _WORDS_PER_BLOCK] = self._composed(
-                start, start + _WORDS_PER_BLOCK
-            )
+        def fill(rows: slice) -> None:
+            matrix[rows] = self._composed(rows)
 
-        list(map_in_order(fill, range(0, len(self), _WORDS_PER_BLOCK)))
+        list(map_in_order(fill, slices(len(self), _WORDS_PER_BLOCK)))
         return matrix
 
     def get(self, word: Word) -> Matrix | None:
         if (row := self.index(word)) is not None:
-            return self.matrix[row] if "matrix" in vars(self) else self._composed(row, row + 1)[0]
+            is_composed = "matrix" in vars(self)
+            return self.matrix[row] if is_composed else self._composed(slice(row, row + 1))[0]
         if not self.compose:
             return None
-        buckets = self._pieces(
-            [self.tokenizer.spell(word).encode(self._encoding, "replace")]
-        ).buckets
+        key = self.tokenizer.spell(word).encode(self._encoding, "replace")
+        buckets = self._ngrams([key]).buckets
         if not len(buckets):
-            warn(f"{word!r} is too short to have a piece, so its vector is zeros, as in fastText")
+            warn(f"{word!r} is too short for any n-gram, so its vector is zeros, as in fastText")
         members = buckets.astype(np.intp) + self._first_bucket
         return group_means(self._table, members, np.array([len(members)]))[0]
 
@@ -129,6 +121,7 @@ class FastTextVectors(Vectors):
 
 
 def read_model(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVectors:
+    """The vectors of the fastText model whose bytes are `content`."""
     try:
         return _read(content, name, encoding)
     except (struct.error, ValueError) as error:
@@ -152,10 +145,12 @@ def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVecto
     is_new = content[: len(FASTTEXT_MAGIC)].tobytes() == FASTTEXT_MAGIC
     if is_new and take("<2i")[1] > _NEWEST_VERSION:
         raise refuse("newer")
-    settings, (entries, words, _, _) = _Settings._make(take("<12id")), take("<3iq")
+    settings = _Settings._make(take("<i24x4i12x"))  # x skips the bytes of training settings
+    entries, words, _labels, _tokens = take("<3iq")
     pruned = take("<q")[0] if is_new else -1
-    keys, counts = [], bytearray()
-    for entry in islice(iter(_ENTRY.scanner(content.data, place).match, None), max(entries, 0)):  # type: ignore[attr-defined]
+    keys: list[bytes] = []
+    counts = bytearray()
+    while len(keys) < entries and (entry := _ENTRY.match(content.data, place)):
         keys.append(entry[1])
         counts += entry[2]
         place = entry.end()
@@ -165,13 +160,13 @@ def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVecto
         raise refuse("quantised")
     if settings.model == _SUPERVISED:
         raise refuse("supervised")
-    if settings.buckets and settings.longest > _LONGEST_NGRAM:
+    if settings.buckets and settings.max_n > _LONGEST_NGRAM:
         raise W2VError(
-            f"{name} is a fastText model with -maxn {settings.longest:,}, and the limit is "
+            f"{name} is a fastText model with -maxn {settings.max_n:,}, and the limit is "
             f"{_LONGEST_NGRAM:,}. Use the .vec file beside it."
         )
     rows, dim = take("<2q")
-    if (rows, dim) != (words + settings.buckets, settings.dim) or min(dim, rows - words + 1) < 1:
+    if (rows, dim) != (words + settings.buckets, settings.dim) or dim < 1 or rows < words:
         raise ValueError("its matrix does not fit its settings")
     if len(content) < place + 4 * rows * dim:
         raise ValueError(f"it has {len(content):,} bytes of {place + 4 * rows * dim:,} or more")

@@ -1,4 +1,4 @@
-"""Vectors for words that are not in the vocabulary, built from their pieces.
+"""Vectors for out-of-vocabulary words, built from their character n-grams.
 
 These are plain data, so they are pickled and saved with the vectors that they serve.
 """
@@ -14,15 +14,15 @@ from w2v.files.container import Array, Stored
 from w2v.tokens.ngrams import hash_ngrams, shares_an_ngram
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 
-Composer = Callable[[str], Matrix | None]
+Composer = Callable[[str], Matrix | None]  # builds an out-of-vocabulary word's vector, if it can
 
 
 @dataclass(frozen=True, eq=False)
 class FromNgrams:
-    """The mean of the rows of a word's n-grams, less `offset`.
+    """The mean of the rows of a word's n-grams, minus `offset`.
 
-    Any n-gram may hash to a bucket that is in use, so a word counts as unknown unless it shares one
-    with the `vocabulary`. fastText's own models have none, and answer for every word.
+    Any n-gram may hash to a bucket that is in use, so a word gets no vector unless it shares an
+    n-gram with the `vocabulary`. fastText's own models skip that check, and answer for every word.
     """
 
     lengths: tuple[int, int]
@@ -30,15 +30,15 @@ class FromNgrams:
     used: NDArray[np.int32]  # the buckets that have a row, in order
     table: Stored  # ends with those rows
     offset: Matrix
-    vocabulary: bytes | None = None  # as `marked` gives it
+    vocabulary: bytes | None = None  # every `<word>`, as `ngrams.marked` joins them
 
     def __call__(self, word: str) -> Matrix | None:
         if self.vocabulary and not shares_an_ngram(word, self.vocabulary, self.lengths[0]):
             return None
         buckets = hash_ngrams([word], self.lengths, self.buckets).buckets
         places = np.searchsorted(self.used, buckets)
-        places = places[places < np.searchsorted(self.used, buckets, "right")]
-        return mean_row(self.rows[places]) - self.offset if len(places) else None
+        has_row = places < np.searchsorted(self.used, buckets, "right")
+        return mean_row(self.rows[places[has_row]]) - self.offset if has_row.any() else None
 
     @property
     def rows(self) -> Matrix:
@@ -48,7 +48,11 @@ class FromNgrams:
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
-    """The sum of each part's vector times its matrix; first less its mean, and scaled if `unit`."""
+    """Out-of-vocabulary words after a linear map: an alignment, a blend or a normalisation.
+
+    Each part's vector has its mean subtracted, is scaled to length 1 if `unit`, and is multiplied
+    by the part's matrix. The results are summed.
+    """
 
     parts: tuple[tuple[Composer, Matrix], ...]
     unit: bool = False
@@ -85,9 +89,8 @@ def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[s
             mean = compose.means[place] if compose.means else np.float32(0)
             vectors = (vector for vector in map(part, sample) if vector is not None)
             lengths = [np.linalg.norm(vector - mean) for vector in vectors] if compose.unit else []
-            terms.append(
-                (ngram_rows(part, buckets, sample) - mean) @ matrix / np.mean(lengths or 1)
-            )
+            rows = ngram_rows(part, buckets, sample) - mean
+            terms.append(rows @ matrix / np.mean(lengths or 1))
     return np.sum(terms, axis=0)
 
 
@@ -98,12 +101,14 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
     """
 
     def store(array: Array) -> str:
-        arrays[name := f"unseen/{len(arrays)}"] = array
+        name = f"unseen/{len(arrays)}"
+        arrays[name] = array
         return name
 
     if isinstance(compose, FromNgrams):
         names = [store(array) for array in (compose.used, compose.rows, compose.offset)]
-        names += [store(np.frombuffer(compose.vocabulary, np.uint8))] if compose.vocabulary else []
+        if compose.vocabulary:
+            names.append(store(np.frombuffer(compose.vocabulary, np.uint8)))
         return {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
     if isinstance(compose, Mapped):
         parts = [(pack(part, arrays), store(matrix)) for part, matrix in compose.parts]
@@ -113,6 +118,7 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
 
 
 def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Composer | None:
+    """The composer that `pack` described."""
     if packed is None:
         return None
     if "parts" in packed:

@@ -59,20 +59,22 @@ def read_vectors(
         keys = bare.read_word_list(path, found.format, len(matrix), top)
     elif found.format != "binary":
         _require_words(keys[:1000], matrix[:1000], found, name, head)
-    words, matrix = decode_keys(keys[:top], encoding, name, errors), matrix[:top]
+    words = decode_keys(keys[:top], encoding, name, errors)
+    matrix = matrix[:top]
     if finite:
         _require_finite(words, matrix, name)
     return found.format, _without_duplicates(words, matrix, name)
 
 
 def map_file(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
-    """The whole file, memory-mapped. One that is piped or compressed may wait on disk for that."""
+    """The whole file, memory-mapped. A large one that is piped or compressed goes via the disk."""
     if is_plain_file(path):
         return np.asarray(np.memmap(path, np.uint8, "r"))
     with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
         for block in blocks:
             file.write(block)
-        size, _ = file.tell(), file.seek(0)
+        size = file.tell()
+        file.seek(0)
         if size <= _MOST_BYTES_HELD:
             return np.frombuffer(file.read(), np.uint8)
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
@@ -82,12 +84,12 @@ def _collect(
     blocks: Iterator[Block], found: Sniffed, name: str, top: int | None
 ) -> tuple[list[bytes], Matrix]:
     keys: list[bytes] = []
-    values = bytearray()  # grows in place, and by what is really there: the header may be wrong
+    values = bytearray()  # not allocated from the header's count, which may be wrong
     stated = f" (its header says {found.rows:,} rows)" if found.rows is not None else ""
     for block in blocks:
         keys += block.keys
         values += block.matrix.tobytes()
-        if top and len(keys) >= top and top < (found.rows or top + 1):
+        if top and len(keys) >= top and (not found.rows or top < found.rows):
             break
         if block.problem:
             raise W2VError(f"{name}: row {len(keys) + 1:,} {block.problem}{stated}")
@@ -133,6 +135,8 @@ def _without_duplicates(words: list[str], matrix: Matrix, name: str) -> Vectors:
     if len(set(words)) == len(words):
         return Vectors(words, matrix)
     first: dict[str, int] = {}
-    repeats = [word for row, word in enumerate(words) if first.setdefault(word, row) != row]
+    for row, word in enumerate(words):
+        first.setdefault(word, row)
+    repeats = [word for row, word in enumerate(words) if first[word] != row]
     warn(f"{name}: {len(repeats):,} duplicate key(s), such as {repeats[0]!r}; the first is kept")
     return Vectors(first, matrix[list(first.values())])

@@ -14,12 +14,11 @@ from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
 from w2v.vectors import oov
 from w2v.vectors.io.formats import output_format
-from w2v.vectors.io.native import write_native
-from w2v.vectors.io.writing import write_rows
+from w2v.vectors.io.writing import write_native, write_rows
 
 
 class Saved(Protocol):
-    """The fields of `Vectors`."""
+    """The fields of `Vectors`, which imports this module and so cannot be imported here."""
 
     words: list[str]
     matrix: Matrix
@@ -32,8 +31,9 @@ class Saved(Protocol):
 def save_vectors(
     path: StrPath, vectors: Saved, format: str | None, model_extras: Sequence[str] = ()
 ) -> None:
-    """`model_extras` names what the vectors' model holds besides, such as its tree."""
-    format, own = output_format(path, format), _extras(vectors)
+    """Write a vector file. `model_extras` names what else their model holds, such as its tree."""
+    format = output_format(path, format)
+    own = _extras(vectors)
     if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
         raise W2VError(f"cannot write {path}: the vectors hold numbers that are not finite")
     left_out = [name for name in model_extras if name not in own]
@@ -61,8 +61,9 @@ def _extras(vectors: Saved) -> list[str]:
 
 def _write_native(path: StrPath, vectors: Saved) -> None:
     arrays: dict[str, NDArray[Any]] = {"vectors": vectors.matrix}
-    arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
+    if vectors.counts is not None:
+        arrays["counts"] = vectors.counts
     tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
-    header = {"words": vectors.words, "tokenizer": tokenizer}
-    header["unseen"] = oov.pack(vectors.compose, arrays)  # type: ignore[assignment]
+    composer = oov.pack(vectors.compose, arrays)
+    header = {"words": vectors.words, "tokenizer": tokenizer, "unseen": composer}
     write_native(path, header, arrays, vectors.notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,46 +21,57 @@ def inverse_norms(matrix: Matrix) -> Matrix:
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
+    """Each row scaled to length 1. A row of zeros stays zeros."""
     return matrix * inverse_norms(matrix)[:, None]
 
 
 def mean_row(matrix: Matrix) -> Matrix:
+    """The mean of the rows, summed in float64 so that a large vocabulary loses no precision."""
     return matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    """Consecutive slices of `size` that cover `length` things."""
+    return (slice(start, start + size) for start in range(0, length, size))
 
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices of `rows` whose scores against `columns` candidates take little memory."""
-    size = max(16, _SCORES_PER_BLOCK // columns)
-    return (slice(start, start + size) for start in range(0, rows, size))
+    return slices(rows, max(16, _SCORES_PER_BLOCK // columns))
 
 
 def largest(scores: Matrix, k: int) -> Iterator[tuple[list[int], list[float]]]:
-    """The places and values of each row's k largest finite scores, best first, earliest of a tie.
+    """Top k: the columns and values of each row's largest finite scores. A tie goes to the first.
 
-    The k-th largest of the maxima of some groups of columns is a bar that few scores pass.
+    Sorting whole rows is slow. So the columns are split into groups, and only the scores that
+    reach the k-th largest of the groups' maxima are sorted: at least k do, and rarely many more.
     """
     rows, columns = scores.shape
     groups = min(columns, max(_GROUPS, 4 * k))
     maxima = scores[:, : columns - columns % groups].reshape(rows, -1, groups).max(axis=1)
-    lowest = np.finfo(np.float32).min
-    bars = np.partition(np.fmax(maxima, lowest), -k, axis=1)[:, -k, None] if k <= groups else lowest
-    owners, places = np.divmod(np.flatnonzero(scores >= bars), columns)
-    values = scores[owners, places]
-    order = np.lexsort((-values, owners))
-    starts = np.searchsorted(owners, np.arange(rows + 1)).tolist()
-    for start, stop in pairwise(starts):
-        best = order[start : min(stop, start + k)]
-        yield places[best].tolist(), values[best].tolist()
+    thresholds: Any = np.finfo(np.float32).min
+    if k <= groups:
+        thresholds = np.partition(np.fmax(maxima, thresholds), -k, axis=1)[:, -k, None]
+    row_of, column_of = np.divmod(np.flatnonzero(scores >= thresholds), columns)
+    values = scores[row_of, column_of]
+    order = np.lexsort((-values, row_of))
+    for start, stop in pairwise(np.searchsorted(row_of, np.arange(rows + 1)).tolist()):
+        top = order[start : min(stop, start + k)]
+        yield column_of[top].tolist(), values[top].tolist()
 
 
 def group_means(table: Matrix, members: NDArray[np.intp], sizes: NDArray[np.intp]) -> Matrix:
-    """The mean of each run of `sizes` rows that `members` picks from `table`; zeros for none."""
-    means, starts = np.zeros((len(sizes), table.shape[1]), np.float32), np.cumsum(sizes) - sizes
-    most = max(1, _NUMBERS_GATHERED // table.shape[1])
+    """The mean of each group of `table`'s rows; zeros for an empty group.
+
+    `members` lists the rows of one group after another, and `sizes` says how many each has.
+    """
+    means = np.zeros((len(sizes), table.shape[1]), np.float32)
+    starts = np.cumsum(sizes) - sizes
+    most_rows = max(1, _NUMBERS_GATHERED // table.shape[1])  # at a time, to bound the memory
     for size in np.unique(sizes[sizes > 0]).tolist():  # groups of one size are summed together
         alike = np.flatnonzero(sizes == size)
-        for groups in np.array_split(alike, min(len(alike), 1 + len(alike) * size // most)):
+        for groups in np.array_split(alike, min(len(alike), 1 + len(alike) * size // most_rows)):
             picks = members[starts[groups, None] + np.arange(size)]
-            parts = (table[picks[:, at : at + most]] for at in range(0, size, most))
+            parts = (table[picks[:, some]] for some in slices(size, most_rows))
             means[groups] = sum(part.sum(axis=1, dtype=np.float64) for part in parts) / size
     return means

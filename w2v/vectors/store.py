@@ -1,4 +1,4 @@
-"""Words with their vectors, and the questions that they answer."""
+"""Word vectors and their queries: nearest neighbours, analogies and the embeddings of texts."""
 
 import difflib
 import numbers
@@ -23,16 +23,16 @@ Word = str | float  # a number stands for its decimal spelling
 Query = Word | NDArray[np.floating[Any]] | Sequence[float]  # a word, or a vector
 
 _BATCH = 4096  # queries or texts
-_SUGGEST_FROM = 100_000  # the commonest words
+_SUGGEST_FROM = 100_000  # close spellings are sought among this many of the most frequent words
 
 
 class Vectors:
-    """`matrix[i]` is the vector of `words[i]`. Treat both as read-only.
+    """A set of word vectors: `matrix[i]` is the vector of `words[i]`. Treat both as read-only.
 
-    A word that is not found as typed is looked up again as `tokenizer` would spell it, and then
-    given to `compose`, which builds a vector from its pieces or returns None. `counts[i]` is how
-    often the word occurred in training; `counts` is None if the file did not say. `notes` is any
-    JSON that a program wants saved with them in a `.w2v` file.
+    A word that is not found as typed is looked up again as `tokenizer` would spell it. If it is
+    out of vocabulary, `compose` may build its vector from n-grams. `counts[i]` is how often the
+    word occurred in training; `counts` is None if the file did not say. `notes` is any JSON that
+    a program wants saved with them in a `.w2v` file.
     """
 
     def __init__(
@@ -80,10 +80,12 @@ class Vectors:
 
     @property
     def dim(self) -> int:
+        """The number of dimensions."""
         return int(self.matrix.shape[1])
 
     @cached_property
     def _rows(self) -> dict[str, int]:
+        """Each word's row. It is built backwards, so that the first of two equal words wins."""
         return dict(zip(reversed(self.words), range(len(self) - 1, -1, -1), strict=True))
 
     @cached_property
@@ -108,7 +110,7 @@ class Vectors:
         if not self.compose:
             return None
         if len(str(word).split()) > 1:
-            warn(f"{word!r} is taken as one unseen word. {_advice(str(word))}")
+            warn(f"{word!r} is taken as one out-of-vocabulary word. {_advice(str(word))}")
         return self.compose(self.tokenizer.spell(word))
 
     def describe_unknown(self, word: str, suggest: bool = True) -> str:
@@ -116,7 +118,7 @@ class Vectors:
         hint = f". {_advice(word)}" if len(word.split()) > 2 else ""
         if suggest and not hint:
             letters, folded = set(word.lower()), word.lower()
-            alike = {
+            alike = {  # a quick filter, since difflib is slow
                 known.lower(): known
                 for known in reversed(self.words[:_SUGGEST_FROM])
                 if abs(len(known) - len(word)) <= 2 and len(letters ^ set(known.lower())) <= 3
@@ -137,17 +139,17 @@ class Vectors:
     def _nearest(
         self, units: Matrix, asked: Sequence[Sequence[Query]], k: int, among: "Vectors"
     ) -> Iterator[Neighbours]:
-        """The nearest of `among` to each unit vector, less the words that were asked with it.
+        """The nearest words of `among` to each unit vector, leaving out the query's own words.
 
         A vector of zeros has no direction: it has no neighbours, and is nobody's.
         """
         if k < 1:
             raise SettingsError(f"k must be at least 1, not {k}")
-        blank = np.flatnonzero(among._inverse_norms == 0)
+        zero_rows = np.flatnonzero(among._inverse_norms == 0)
         for block in search.row_blocks(len(units), len(among)):
             cosines = units[block] @ among.matrix.T
             cosines *= among._inverse_norms
-            cosines[:, blank] = cosines[~units[block].any(axis=1)] = -np.inf
+            cosines[:, zero_rows] = cosines[~units[block].any(axis=1)] = -np.inf
             for scores, queries in zip(cosines, asked[block], strict=True):
                 for word in (query for query in queries if query in among):
                     scores[among.index(word)] = -np.inf  # type: ignore[arg-type]
@@ -165,8 +167,8 @@ class Vectors:
     ) -> Neighbours:
         """The k other words nearest to a word or a vector, as (word, cosine), nearest first.
 
-        Each of `plus` is added and each of `minus` subtracted, all at length 1, and none of them
-        is an answer. With `among`, only those words are; unknown ones are passed over.
+        Each of `plus` is added and each of `minus` subtracted, all at length 1; those words are
+        never answers. `among` limits the answers to the words that it lists.
         """
         plus, minus = _listed(plus), _listed(minus)
         if word is None and not plus and not minus:
@@ -230,18 +232,19 @@ class Vectors:
 
     def _means(self, texts: list[list[str]]) -> Matrix:
         tokens = list(chain.from_iterable(texts))
-        place_of, vectors = dict.fromkeys(tokens, -1), list[Matrix]()
-        for token in place_of:
+        row_of = dict.fromkeys(tokens, -1)  # each distinct token is looked up once
+        vectors: list[Matrix] = []
+        for token in row_of:
             if token not in self._rows and len(str(token).split()) > 1 and token not in self:
                 warn(f"{token!r} is taken as one word. For a list of texts, use `embed_many`.")
             if (vector := self.get(token)) is not None:
-                place_of[token] = len(vectors)
+                row_of[token] = len(vectors)
                 vectors.append(vector)
-        places = np.fromiter(map(place_of.__getitem__, tokens), np.intp, len(tokens))
-        owners = np.repeat(np.arange(len(texts)), list(map(len, texts)))[places >= 0]
-        sizes = np.bincount(owners, minlength=len(texts))
+        rows = np.fromiter(map(row_of.__getitem__, tokens), np.intp, len(tokens))
+        text_of = np.repeat(np.arange(len(texts)), list(map(len, texts)))
+        sizes = np.bincount(text_of[rows >= 0], minlength=len(texts))
         table = np.array(vectors, np.float32).reshape(-1, self.dim)
-        return search.group_means(table, places[places >= 0], sizes)
+        return search.group_means(table, rows[rows >= 0], sizes)
 
     def _take(self, rows: slice | list[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
@@ -251,7 +254,7 @@ class Vectors:
         )
 
     def top(self, count: int) -> "Vectors":
-        """The first `count` words, which in a trained file are the commonest."""
+        """The first `count` words, which in a trained file are the most frequent."""
         return self._take(slice(count))
 
     def subset(self, words: Iterable[Word]) -> "Vectors":
@@ -263,9 +266,8 @@ class Vectors:
 
     def normalized(self) -> "Vectors":
         """The same words, with vectors of length 1."""
-        compose = self.compose and oov.Mapped(
-            ((self.compose, np.eye(self.dim, dtype=np.float32)),), unit=True
-        )
+        identity = np.eye(self.dim, dtype=np.float32)
+        compose = oov.Mapped(((self.compose, identity),), unit=True) if self.compose else None
         return with_matrix(self, search.unit_rows(self.matrix), compose)
 
     def save(self, path: StrPath, format: str | None = None) -> None:
@@ -281,6 +283,7 @@ def with_matrix(like: Vectors, matrix: Matrix, compose: oov.Composer | None) -> 
 
 
 def is_word(query: object) -> TypeGuard[Word]:
+    """Whether a query is one word or id, and not a vector or a list."""
     return isinstance(query, str | numbers.Number)
 
 

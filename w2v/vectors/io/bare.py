@@ -13,11 +13,12 @@ from w2v.files.reading import is_plain_file
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io import text
 from w2v.vectors.io.formats import find_word_list, word_list_path
-from w2v.vectors.io.keys import BOM, encode_keys, guard_first
+from w2v.vectors.io.keys import BOM, bom_before, encode_keys
 from w2v.vectors.search import Matrix
 
 
 def read_npy(path: StrPath, blocks: Iterable[bytes]) -> Matrix:
+    """The matrix in a `.npy` file, memory-mapped if it can be."""
     content = None if is_plain_file(path) else io.BytesIO(b"".join(blocks))
     try:
         matrix = np.load(content) if content else np.load(path, "r")
@@ -30,13 +31,14 @@ def read_npy(path: StrPath, blocks: Iterable[bytes]) -> Matrix:
 
 
 def read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> list[bytes]:
+    """The keys of a matrix's rows, from the file beside it."""
     if not (beside := find_word_list(path, format)):
         wanted = word_list_path(path, format)
         raise W2VError(f"{path} holds only numbers; its words belong in {wanted}, one a line")
     content = b"".join(files.read_bytes(beside))
     keys = list(filter(None, content.removeprefix(BOM).splitlines()))
-    if keys and b"\t" in keys[0] and keys[0].strip():  # with several columns, it has a header
-        column = int(keys[0].startswith(b"\t"))  # past an index, whose column has no name
+    if keys and b"\t" in keys[0] and keys[0].strip():  # a list of several columns has a header
+        column = 1 if keys[0].startswith(b"\t") else 0  # an unnamed first column is an index
         keys = [(line + b"\t").split(b"\t")[column] for line in keys[1:]]
     if len(keys) != rows and not (top and top <= rows < len(keys)):
         raise W2VError(f"{path} has {rows:,} rows, but {beside} has {len(keys):,} words")
@@ -44,12 +46,13 @@ def read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> li
 
 
 def write_pair(path: StrPath, words: list[str], matrix: Matrix, format: str) -> None:
+    """Write the matrix and its word list, both or neither."""
     keys = encode_keys(words, "\t\n\r", lambda word: re.sub("[\t\n\r]", " ", word) or "_")
     blocks = _npy(matrix) if format == "npy" else text.format_rows([b""] * len(keys), matrix, "\t")
     with files.write_together([path, word_list_path(path, format)]) as (numbers, word_list):
         for block in blocks:
             numbers.write(block)
-        word_list.write(guard_first(b"".join(keys[:1])) + b"".join(key + b"\n" for key in keys))
+        word_list.write(bom_before(keys) + b"".join(key + b"\n" for key in keys))
 
 
 def _npy(matrix: Matrix) -> Iterator[bytes]:

@@ -9,6 +9,8 @@ _DOUBLED_QUOTES = re.compile(rb'"(?:[^"]|"")*"')
 
 
 class ColumnNames(NamedTuple):
+    """What a table's header says about the rows below it."""
+
     separator: bytes
     names_the_keys: bool  # R leaves the name of its first column out
 

@@ -27,6 +27,7 @@ _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
 def output_format(path: StrPath, format: str | None) -> str:
+    """The format to write: `format` if it is given, or else the one that the extension names."""
     if path == "":
         raise SettingsError("an output's name is empty; name a file")
     suffix = files.plain_suffix(path)
@@ -51,7 +52,7 @@ def word_list_path(path: StrPath, format: str) -> Path:
 
 
 def find_word_list(path: StrPath, format: str) -> Path | None:
-    """Ours, or else the `metadata.tsv` that TensorBoard's own examples write."""
+    """The word list beside a matrix: ours, or the `metadata.tsv` of TensorBoard's examples."""
     if not os.path.isfile(path):
         return None
     usual = [Path(path).with_name("metadata.tsv")] if format == "projector" else []
@@ -64,11 +65,15 @@ def input_paths(path: StrPath) -> list[StrPath]:
     if not any(lists.values()):
         return [path]
     head = next(files.read_bytes(path), b"")
-    is_bare = b" " not in head.partition(b"\n")[0]
-    beside = lists["npy"] if head.startswith(NPY_MAGIC) else lists["projector"] if is_bare else None
+    beside = None
+    if head.startswith(NPY_MAGIC):
+        beside = lists["npy"]
+    elif b" " not in head.partition(b"\n")[0]:  # only numbers and tabs
+        beside = lists["projector"]
     return [path, beside] if beside else [path]
 
 
 def output_paths(path: StrPath, format: str | None) -> list[StrPath]:
+    """The files that saving to `path` writes: two, for the formats with a word list."""
     chosen = output_format(path, format)
     return [path, word_list_path(path, chosen)] if chosen in _WORD_LISTS else [path]

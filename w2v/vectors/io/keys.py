@@ -1,4 +1,4 @@
-"""Words as the keys of a file's rows."""
+"""Keys: words as the bytes that a vector file holds."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def decode_keys(
 
 
 def encode_keys(words: list[str], separators: str, mend: Callable[[str], str]) -> list[bytes]:
-    """The words as keys that read back: mended where need be, and still all different."""
+    """The words in UTF-8. `mend` respells those that hold `separators`, and all stay distinct."""
     everything = "".join(words)
     if not all(words) or any(character in everything for character in separators):
         words = _mended(words, mend)
@@ -53,8 +53,9 @@ def encode_keys(words: list[str], separators: str, mend: Callable[[str], str]) -
 
 
 def _mended(words: list[str], mend: Callable[[str], str]) -> list[str]:
-    """A word that is nothing but spaces or tabs stays: no reader of ours can mistake it."""
-    taken, keys, changed = set(words), [], []
+    """A word that is only spaces or tabs is left alone, since w2v reads it back correctly."""
+    taken = set(words)
+    keys, changed = [], []
     for word in words:
         key = word if word and not word.strip(" \t\v\f") else mend(word)
         if key != word:
@@ -71,6 +72,6 @@ def _mended(words: list[str], mend: Callable[[str], str]) -> list[str]:
     return keys
 
 
-def guard_first(key: bytes) -> bytes:
-    """What must go before the first key of a file, lest its own start be dropped as a BOM."""
-    return BOM if key.startswith(BOM) else b""
+def bom_before(keys: list[bytes]) -> bytes:
+    """A byte-order mark, if the first key starts with one: a reader drops only the first."""
+    return BOM if keys and keys[0].startswith(BOM) else b""

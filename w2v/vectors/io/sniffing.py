@@ -26,6 +26,8 @@ _ROWS_SAMPLED = 50
 
 
 class Sniffed(NamedTuple):
+    """A file's format, and what its first bytes say about its rows."""
+
     format: str
     dim: int = 0
     rows: int | None = None  # as the header states
@@ -33,6 +35,7 @@ class Sniffed(NamedTuple):
 
 
 def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
+    """The format of any file but a `.w2v`. With `has_metadata`, bare numbers are a projector's."""
     if head.startswith(NPY_MAGIC):
         return Sniffed("npy")
     if FASTTEXT_SIGNATURE.match(head):
@@ -40,7 +43,7 @@ def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
     for signature, what in _FOREIGN.items():
         if re.match(signature, head):
             raise W2VError(f"{name} is {what}.")
-    start = len(BOM) * head.startswith(BOM)
+    start = len(BOM) if head.startswith(BOM) else 0
     header = _HEADER.match(head, start)
     body = head[header.end() if header else start :]
     lines = [line for line in body.splitlines()[: 2 * _ROWS_SAMPLED] if line.strip()]

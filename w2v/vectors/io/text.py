@@ -1,20 +1,21 @@
 """word2vec's and GloVe's text rows: a key and its numbers on each line."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 
 from w2v.runtime.threads import map_in_order
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.keys import LONGEST_ROW, Block
-from w2v.vectors.search import Matrix
+from w2v.vectors.search import Matrix, slices
 
 _WORTH_COMPILING = 12_000_000  # bytes of text that take as long to parse as Numba takes to load
 _NUMBERS_PER_BLOCK = 1 << 17
 
 
 def is_number(field: bytes) -> bool:
+    """Whether the field is a float. Python also accepts `1_000`, which here is a word."""
     try:
         float(field)
     except ValueError:
@@ -24,8 +25,10 @@ def is_number(field: bytes) -> bool:
 
 def count_numbers(line: bytes) -> int:
     """How many fields at the end of a line are numbers, not counting a key."""
-    fields = line.split()[::-1] if line[:1].isspace() else line.split()[:0:-1]
-    return next((count for count, field in enumerate(fields) if not is_number(field)), len(fields))
+    fields = line.split()
+    if not line[:1].isspace():  # otherwise the key is whitespace, and is already gone
+        del fields[:1]
+    return len(list(takewhile(is_number, reversed(fields))))
 
 
 def read_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> Iterator[Block]:
@@ -38,10 +41,11 @@ def read_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> 
     top_line, _, below = first.lstrip(b"\r\n").partition(b"\n")
     names = None if rows else find_column_names(top_line, below, dim)
 
-    def parse(numbered: tuple[int, bytes]) -> Block:
-        size, text = numbered
-        is_large = max(size, 10 * rows * dim) > _WORTH_COMPILING
-        block = (_parse_compiled if is_large else _parse_plainly)(text, dim, keyed)
+    def parse(size_and_text: tuple[int, bytes]) -> Block:
+        size, text = size_and_text
+        is_large = max(size, 10 * rows * dim) > _WORTH_COMPILING  # a number is about 10 bytes
+        parser = _parse_compiled if is_large else _parse_plainly
+        block = parser(text, dim, keyed)
         return block._replace(keys=list(map(names.key, block.keys))) if names else block
 
     return map_in_order(parse, chain([(first_size, below if names else first)], texts))
@@ -49,12 +53,15 @@ def read_rows(blocks: Iterable[bytes], dim: int, keyed: bool, rows: int = 0) -> 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """Blocks that end with a newline, each with the bytes read so far."""
-    unfinished, line_end, size = b"", b"", 0
+    unfinished = line_end = b""
+    size = 0
     for block in blocks:
-        line_end = line_end or (b"\n" if b"\n" in block else b"\r" if b"\r" in block else b"")
+        if not line_end:  # the first one seen holds for the whole file
+            line_end = next((end for end in (b"\n", b"\r") if end in block), b"")
         if line_end == b"\r":
             block = block.replace(b"\r", b"\n")
-        size, cut = size + len(block), block.rfind(b"\n") + 1
+        size += len(block)
+        cut = block.rfind(b"\n") + 1
         if cut:
             yield size, b"".join([unfinished, memoryview(block)[:cut]])
         unfinished = block[cut:] if cut else (unfinished + block)[:LONGEST_ROW]
@@ -101,13 +108,13 @@ def _parse_compiled(text: bytes, dim: int, keyed: bool) -> Block:
         return _parse_plainly(text, dim, keyed)
     matrix, spans = np.empty((lines, dim), np.float32), np.empty((lines, 3), np.int64)
     parse_rows(content, keyed, matrix, spans)
+    keys = []
     try:
-        keys = [
-            text[start:key_end]
-            if key_end >= 0
-            else _parse_line(text[start:end], keyed, matrix[row])
-            for row, (start, key_end, end) in enumerate(spans.tolist())
-        ]
+        for row, (start, key_end, end) in enumerate(spans.tolist()):
+            if key_end >= 0:
+                keys.append(text[start:key_end])
+            else:  # not a plain row: its key has spaces, say
+                keys.append(_parse_line(text[start:end], keyed, matrix[row]))
     except (ValueError, IndexError):  # a blank line or a bad one
         return _parse_plainly(text, dim, keyed)
     return Block(keys, matrix)
@@ -117,6 +124,5 @@ def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str = " ") -> 
     """A line for each row, which starts with its key just as that is given."""
     from w2v.vectors.io import decimals
 
-    size = max(1, _NUMBERS_PER_BLOCK // matrix.shape[1])
-    blocks = (slice(start, start + size) for start in range(0, len(matrix), size))
+    blocks = slices(len(matrix), max(1, _NUMBERS_PER_BLOCK // matrix.shape[1]))
     return map_in_order(lambda b: decimals.format_rows(keys[b], matrix[b], separator), blocks)
