@@ -37,6 +37,7 @@ def load(
 
 
 def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> Vectors:
+    """The first `top` of the vectors that `vectors` names, from what `open_file` found."""
     if isinstance(found, Model):
         found = found.export(vectors)
     elif vectors != "input":
@@ -57,12 +58,12 @@ def load_model(path: StrPath) -> Model:
 
 def checked(model: Model) -> Model:
     """The model, once every one of its arrays has passed its checksum."""
-    model.parts.as_tables()
+    model.parts.as_tables()  # an array is checked when it is first read
     return replace(model, weights=dict(model.weights))
 
 
 def as_vectors(given: VectorsLike) -> Vectors:
-    """What a function that takes vectors makes of a model or a path."""
+    """The vectors of an argument that may also be a model or a path."""
     if isinstance(given, str | os.PathLike):
         return load(given)
     if not isinstance(given, Vectors | Model):
@@ -71,6 +72,7 @@ def as_vectors(given: VectorsLike) -> Vectors:
 
 
 def as_model(given: Model | StrPath) -> Model:
+    """The model of an argument that may also be a path."""
     if isinstance(given, str | os.PathLike):
         return load_model(given)
     if not isinstance(given, Model):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,15 +38,16 @@ class Clusters(NamedTuple):
             used[name] += rows
             return weights[name][used[name] - rows : used[name]]
 
+        clusters = []
         layout = zip(self.sizes(words), self.widths(dim), self.projected, strict=True)
-        return [
-            (take(f"tail{width}", size), take("projections", width) if projected else None)
-            for size, width, projected in layout
-        ]
+        for size, width, projected in layout:
+            rows = take(f"tail{width}", size)
+            clusters.append((rows, take("projections", width) if projected else None))
+        return clusters
 
 
 class Blend(NamedTuple):
-    """The result of --preset best. The model's weights are those of its skip-gram."""
+    """The PCA blend of --preset best. The model's weights are those of its skip-gram."""
 
     vectors: Matrix
     ngrams: Stored | None = None  # with subwords: the CBOW's rows of n-grams
@@ -98,7 +98,7 @@ class ItemCounts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """Each is None, or empty, in a model that does not have it."""
+    """What a model holds beside its weights. A part that it lacks is None, or empty."""
 
     tree: Tree | None = None
     clusters: Clusters | None = None
@@ -143,7 +143,7 @@ class Parts:
         ngrams = left.pop(_BLEND_NGRAMS, None)  # large, and only checked if they are used
         arrays = {name: stored.checked() for name, stored in left.items()}
 
-        def copy(prefix: str) -> Weights:
+        def pop_weights(prefix: str) -> Weights:
             names = [name for name in arrays if name.startswith(prefix)]
             return {name.removeprefix(prefix): arrays.pop(name) for name in names}
 
@@ -152,8 +152,10 @@ class Parts:
             if arrays.keys() & keys:
                 members = (ngrams if k == _BLEND_NGRAMS else arrays.pop(k, None) for k in keys)
                 found[name] = kind(*members)
-        replicas = list(takewhile(bool, (copy(f"replica{n}/") for n in count())))
-        return cls(**found, replicas=replicas, best=copy("best/"), others=arrays)
+        replicas: list[Weights] = []
+        while weights := pop_weights(f"replica{len(replicas)}/"):
+            replicas.append(weights)
+        return cls(**found, replicas=replicas, best=pop_weights("best/"), others=arrays)
 
 
 # The stored names. They never change, whatever the fields are called.

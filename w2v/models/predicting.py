@@ -18,10 +18,12 @@ Values = NDArray[np.float64]
 
 
 def log_sigmoid(score: float) -> float:
+    """log(1 / (1 + e^-score)), which does not overflow."""
     return -float(np.logaddexp(0, -score))
 
 
 def log_softmax(scores: Matrix) -> Values:
+    """log(e^score / the sum of them all), shifted by the maximum so as not to overflow."""
     shifted = scores.astype(np.float64) - scores.max()
     return shifted - np.log(np.exp(shifted).sum())
 
@@ -32,6 +34,8 @@ def _descending(values: Values) -> Iterator[tuple[int, float]]:
 
 
 class Predictor(ABC):
+    """P(target | x) under one loss."""
+
     @abstractmethod
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
         """log P(target | x) for each of the targets."""
@@ -41,10 +45,13 @@ class Predictor(ABC):
         """Every target with its log-probability, likeliest first. Each is found when it is read."""
 
     def top(self, x: Matrix, k: int) -> list[tuple[int, float]]:
+        """The k likeliest targets, with their log-probabilities."""
         return list(islice(self.likeliest(x), k))
 
 
 class SoftmaxPredictor(Predictor):
+    """The full softmax: P(word | x) is proportional to e^(output[word] . x)."""
+
     def __init__(self, output: Matrix) -> None:
         self._output = output
 
@@ -56,10 +63,11 @@ class SoftmaxPredictor(Predictor):
 
 
 class TreePredictor(Predictor):
-    """A word's probability is the product of the branches taken from the root to its leaf."""
+    """Hierarchical softmax: the product of the branches' probabilities, from root to leaf."""
 
     def __init__(self, tree: Tree, nodes: Matrix) -> None:
-        self._tree, self._nodes, self._words = tree, nodes, len(nodes) + 1
+        self._tree, self._nodes = tree, nodes
+        self._words = len(nodes) + 1  # also the root's number, since the nodes follow the words
         # By `2 * node + branch`, the child there. Like `tree`, it numbers the words first.
         self._children = np.empty(2 * len(nodes), np.int64)
         self._children[np.delete(tree, self._words)] = np.delete(np.arange(len(tree)), self._words)
@@ -90,7 +98,7 @@ class TreePredictor(Predictor):
 
 
 class ClusterPredictor(Predictor):
-    """A word outside the head has its cluster's probability, times its own within the cluster."""
+    """Adaptive softmax: outside the head, P(word) = P(its cluster) P(word | its cluster)."""
 
     def __init__(self, clusters: Clusters, weights: Weights, words: int) -> None:
         self._head, self._cutoffs = weights["head"], clusters.cutoffs

@@ -1,9 +1,9 @@
-"""The best items for many histories at once, by vectors, by counts, or by both.
+"""The top k items for many histories at once, by vectors, by counts, or by both.
 
-    score(item) = base(item) + mean over the history's items h of (products + boost(n_h,item))
+    score(item) = base[item] + mean over h of (weight * x[h] . y[item] + boost(count[h, item]))
 
-A product is weight * x_h . y_item, n is a sparse table of counts, and the mean weights an item of
-age a by recency^a.
+h runs over the history's items, and one that is a steps back is weighted by recency^a. The counts
+are of co-occurrence, and there may be several dot products, or none.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -19,17 +19,20 @@ from w2v.vectors.search import Matrix, largest
 History = NDArray[np.int32]  # ids, oldest first
 Ranked = tuple[list[int], list[float]]
 
-_OLDEST = 20  # items that count, where older ones weigh less
+_OLDEST = 20  # with a recency below 1, only this many of the latest items count
 _SCORES_PER_BLOCK, _ITEMS_PER_BLOCK = 1 << 25, 1 << 15
 
 
 class Product(NamedTuple):
+    """One term of the score: weight * x[h] . y[item]."""
+
     x: Matrix
     y: Matrix
     weight: float = 1.0
 
 
 def as_frequencies(counts: Matrix) -> Matrix:
+    """Each row of counts, divided by its sum."""
     return counts / np.maximum(counts.sum(axis=1, keepdims=True), np.float32(1e-9))
 
 
@@ -40,6 +43,8 @@ def tie_breakers(popularity: NDArray[np.int64]) -> Matrix:
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
+    """The formula above, for `size` items."""
+
     size: int
     recency: float = 1.0
     products: tuple[Product, ...] = ()
@@ -52,15 +57,16 @@ class Ranker:
     def rank(self, histories: Iterable[History], k: int) -> Iterator[Ranked]:
         """The ids and scores of the top k for each history. Each must have a trained item."""
         for block in self._blocks(histories):
-            lengths, items = list(map(len, block)), np.concatenate(block)
-            owners = np.repeat(np.arange(len(block)), lengths)
-            informs = ~np.isin(items, self.untrained)
-            so_far = np.cumsum(informs)
-            ages = so_far[np.cumsum(lengths) - 1][owners] - so_far
-            counts = informs & (ages < (_OLDEST if self.recency < 1 else len(items)))
-            scores = self._scores(owners[counts], items[counts], self.recency ** ages[counts])
+            lengths = [len(history) for history in block]
+            items = np.concatenate(block)
+            history_of = np.repeat(np.arange(len(block)), lengths)
+            is_trained = ~np.isin(items, self.untrained)
+            so_far = np.cumsum(is_trained)
+            ages = so_far[np.cumsum(lengths) - 1][history_of] - so_far  # trained items since
+            used = is_trained & (ages < (_OLDEST if self.recency < 1 else len(items)))
+            scores = self._scores(history_of[used], items[used], self.recency ** ages[used])
             if not self.keeps_seen:
-                scores[owners, items] = -np.inf
+                scores[history_of, items] = -np.inf
             yield from largest(scores, min(k, self.size))
 
     def _blocks(self, histories: Iterable[History]) -> Iterator[list[History]]:
@@ -71,22 +77,24 @@ class Ranker:
             if len(block) * self.size >= _SCORES_PER_BLOCK or items >= _ITEMS_PER_BLOCK:
                 yield block
                 block, items = [], 0
-        yield from filter(None, [block])
+        if block:
+            yield block
 
     def _scores(
-        self, owners: NDArray[np.intp], items: History, weights: NDArray[np.float64]
+        self, history_of: NDArray[np.intp], items: History, decays: NDArray[np.float64]
     ) -> Matrix:
-        shares = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)[:, None]
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        """A row of scores for each history. `items` are those of one history after another."""
+        in_mean = (decays / np.bincount(history_of, decays)[history_of]).astype(np.float32)[:, None]
+        firsts = np.flatnonzero(np.diff(history_of, prepend=-1))
         terms = (
-            np.add.reduceat(weight * shares * x[items], firsts) @ y.T
+            np.add.reduceat(weight * in_mean * x[items], firsts) @ y.T
             for x, y, weight in self.products
         )
         scores = next(terms) if self.base is None else np.tile(self.base, (len(firsts), 1))
         for term in terms:
             scores += term
         if self.counted:
-            places = self.size * owners[:, None] + self.counted.others[items]  # padding adds 0
-            boosts = shares * self.boost(self.counted.counts[items])
+            places = self.size * history_of[:, None] + self.counted.others[items]  # padding adds 0
+            boosts = in_mean * self.boost(self.counted.counts[items])
             np.add.at(scores.reshape(-1), places.reshape(-1), boosts.reshape(-1))
         return scores

@@ -1,4 +1,4 @@
-"""What `recommend` serves: the model's own prediction, and a second opinion weighted by `mix`.
+"""The scores of `recommend`: the model's own prediction, plus a second term weighted by `mix`.
 
     in order:    mean over the history's items h of (input_h . output + mix * log(1 + n_h))
     in a basket: mean over its items h of (input_h . output + 3 mix * cosine_h)
@@ -33,13 +33,15 @@ _FORM = "a history is a list of items, and `recommend_for_each` takes a list of 
 
 
 class Answer(NamedTuple):
+    """The recommendations for one history."""
+
     items: list[tuple[str, float]]
     unknown: list[str]  # of the history
     is_popular: bool  # since the history had no item with a trained vector
 
 
-def in_order(listed: Any) -> Iterable[Any]:
-    """Refuse what would quietly give its keys or its columns' names."""
+def _require_list(listed: Any) -> Iterable[Any]:
+    """Refuse a mapping or a DataFrame, whose iteration would give its keys or column names."""
     if isinstance(listed, Mapping) or is_frame(listed):
         raise SettingsError(f"{_FORM}, not a {type(listed).__name__}")
     return listed
@@ -57,7 +59,7 @@ def _mixed(mix: float, counts: Matrix) -> Matrix:
 
 @dataclass(eq=False)
 class Recommender:
-    """It copies no matrix of an item model, so processes share those of a mapped file."""
+    """Recommends a model's items. It copies no matrix, so processes share a mapped file's."""
 
     inputs: Vectors  # the items, with their raw input rows
     outputs: Matrix | None  # if the loss has a row for each item
@@ -72,6 +74,7 @@ class Recommender:
         return self.unit_rows()
 
     def ranker(self, mix: float = MIX, recency: float | None = None, seen: bool = False) -> Ranker:
+        """The scoring formula for these options. With `seen`, a history's own items may come."""
         if not 0 <= mix <= 1e6 or not 0 <= (recency or 0) <= 1:
             raise SettingsError("--mix must be 0 or more, and --recency from 0 to 1")
         if self.has_baskets and recency is not None:
@@ -96,11 +99,8 @@ class Recommender:
         )
 
     def serve(self, ranker: Ranker, histories: Iterable[History], k: int) -> Iterator[Ranked]:
-        """As `Ranker.rank`, but a history with no trained item gets the popular items.
-
-        Those are scored by their shares.
-        """
-        ahead, each = tee(histories)
+        """As `Ranker.rank`, but a history with no trained item gets the most frequent items."""
+        ahead, each = tee(histories)  # the ranker reads a block ahead
         usable = (np.unique(h) if self.has_baskets else h for h in ahead if self._informs(h))
         ranked = ranker.rank(usable, k)
         for history in each:
@@ -115,14 +115,16 @@ class Recommender:
         return np.argsort(-self.popularity, kind="stable"), self.popularity / self.popularity.sum()
 
     def _popular(self, k: int, seen: History) -> Ranked:
-        order, shares = self._by_popularity
+        order, frequencies = self._by_popularity
         ids = np.setdiff1d(order[: k + len(seen)], seen, assume_unique=True)[:k]
-        return ids.tolist(), shares[ids].tolist()
+        return ids.tolist(), frequencies[ids].tolist()
 
     def answers(self, histories: Iterable[Items], k: int, ranker: Ranker) -> Iterator[Answer]:
+        """As `serve`, with the items' names in place of their ids."""
         if k < 1:
             raise SettingsError(f"-k must be at least 1, not {k}")
-        words, (ahead, each) = self.inputs.words, tee(map(self._looked_up, in_order(histories)))
+        words = self.inputs.words
+        ahead, each = tee(map(self._looked_up, _require_list(histories)))
         served = self.serve(ranker, (known for known, _ in ahead), k)
         for (ids, scores), (known, unknown) in zip(served, each, strict=True):
             items = [(words[id], score) for id, score in zip(ids, scores, strict=True)]
@@ -130,18 +132,19 @@ class Recommender:
 
     def _looked_up(self, history: Items) -> tuple[History, list[str]]:
         items: Any = [history] if is_word(history) else history
-        names = list(map(_one_item, in_order(items)))
+        names = [_one_item(item) for item in _require_list(items)]
         rows = list(map(self.inputs.index, names))
         unknown = [str(name) for name, row in zip(names, rows, strict=True) if row is None]
         return np.array([row for row in rows if row is not None], np.int32), unknown
 
 
 class Gaps:
-    """What histories lacked, to be said once for them all."""
+    """Counts unknown items and fallbacks to popularity, so as to warn once for all histories."""
 
     def __init__(self, names: Vectors) -> None:
         self._names = names
-        self._unknown, self._example, self._popular = 0, "", 0
+        self._unknown = self._popular = 0
+        self._example = ""
 
     def note(self, answer: Answer) -> Answer:
         self._unknown += len(answer.unknown)

@@ -12,7 +12,7 @@ import numpy as np
 from w2v.config.settings import Config
 from w2v.files.container import Array, Container
 
-_LARGEST_WEIGHT = 1e9  # no run that converged comes near it; a flipped exponent mostly passes it
+_LARGEST_WEIGHT = 1e9  # no run that converged comes near it, but most flipped exponents exceed it
 
 
 def _require(holds: object, what: str) -> None:
@@ -21,6 +21,7 @@ def _require(holds: object, what: str) -> None:
 
 
 def check_words(words: Any) -> None:
+    """The vocabulary is a list of strings."""
     _require(isinstance(words, list) and set(map(type, words)) <= {str}, "its words are not text")
 
 
@@ -38,6 +39,7 @@ def check_numbers(container: Container, finite: bool) -> None:
 
 
 def check_model(container: Container, config: Config) -> None:
+    """The arrays that the settings need are there, with the shapes that they imply."""
     header, words = container.header, len(container.header["words"])
     chosen = (config.window, config.ns_exponent, config.epochs, config.lr, config.sample)
     _require(container.version > 1 or None not in chosen, "a setting is missing")
@@ -46,14 +48,15 @@ def check_model(container: Container, config: Config) -> None:
     _require(counts.min(initial=0) >= 0, "it has a count below zero")
     shapes = _shapes(container, config)
     for name, stored in container.arrays.items():
+        array = stored.unchecked
         is_matrix = name.startswith("weights/") or name.count("/") > 1
+        # A checkpoint's copy, such as tables/best/input, has the shape of weights/input.
         like = container.arrays["weights/" + name.rpartition("/")[2]] if is_matrix else stored
-        array, shape = stored.unchecked, shapes.get(name, like.unchecked.shape)
+        shape = shapes.get(name, like.unchecked.shape)
         _require(array.shape == shape, f"{name} does not fit its words and settings")
-        _require(
-            not is_matrix or (array.ndim, array.dtype.str) == (2, "<f4"), f"{name} is no matrix"
-        )
-        is_known = is_matrix or name in shapes or name[len("tables/") :] in _TABLE_CHECKS
+        if is_matrix:
+            _require(array.ndim == 2 and array.dtype == "<f4", f"{name} is no matrix")
+        is_known = is_matrix or name in shapes or name.removeprefix("tables/") in _TABLE_CHECKS
         _require(is_known or container.version > 1, f"it has an unknown array, {name}")
     _require(all(name in container.arrays for name in _needed(config)), "an array is missing")
     if container.version == 1:
@@ -131,11 +134,11 @@ def _check_progress(header: dict[str, Any], config: Config) -> None:
         chunks, tokens, pairs, loss = checkpoint["totals"]
         counts = [chunks, tokens, pairs, checkpoint["frozen_words"]]
         counts += [checkpoint["chunk_size"] - 1, checkpoint["ranks"] - 1]
-        prints = [checkpoint["fingerprint"], checkpoint["valid"] or checkpoint["fingerprint"]]
+        digests = [checkpoint["fingerprint"], checkpoint["valid"] or checkpoint["fingerprint"]]
         _require(
             all(type(count) is int and count >= 0 for count in counts)
-            and all(re.fullmatch("[0-9a-f]{64}", text) for text in prints)
-            and checkpoint["frozen_words"] <= len(header["words"]) * config.freeze
+            and all(re.fullmatch("[0-9a-f]{64}", digest) for digest in digests)
+            and checkpoint["frozen_words"] <= (len(header["words"]) if config.freeze else 0)
             and math.isfinite(loss),
             "its checkpoint's figures are impossible",
         )

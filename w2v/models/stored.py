@@ -73,7 +73,8 @@ def _model(container: Container, only_vectors: bool) -> Model:
 
 
 def _config(settings: dict[str, Any], container: Container) -> Config:
-    names, is_checked = [field.name for field in fields(Config)], container.version > 1
+    names = [field.name for field in fields(Config)]
+    is_checked = container.version > 1
     if missing := sorted(ALWAYS_STORED - settings.keys()):
         raise KeyError(missing[0])
     if unknown := settings.keys() - names:

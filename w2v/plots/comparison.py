@@ -18,21 +18,17 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
     figures.check_figure_path(path)
     from matplotlib.ticker import LogLocator
 
-    keys = [key for key in _PANELS if any(getattr(r, key) is not None for r in results)] or [
-        "perplexity"
-    ]
-    figure, lines = figures.new_figure(5 * len(keys), 4), dict[str, object]()
+    keys = [key for key in _PANELS if any(getattr(r, key) is not None for r in results)]
+    keys = keys or ["perplexity"]
+    figure = figures.new_figure(5 * len(keys), 4)
+    lines: dict[str, object] = {}
     for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
         quantity, scale = _PANELS[key]
         for result in results:
             style = figures.line_style(COMPARED.index(result.loss))
             if result.estimated:
-                axes.axvline(
-                    result.seconds,
-                    color=style["color"],
-                    linestyle=":",
-                    label=f"{result.loss} (time estimated)",
-                )
+                label = f"{result.loss} (time estimated)"
+                axes.axvline(result.seconds, color=style["color"], linestyle=":", label=label)
             elif getattr(result, key) is not None:
                 points = [(point.seconds, scale * getattr(point, key)) for point in result.curve]
                 axes.plot(*zip(*points, strict=True), label=result.loss, **style)
@@ -40,16 +36,14 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
             axes.axhline(baseline, color="grey", linestyle="--", label="unigram")
         axes.set(xlabel="Training time, seconds", xscale="log", ylabel=quantity)
         shortest, longest = axes.get_xlim()
-        axes.xaxis.set_major_locator(
-            LogLocator(subs=[1] if longest > 300 * shortest else [1, 2, 5])
-        )
+        ticks_per_decade = [1] if longest > 300 * shortest else [1, 2, 5]
+        axes.xaxis.set_major_locator(LogLocator(subs=ticks_per_decade))
         axes.xaxis.set_minor_formatter("")
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         handles, names = axes.get_legend_handles_labels()
         lines |= zip(names, handles, strict=True)
-    figure.legend(
-        lines.values(), lines, frameon=False, loc="outside upper center", ncols=2 * len(keys) + 1
-    )
+    columns = 2 * len(keys) + 1
+    figure.legend(lines.values(), lines, frameon=False, loc="outside upper center", ncols=columns)
     figures.save_figure(figure, path)

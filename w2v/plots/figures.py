@@ -4,6 +4,7 @@ import re
 import threading
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ def check_figure_path(path: StrPath) -> None:
 
 
 def new_figure(width: float, height: float) -> Figure:
+    """A figure of this size in inches. It does not use pyplot, whose state is global."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -47,6 +49,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def line_style(number: int) -> dict[str, Any]:
+    """The colour and marker of a figure's nth line."""
     colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
     return {"color": colour, "marker": marker, "markersize": 4}
 
@@ -60,16 +63,15 @@ def fonts_for(words: Iterable[str]) -> list[str]:
     """Installed font families that together have the words' characters."""
     from matplotlib import font_manager
 
-    missing, families = set(map(ord, printable("".join(words)))), []
-    regular = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
-    preferred = sorted(
-        regular, key=lambda f: (f.name != _DEFAULT_FONT, "Sans" not in f.name, f.name)
-    )
-    for font in preferred:
+    missing = set(map(ord, printable("".join(words))))
+    families = []
+    fonts = [font for font in font_manager.fontManager.ttflist if font.style == "normal"]
+    fonts.sort(key=lambda font: (font.name != _DEFAULT_FONT, "Sans" not in font.name, font.name))
+    for font in fonts:
         if missing and not font.name.startswith("Last Resort") and font.weight in (400, "normal"):
-            covered = missing & font_manager.get_font(font.fname).get_charmap().keys()
+            if covered := missing & font_manager.get_font(font.fname).get_charmap().keys():
+                families.append(font.name)
             missing -= covered
-            families += [font.name] * bool(covered)
     if missing:
         examples = "".join(map(chr, sorted(missing)[:10]))
         warn(f"no installed font has the characters {examples}; install one, such as Noto")
@@ -87,7 +89,7 @@ def spread_labels(figure: Figure, labels: Sequence[Any]) -> None:
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in places]
     for label in labels:
         frame = label.axes.get_window_extent()
-        for rise, side in ((r, s) for r in (0, 8, -8, 16, -16, 26, -26, 36, -36) for s in (1, -1)):
+        for rise, side in product((0, 8, -8, 16, -16, 26, -26, 36, -36), (1, -1)):
             label.set(position=(4 * side, rise), ha="left" if side > 0 else "right")
             label.update_positions(figure.canvas.get_renderer())
             box = Text.get_window_extent(label)  # without its leader line
@@ -98,7 +100,7 @@ def spread_labels(figure: Figure, labels: Sequence[Any]) -> None:
 
 
 def save_figure(figure: Figure, path: StrPath) -> None:
-    """Words stay text in an SVG, where they can be searched and copied."""
+    """Write a PNG, SVG or PDF. In an SVG words stay text, to be searched and copied."""
     import matplotlib
 
     dpi = min(_PRINT_DPI, _MOST_PIXELS_HIGH / figure.get_figheight())

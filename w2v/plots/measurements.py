@@ -25,15 +25,17 @@ _LONGEST_LABEL = 32
 
 
 def plot_measurements(rows: Sequence[Measurement], path: StrPath, *, by: str | None = None) -> None:
-    """Draw the means and their 95% intervals to a PNG, SVG or PDF. A blank is a gap.
+    """Draw `measure`'s means and 95% intervals to a PNG, SVG or PDF. A blank row leaves a gap.
 
     `by` says what the corpora are, such as "decade", and labels their axis.
     """
     figures.check_figure_path(path)
-    labels, axis_name = _labels([row.corpus for row in rows]), _label(by or "Corpus")
+    labels = _labels([row.corpus for row in rows])
+    axis_name = _label(by or "Corpus")
     panels: dict[tuple[str, str], list[Measurement]] = {}
     for row in rows:
-        panels.setdefault((row.kind, row.query if row.kind == "neighbours" else ""), []).append(row)
+        word = row.query if row.kind == "neighbours" else ""  # each such word has its own panel
+        panels.setdefault((row.kind, word), []).append(row)
     nearest = {key: _nearest(own, labels) for key, own in panels.items() if key[0] == "neighbours"}
     heights = [
         1 + _HEIGHT_OF_A_ROW * max(5, len(nearest[key])) if key in nearest else _HEIGHT

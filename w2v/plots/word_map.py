@@ -17,7 +17,8 @@ MAX_LABELS = 500
 def plot(vectors: VectorsLike, words: Sequence[str], path: StrPath, *, k: int = 8) -> None:
     """Draw the words, each with its k nearest neighbours in its colour, to a PNG, SVG or PDF."""
     figures.check_figure_path(path)
-    vectors, words = as_vectors(vectors), [words] if isinstance(words, str) else words
+    vectors = as_vectors(vectors)
+    words = [words] if isinstance(words, str) else words
     groups = {word: group for group, word in enumerate(dict.fromkeys(words))}
     queries = len(groups)
     if not 0 < queries * (k + 1) <= MAX_LABELS:
@@ -31,12 +32,15 @@ def plot(vectors: VectorsLike, words: Sequence[str], path: StrPath, *, k: int = 
                 groups.setdefault(word, group)
     points = _flatten(unit_rows(vectors[groups]))
 
-    figure, fonts = figures.new_figure(10, 7.5), figures.fonts_for(groups)
-    axes, labels = figure.subplots(), []
+    figure = figures.new_figure(10, 7.5)
+    fonts = figures.fonts_for(groups)
+    axes = figure.subplots()
+    labels = []
     axes.set_axis_off()
     axes.margins(0.12)
     for index, (word, group) in enumerate(groups.items()):
-        colour, is_query = figures.COLOURS[group % len(figures.COLOURS)], index < queries
+        colour = figures.COLOURS[group % len(figures.COLOURS)]
+        is_query = index < queries
         axes.plot(*points[index], "o", color=colour, markersize=6 if is_query else 3)
         style = {"color": colour, "family": fonts, "size": 13 if is_query else 9, "va": "center"}
         leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.4, "shrinkA": 0}
@@ -48,10 +52,11 @@ def plot(vectors: VectorsLike, words: Sequence[str], path: StrPath, *, k: int = 
 
 
 def _flatten(units: Matrix) -> NDArray[np.float64]:
-    """Points in the plane whose distances match the words': PCA, then stress majorization.
+    """Points in the plane whose distances match the words': PCA, then metric MDS by SMACOF.
 
     PCA alone would pile each group of neighbours on one spot.
     """
+    # A row and a column of zeros ensure two components, even for one word or one dimension.
     centred = np.pad(units - units.mean(axis=0), ((0, 1), (0, 1))).astype(np.float64)
     points = centred[:-1] @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     wanted = np.maximum(1 - units @ units.T, 0)

@@ -19,7 +19,7 @@ Dictionary = StrPath | Mapping[str, str] | Iterable[tuple[str, str]]
 
 
 class Alignment(NamedTuple):
-    """What `align` gives."""
+    """The result of `align`: the rotated vectors, and how well they fit the target."""
 
     vectors: Vectors  # every word of the source, rotated
     rotation: Matrix
@@ -28,7 +28,7 @@ class Alignment(NamedTuple):
 
 
 def best_rotation(source: Matrix, target: Matrix) -> Matrix:
-    """The orthogonal R with the least |source R - target| is U V', for U S V' = source' target."""
+    """Orthogonal Procrustes: R = U V' minimises |source R - target|, if U S V' = source' target."""
     left, _, right = np.linalg.svd((source.T @ target).astype(np.float64))
     return (left @ right).astype(np.float32)
 
@@ -36,7 +36,7 @@ def best_rotation(source: Matrix, target: Matrix) -> Matrix:
 def align(
     source: VectorsLike, target: VectorsLike, *, dictionary: Dictionary | None = None
 ) -> Alignment:
-    """Rotate `source` so that the words it shares with `target` point the same way in both.
+    """Rotate `source` onto `target` by orthogonal Procrustes, fitted on the words that they share.
 
     A `dictionary` pairs words of `source` with words of `target` instead: a file, a mapping, or
     pairs. Each pair counts equally, whatever its length. Cosines within `source` do not change.
@@ -76,5 +76,8 @@ def _paired(source: Vectors, target: Vectors, dictionary: Dictionary) -> list[tu
     summary = f"{len(known):,} of the dictionary's {len(pairs):,} pairs have both their words"
     if not known:
         raise W2VError(f"{summary}: a word of the source, then one of the target.{hint}")
-    (warn if hint else log.info)(f"{summary}.{hint}")
+    if hint:
+        warn(f"{summary}.{hint}")
+    else:
+        log.info(f"{summary}.")
     return known

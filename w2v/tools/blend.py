@@ -1,4 +1,4 @@
-"""`blend`, for any sets of vectors."""
+"""Blending any sets of vectors into one, by PCA."""
 
 import os
 from collections.abc import Iterable
@@ -11,9 +11,10 @@ from w2v.vectors.store import Vectors, with_matrix
 
 
 def blend(vectors: Iterable[VectorsLike], *, dim: int | None = None) -> Vectors:
-    """One space from two or more, on the words that they all have, in the order of the first.
+    """One set of vectors from two or more, by PCA of the words that they all have.
 
-    `dim` is by default that of the widest. Words that a side builds from pieces keep a vector.
+    The words keep the first set's order. `dim` is by default that of the widest set. If a set has
+    subwords, out-of-vocabulary words still get vectors.
     """
     is_one = isinstance(vectors, str | os.PathLike | Vectors) or not isinstance(vectors, Iterable)
     sides = [] if is_one else list(map(as_vectors, vectors))

@@ -18,7 +18,7 @@ def cluster(vectors: VectorsLike, k: int, *, iterations: int = 10, seed: int = 1
     if k > len(vectors):
         raise W2VError(f"cannot make {k:,} classes of {len(vectors):,} words")
     matrix, scales = vectors.matrix, inverse_norms(vectors.matrix)
-    centroids = _spread_out(vectors, k, np.random.default_rng(seed))
+    centroids = _initial_centroids(vectors, k, np.random.default_rng(seed))
     classes = np.zeros(len(matrix), np.intp)
     for _ in range(iterations):
         sums = np.zeros_like(centroids)
@@ -35,7 +35,7 @@ def cluster(vectors: VectorsLike, k: int, *, iterations: int = 10, seed: int = 1
     return dict(zip(vectors.words, classes.tolist(), strict=True))
 
 
-def _spread_out(vectors: Vectors, k: int, generator: np.random.Generator) -> np.ndarray:
+def _initial_centroids(vectors: Vectors, k: int, generator: np.random.Generator) -> np.ndarray:
     """Greedy k-means++: of a few words drawn far from the centroids so far, take the best."""
     size = min(len(vectors), max(_SEEDING_ROWS, 2 * k))
     units = unit_rows(vectors.matrix[generator.choice(len(vectors), size, replace=False)])

@@ -29,12 +29,14 @@ def convert(
     normalize = as_switch("normalize", normalize)
     center = None if center is None else as_switch("center", center)
     files.check_outputs(output_paths(target, format), input_paths(source))
-    name, found = files.display_name(source), open_file(source, top, encoding=encoding)[1]
+    name = files.display_name(source)
+    _, found = open_file(source, top, encoding=encoding)
     extras = []
     if isinstance(found, Model):
         if not top and not normalize and vectors == "input":
             return found.save(target, format, center=center)
-        found, extras = found.for_export(center), found.extras
+        extras = found.extras
+        found = found.for_export(center)
     elif center is not None:
         option = "--center" if center else "--no-center"
         raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")

@@ -16,6 +16,7 @@ _SAMPLE = 500
 
 
 def sample_rows(matrix: Matrix) -> Matrix:
+    """Some hundreds of evenly spaced rows."""
     return matrix[:: max(1, len(matrix) // _SAMPLE)]
 
 
@@ -32,6 +33,7 @@ def is_collapsed(cosine: float, dim: int) -> bool:
 
 
 def describe_collapse(cosine: float) -> str:
+    """The warning for vectors that all point the same way."""
     return (
         f"the vectors have collapsed: the mean |cosine| between words is {cosine:.2f}, so "
         "neighbours mean little. Train for more epochs or on more text, and centre the vectors."
@@ -69,7 +71,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     if len(broken):
         warn(
             f"{len(broken):,} non-finite row(s) hold nan or infinity, the first being row "
-            f"{broken[0] + 1:,} ({vectors.words[broken[0]]!r}). Train again with a lower rate."
+            f"{broken[0] + 1:,} ({vectors.words[broken[0]]!r}). Train with a lower learning rate."
         )
     if facts["collapsed"]:
         warn(describe_collapse(cosine))
