@@ -3,8 +3,8 @@
     add:  cos(x, b) - cos(x, a) + cos(x, c)                                  (3CosAdd)
     mul:  s(x, b) * s(x, c) / (s(x, a) + 1e-6),  with s = (1 + cos) / 2      (3CosMul)
 
-Questions share few words, so we take those words' cosines with a block of the vocabulary once,
-and a question drops out as soon as any word beats its answer.
+Many questions use the same words, so those words' cosines with each block of the vocabulary are
+computed once. A question is dropped as soon as any word scores higher than its answer.
 """
 
 import os
@@ -21,7 +21,7 @@ from w2v.evaluation.questions import Question, read_questions
 from w2v.files import StrPath
 from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import SettingsError, W2VError
-from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.search import Matrix, slices, unit_rows
 
 _WORDS_PER_BLOCK, _QUESTIONS_PER_BLOCK = 1024, 64
 
@@ -37,9 +37,11 @@ class Count:
 
     @property
     def accuracy(self) -> float | None:
+        """The fraction of the answered questions that were right; None if there were none."""
         return self.correct / self.answered if self.answered else None
 
     def as_dict(self) -> dict[str, Any]:
+        """The counts and the accuracy, ready for JSON."""
         return {**vars(self), "accuracy": self.accuracy}
 
 
@@ -53,22 +55,25 @@ class AnalogyScores(Count):
 
     @property
     def semantic(self) -> Count:
+        """The sum over the sections that are not syntactic."""
         return _sum("semantic", [s for s in self.sections if not s.name.lower().startswith("gram")])
 
     @property
     def syntactic(self) -> Count:
+        """The sum over the sections named `gram...`."""
         return _sum("syntactic", [s for s in self.sections if s.name.lower().startswith("gram")])
 
     def as_dict(self) -> dict[str, Any]:
+        """The total, its semantic and syntactic parts and each section, ready for JSON."""
         parts = {"semantic": self.semantic.as_dict(), "syntactic": self.syntactic.as_dict()}
         whole = _sum(self.name, [self]).as_dict()
         return {**whole, **parts, "sections": [s.as_dict() for s in self.sections]}
 
 
 def _sum(name: str, parts: list[Count]) -> Count:
-    return Count(
-        name, *(sum(getattr(p, key) for p in parts) for key in ("correct", "answered", "total"))
-    )
+    correct = sum(part.correct for part in parts)
+    answered = sum(part.answered for part in parts)
+    return Count(name, correct, answered, sum(part.total for part in parts))
 
 
 def evaluate_analogies(
@@ -84,22 +89,22 @@ def evaluate_analogies(
         raise SettingsError(f"--method must be one of {', '.join(ANALOGY_METHODS)}, not {method!r}")
     sections = read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))
     asked = [question for _, section in sections for question in section]
-    vectors, cells = as_vectors(vectors), {cell for question in asked for cell in question}
+    vectors = as_vectors(vectors)
+    cells = {cell for question in asked for cell in question}
     rows = find_alternatives(vectors, cells, top, case_sensitive)
-    known = [[q for q in section if all(map(rows.get, q))] for _, section in sections]
-    if not any(known):
+    known = [question for question in asked if all(rows[cell] for cell in question)]
+    if not known:
         raise W2VError(
             f"none of the {len(asked):,} questions of {questions} has all its words among the "
             f"first {min(top, len(vectors)):,} vectors. Use a set that suits the corpus."
         )
-    correct = _answer(vectors.matrix[:top], [q for section in known for q in section], rows, method)
-    by_section = np.split(correct, np.cumsum([len(section) for section in known])[:-1])
-    counts = [
-        Count(name, int(right.sum()), len(right), len(section))
-        for (name, section), right in zip(sections, by_section, strict=True)
-    ]
-    verdicts = dict(zip((q for section in known for q in section), correct.tolist(), strict=True))
-    outcomes = [[(q, verdicts.get(q)) for q in section] for _, section in sections]
+    correct = _answer(vectors.matrix[:top], known, rows, method)
+    is_right = dict(zip(known, correct.tolist(), strict=True))
+    counts, outcomes = [], []
+    for name, section in sections:
+        verdicts = [is_right[question] for question in section if question in is_right]
+        counts.append(Count(name, sum(verdicts), len(verdicts), len(section)))
+        outcomes.append([(question, is_right.get(question)) for question in section])
     total = _sum(os.fspath(questions), counts)
     return AnalogyScores(**vars(total), sections=counts, outcomes=outcomes)
 
@@ -107,7 +112,7 @@ def evaluate_analogies(
 def _combine(a: Matrix, b: Matrix, c: Matrix, method: str) -> Matrix:
     if method == "add":
         return b - a + c
-    return (1 + b) * (1 + c) / (2 * (1 + a) + np.float32(4e-6))
+    return (1 + b) * (1 + c) / (2 * (1 + a) + np.float32(4e-6))  # 3CosMul, top and bottom times 4
 
 
 def _answer(
@@ -115,7 +120,7 @@ def _answer(
 ) -> NDArray[np.bool_]:
     """Whether each question is answered correctly. A tie with another word counts as wrong.
 
-    A cell with alternatives asks by its first, and answers by any: each is tried as the answer.
+    A cell such as `bark/woof` is its first word in a, b or c. As the answer, each word is tried.
     """
     variants = {found[0]: found for alternatives in rows.values() for found in alternatives}
     trials = np.array(
@@ -132,9 +137,13 @@ def _answer(
 def _unbeaten(
     matrix: Matrix, firsts: NDArray[np.intp], variants: dict[int, list[int]], method: str
 ) -> NDArray[np.intp]:
-    """The questions whose answer scores highest. `firsts` has the first row of each of 4 words."""
+    """The indices of the questions whose answer scores highest.
+
+    `firsts` has the rows of a, b, c and the answer. `variants` gives each one's case variants.
+    """
     used, words = np.unique(firsts, return_inverse=True)
-    words, units = words.reshape(firsts.shape), unit_rows(matrix[used])
+    words = words.reshape(firsts.shape)  # as `firsts`, but indexing `units`
+    units = unit_rows(matrix[used])
     word_of_row = np.full(len(matrix), -1)
     for word, first in enumerate(used.tolist()):
         word_of_row[variants[first]] = word
@@ -146,17 +155,18 @@ def _unbeaten(
         to_beat[group] = _combine(cosines[0], cosines[1], cosines[2], method).max(axis=1)
     to_beat -= np.abs(to_beat) * np.float32(3e-7)  # rounding must not break a tie
 
-    standing = np.flatnonzero((words[:, :3] != words[:, 3:]).all(axis=1))
-    for start in range(0, len(matrix), _WORDS_PER_BLOCK):
-        block = slice(start, start + _WORDS_PER_BLOCK)
-        table, columns = units @ unit_rows(matrix[block]).T, np.flatnonzero(word_of_row[block] >= 0)
-        column_words, holds = word_of_row[block][columns], np.zeros(len(standing), np.bool_)
-        for first in range(0, len(standing), _QUESTIONS_PER_BLOCK):
-            group = standing[first : first + _QUESTIONS_PER_BLOCK]
+    unbeaten = np.flatnonzero((words[:, :3] != words[:, 3:]).all(axis=1))
+    for block in slices(len(matrix), _WORDS_PER_BLOCK):
+        cosines = units @ unit_rows(matrix[block]).T
+        columns = np.flatnonzero(word_of_row[block] >= 0)  # those of any question's words
+        column_words = word_of_row[block][columns]
+        survives = np.zeros(len(unbeaten), np.bool_)
+        for some in slices(len(unbeaten), _QUESTIONS_PER_BLOCK):
+            group = unbeaten[some]
             a, b, c, _ = words[group].T
-            scores = _combine(table[a], table[b], table[c], method)
+            scores = _combine(cosines[a], cosines[b], cosines[c], method)
             question, _, column = np.nonzero(words[group, :, None] == column_words)
-            scores[question, columns[column]] = -np.inf
-            holds[first : first + len(group)] = scores.max(axis=1) < to_beat[group]  # NaN fails
-        standing = standing[holds]
-    return standing
+            scores[question, columns[column]] = -np.inf  # a question's own words are no rivals
+            survives[some] = scores.max(axis=1) < to_beat[group]  # NaN fails
+        unbeaten = unbeaten[survives]
+    return unbeaten

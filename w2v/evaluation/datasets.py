@@ -20,6 +20,8 @@ _GENSIM = (
 
 
 class PublicSet(NamedTuple):
+    """Where to download an evaluation set, and the checksum that it must have."""
+
     url: str
     sha256: str
 
@@ -62,15 +64,14 @@ def locate(name: StrPath, sets: dict[str, PublicSet]) -> StrPath:
 def _fetch(name: str, source: PublicSet) -> str:
     import pooch
 
-    folder, file_name = files.cache_folder() / "datasets", source.url.rpartition("/")[2]
+    folder = files.cache_folder() / "datasets"
+    file_name = source.url.rpartition("/")[2]
     if not (folder / file_name).exists():
         log.info(f"Downloading {name} from {source.url}")
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(timeout=20)
     try:
-        return str(
-            pooch.retrieve(source.url, source.sha256, file_name, folder, downloader=downloader)
-        )
+        return pooch.retrieve(source.url, source.sha256, file_name, folder, downloader=downloader)
     except (OSError, ValueError) as error:
         cause = "its checksum is wrong" if "hash" in str(error) else type(error).__name__
         raise W2VError(

@@ -13,7 +13,7 @@ from w2v.vectors.store import Vectors
 def find_rows(
     vectors: Vectors, words: Iterable[str], top: int, case_sensitive: bool
 ) -> dict[str, list[int]]:
-    """For each word, the rows of its case variants among the first `top`, commonest first.
+    """For each word, the rows of its case variants among the first `top`, most frequent first.
 
     Case is folded with upper(), as gensim does, so that the scores agree.
     """

@@ -1,6 +1,6 @@
 """How often `recommend` finds the next item of held-out sequences, beside the baselines."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +32,7 @@ Trial = tuple[Steps, ItemCounts]  # steps, and the counts that the baselines may
 
 @dataclass(frozen=True)
 class Ranking:
-    """How often the next item was in the top k, and its mean 1 / rank there (0 if it was not)."""
+    """One method's hit rate in the top k, and its mean reciprocal rank (0 for a miss)."""
 
     hit_rate: float
     mrr: float
@@ -42,7 +42,7 @@ class Ranking:
 
 @dataclass(frozen=True)
 class NextItemScores:
-    """docs/recommendations.md describes the `methods`."""
+    """The result of `evaluate_next_item`. docs/recommendations.md describes the `methods`."""
 
     k: int
     steps: int  # how many were scored
@@ -73,7 +73,8 @@ def evaluate_next_item(
     """
     if k < 1 or steps < 1:
         raise SettingsError(f"-k and --steps must be at least 1, not {min(k, steps)}")
-    model, progress = as_model(model), progress or Progress()
+    model = as_model(model)
+    progress = progress or Progress()
     served = model.recommender.ranker(mix, recency, keep_seen)
     every = _read_steps(model, corpus, settings)
     asked = every
@@ -82,13 +83,13 @@ def evaluate_next_item(
         chosen = np.random.default_rng(0).choice(every.places, steps, replace=False)
         asked = replace(every, places=np.sort(chosen))
     trials = list(_trials(model, asked, train, settings))
-    rankers = [dict(_methods(model, served, counts)) for _, counts in trials]
+    rankers = [_methods(model, served, counts) for _, counts in trials]
     progress.start("scoring", len(rankers[0]), "methods")
     methods: dict[str, Ranking] = {}
     for name in rankers[0]:
         parts = [(part, named[name]) for (part, _), named in zip(trials, rankers, strict=True)]
-        is_whole = asked.of_baskets or name == "recommend" or name.endswith(_HISTORY)
-        methods[name] = _score(model, parts, k, not is_whole)
+        uses_history = asked.of_baskets or name == "recommend" or name.endswith(_HISTORY)
+        methods[name] = _score(model, parts, k, last_only=not uses_history)
         progress.update(len(methods))
     progress.finish()
     best = max(methods, key=lambda name: (methods[name].hit_rate, name.startswith(_BASELINES)))
@@ -97,7 +98,8 @@ def evaluate_next_item(
 
 
 def _read_steps(model: Model, corpus: Source, settings: dict[str, Any]) -> Steps:
-    text, known = count_as_trained(model, corpus, settings), set(model.words)
+    text = count_as_trained(model, corpus, settings)
+    known = set(model.words)
     words = model.words + sorted(set(text.every_word().words) - known)
     file = text.encode(Vocabulary(words, np.zeros(len(words), np.int64))).ids
     steps = Steps.of(file.read(0, file.length), len(known), model.config.has_baskets)
@@ -127,31 +129,28 @@ def _trials(
             yield own, count_items(rest, steps.known, model.config)
 
 
-def _methods(model: Model, served: Ranker, counts: ItemCounts) -> Iterator[tuple[str, Ranker]]:
+def _methods(model: Model, served: Ranker, counts: ItemCounts) -> dict[str, Ranker]:
     """Those of the last item alone, then those of the whole history. A basket has no last item."""
-    vectors, units = replace(served, counted=None, boost=as_frequencies), model.recommender.units
+    units = model.recommender.units
+    vectors = replace(served, counted=None, boost=as_frequencies)
     popular = replace(vectors, products=(), base=tie_breakers(model.recommender.popularity))
-    methods: Mapping[str, Ranker | None] = {
-        "cosine": replace(vectors, products=(Product(units, units),)),
-        "input.output": None
-        if model.output_rows is None
-        else replace(vectors, products=served.products[:1]),
-        "popularity": popular,
-        **{
-            name: replace(popular, counted=counted)
-            for name, counted in zip(
-                _BASELINES[1:], (counts.companions, counts.followers), strict=True
-            )
-            if counted
-        },
-    }
-    for suffix in [""] if model.config.has_baskets else ["", _HISTORY]:
-        yield from ((name + suffix, ranker) for name, ranker in methods.items() if ranker)
-    yield "recommend", served
+    methods = {"cosine": replace(vectors, products=(Product(units, units),))}
+    if model.output_rows is not None:
+        methods["input.output"] = replace(vectors, products=served.products[:1])
+    methods["popularity"] = popular
+    if companions := counts.companions:
+        methods["co-occurrence"] = replace(popular, counted=companions)
+    if followers := counts.followers:
+        methods["forward counts"] = replace(popular, counted=followers)
+    if not model.config.has_baskets:
+        methods |= {name + _HISTORY: ranker for name, ranker in methods.items()}
+    return methods | {"recommend": served}
 
 
 def _score(model: Model, parts: list[tuple[Steps, Ranker]], k: int, last_only: bool) -> Ranking:
-    ranks, covered, offered = [], 0, set[int]()
+    ranks = []
+    covered = 0
+    offered: set[int] = set()
     for steps, ranker in parts:
         found = model.recommender.serve(ranker, steps.histories(last_only), k)
         asked = zip(steps.histories(last_only), steps.answers.tolist(), strict=True)
@@ -159,8 +158,6 @@ def _score(model: Model, parts: list[tuple[Steps, Ranker]], k: int, last_only: b
             ranks.append(ids.index(answer) + 1 if answer in ids else np.inf)
             covered += answer < steps.known and (ranker.keeps_seen or answer not in history)
             offered.update(ids)
-    hit_rate, mrr = (
-        float(np.isfinite(ranks).mean()),
-        float(np.reciprocal(ranks, dtype=float).mean()),
-    )
+    hit_rate = float(np.isfinite(ranks).mean())
+    mrr = float(np.reciprocal(ranks, dtype=float).mean())
     return Ranking(hit_rate, mrr, covered / len(ranks), len(offered) / len(model.words))

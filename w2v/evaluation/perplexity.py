@@ -23,7 +23,7 @@ HELD_OUT_SETTINGS = only(*READING, *LOG_COLUMNS, "threads")
 
 @dataclass(frozen=True)
 class Perplexity:
-    """`perplexity` is e^`loss`, the mean -log P(target) over the `pairs` scored."""
+    """A score on held-out text: `perplexity` is e^`loss`, the mean -log P(target) of `pairs`."""
 
     perplexity: float
     loss: float
@@ -38,15 +38,15 @@ def count_as_trained(
 ) -> CountedText:
     """Other text, tokenized as the model's was. A column of text is sought only in a table."""
     corpus = sources.resolve(corpus)
-    config = model.config.for_other_text(
-        settings if sources.is_table(corpus) else {"text": None} | settings
-    )
-    return CountedText(corpus, config, progress=progress)
+    if not sources.is_table(corpus):
+        settings = {"text": None} | settings
+    return CountedText(corpus, model.config.for_other_text(settings), progress=progress)
 
 
 def read_as_trained(
     model: Model, corpus: Source, settings: dict[str, Any], progress: Progress | None = None
 ) -> Corpus:
+    """Other text, as the ids of the model's vocabulary."""
     text = count_as_trained(model, corpus, settings, progress)
     return text.encode(Vocabulary(model.words, model.counts))
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 from w2v import files
 from w2v.files import StrPath
@@ -33,7 +34,8 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
     """Every ordered choice of two pairs is a question."""
     text = "".join(files.read_text(path))
     names = set(_names(re.split(r'[\t,;| "]+', text.partition("\n")[0])))
-    shape = _filled if names & {*_SECTION_NAMES} and _words_named(names) else _width
+    has_section_column = names & {*_SECTION_NAMES} and _words_named(names)
+    shape = _filled if has_section_column else _width
     sheet = parse_sheet(text, files.display_name(path), shape, "four words, or a pair of words")
     sheet = _by_names(sheet)
     rows = [*sheet.above, *sheet.rows]
@@ -44,7 +46,7 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
     sheet.pass_over(rows[:start])
 
     width = 2 if len(sheet.rows[0].cells) == 2 else 4
-    sections: list[tuple[str, list[tuple[str, ...]]]] = []
+    sections: list[tuple[str, list[Any]]] = []  # of questions, or of pairs
     for row in rows[start:]:
         if _names_section(row.cells):
             sections.append((" ".join(row.cells).lstrip(": ") or unnamed, []))
@@ -53,10 +55,11 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
             sections[-1][1].append(tuple(row.cells))
         else:
             raise sheet.unexpected(row, expected="a pair of words" if width == 2 else "four words")
-    if width == 2 and any(len(pairs) > MAX_PAIRS for _, pairs in sections):
-        raise W2VError(f"{path}: a section has over {MAX_PAIRS:,} pairs; split it")
-    expand = (lambda pairs: [x + y for x, y in permutations(pairs, 2)]) if width == 2 else list
-    return [(name, expand(entries)) for name, entries in sections]
+    if width == 2:
+        if any(len(pairs) > MAX_PAIRS for _, pairs in sections):
+            raise W2VError(f"{path}: a section has over {MAX_PAIRS:,} pairs; split it")
+        return [(name, [x + y for x, y in permutations(pairs, 2)]) for name, pairs in sections]
+    return sections
 
 
 def _by_names(sheet: Sheet) -> Sheet:
@@ -100,7 +103,10 @@ def _chosen(rows: list[Row], places: list[int], section: int | None, width: int)
             sections.setdefault("" if section is None else columns[section], []).append(words)
     if section is None:
         return sections.get("", [])
-    return [r for name, own in sections.items() for r in (Row(own[0].line, [f": {name}"]), *own)]
+    headed = []
+    for name, members in sections.items():
+        headed += [Row(members[0].line, [f": {name}"]), *members]
+    return headed
 
 
 def _names_section(cells: list[str]) -> bool:

@@ -16,25 +16,23 @@ _MORE_NUMBERS = " (choose among numbers with --score; decimal commas need tabs o
 
 
 class Ratings(NamedTuple):
+    """People's ratings of how similar pairs of words are."""
+
     pairs: list[tuple[str, str, float]]
     column: str  # the rating's name, or else its number
 
 
 def read_ratings(path: StrPath, score: str | int | None = None) -> Ratings:
-    """`score` names or numbers the rating's column, where there is a choice."""
+    """Read a similarity set. `score` names or numbers the rating's column, if there is a choice."""
     sheet = read_sheet(path, _last_number, "two words and a score")
     is_below_header = False
     for row in sheet.above:  # a row of data with a bad rating must not pass for a heading
-        lacks_rating = len(row.cells) == 2 and len(row.columns) == len(sheet.rows[0].columns)
-        has_failed = (
-            len(row.cells) > 2 and _IS_A_FAILED_RATING(row.cells[2]) and row.cells[0] != "0"
-        )
-        if (
-            has_failed
-            or (len(row.cells) > 1 and is_below_header)
-            or (lacks_rating and row is sheet.above[-1])
-        ):
-            raise sheet.unexpected(row, _MORE_NUMBERS * (len(row.cells) > 3))
+        cells = row.cells
+        lacks_rating = len(cells) == 2 and len(row.columns) == len(sheet.rows[0].columns)
+        has_failed = len(cells) > 2 and _IS_A_FAILED_RATING(cells[2]) and cells[0] != "0"
+        is_data = len(cells) > 1 and is_below_header
+        if has_failed or is_data or (lacks_rating and row is sheet.above[-1]):
+            raise sheet.unexpected(row, _MORE_NUMBERS if len(cells) > 3 else "")
         is_below_header |= any(map(_NAMES_A_WORD, row.cells))
     sheet.pass_over(sheet.above)
     width = max(len(row.columns) for row in sheet.rows)
@@ -43,9 +41,9 @@ def read_ratings(path: StrPath, score: str | int | None = None) -> Ratings:
     a, b, rating = _choose_columns(sheet, table, names, score)
     unnamed = [i for i in range(max(b, rating) + 1, width) if not names[i] and score is None]
     for row, cells in zip(sheet.rows, table, strict=True):
-        has_spilt = any(is_number(cells[i]) for i in unnamed)
-        if not (cells[a] and cells[b] and is_number(cells[rating])) or has_spilt:
-            raise sheet.unexpected(row, _MORE_NUMBERS * has_spilt)
+        has_extra_number = any(is_number(cells[i]) for i in unnamed)
+        if not (cells[a] and cells[b] and is_number(cells[rating])) or has_extra_number:
+            raise sheet.unexpected(row, _MORE_NUMBERS if has_extra_number else "")
     pairs = [(cells[a], cells[b], float(cells[rating].replace(",", "."))) for cells in table]
     return Ratings(pairs, names[rating] or str(rating + 1 + sheet.index_columns))
 

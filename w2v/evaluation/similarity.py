@@ -14,7 +14,7 @@ from w2v.evaluation.student import two_sided_p
 from w2v.files import StrPath
 from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import W2VError
-from w2v.vectors.search import unit_rows
+from w2v.vectors.search import row_dots, unit_rows
 
 
 @dataclass(frozen=True)
@@ -55,27 +55,17 @@ def evaluate_similarity(
             "vectors, and a correlation needs two"
         )
     first, second, ratings = map(np.array, zip(*known, strict=True))
-    cosines = np.einsum(
-        "ij,ij->i", unit_rows(vectors.matrix[first]), unit_rows(vectors.matrix[second])
-    )
+    cosines = row_dots(unit_rows(vectors.matrix[first]), unit_rows(vectors.matrix[second]))
     if not np.isfinite(cosines).all():
         raise W2VError("the vectors hold numbers that are not finite")
     if np.ptp(ratings) == 0 or np.ptp(cosines) == 0:
-        raise W2VError(
-            "there is no correlation to give: all the ratings, or all the cosines, are equal"
-        )
-    spearman, pearson = np.corrcoef(_ranks(ratings), _ranks(cosines)), np.corrcoef(ratings, cosines)
-    return SimilarityScores(
-        os.fspath(pairs),
-        float(spearman[0, 1]),
-        float(pearson[0, 1]),
-        len(known),
-        len(rated),
-        column,
-    )
+        raise W2VError("there is no correlation: all the ratings, or all the cosines, are equal")
+    spearman = float(np.corrcoef(_ranks(ratings), _ranks(cosines))[0, 1])
+    pearson = float(np.corrcoef(ratings, cosines)[0, 1])
+    return SimilarityScores(os.fspath(pairs), spearman, pearson, len(known), len(rated), column)
 
 
-def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _ranks(values: NDArray[np.floating]) -> NDArray[np.float64]:
     """Equal values share the mean of their ranks."""
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]

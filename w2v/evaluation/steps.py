@@ -27,7 +27,8 @@ class Steps:
         """Every item that follows a different one; or in a basket, every one that is not alone."""
         if of_baskets:  # as a sorted set, so that the order of the rows cannot matter
             is_end = ids == LINE_END
-            keys = np.unique((np.cumsum(is_end) - is_end) << 32 | ids.view(np.uint32))
+            baskets = np.cumsum(is_end) - is_end
+            keys = np.unique(baskets << 32 | ids.view(np.uint32))  # by basket, then by item
             ids = keys.astype(np.int32)
         before, after = np.append(LINE_END, ids[:-1]), np.append(ids[1:], LINE_END)
         is_step = (before != LINE_END) & (before != ids) | (of_baskets & (after != LINE_END))
@@ -37,15 +38,13 @@ class Steps:
     def answers(self) -> Ids:
         return self.ids[self.places]
 
-    @property
-    def lines(self) -> NDArray[np.intp]:
-        return np.searchsorted(np.flatnonzero(self.ids == LINE_END), self.places)
-
     def histories(self, last_only: bool = False) -> Iterator[History]:
         """The known items before each step; or the rest of its basket."""
-        ends, lines = np.append(-1, np.flatnonzero(self.ids == LINE_END)), self.lines
+        ends = np.append(-1, np.flatnonzero(self.ids == LINE_END))
+        lines = np.searchsorted(ends, self.places) - 1
         for place, start, stop in zip(self.places, ends[lines] + 1, ends[lines + 1], strict=True):
             items = self.ids[max(start, place - _LONGEST_HISTORY) : place]
             if self.of_baskets:
                 items = np.append(items, self.ids[place + 1 : min(stop, place + _LONGEST_HISTORY)])
-            yield items[items < self.known][-1 if last_only else 0 :]
+            items = items[items < self.known]
+            yield items[-1:] if last_only else items

@@ -1,1 +1,1 @@
-"""What trains many models to answer one question."""
+"""Studies that train many models: comparing losses, the bootstrap, and a permutation test."""

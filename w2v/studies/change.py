@@ -1,14 +1,14 @@
-"""The words whose use differs between two corpora.
+"""The words whose use differs between two corpora, by a permutation test.
 
-Any two trainings differ, most of all for rare words and words of a few documents. So the real pair
-is trained several times, and we also deal the documents of both corpora into random halves,
-several times, and measure that noise.
+We train on each corpus, align the two by Procrustes, and take each word's cosine distance. But any
+two trainings differ, most of all for rare words. So the documents are also shuffled between the
+two sides, several times. These control splits show the distances that chance alone gives.
 """
 
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from w2v.runtime.progress import Progress, log
 from w2v.studies import significance
 from w2v.studies.ensemble import Job, train_each
 from w2v.tools.alignment import best_rotation
-from w2v.vectors.search import Matrix, mean_row, unit_rows
+from w2v.vectors.search import Matrix, mean_row, row_dots, unit_rows
 from w2v.vectors.store import Vectors
 
 _FEW_DOCUMENTS, _FEW_WORDS = 10, 20
@@ -36,6 +36,8 @@ _SMALL_CORPUS = 300_000  # tokens a side. It is noisier and cheaper, so it is tr
 
 @dataclass(frozen=True)
 class WordChange:
+    """One row of `diff`: how far a word moved between the corpora, and its neighbours in each."""
+
     word: str
     score: float  # its distance beyond the noise, in standard deviations
     significant: bool
@@ -48,9 +50,9 @@ class WordChange:
 
 
 class Changes(list[WordChange]):
-    """Most changed first."""
+    """The result of `diff`: a list of words, the most changed first."""
 
-    signal = 0.0  # the share of all the scores' variance that chance does not explain
+    signal = 0.0  # the fraction of the scores' variance that chance does not explain
 
     @property
     def is_mostly_noise(self) -> bool:
@@ -77,7 +79,8 @@ def diff(
     folder is given, otherwise a row or a line.
     """
     refuse_settings("diff", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
-    config, progress = Config.from_options(settings), progress or Progress()
+    config = Config.from_options(settings)
+    progress = progress or Progress()
     if not (controls is None or 3 <= controls <= 10_000) or not 0 < fdr < 1 or min_shared < 1:
         raise SettingsError(
             "diff needs --controls from 3 to 10,000, --fdr in (0, 1), --min-shared above 0"
@@ -101,8 +104,8 @@ def diff(
     jobs = list(_jobs(documents, config, tokens, repeats, controls))
     sides = iter(train_each(jobs, lambda _, model: _Side(model, min_shared, compared), progress))
     real = [(next(sides), next(sides)) for _ in range(repeats)]
-    measured = [*starmap(_measure, real), *starmap(_measure, zip(sides, sides, strict=True))]
-    distances, rarity = np.stack(measured, 1)
+    permuted = zip(sides, sides, strict=True)  # the rest, two at a time
+    distances, rarity = np.stack([_measure(a, b) for a, b in chain(real, permuted)], 1)
     each_score, by_chance = significance.excess_scores(distances, rarity, repeats)
     scores = each_score.mean(axis=0)[asked]
     q_values = significance.q_values(significance.p_values(scores, by_chance))
@@ -113,8 +116,8 @@ def diff(
     columns = (scores, q_values <= fdr, q_values, distance, *counts[:, compared[asked]])
     rows = zip(listed, *(column.tolist() for column in columns), *near, strict=True)
     changes = Changes(sorted(starmap(WordChange, rows), key=lambda change: -change.score))
-    changes.signal = significance.signal_share(each_score, by_chance)
-    _tell_of_noise(changes)
+    changes.signal = significance.signal_fraction(each_score, by_chance)
+    _report_noise(changes)
     return changes
 
 
@@ -130,21 +133,22 @@ def _read_sides(
     ]
     documents = read_documents(named, config, by, progress)
     if len(values := documents.names) != 2:
-        listed = ", ".join(values[:10]) + "..." * (len(values) > 10)
+        listed = ", ".join(values[:10]) + ("..." if len(values) > 10 else "")
         raise W2VError(f"diff compares two values of --by, and {by} has {len(values)}: {listed}")
     return documents
 
 
 def _counts(documents: Documents, side: int) -> NDArray[np.int64]:
-    name, count = documents.names[side], np.count_nonzero(chosen := documents.origins == side)
+    name = documents.names[side]
+    chosen = documents.origins == side
+    count = np.count_nonzero(chosen)
     if count < 2:
-        raise W2VError(f"{name} has {count} document(s), and the control shuffles many. {RULE}")
+        raise W2VError(f"{name} has {count} document(s); the permutation test needs two. {RULE}")
     if count < _FEW_DOCUMENTS:
         warn(f"{name} has only {count} documents, so real changes may be missed. {RULE}")
     counts = documents.counts(chosen)
-    log.info(
-        f"{'AB'[side]} is {name}: {count:,} documents, {counts.sum():,} tokens of the vocabulary"
-    )
+    tokens = counts.sum()
+    log.info(f"{'AB'[side]} is {name}: {count:,} documents, {tokens:,} tokens of the vocabulary")
     return counts
 
 
@@ -168,7 +172,8 @@ def _jobs(
     """Every run gets the same settings. Many short runs tell more than a few long ones."""
     config = replace(config, epochs=config.epochs or int(np.clip(round(12e6 / tokens), 5, 20)))
     settled = config.for_corpus(tokens, len(documents.words), usable_cores())
-    generator, in_a = np.random.default_rng(config.seed), documents.origins == 0
+    generator = np.random.default_rng(config.seed)
+    in_a = documents.origins == 0
     for split in [in_a] * repeats + [generator.permutation(in_a) for _ in range(controls)]:
         own = replace(settled, seed=int(generator.integers(2**62)))
         yield from (Job(documents, side, own) for side in (split, ~split))
@@ -183,12 +188,13 @@ class _Side:
 
         common = np.flatnonzero(model.counts >= least)  # enough for a vector to mean something
         self.common = Vectors([model.words[word] for word in common], centred(common))
-        self.units, self.counts = centred(compared), model.counts[compared]
+        self.units = centred(compared)
+        self.counts = model.counts[compared]
 
 
 def _measure(a: _Side, b: _Side) -> NDArray[np.float64]:
     """Each word's distance after alignment, and its rarity, which sets how noisy that is."""
-    cosines = np.einsum("ij,ij->i", a.units @ best_rotation(a.units, b.units), b.units)
+    cosines = row_dots(a.units @ best_rotation(a.units, b.units), b.units)
     return np.array([1 - cosines, np.log(1 / (a.counts + 1) + 1 / (b.counts + 1))])
 
 
@@ -198,11 +204,11 @@ def _neighbours(runs: tuple[_Side, ...], words: list[str]) -> list[list[str]]:
     return [[word for word, _ in found] for found in joined.similar_to_each(words, _NEIGHBOURS)]
 
 
-def _tell_of_noise(changes: Changes) -> None:
+def _report_noise(changes: Changes) -> None:
     if not changes.is_mostly_noise:
         return
-    share = f"chance explains {1 - changes.signal:.0%} of the spread of the scores"
+    reason = f"chance explains {1 - changes.signal:.0%} of the spread of the scores"
     if any(change.significant for change in changes):
-        log.info(f"Below the significant words, the order is mostly noise: {share}")
+        log.info(f"Below the significant words, the order is mostly noise: {reason}")
     else:
-        warn(f"no word changed significantly, and the order is mostly noise: {share}")
+        warn(f"no word changed significantly, and the order is mostly noise: {reason}")

@@ -135,7 +135,8 @@ def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
 def _trial(
     start: Start, held_out: Corpus, questions: StrPath, most_seconds: float, progress: Progress
 ) -> LossResult:
-    loss, epochs = start.config.loss, start.config.epochs
+    loss = start.config.loss
+    epochs = start.config.epochs
     start = with_tree(start, progress)
     name = LEARNED_HS if start.config.tree == "learned" else loss
     trainer, memory = _measured_trainer(start)
@@ -146,7 +147,8 @@ def _trial(
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
             return LossResult(seconds, estimated=True, curve=[], **facts)
         trainer = Trainer(start)
-    scorer, curve = HeldOut(start.config, held_out, trainer.network.layout), list[Scores]()
+    scorer = HeldOut(start.config, held_out, trainer.network.layout)
+    curve: list[Scores] = []
 
     def score_some_epochs() -> None:
         if (epochs - len(trainer.state.epochs)) % math.ceil(epochs / _POINTS) == 0:
@@ -164,8 +166,10 @@ def _measured_trainer(start: Start) -> tuple[Trainer, int]:
     with _tracing:
         was_tracing = tracemalloc.is_tracing()
         tracemalloc.start()
-        before, trainer = tracemalloc.get_traced_memory()[0], Trainer(start)
-        _, memory = trainer.team, tracemalloc.get_traced_memory()[0] - before
+        before = tracemalloc.get_traced_memory()[0]
+        trainer = Trainer(start)
+        _ = trainer.team  # allocates the threads' buffers
+        memory = tracemalloc.get_traced_memory()[0] - before
         if not was_tracing:
             tracemalloc.stop()
     return trainer, memory
@@ -174,17 +178,17 @@ def _measured_trainer(start: Start) -> tuple[Trainer, int]:
 def _estimate_seconds(trainer: Trainer) -> float:
     chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0, (0, 0))
     started = time.perf_counter()
-    done = trainer.team.run(
-        chunks, Totals(), lambda: time.perf_counter() > started + _SLICE_SECONDS
-    )
-    share = max(totals.tokens for totals in done) / (trainer.corpus.tokens * trainer.config.epochs)
-    return (time.perf_counter() - started) / share
+    deadline = started + _SLICE_SECONDS
+    done = trainer.team.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
+    all_tokens = trainer.corpus.tokens * trainer.config.epochs
+    return (time.perf_counter() - started) * all_tokens / max(totals.tokens for totals in done)
 
 
 def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: float) -> Scores:
     totals = scorer.score(trainer.state.weights, trainer.config.threads)
     assert totals
-    vectors, analogies = trainer.model().vectors, None
+    vectors = trainer.model().vectors
+    analogies = None
     with suppress(W2VError):  # no question can be answered
         analogies = evaluate_analogies(vectors, questions).accuracy
     seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)

@@ -28,8 +28,10 @@ _MODELS_HELD = 3  # beside those in training
 
 
 class Job(NamedTuple):
+    """One training, on a resample or a subset of the documents."""
+
     documents: Documents
-    times: NDArray[Any]  # that each document is taken
+    times: NDArray[Any]  # how many times each document is taken
     config: Settled
 
 

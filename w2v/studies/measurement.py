@@ -1,5 +1,6 @@
-"""Cosines, neighbours and bias scores with intervals, from many trainings on each corpus."""
+"""Cosines, neighbours and bias scores, with confidence intervals from a bootstrap of documents."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,13 +32,13 @@ WordLists = Sequence[Sequence[str]]
 Query = tuple[str, str, WordLists]  # its kind, its name and its words
 
 _FEW_DOCUMENTS, _FEW_RUNS = 10, 10
-_RUNS_PER_WHOLE = 7  # resampled runs, for each one on the documents as they are
-_ABSENT = "too few of the resamples had its words"
+_RUNS_PER_WHOLE = 7  # bootstrap runs, for each run on the whole corpus
+_ABSENT = "too few of the bootstrap resamples had its words"
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """`mean`, `low` and `high` are None where `reason` says why there is no number."""
+    """One row of `measure`: a mean and its 95% interval, or None and the `reason` for that."""
 
     corpus: str
     query: str
@@ -69,7 +70,8 @@ def measure(
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
     """
     refuse_settings("measure", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
-    config, progress = Config.from_options(settings), progress or Progress()
+    config = Config.from_options(settings)
+    progress = progress or Progress()
     if not 2 <= runs <= 10_000 or k < 1:
         raise SettingsError("measure needs --runs from 2 to 10,000, and -k above 0")
     if not (queries := list(_queries(pair, neighbours, weat))):
@@ -81,33 +83,36 @@ def measure(
         raise W2VError("the corpus is empty")
     parts = list(each_corpus(every, config))
     _warn_of_few_documents(every.names, parts)
-    probes = [_probes(*part, queries, config) for part in zip(every.names, parts, strict=True)]
-    probes_of = dict(zip(parts, probes, strict=True))
-    jobs_of = {
-        part: list(_jobs(part, config, runs))
-        for part in parts
-        if any(probe.ids for probe in probes_of[part])
-    }
+    probes_of, jobs_of = {}, {}
+    for name, part in zip(every.names, parts, strict=True):
+        probes_of[part] = _probes(name, part, queries, config)
+        can_answer = any(probe.ids for probe in probes_of[part])
+        jobs_of[part] = list(_jobs(part, config, runs)) if can_answer else []
 
     def ask(job: Job, model: Model) -> list[NDArray[np.floating] | None]:
         units = units_of(model)
         return [probe.ask(units) if probe.ids else None for probe in probes_of[job.documents]]
 
     jobs = [job for own in jobs_of.values() for job in own]
-    answers, rows = iter(list(train_each(jobs, ask, progress))), []
+    answers = iter(list(train_each(jobs, ask, progress)))
+    rows = []
     for name, part in zip(every.names, parts, strict=True):
-        own = list(islice(answers, len(jobs_of.get(part, ()))))
+        own = list(islice(answers, len(jobs_of[part])))
         for place, probe in enumerate(probes_of[part]):
             blank = Measurement(
                 name, probe.query, None, None, None, probe.kind, reason=probe.reason
             )
-            values = np.array([run[place] for run in own], np.float64) if probe.ids else None
-            rows += [blank] if values is None else _summarise(blank, values, runs, part, k)
+            if probe.ids:
+                values = np.array([run[place] for run in own], np.float64)
+                rows += _summarise(blank, values, runs, part, k)
+            else:
+                rows.append(blank)
     return rows
 
 
 def _named(corpus: Corpora) -> list[tuple[str, Source]]:
-    corpus = dict(iter(corpus)) if hasattr(corpus, "ngroups") else corpus  # type: ignore[arg-type]
+    if hasattr(corpus, "ngroups"):  # a pandas groupby
+        corpus = dict(iter(corpus))  # type: ignore[arg-type]
     if isinstance(corpus, Mapping):
         return [(str(name), each) for name, each in corpus.items()]
     given: Any = corpus if isinstance(corpus, list | tuple) else [corpus]
@@ -150,17 +155,19 @@ def _warn_of_few_documents(names: list[str], parts: list[Documents]) -> None:
 
 
 def _probes(name: str, part: Documents, queries: Iterable[Query], config: Config) -> list[Probe]:
-    count, lexicon = len(part.lengths), Lexicon(part, config.tokenizer, config.min_count)
+    count = len(part.lengths)
     log.info(f"Read {name}: {count:,} documents, {len(part.words):,} words of the vocabulary")
+    lexicon = Lexicon(part, config.tokenizer, config.min_count)
     return [Probe.of(*query, lexicon) for query in queries]
 
 
 def _jobs(part: Documents, config: Config, runs: int) -> Iterator[Job]:
-    """The resampled runs, then the whole ones. A corpus's do not depend on the other corpora."""
-    count, generator = len(part.lengths), np.random.default_rng(config.seed)
+    """The bootstrap runs, then those on the whole corpus. No other corpus affects their seeds."""
+    count = len(part.lengths)
+    generator = np.random.default_rng(config.seed)
     tokens = int(np.count_nonzero(part.ids >= 0))
     settled = config.for_corpus(tokens, len(part.words), usable_cores())
-    for run in range(runs + -(-runs // _RUNS_PER_WHOLE)):
+    for run in range(runs + math.ceil(runs / _RUNS_PER_WHOLE)):
         drawn = generator.integers(count, size=count) if run < runs else np.arange(count)
         times = np.bincount(drawn, minlength=count).astype(np.uint8)
         yield Job(part, times, replace(settled, seed=int(generator.integers(2**62))))
@@ -184,15 +191,14 @@ def _summarise(
         return [filled(0)]
     cosines = np.where(np.isnan(values[:runs]), -np.inf, values[:runs]).astype(np.float32)
     nearest = [ids for ids, _ in largest(cosines, k) if ids]
-    shares = np.bincount([word for ids in nearest for word in ids]) / max(1, len(nearest))
-    found = [
-        filled(w, neighbour=part.words[w], share=float(shares[w]))
-        for w in shares.nonzero()[0].tolist()
-    ]
-    known = [row for row in found if row.share]
-    return sorted(known, key=lambda row: (row.share, row.mean), reverse=True)[:k] or [
-        replace(blank, reason=_ABSENT)
-    ]
+    fractions = np.bincount([word for ids in nearest for word in ids]) / max(1, len(nearest))
+    found = []
+    for word in np.flatnonzero(fractions).tolist():
+        row = filled(word, neighbour=part.words[word], share=float(fractions[word]))
+        if row.mean is not None:
+            found.append(row)
+    found.sort(key=lambda row: (row.share, row.mean), reverse=True)
+    return found[:k] or [replace(blank, reason=_ABSENT)]
 
 
 def _interval(

@@ -1,4 +1,4 @@
-"""Documents that were read together, as the corpora that they came from."""
+"""Splitting documents that were read together back into their corpora."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +27,6 @@ def each_corpus(every: Documents, config: Config) -> Iterator[Documents]:
         used = np.unique(ids[is_word])
         ids[is_word] = np.searchsorted(used, ids[is_word])
         words = [every.words[word] for word in used.tolist()]
-        own = replace(
-            every, words=words, ids=ids, lengths=lengths, origins=every.origins[documents]
-        )
+        origins = every.origins[documents]
+        own = replace(every, words=words, ids=ids, lengths=lengths, origins=origins)
         yield own.apart(origin, config)

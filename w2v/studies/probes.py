@@ -12,14 +12,14 @@ from w2v.tokens.spelling import Tokenizer
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 from w2v.vectors.store import Vectors
 
-_FEWEST_DOCUMENTS = 3  # with a word. One resample in twenty then lacks it.
+_FEWEST_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
 
 
 def units_of(model: Model) -> Matrix:
     """Centred rows of length 1; NaN for a word that this run's documents do not train."""
-    is_there, rows = model.is_trained, model.input_rows
-    units = unit_rows(rows - mean_row(rows[is_there]) if model.config.center else rows)
-    units[~is_there] = np.nan
+    rows = model.input_rows
+    units = unit_rows(rows - mean_row(rows[model.is_trained]) if model.config.center else rows)
+    units[~model.is_trained] = np.nan
     return units
 
 
@@ -32,11 +32,11 @@ class Lexicon:
         self._names = Vectors(words, np.zeros((len(words), 0)), tokenizer=tokenizer)
 
     def find(self, words: Sequence[str]) -> tuple[list[int], list[str]]:
-        """The ids of those that can, and a reason for each of the rest."""
+        """The ids of the words that can be measured, and a reason for each of the rest."""
         ids, reasons = [], []
         for word in words:
             if (found := self._names.index(word)) is None:
-                hint = "; --phrases joins several into one" * (len(word.split()) > 1)
+                hint = "; --phrases joins several into one" if len(word.split()) > 1 else ""
                 reasons.append(
                     f"{word!r} is not among the words seen {self._min_count} times{hint}"
                 )
@@ -58,7 +58,7 @@ class Probe:
 
     @classmethod
     def of(cls, kind: str, query: str, lists: Sequence[Sequence[str]], lexicon: Lexicon) -> "Probe":
-        """Each list needs half of its words, or its only one."""
+        """The query in one corpus. It is answered if at least half of each list can be measured."""
         ids, reasons = zip(*map(lexicon.find, lists), strict=True)
         is_enough = all(2 * len(kept) >= len(given) for kept, given in zip(ids, lists, strict=True))
         reason = "; ".join(dict.fromkeys(each for some in reasons for each in some))
@@ -79,7 +79,7 @@ class Probe:
 
 
 def effect_size(x: Matrix, y: Matrix, a: Matrix, b: Matrix) -> float:
-    """WEAT (Caliskan et al. 2017), on unit rows: how much nearer to A than to B is X than Y is.
+    """The effect size of the Word Embedding Association Test (Caliskan et al. 2017), on unit rows.
 
     With s(w) = mean cosine to A - mean cosine to B, it is (mean s over X - mean s over Y) / the
     sample standard deviation of s over both.

@@ -1,9 +1,9 @@
-"""Which words moved further between two corpora than they do between random halves of both.
+"""The statistics of `diff`'s permutation test.
 
-A word's log distance, less what its counts alone predict and less its run's median, is its
-residual. Its score is its residual in the real split, less its mean residual in the control splits,
-over the spread that words of such counts show. Scoring each control against the others gives the
-scores that chance produces, and from those come p-values.
+    residual = log distance - what the word's counts predict - the training's median
+    score = (residual - its mean in the control splits) / the spread for words of such counts
+
+Scoring each control split against the others gives the null distribution, and so the p-values.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
 
-_TAIL = 0.01  # the share of chance scores from which their tail is extrapolated
+_TAIL = 0.01  # the top fraction of the null distribution, to which an exponential tail is fitted
 
 
 def _trend(x: Values, y: Values, at: Values) -> Values:
@@ -21,18 +21,19 @@ def _trend(x: Values, y: Values, at: Values) -> Values:
 
 
 def excess_scores(distances: Values, rarity: Values, repeats: int = 1) -> tuple[Values, Values]:
-    """The scores of each training of the real split, and the controls'.
+    """The scores of each training of the real split, and those of the control splits.
 
-    The arguments have a row a training, and the first `repeats` are of the real split.
+    The arguments have a row for each training. The first `repeats` rows are of the real split.
     """
     real, controls = slice(repeats), slice(repeats, None)
     logs = np.log(np.maximum(distances, 1e-6))
     residuals = logs - _trend(rarity[controls], logs[controls], rarity)
     medians = np.median(residuals, axis=1, keepdims=True)
-    # Corpora that overlap are nearer than chance.
+    # Corpora that overlap are nearer than chance, which must not make ordinary words stand out.
     medians[real] = np.maximum(medians[real], medians[controls].mean())
     residuals -= medians
-    excess, count = residuals - residuals[controls].mean(axis=0), len(residuals) - repeats
+    excess = residuals - residuals[controls].mean(axis=0)
+    count = len(residuals) - repeats
     # A control is part of the mean taken from it, and the real split is not: match their variances.
     excess[controls] *= np.sqrt((count + 1) / (count - 1))
     spread = np.sqrt(_trend(rarity[controls], excess[controls] ** 2, rarity))
@@ -40,10 +41,10 @@ def excess_scores(distances: Values, rarity: Values, repeats: int = 1) -> tuple[
     return scores[real], scores[controls]
 
 
-def signal_share(real: Values, by_chance: Values) -> float:
-    """The share of the mean scores' variance that is beyond chance.
+def signal_fraction(real: Values, by_chance: Values) -> float:
+    """The fraction of the mean scores' variance that chance does not explain.
 
-    A control varies by its documents and by its training, and the mean has less of the second.
+    Chance lies in the documents and in the training. Averaging the repeats lessens the second.
     """
     averaged_out = real.var(axis=0, ddof=1).mean() * (1 - 1 / len(real))
     chance = max(0.0, by_chance.var() - averaged_out)
@@ -51,12 +52,12 @@ def signal_share(real: Values, by_chance: Values) -> float:
 
 
 def p_values(scores: Values, by_chance: Values) -> Values:
-    """The share of chance scores as high. Past the top 1%, it falls off exponentially."""
+    """The fraction of chance scores that are as high. Past the top 1%, it falls exponentially."""
     chance = np.sort(by_chance, axis=None)
-    shares = (1 + len(chance) - np.searchsorted(chance, scores)) / (1 + len(chance))
+    empirical = (1 + len(chance) - np.searchsorted(chance, scores)) / (1 + len(chance))
     tail = chance[-max(10, int(_TAIL * len(chance))) :]
     beyond = np.maximum(scores - tail[0], 0) / max(tail.mean() - tail[0], 1e-9)
-    return np.where(beyond > 0, len(tail) / len(chance) * np.exp(-beyond), shares)
+    return np.where(beyond > 0, len(tail) / len(chance) * np.exp(-beyond), empirical)
 
 
 def q_values(p: Values) -> Values:

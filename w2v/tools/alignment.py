@@ -12,7 +12,7 @@ from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tables.word_lists import read_pairs
 from w2v.vectors.oov import Mapped
-from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.search import Matrix, row_dots, unit_rows
 from w2v.vectors.store import Vectors, with_matrix
 
 Dictionary = StrPath | Mapping[str, str] | Iterable[tuple[str, str]]
@@ -54,7 +54,7 @@ def align(
     rotation = best_rotation(ours, theirs)
     compose = source.compose and Mapped(((source.compose, rotation),))
     rotated = with_matrix(source, source.matrix @ rotation, compose)
-    cosine = float(np.einsum("ij,ij->i", ours @ rotation, theirs).mean())
+    cosine = float(row_dots(ours @ rotation, theirs).mean())
     return Alignment(rotated, rotation, len(shared), cosine)
 
 

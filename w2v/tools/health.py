@@ -10,7 +10,7 @@ from w2v.models.loading import checked, open_file
 from w2v.models.model import Model
 from w2v.runtime.errors import warn
 from w2v.vectors import oov
-from w2v.vectors.search import Matrix, unit_rows
+from w2v.vectors.search import Matrix, row_dots, unit_rows
 
 _SAMPLE = 500
 
@@ -47,7 +47,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found
         oov.pack(vectors.compose, {})  # reads its arrays, and so checks them
-        norms = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix))
+        norms = np.sqrt(row_dots(vectors.matrix, vectors.matrix))
         cosine = mean_cosine(sample_rows(vectors.matrix))
     broken = np.flatnonzero(~np.isfinite(norms))
     facts: dict[str, Any] = {

@@ -14,9 +14,14 @@ _GROUPS = 512
 _NUMBERS_GATHERED = 1 << 17
 
 
+def row_dots(a: Matrix, b: Matrix) -> Matrix:
+    """The dot product of each row of `a` with the same row of `b`."""
+    return np.einsum("ij,ij->i", a, b)
+
+
 def inverse_norms(matrix: Matrix) -> Matrix:
     """1 / length of each row; 0 for a row of zeros."""
-    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    norms = np.sqrt(row_dots(matrix, matrix))
     return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
 
 
