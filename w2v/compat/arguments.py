@@ -10,9 +10,9 @@ import numpy as np
 import w2v
 from w2v.compat.refusals import Unsupported, require_defaults
 
-LEAST_RATE = 1e-12  # that w2v takes
+LEAST_RATE = 1e-12  # the lowest learning rate that w2v accepts
 
-_THEIRS = {
+_GENSIM_NAMES = {
     "dim": "vector_size",
     "lr": "alpha",
     "min-lr": "min_alpha",
@@ -25,11 +25,12 @@ _THEIRS = {
 
 
 def seed_of(model: Any) -> int:
+    """The model's seed; or a random one, as gensim allows `seed=None`."""
     return secrets.randbits(32) if model.seed is None else model.seed
 
 
 def settings_of(model: Any) -> dict[str, Any]:
-    """From the model's attributes as they are now, since scripts change them between calls."""
+    """`w2v.train`'s settings, read anew since a script may change the model's attributes."""
     require_defaults(
         cbow_mean=(model.cbow_mean or model.sg, 1),
         max_vocab_size=(model.max_vocab_size, None),
@@ -63,17 +64,17 @@ def settings_of(model: Any) -> dict[str, Any]:
     try:
         w2v.Config(**settings)
     except w2v.SettingsError as error:
-        named = re.sub(r"--([\w-]+)", lambda flag: _THEIRS.get(flag[1], flag[1]), str(error))
+        named = re.sub(r"--([\w-]+)", lambda flag: _GENSIM_NAMES.get(flag[1], flag[1]), str(error))
         raise Unsupported(named) from None
     return settings
 
 
 def learning_rates(model: Any, epochs: range, pace: float, words: int) -> dict[str, float]:
-    """The slice of gensim's schedule that falls to these epochs.
+    """The initial and final learning rates for these epochs of gensim's schedule.
 
     gensim measures an epoch's progress against the total that it was told. `pace` is the true size
-    over that total, so at 2 the rate falls twice as fast. It falls a batch at a time, and stops at
-    `min_alpha`; w2v's falls in a straight line, which is given the same mean.
+    over that total, so at 2 the learning rate falls twice as fast. gensim's falls after each batch
+    and stops at `min_alpha`; w2v's falls in a straight line, which is given the same mean.
     """
     if pace == 1:
         done = np.array([epochs.start, epochs.stop])

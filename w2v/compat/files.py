@@ -22,6 +22,7 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open
 
 
 def open_file(path: Any, mode: str, **text: Any) -> Any:
+    """`open`, through the compression that the extension names."""
     return _OPENERS.get(Path(path).suffix.lower(), open)(path, mode, **text)
 
 
@@ -33,7 +34,7 @@ def existing(path: Any) -> Any:
 
 
 def write(content: w2v.Model | w2v.Vectors, target: Any, format: str) -> None:
-    """To a path, or to a file that is open for bytes."""
+    """Save a model or vectors to a path, or to a file that is open for bytes."""
     is_open = hasattr(target, "write")
     folder = None if is_open else existing(Path(target).parent)
     if not is_open and (format != "w2v" or Path(target).suffix.lower() not in _OPENERS):

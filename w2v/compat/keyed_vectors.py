@@ -27,8 +27,10 @@ def _unit(vector: Array) -> Array:
 
 
 def _listed(keys: Any) -> list[Any]:
+    if keys is None:
+        return []
     is_one = is_key(keys) or (isinstance(keys, np.ndarray) and keys.ndim == 1)
-    return [] if keys is None else [keys] if is_one else list(keys)
+    return [keys] if is_one else list(keys)
 
 
 def _sections(analogies: Any) -> list[tuple[str, list[tuple[str, ...]]]]:
@@ -49,20 +51,16 @@ class KeyedVectors(Storage):
     def _cosines(self, vector: Array, rows: slice = slice(None)) -> Array:
         return self.vectors[rows] @ _unit(vector).astype(np.float32) / self._lengths()[rows]
 
-    def _best(self, scores: Array, topn: int | None, asked: list[Any], first: int = 0) -> Any:
-        """The keys of the highest scores, less those asked; or with no `topn`, all the scores."""
+    def _top(self, scores: Array, topn: int | None, asked: list[Any], first: int = 0) -> Any:
+        """The top keys but those asked; with no `topn`, all the scores. Score 0 is row `first`."""
         if topn is None:
             return scores
         left_out = {self.get_index(key, -1) for key in asked if is_key(key)}
         count = min(len(scores), max(topn, 0) + len(left_out))
         rows = np.argpartition(-scores, count - 1)[:count] if count else np.zeros(0, np.intp)
         rows = rows[np.argsort(-scores[rows], kind="stable")].tolist()
-        found = [
-            (self.index_to_key[first + r], float(scores[r]))
-            for r in rows
-            if first + r not in left_out
-        ]
-        return found[: max(topn, 0)]
+        kept = [row for row in rows if first + row not in left_out][: max(topn, 0)]
+        return [(self.index_to_key[first + row], float(scores[row])) for row in kept]
 
     def get_mean_vector(
         self,
@@ -72,13 +70,13 @@ class KeyedVectors(Storage):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Array:
-        """A vector among the keys counts at its own length."""
+        """The weighted mean of keys' vectors. A vector among the keys is never normalised."""
         if not len(keys):
             raise ValueError("cannot compute mean with no input")
-        total, mass = np.zeros(self.vector_size, np.float32), 0.0
-        for key, weight in zip(
-            keys, [1.0] * len(keys) if weights is None else weights, strict=True
-        ):
+        weights = [1.0] * len(keys) if weights is None else weights
+        total = np.zeros(self.vector_size, np.float32)
+        mass = 0.0
+        for key, weight in zip(keys, weights, strict=True):
             is_vector = isinstance(key, np.ndarray)
             if is_vector or key in self or not ignore_missing:
                 total += weight * (key if is_vector else self.get_vector(key, pre_normalize))
@@ -95,31 +93,34 @@ class KeyedVectors(Storage):
         restrict_vocab: int | None = None,
         indexer: Any = None,
     ) -> Any:
-        """Each term is a key, a vector, or one of those and its weight."""
+        """Nearest keys by cosine. A term is a key or a vector, or a pair of that and a weight."""
         require_defaults(indexer=(indexer, None))
-        terms = [
-            (term, sign) if is_key(term) or isinstance(term, np.ndarray) else term
-            for side, sign in ((positive, 1.0), (negative, -1.0))
-            for term in _listed(side)
-        ]
-        keys, weights = [term[0] for term in terms], [term[1] for term in terms]
+        keys, weights = [], []
+        for terms, sign in ((positive, 1.0), (negative, -1.0)):
+            for term in _listed(terms):
+                has_weight = not is_key(term) and not isinstance(term, np.ndarray)
+                keys.append(term[0] if has_weight else term)
+                weights.append(term[1] if has_weight else sign)
         mean = self.get_mean_vector(keys, weights, ignore_missing=False)
         rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
-        return self._best(self._cosines(mean, rows), topn, keys, rows.start)
+        return self._top(self._cosines(mean, rows), topn, keys, rows.start)
 
     def similar_by_key(
         self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """The keys nearest to one key."""
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(
         self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """`similar_by_key`, under its older name."""
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
         self, vector: Array, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """The keys nearest to a vector."""
         return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
 
     def most_similar_cosmul(
@@ -140,28 +141,34 @@ class KeyedVectors(Storage):
             return np.prod([(1 + each) / 2 for each in cosines], axis=0)
 
         scores = product(positive) / (product(negative) + 1e-6)
-        return self._best(scores, topn, positive + negative)
+        return self._top(scores, topn, positive + negative)
 
     def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
+        """The one of `keys_list` that is nearest to `key1`."""
         return max(keys_list, key=lambda key: self.similarity(key1, key))
 
     def similarity(self, w1: Key, w2: Key) -> Any:
+        """The cosine of two keys."""
         return self.get_vector(w1, norm=True) @ self.get_vector(w2, norm=True)
 
     def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> Any:
+        """The cosine of the mean vectors of two lists of keys."""
         if not len(ws1) or not len(ws2):
             raise ZeroDivisionError("At least one of the passed list is empty.")
         a, b = (self.get_mean_vector(words, None, False, True) for words in (ws1, ws2))
         return a @ b
 
     def distance(self, w1: Key, w2: Key) -> Any:
+        """1 - the cosine of two keys."""
         return 1 - self.similarity(w1, w2)
 
     @staticmethod
     def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
+        """The cosine of one vector with each row of a matrix."""
         return np.dot(vectors_all, _unit(vector_1)) / np.linalg.norm(vectors_all, axis=1)
 
     def distances(self, word_or_vector: Any, other_words: Sequence[Key] = ()) -> Array:
+        """The cosine distance to each of `other_words`, or else to every key."""
         vector = self[word_or_vector] if is_key(word_or_vector) else word_or_vector
         if len(other_words):
             return 1 - self.cosine_similarities(vector, self[other_words])
@@ -169,21 +176,24 @@ class KeyedVectors(Storage):
         return 1 - self._cosines(vector)
 
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        """The keys that are nearer to `key1` than `key2` is."""
         distances, own = self.distances(key1), self.get_index(key1)
         rows = np.flatnonzero(distances < distances[self.get_index(key2)])
         return [self.index_to_key[row] for row in rows if row != own]
 
     def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`, from 1."""
         return 1 + len(self.closer_than(key1, key2))
 
     def rank_by_centrality(self, words: Iterable[Key], use_norm: bool = True) -> list[Any]:
-        """Unknown words are left out."""
+        """Each known word with its cosine to the mean of them all, highest first."""
         if not (known := [word for word in words if word in self]):
             raise ValueError("cannot select a word from an empty list")
         rows = np.array([self.get_vector(word, use_norm) for word in known])
         return sorted(zip(rows @ _unit(rows.mean(axis=0)), known, strict=True), reverse=True)
 
     def doesnt_match(self, words: Iterable[Key]) -> Key:
+        """The word furthest from the mean of them all."""
         return self.rank_by_centrality(words)[-1][1]
 
     def _outcomes(self, analogies: Any, top: int, case_insensitive: bool) -> list[tuple[str, Any]]:
@@ -230,7 +240,7 @@ class KeyedVectors(Storage):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Correlation, Correlation, float]:
-        """Pearson's and Spearman's, and the % of pairs unknown. The content tells the delimiter."""
+        """Pearson's and Spearman's correlations, and the percentage of pairs out of vocabulary."""
         require_defaults(
             encoding=(encoding.lower().replace("-", ""), "utf8"),
             dummy4unknown=(dummy4unknown, False),
@@ -245,5 +255,5 @@ class KeyedVectors(Storage):
 
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> KeyedVectors:
-    """A fastText `.bin` model, mapped and not loaded."""
+    """The vectors of a fastText `.bin` model, memory-mapped."""
     return KeyedVectors._of(w2v.load(existing(path), encoding=encoding))

@@ -29,7 +29,7 @@ _READ_AGAIN = "the sentences are read more than once, so a generator will not do
 
 
 class CallbackAny2Vec:
-    """Override any of these. gensim's own class of this name serves as well."""
+    """Hooks into training: override any. gensim's own class of this name serves as well."""
 
     def on_train_begin(self, model: Any) -> None: ...
     def on_epoch_begin(self, model: Any) -> None: ...
@@ -38,7 +38,7 @@ class CallbackAny2Vec:
 
 
 class Word2Vec(Partial):
-    """gensim's arguments and defaults. docs/switching.md lists the differences."""
+    """A word2vec model, with gensim's arguments and defaults. See docs/switching.md."""
 
     # After an update of the vocabulary: the last text's counts, and what to subsample by.
     _latest_counts: Array | None = None
@@ -85,7 +85,7 @@ class Word2Vec(Partial):
         vars(self).update(arguments)
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.total_train_time = self.running_training_loss = 0.0
-        settings_of(self)
+        settings_of(self)  # refuses what cannot be honoured
         self.wv = KeyedVectors(self.vector_size)
         self._trained: w2v.Model | None = None
         if sentences is None and corpus_file is None:
@@ -128,9 +128,11 @@ class Word2Vec(Partial):
         min_count: int | None = None,
         **others: Any,
     ) -> None:
+        """Count the words of a corpus, and start a vocabulary or `update` it."""
         require_defaults(keep_raw_vocab=(keep_raw_vocab, False), trim_rule=(trim_rule, None))
         refuse_others(others)
-        min_count, corpus = min_count or self.min_count, Sentences(corpus_iterable, corpus_file)
+        min_count = min_count or self.min_count
+        corpus = Sentences(corpus_iterable, corpus_file)
         self._take_words(Counter(chain.from_iterable(corpus)), min_count, update)
         self.corpus_count, self.corpus_total_words = corpus.count, corpus.words
 
@@ -142,6 +144,7 @@ class Word2Vec(Partial):
         trim_rule: Any = None,
         update: bool = False,
     ) -> None:
+        """`build_vocab`, from counts that are already known."""
         require_defaults(keep_raw_vocab=(keep_raw_vocab, False), trim_rule=(trim_rule, None))
         self._take_words(word_freq, self.min_count, update)
         self.corpus_count = corpus_count or 0
@@ -155,7 +158,8 @@ class Word2Vec(Partial):
             self.min_count: int = min_count
             self._trained = self._latest_counts = self._frequencies = None
             wv._hold(KeyedVectors(size).as_w2v())
-        chosen, known = choose(counts, min_count, self.max_final_vocab), len(wv)
+        chosen = choose(counts, min_count, self.max_final_vocab)
+        known = len(wv)
         generator = np.random.default_rng([seed_of(self), known])
         rows = (2 * generator.random((len(chosen), size), np.float32) - 1) / size
         wv.add_vectors(list(chosen), rows)
@@ -191,7 +195,7 @@ class Word2Vec(Partial):
         callbacks: Sequence[Any] = (),
         **others: Any,
     ) -> tuple[int, int]:
-        """The words trained on, about, and the words read. The totals need not be given."""
+        """Train, and return the number of words trained on (an estimate) and of words read."""
         require_defaults(word_count=(word_count, 0))
         refuse_others(others)
         if not len(self.wv):
@@ -199,8 +203,9 @@ class Word2Vec(Partial):
         self.alpha: float = start_alpha or self.alpha
         self.min_alpha: float = end_alpha or self.min_alpha
         self.epochs: int = self.epochs if epochs is None else epochs
-        self.compute_loss, self.running_training_loss = compute_loss, 0.0
-        settings_of(self)
+        self.compute_loss = compute_loss
+        self.running_training_loss = 0.0
+        settings_of(self)  # refuses what cannot be honoured
         if isinstance(corpus_iterable, GeneratorType) and self.epochs > 1:
             raise TypeError(_READ_AGAIN)
         run = Run(self, Sentences(corpus_iterable, corpus_file), total_examples, total_words)
@@ -227,45 +232,47 @@ class Word2Vec(Partial):
         return self.running_training_loss
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> Any:
+        """The likeliest words in this context, by a softmax over the output rows."""
         if self.hs:
             raise RuntimeError("predict_output_word needs negative sampling")
         if not (known := list(filter(self.wv.has_index_for, context_words_list))):
             return None
         scores = self.syn1neg @ self.wv[known].mean(axis=0)
-        return self.wv._best(np.exp(scores - np.logaddexp.reduce(scores)), topn, [])
+        return self.wv._top(np.exp(scores - np.logaddexp.reduce(scores)), topn, [])
 
     def init_sims(self, replace: bool = False) -> None:
+        """With `replace`, scale the vectors to length 1."""
         self.wv.init_sims(replace)
 
     def save(self, fname: Any, **others: Any) -> None:
         """A `.w2v` file, whatever its name, which every w2v command opens."""
         refuse_others(others)
         require_defaults(hashfxn=(self.hashfxn, hash))
-        now, model = self.wv._view(), earlier(self)
-        words = training_words(self.wv.index_to_key) if model else now.words
-        trained, saved = len(model.words) if model else len(now), model or now
+        vectors = self.wv._view()
+        model = earlier(self)
+        words = training_words(self.wv.index_to_key) if model else vectors.words
+        trained = len(model.words) if model else len(vectors)  # any later words have no weights yet
+        later_counts = self.wv._counts[trained:].tolist()
+        saved = model or vectors
         saved.notes = {
             "class": "FastText" if isinstance(self, FastText) else "Word2Vec",
             "attributes": notes.of_attributes(self, ("wv", "_trained", "hashfxn")),
             **self.wv._notes(words),
-            "later_words": dict(
-                zip(words[trained:], self.wv._counts[trained:].tolist(), strict=False)
-            ),
+            "later_words": dict(zip(words[trained:], later_counts, strict=False)),
         }
-        if model and trained < len(now):
-            model.parts = replace(model.parts, others={"later_rows": now.matrix[trained:]})
+        if model and trained < len(vectors):
+            model.parts = replace(model.parts, others={"later_rows": vectors.matrix[trained:]})
         write(saved, fname, "w2v")
 
     @classmethod
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
+        """A model that `save` wrote. With mmap="r" it stays memory-mapped."""
         require_defaults(mmap=(mmap or "r", "r"))
         saved: Any = w2v.load(existing(fname))  # a model's vectors do not have its notes
         if not saved.notes and w2v.info(fname).get("config"):
             saved = w2v.load_model(fname)
         if "class" not in saved.notes:
-            raise Unsupported(
-                f"{fname} was not saved by a model of w2v.compat; use KeyedVectors.load"
-            )
+            raise Unsupported(f"{fname} was not saved by a w2v.compat model; use KeyedVectors.load")
         saved = saved if mmap else copy.deepcopy(saved)  # lets go of the file
         is_fasttext = saved.notes["class"] == "FastText" and not issubclass(cls, FastText)
         loaded: Any = FastText() if is_fasttext else cls()
@@ -284,7 +291,7 @@ class Word2Vec(Partial):
 
 
 class FastText(Word2Vec):
-    """Word2Vec with character n-grams, so that `wv` answers for any word."""
+    """Word2Vec with character n-grams, so that `wv` also answers for out-of-vocabulary words."""
 
     def __init__(
         self,

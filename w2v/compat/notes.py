@@ -40,6 +40,7 @@ def to_json(value: Any, name: str) -> Any:
 
 
 def from_json(value: Any) -> Any:
+    """The value that `to_json` was given."""
     if isinstance(value, list):
         return list(map(from_json, value))
     if not isinstance(value, dict):
@@ -53,10 +54,12 @@ def from_json(value: Any) -> Any:
 
 
 def of_attributes(holder: object, skipped: Collection[str]) -> Notes:
+    """An object's attributes, as JSON."""
     return {name: to_json(v, name) for name, v in vars(holder).items() if name not in skipped}
 
 
 def attributes_in(notes: Notes) -> dict[str, Any]:
+    """The attributes that `of_attributes` stored."""
     return {name: from_json(value) for name, value in notes.items()}
 
 
@@ -73,6 +76,7 @@ def of_keys(keys: Sequence[Any], words: Sequence[str]) -> Notes:
 
 
 def keys_in(notes: Notes, words: Sequence[str]) -> list[Any]:
+    """The keys that `of_keys` described."""
     keys: list[Any] = list(words)
     if notes.get("integer_keys"):
         keys = [int(word) if word.removeprefix("-").isdecimal() else word for word in words]

@@ -20,11 +20,12 @@ def require_defaults(**arguments: tuple[Any, Any]) -> None:
 
 
 def refuse_others(keywords: dict[str, Any]) -> None:
+    """Refuse any of these keywords that has a value."""
     require_defaults(**{name: (value, None) for name, value in keywords.items()})
 
 
 class Partial:
-    """A class that has only some of its namesake's attributes."""
+    """A class that has only some of the attributes of gensim's, and says so of the rest."""
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(

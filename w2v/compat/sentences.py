@@ -21,7 +21,8 @@ class LineSentence:
         self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
 
     def __iter__(self) -> Iterator[list[str]]:
-        is_path, most = isinstance(self.source, str | os.PathLike), self.max_sentence_length
+        is_path = isinstance(self.source, str | os.PathLike)
+        most = self.max_sentence_length
         if not is_path:
             self.source.seek(0)
         with open_file(self.source, "rb") if is_path else nullcontext(self.source) as file:
@@ -55,20 +56,26 @@ class Sentences:
                 )
             if type(sentence) is not list:
                 sentence = sentence.tolist() if hasattr(sentence, "tolist") else list(sentence)
-            count, words = count + 1, words + len(sentence)
+            count += 1
+            words += len(sentence)
             yield sentence
         self.count, self.words = count, words
 
     def measure(self) -> None:
+        """Read a whole pass, to learn `count` and `words`."""
         for _ in self:
             pass
 
     def start_pass(self) -> Iterator[list[Any]]:
         """A stream is read ahead, so that unless it is long its size is known before training."""
-        remaining, head, size = iter(self), [], 0
-        for sentence in () if self.is_fixed else remaining:
+        if self.is_fixed:
+            return iter(self)
+        remaining = iter(self)
+        head, size = [], 0
+        for sentence in remaining:
             head.append(sentence.copy())  # the stream may fill the same list again
-            if (size := size + len(sentence) + 1) > _READ_AHEAD:
+            size += len(sentence) + 1
+            if size > _READ_AHEAD:
                 break
         return chain(head, remaining)
 
@@ -79,7 +86,7 @@ class Sentences:
 
 
 def spelt(sentences: Iterable[list[Any]], word_of: Mapping[Any, str]) -> Iterator[list[str]]:
-    """The sentences in training words. Looking tokens up is slow, and mostly not needed."""
+    """The sentences with each key as its training word. That is slow, so it is mostly skipped."""
     are_same = all(key == word for key, word in word_of.items())
     for sentence in sentences:
         if are_same and _all_strings(sentence):

@@ -24,6 +24,7 @@ _OWN = ("_source", "_counts", "vector_size", "vectors", "norms", "index_to_key")
 
 
 def is_key(value: object) -> bool:
+    """Whether the value is one key, and not a vector or a list of keys."""
     return isinstance(value, str | numbers.Integral)
 
 
@@ -56,20 +57,21 @@ class Storage(Partial):
 
     def _take_vectors(self, model: w2v.Model) -> None:
         """In place, as gensim trains: a script may keep `vectors` and go on editing it."""
-        self.vectors, self.norms = np.require(self.vectors, np.float32, "W"), None
+        self.vectors = np.require(self.vectors, np.float32, "W")
+        self.norms = None
         self.vectors[:] = model.input_rows
         self._source = model.vectors
         self._source.matrix = self.vectors
 
     def _notes(self, words: list[str]) -> notes.Notes:
-        """All that `words` and their rows do not say."""
+        """What a file must hold beside `words` and their rows, to give these keys back."""
         is_usual = self.key_to_index == {key: row for row, key in enumerate(self.index_to_key)}
         attributes = notes.of_attributes(self, (*_OWN, "key_to_index") if is_usual else _OWN)
         return notes.of_keys(self.index_to_key, words) | {"wv_attributes": attributes}
 
     def _restore(self, saved: notes.Notes, words: list[str]) -> None:
-        keys = notes.keys_in(saved, words)[: len(self)]
-        self.index_to_key, self.key_to_index = keys, {key: row for row, key in enumerate(keys)}
+        self.index_to_key = notes.keys_in(saved, words)[: len(self)]
+        self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
         vars(self).update(notes.attributes_in(saved.get("wv_attributes", {})))
 
     @cached_property
@@ -98,7 +100,7 @@ class Storage(Partial):
         return len(self.index_to_key)
 
     def get_index(self, key: Key, default: int | None = None) -> int:
-        """An integer that is no key is a row's number."""
+        """The key's row. An integer that is not a key is taken as a row's number."""
         if isinstance(key, str) and key not in self.key_to_index:
             key = unicodedata.normalize("NFC", key)  # as training spelt it
         if key in self.key_to_index:
@@ -110,12 +112,14 @@ class Storage(Partial):
         return default
 
     def has_index_for(self, key: Key) -> bool:
+        """Whether the key is in the vocabulary."""
         return self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Key) -> bool:
         return self.has_index_for(key) or (bool(self._source.compose) and isinstance(key, str))
 
     def get_vector(self, key: Key, norm: bool = False) -> Array:
+        """The key's vector, read-only. With n-grams, an out-of-vocabulary word has one too."""
         if self.has_index_for(key) or key not in self:
             index = self.get_index(key)
             is_held = "vectors" in vars(self)
@@ -128,25 +132,29 @@ class Storage(Partial):
         return vector
 
     def word_vec(self, word: Key, use_norm: bool = False) -> Array:
+        """`get_vector`, under its older name."""
         return self.get_vector(word, use_norm)
 
     def __getitem__(self, keys: Any) -> Array:
-        return (
-            self.get_vector(keys) if is_key(keys) else np.vstack(list(map(self.get_vector, keys)))
-        )
+        if is_key(keys):
+            return self.get_vector(keys)
+        return np.vstack([self.get_vector(key) for key in keys])
 
     def __iter__(self) -> Any:
         return map(self.get_vector, self.index_to_key)
 
     def get_vecattr(self, key: Key, attr: str) -> int:
+        """The key's count, which is its only attribute."""
         require_defaults(attr=(attr, "count"))
         return int(self._counts[self.get_index(key)])
 
     def set_vecattr(self, key: Key, attr: str, val: int) -> None:
+        """Set the key's count, which is its only attribute."""
         require_defaults(attr=(attr, "count"))
         self._counts[self.get_index(key)] = val
 
     def fill_norms(self, force: bool = False) -> None:
+        """Compute `norms`, the vectors' lengths, unless they are known."""
         if force or self.norms is None or len(self.norms) != len(self.vectors):
             self.norms = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
 
@@ -155,18 +163,23 @@ class Storage(Partial):
         return np.where(self.norms, self.norms, 1)  # type: ignore[arg-type]
 
     def get_normed_vectors(self) -> Array:
+        """A copy of the vectors, scaled to length 1."""
         return self.vectors / self._lengths()[:, None]
 
     def unit_normalize_all(self) -> None:
-        self.vectors, self.norms = self.get_normed_vectors(), None
+        """Scale the vectors to length 1."""
+        self.vectors = self.get_normed_vectors()
+        self.norms = None
 
     def init_sims(self, replace: bool = False) -> None:
+        """With `replace`, scale the vectors to length 1."""
         if replace:
             self.unit_normalize_all()
 
     def add_vectors(
         self, keys: Any, weights: Any, extras: Any = None, replace: bool = False
     ) -> None:
+        """Add keys and their vectors. A known key keeps its vector, unless `replace`."""
         require_defaults(extras=(extras, None))
         keys = [keys] if is_key(keys) else list(keys)
         rows = np.asarray(weights, np.float32).reshape(len(keys), self.vector_size)
@@ -178,10 +191,12 @@ class Storage(Partial):
                 vectors[self.key_to_index[key]] = row
         self.key_to_index |= {key: len(self) + place for place, key in enumerate(added)}
         self.index_to_key += added
-        self._counts, self.norms = np.pad(self._counts, (0, len(added))), None
+        self._counts = np.pad(self._counts, (0, len(added)))
+        self.norms = None
         self.vectors = np.vstack([vectors, *added.values()]) if added else vectors
 
     def add_vector(self, key: Key, vector: Any) -> int:
+        """Add or replace one key's vector, and return its row."""
         self.add_vectors(key, vector, replace=True)
         return self.key_to_index[key]
 
@@ -191,13 +206,14 @@ class Storage(Partial):
     def vectors_for_all(
         self: Self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> Self:
-        known = [
-            k for k in dict.fromkeys(keys) if k in (self if allow_inference else self.key_to_index)
-        ]
+        """New vectors for those of the keys that have one."""
+        available = self if allow_inference else self.key_to_index
+        known = [key for key in dict.fromkeys(keys) if key in available]
         chosen = type(self)(self.vector_size)
         chosen.add_vectors(known, [self[key] for key in known])
-        for key in filter(self.has_index_for, known if copy_vecattrs else ()):
-            chosen.set_vecattr(key, "count", self.get_vecattr(key, "count"))
+        if copy_vecattrs:
+            for key in filter(self.has_index_for, known):
+                chosen.set_vecattr(key, "count", self.get_vecattr(key, "count"))
         return chosen
 
     def save(self, fname: Any, **others: Any) -> None:
@@ -235,6 +251,7 @@ class Storage(Partial):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
+        """Write word2vec's text or binary format, the most frequent key first."""
         require_defaults(
             total_vec=(total_vec or len(self), len(self)),
             write_header=(write_header or not binary, True),
@@ -263,7 +280,7 @@ class Storage(Partial):
         datatype: Any = np.float32,
         no_header: bool = False,
     ) -> Self:
-        """The content tells `binary` and `no_header`."""
+        """Read a vector file. `binary` and `no_header` are ignored, since the content tells."""
         require_defaults(datatype=(np.dtype(datatype), np.float32))
         top = int(limit) if limit else None
         source = w2v.load(existing(fname), top=top, encoding=encoding, errors=unicode_errors)
@@ -278,6 +295,7 @@ class Storage(Partial):
         return held
 
     def intersect_word2vec_format(self, fname: Any, lockf: float = 0.0, **reading: Any) -> None:
+        """Take from a file the vectors of the keys that it shares with these."""
         if lockf != 1:
             raise Unsupported(
                 f"w2v.compat cannot honour lockf={lockf}: pass lockf=1.0 to train the words "
@@ -285,8 +303,6 @@ class Storage(Partial):
             )
         other = self.load_word2vec_format(fname, **reading)
         if other.vector_size != self.vector_size:
-            raise ValueError(
-                f"{fname} has vectors of size {other.vector_size}, not {self.vector_size}"
-            )
+            raise ValueError(f"{fname} has vector_size {other.vector_size}, not {self.vector_size}")
         shared = [key for key in self.index_to_key if key in other.key_to_index]
         self[shared] = [other[key] for key in shared]

@@ -21,9 +21,10 @@ _LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
 def earlier(owner: Any) -> w2v.Model | None:
     """The trained model of a `Word2Vec`, with the edits to its `wv`; None if it no longer fits.
 
-    A row goes with whichever key now has its place, as in gensim. But n-grams go with a spelling.
+    As in gensim, a row goes with whichever key now has its index. But n-grams go with a spelling.
     """
-    model, now = owner._trained, owner.wv._view()
+    model = owner._trained
+    now = owner.wv._view()
     if not model or now.counts is None or len(now) < (size := len(model.words)):
         return None
     words = training_words(owner.wv.index_to_key[:size])
@@ -60,9 +61,13 @@ class Run:
     def __init__(
         self, owner: Any, corpus: Sentences, total_examples: int | None, total_words: int | None
     ) -> None:
-        self._owner, self._corpus, self._totals = owner, corpus, (total_examples, total_words)
-        self._epochs, self.words_read, self.words_trained = owner.epochs, 0, 0.0
-        self.has_learned, self.failure = False, ""
+        self._owner = owner
+        self._corpus = corpus
+        self._totals = (total_examples, total_words)
+        self._epochs = owner.epochs
+        self.words_read, self.words_trained = 0, 0.0
+        self.has_learned = False
+        self.failure = ""
 
     def steps(self, has_callbacks: bool) -> Iterator[range]:
         """The epochs of each call. One call reads the text once, and has one schedule."""
@@ -75,15 +80,14 @@ class Run:
             yield from (range(epoch, epoch + 1) for epoch in range(self._epochs))
 
     def train(self, epochs: range) -> None:
+        """Train for these epochs by one call of `w2v.train`, and update the owner."""
         owner, wv, corpus = self._owner, self._owner.wv, self._corpus
         for name in _LOCKS:
             if (np.asarray(getattr(wv, name, 1)) != 1).any():
                 raise Unsupported(f"w2v.compat cannot honour {name}; use w2v.train's freeze=True")
         settings, words = settings_of(owner), training_words(wv.index_to_key)
         start = _start(owner, words)
-        counts, sample, kept_share = subsampling(
-            wv._counts, owner.sample, *owner._text_statistics()
-        )
+        counts, sample, kept = subsampling(wv._counts, owner.sample, *owner._text_statistics())
         sentences = spelt(corpus.start_pass(), dict(zip(wv.index_to_key, words, strict=True)))
         settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
         settings |= {"epochs": len(epochs), "sample": sample}
@@ -98,10 +102,11 @@ class Run:
                 message = "the sentences ran out after a pass, so later epochs learned nothing"
                 warnings.warn(message, w2v.W2VWarning, stacklevel=3)
         else:
-            owner._trained, self.has_learned = model, True
+            owner._trained = model
+            self.has_learned = True
             wv._take_vectors(model)
             for epoch in model.epochs:
-                self.words_trained += epoch["tokens"] * kept_share
+                self.words_trained += epoch["tokens"] * kept
                 if owner.compute_loss:
                     owner.running_training_loss += epoch["loss"] * epoch["pairs"]
         self.words_read += corpus.words * len(epochs)

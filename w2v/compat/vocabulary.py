@@ -36,7 +36,7 @@ def _is_long(word: str) -> bool:
 
 
 def choose(counts: Mapping[Any, int], min_count: int, limit: int | None) -> dict[Any, int]:
-    """The keys to keep, commonest first. Those that tie with the first past `limit` all go."""
+    """The keys to keep, most frequent first. Ties at the `limit` are all dropped, as in gensim."""
     kept = [entry for entry in counts.items() if entry[1] >= min_count]
     kept.sort(key=lambda entry: (-entry[1], str(entry[0])))
     if limit is not None and limit < len(kept):
@@ -45,21 +45,24 @@ def choose(counts: Mapping[Any, int], min_count: int, limit: int | None) -> dict
 
 
 def resized(values: Array, size: int) -> Array:
+    """The values, cut or padded with zeros to this size."""
     return np.pad(values[:size], (0, max(0, size - len(values))))
 
 
 class Subsampling(NamedTuple):
+    """The settings that make w2v subsample frequent words as gensim would."""
+
     counts: Array  # for w2v's `read_vocab`
     sample: float
-    kept_share: float  # of the latest text's tokens
+    kept: float  # the fraction of the latest text's tokens that subsampling keeps
 
 
 def subsampling(counts: Array, sample: float, latest: Array, frequencies: Array) -> Subsampling:
-    """gensim thins a word out by its frequency in the last text that brought it to `min_count`.
+    """gensim subsamples a word by its frequency in the last text that brought it to `min_count`.
 
     `latest` has the counts of the last text alone. w2v subsamples and draws negatives by the same
-    counts, so a word that is thinned out gets the count of its frequency, and any other keeps its
-    total as far as that leaves it whole.
+    counts. So a word that is subsampled gets the count that matches that frequency. Any other keeps
+    its total count, capped so that it is still not subsampled.
     """
     total, tokens = counts.sum(), max(latest.sum(), 1)
     if not sample or not total:

@@ -15,7 +15,7 @@ from w2v.compat.storage import Array
 
 @contextmanager
 def without_advice() -> Iterator[None]:
-    """w2v warns of a run that is too short or ends badly. A step of a run is not one.
+    """Silence w2v's warnings of a short or poor run, which do not apply to one step of a run.
 
     `catch_warnings` would swap the filters, and in threads could leave the wrong ones for good.
     """
@@ -56,7 +56,8 @@ def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
     """
     if not model.config.subwords:
         return replace(model, weights=model.weights | {"input": vectors})
-    rows, edited = model.weights["input"], np.flatnonzero((vectors != model.input_rows).any(axis=1))
+    rows = model.weights["input"]
+    edited = np.flatnonzero((vectors != model.input_rows).any(axis=1))
     if len(edited):
         sizes = [[1 + _count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
         rows = rows.copy()
@@ -66,6 +67,6 @@ def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
 
 
 def _count_ngrams(word: str, shortest: int, longest: int) -> int:
-    """Those of `<word>`, where neither mark is an n-gram by itself."""
+    """How many n-grams `<word>` has. Neither bracket is an n-gram by itself."""
     lengths = range(shortest, min(longest, len(word) + 2) + 1)
     return sum(len(word) if n == 1 else len(word) + 3 - n for n in lengths)
