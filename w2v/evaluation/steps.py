@@ -36,6 +36,7 @@ class Steps:
 
     @property
     def answers(self) -> Ids:
+        """The item that each step asks for."""
         return self.ids[self.places]
 
     def histories(self, last_only: bool = False) -> Iterator[History]:

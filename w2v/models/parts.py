@@ -22,9 +22,11 @@ class Clusters(NamedTuple):
     projected: Ranks  # the width that its input is projected to; 0 if it is used as it is
 
     def sizes(self, words: int) -> Ranks:
+        """The number of words in each cluster."""
         return np.diff(self.cutoffs, append=words)
 
     def widths(self, dim: int) -> Ranks:
+        """The width of each cluster's rows."""
         return np.where(self.projected, self.projected, dim)
 
     def split(self, weights: Mapping[str, Any], words: int, dim: int) -> list[tuple[Any, Any]]:
@@ -92,6 +94,7 @@ class ItemCounts(NamedTuple):
 
     @property
     def followers(self) -> Neighbours | None:
+        """The items that came after each item, if the log had an order."""
         ids, counts = self.follower_ids, self.follower_counts
         return None if ids is None or counts is None else Neighbours(ids, counts)
 

@@ -147,12 +147,14 @@ class Gaps:
         self._example = ""
 
     def note(self, answer: Answer) -> Answer:
+        """Count what this answer's history lacked, and pass the answer on."""
         self._unknown += len(answer.unknown)
         self._example = self._example or next(iter(answer.unknown), "")
         self._popular += answer.is_popular
         return answer
 
     def report(self) -> None:
+        """Warn of what was counted."""
         if self._unknown:
             hint = self._names.describe_unknown(self._example, len(self._example.split()) < 3)
             warn(f"passed over {self._unknown:,} unknown item(s): {hint}")

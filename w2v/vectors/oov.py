@@ -42,6 +42,7 @@ class FromNgrams:
 
     @property
     def rows(self) -> Matrix:
+        """The n-grams' rows, one for each of `used`."""
         table = self.table.checked()
         return table[len(table) - len(self.used) :]
 
