@@ -23,7 +23,9 @@ def format_rows(keys: Sequence[bytes], matrix: Matrix, separator: str) -> bytes:
     """A line for each row: its key, then numbers that read back as exactly the same float32."""
     key_ends = np.cumsum([len(key) for key in keys], dtype=np.int64)
     text = np.empty(key_ends[-1] + (matrix.size + 1) * _WIDEST, np.uint8)
-    spellings, numbers = np.frombuffer(b"".join(keys), np.uint8), np.array(matrix, order="C")
+    spellings = np.frombuffer(b"".join(keys), np.uint8)
+    numbers = np.array(matrix, order="C")
+    # Subtracting 1 from a float's bits gives the next float towards zero.
     gaps = np.abs(numbers - (numbers.view(np.int32) - (numbers != 0)).view(np.float32))
     length = _format(spellings, key_ends, numbers, gaps, ord(separator), _four_digits(), text)
     return text[:length].tobytes()
@@ -41,13 +43,15 @@ def _put_digits(text: Bytes, at: int, number: int, count: int) -> int:
     """Write exactly `count` digits, with zeros in front if need be."""
     rest = uint64(number)
     for place in range(at + count - 1, at - 1, -1):
-        text[uint64(place)], rest = uint64(_ZERO) + rest % uint64(10), rest // uint64(10)
+        text[uint64(place)] = uint64(_ZERO) + rest % uint64(10)
+        rest //= uint64(10)
     return at + count
 
 
 @inlined
 def _put_fraction(text: Bytes, at: int, size: float, gap: float, fours: NDArray[np.uint32]) -> int:
     """Write 1e-4 <= size < 1e5 with 6 to 9 significant digits: the fewest within half `gap`."""
+    # floor(log10(size)). Comparisons are added as 0 or 1, since branches would be mispredicted.
     magnitude = -4 + (size >= 1e-3) + (size >= 1e-2) + (size >= 0.1) + (size >= 1)
     while size >= _POWERS[uint64(max(magnitude, 0) + 1)]:
         magnitude += 1
@@ -55,10 +59,11 @@ def _put_fraction(text: Bytes, at: int, size: float, gap: float, fours: NDArray[
     for fewer in (7 - magnitude, 6 - magnitude, 5 - magnitude):
         power = _POWERS[uint64(fewer)]
         is_exact = abs(np.rint(size * power) - size * power) < 0.499999 * gap * power
-        places -= is_exact * (places - fewer)
+        places -= is_exact * (places - fewer)  # places = fewer if is_exact, without a branch
     whole, power = int64(size), _POWERS[uint64(places)]
     at = _put_digits(text, at, whole, max(magnitude, 0) + 1)
     text[uint64(at)] = _POINT
+    # The fraction is written as twelve digits, four at a time, and then cut to `places`.
     twelve = uint64(int64((np.rint(size * power) - whole * power) * _POWERS[uint64(12 - places)]))
     high, eight = twelve // uint64(10**8), twelve % uint64(10**8)
     groups = fours[high], fours[eight // uint64(10**4)], fours[eight % uint64(10**4)]
@@ -98,7 +103,7 @@ def _format(
             at, key = at + 1, key + 1
         for column in range(matrix.shape[1]):
             size = np.float64(abs(matrix[row, column]))
-            text[uint64(at)] = _MINUS
+            text[uint64(at)] = _MINUS  # overwritten, unless the number is negative
             at += matrix[row, column] < 0
             if 1e-4 <= size < 1e5:
                 at = _put_fraction(text, at, size, np.float64(gaps[row, column]), fours)
@@ -142,7 +147,7 @@ def _read_number(text: Bytes, at: uint64) -> tuple[uint64, float]:
         start = at + uint64(1)
         at, digits, dropped = _read_digits(text, start, digits)
         exponent -= int64(at - start) - dropped
-    if text[at] | 0x20 == _E:
+    if text[at] | 0x20 == _E:  # e or E
         mark = text[at + uint64(1)]
         start = at + uint64(1 + (mark in (_MINUS, _PLUS)))
         at, power, _ = _read_digits(text, start, 0)
@@ -172,9 +177,11 @@ def parse_rows(text: Bytes, keyed: bool, matrix: Matrix, spans: NDArray[np.int64
                 at += one
             at, value = _read_number(text, at)
             matrix[row, column] = value
-            is_plain &= value == value and text[at] <= _SPACE
+            is_plain &= value == value and text[at] <= _SPACE  # NaN is not equal to itself
         while text[at] != _NEWLINE:
             is_plain &= _is_blank(text[at])
             at += one
-        spans[row, 1], spans[row, 2] = spans[row, 1] if is_plain else -1, at
+        if not is_plain:
+            spans[row, 1] = -1
+        spans[row, 2] = at
         at += one
