@@ -1,5 +1,6 @@
 """What a user's editor, type checker and help() see."""
 
+import ast
 import inspect
 import pydoc
 import subprocess
@@ -22,6 +23,13 @@ def test_help_shows_every_option_as_a_keyword_with_its_meaning():
         assert f"{option.name}: {option.help}" in shown.replace("- ", "-").replace(
             "; -is", "; - is"
         )
+
+
+@pytest.mark.parametrize("name", w2v.__all__)
+def test_a_public_name_has_a_docstring_of_its_own(name):
+    """It reads the source, since dataclasses, NamedTuples and `takes` all make up a `__doc__`."""
+    (definition,) = ast.parse(inspect.getsource(getattr(w2v, name))).body
+    assert ast.get_docstring(definition)
 
 
 def test_the_stubs_are_those_of_the_declarations():
