@@ -8,7 +8,7 @@ import pytest
 
 import w2v
 from w2v.config.settings import Config
-from w2v.inputs.task import Task
+from w2v.inputs.sides import Task
 from w2v.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
 from w2v.losses.adaptive.loss import AdaptiveSoftmax
 from w2v.losses.hierarchical.trees import build_tree, paths_of

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from w2v.config.settings import Config
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import float32, inlined, int64, method
 from w2v.kernels.rows import (

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.architectures import Contexts
 from w2v.inputs.gathering import Inputs, Plain
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.pooling import Contexts
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.hot_rows import HotRowPlan, HotRows
 from w2v.kernels.rows import Matrix, Rows, Scratch, Weights
 from w2v.models.parts import Parts

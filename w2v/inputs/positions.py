@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Windows
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, routine, uint64
 from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate, publish, take_copies

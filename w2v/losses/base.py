@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.rows import Scratch, Weights
 from w2v.models.parts import Parts
 

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Step, Windows, word_at
-from w2v.inputs.task import Task
+from w2v.inputs.sides import Task
 from w2v.kernels.compiler.jit import float32, method
 from w2v.kernels.random import build_alias_table
 from w2v.losses.drivers.logistic import LogisticLoss, Terms, ask

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import Config
-from w2v.inputs.task import Task
+from w2v.inputs.sides import Task
 from w2v.kernels.compiler.jit import inlined, int64, uint64
 from w2v.kernels.random import draw, prepare_draw, random_bits
 

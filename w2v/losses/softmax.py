@@ -9,8 +9,8 @@ So an example reads and writes all V output rows, and it is practical only for s
 import math
 from typing import NamedTuple
 
-from w2v.inputs.architectures import Pairs
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.pooling import Pairs
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.compiler.jit import int64, method
 from w2v.kernels.rows import Rows, Scratch, Weights
 from w2v.losses.base import Loss

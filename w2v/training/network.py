@@ -12,8 +12,8 @@ from w2v.files.container import newer
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
 from w2v.inputs.positions import POSITIONS, position_visits
+from w2v.inputs.sides import Frequencies, Task
 from w2v.inputs.subwords import SubwordEmbedding
-from w2v.inputs.task import Frequencies, Task
 from w2v.kernels.rows import Weights, new_matrix, row_stride
 from w2v.losses.base import Loss
 from w2v.losses.drivers.logistic import LogisticLoss
@@ -69,7 +69,7 @@ class Network:
 
     @property
     def centre_is_input(self) -> bool:
-        """Whether the centre predicts its context, or the reverse: see inputs/architectures.py."""
+        """Whether the centre predicts its context, or the reverse: see inputs/pooling.py."""
         return self.config.arch == "skipgram" and not isinstance(self.loss, LogisticLoss)
 
     @property

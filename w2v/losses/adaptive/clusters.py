@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.rows import Matrix, Weights
 from w2v.losses.adaptive import cutoffs
 from w2v.models.parts import Clusters, Parts

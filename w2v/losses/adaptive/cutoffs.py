@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Config
 from w2v.inputs.bands import DECADES, PAPER_DIV, Ranks, given_cutoffs, narrowed
-from w2v.inputs.task import Task
+from w2v.inputs.sides import Task
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
 _IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples

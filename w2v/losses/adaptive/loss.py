@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.architectures import Pairs, put_pair
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.pooling import Pairs, put_pair
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.compiler.jit import inlined, method
 from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
 from w2v.losses.adaptive.clusters import Layout

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v.examples.windows import Step, Windows
-from w2v.inputs.architectures import Pairs, batch_end, close_batch, open_batch
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Task
+from w2v.inputs.pooling import Pairs, batch_end, close_batch, open_batch
+from w2v.inputs.sides import Task
 from w2v.kernels.compiler.jit import method
 from w2v.kernels.hot_rows import HotRowPlan, HotRows
 from w2v.kernels.rows import Scratch

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.architectures import Pairs
+from w2v.inputs.pooling import Pairs
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import NO, YES, inlined, int64, routine, uint64
 from w2v.kernels.products import as_stored, multiply, transpose, transposed

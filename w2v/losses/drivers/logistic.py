@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.examples.windows import Step, Windows
-from w2v.inputs import architectures
+from w2v.inputs import pooling
 from w2v.inputs.gathering import Inputs
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, routine, uint64
 from w2v.kernels.fetching import Fetches, catch_up
@@ -69,7 +69,7 @@ class LogisticLearner(NamedTuple):
 
     @method
     def turns(self, windows: Windows, inputs: Inputs) -> int:
-        return architectures.turns_for(inputs, windows.widest)
+        return pooling.turns_for(inputs, windows.widest)
 
     @method
     def learn(
@@ -130,7 +130,7 @@ def _list(
     decisions, counts = self.decisions, self.decisions.counts
     counts[_ASKED] = counts[_WANTED] = 0
     for centre in range(first, last):
-        if architectures.takes_part(windows, centre, step.turn):
+        if pooling.takes_part(windows, centre, step.turn):
             self.loss.decide(windows, centre, step, decisions)
         wanted, entering = counts[_WANTED] + 1, centre + windows.reach
         decisions.wanted[uint64(wanted - 1)] = inputs.addresses[uint64(entering)]
@@ -155,7 +155,7 @@ def _train(
         start, end = self.starts[uint64(place)], self.starts[uint64(place + 1)]
         if start == end:
             continue
-        rows = architectures.open_window(inputs, windows, centre, step.turn)
+        rows = pooling.open_window(inputs, windows, centre, step.turn)
         if measured:
             loss, pairs = loss + _measure(decisions, rows, start, end, size), pairs + rows.length
         if not learning:
@@ -165,7 +165,7 @@ def _train(
             wanted + self.wanted_by[uint64(min(place + _WINDOWS_AHEAD, count - 1))] * ADDRESS_BYTES
         )
         fetches = Fetches(catch_up(fetches.start, overdue, size), due)
-        most = architectures.inputs_per_step(windows, centre)
+        most = pooling.inputs_per_step(windows, centre)
         while rows.length > 0:
             some = RowList(rows.address, min(most, rows.length))
             rows = RowList(rows.address + most * ADDRESS_BYTES, rows.length - most)
@@ -176,7 +176,7 @@ def _train(
                 fetches = logistic_update(
                     some, outputs, weights, step.rate, self.steps, size, fetches
                 )
-        architectures.close_window(inputs, windows, centre)
+        pooling.close_window(inputs, windows, centre)
     return loss, pairs
 
 

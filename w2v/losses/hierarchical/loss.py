@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v.examples.windows import Step, Windows
-from w2v.inputs.task import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Task
 from w2v.kernels.compiler.jit import method
 from w2v.losses.drivers.logistic import LogisticLoss, Terms, ask
 from w2v.losses.hierarchical.trees import (

@@ -15,7 +15,7 @@ from w2v.examples.repeats import mean_repeats, until_repeated
 from w2v.examples.windows import Windows, context_position, context_size, is_repetitive
 from w2v.inputs.gathering import Inputs
 from w2v.inputs.positions import bind_weighing, first_offset_of
-from w2v.inputs.task import Task
+from w2v.inputs.sides import Task
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.rows import RowList, Rows, Scratch, Weights, address_of, row, vectors
