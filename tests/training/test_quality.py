@@ -7,6 +7,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from scripts.quality import figures
+from scripts.quality.cases import CASES
 
 # The held-out loss that each reaches. Seeds move it by up to 0.2%; reusing negatives with
 # subwords, by 0.8%.
@@ -53,3 +54,7 @@ def test_the_allowed_fall_follows_the_noise_of_the_corpus():
     recorded = {"a x": {"s": [9, 10, 11]}, "a y": {"s": [10, 10, 10]}, "b x": {"s": [0, 50, 99]}}
     assert figures.lowest_allowed(recorded, "a x", "s") == pytest.approx(10 - 4 * (4 / 3) ** 0.5)
     assert figures.lowest_allowed(recorded, "a y", "s") == pytest.approx(10 - 4 * (2 / 3) ** 0.5)
+
+
+def test_every_case_of_make_quality_has_its_figures():
+    assert figures.read().keys() == {case.name for case in CASES}
