@@ -9,7 +9,6 @@ import numpy as np
 import w2v
 from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
-from w2v.examples.windows import Windows, form_windows
 from w2v.kernels.compiler import internals
 from w2v.training.chunks import Totals, new_chunks
 from w2v.training.decay import Decaying
@@ -96,28 +95,23 @@ class OneChunk:
         self.size = size or corpus.ids.length
         self.worker = Worker(network, weights, corpus, self.size, Decaying.of({}))
 
-    def windows(self, start=0, subsampling_key=0, key=3, shrink=True):
+    def windows(self, start=0, epoch_key=0, key=3, shrink=True):
         """Each centre's (words before, word, words after), as ids."""
-        stop = start + self.size
-        formed = _form_windows(self.worker.reader, start, stop, subsampling_key, ~key, shrink)
-        words = formed.words.tolist()
+        source = self.worker.source
+        first, last = _load(source, start, start + self.size, epoch_key, ~key, shrink)
+        words = source.words.tolist()
         return [
-            (words[formed.left[p] : p], words[p], words[p + 1 : formed.right[p]])
-            for p in range(formed.first, formed.last)
+            (words[source.left[p] : p], words[p], words[p + 1 : source.right[p]])
+            for p in range(first, last)
         ]
 
-    def train(self, rate, key=3):
-        chunks = new_chunks([0], self.size, rate, [key], 0, 1)
+    def train(self, lr, key=3):
+        chunks = new_chunks([0], self.size, lr, [key], 0, 1)
         self.worker.run(self.worker.compile(), chunks, new_cursor(0, 1), 1)
         return Totals().through(chunks, 1)
 
 
-def _form_windows(reader, *arguments):
-    return Windows(
-        reader.words, reader.left, reader.right, reader.repeats, *_form(reader, *arguments)
-    )
-
-
 @numba.njit(**internals.LEAN)
-def _form(reader, start, stop, subsampling_key, key, shrink):
-    return form_windows(reader, start, stop, subsampling_key, key, shrink)[4:]
+def _load(source, start, stop, epoch_key, key, shrink):
+    windows = source.load(start, stop, epoch_key, key, shrink)
+    return windows.first, windows.last

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.losses.noise import GAP, noise_word
+from w2v.losses.noise import GAP, draw_negative
 from w2v.training.chunks import epoch_chunks
 from w2v.training.schedule import Schedule
 
@@ -18,7 +18,9 @@ def draws(table, key, count):
 
 @numba.njit
 def noise_words(table, key, centres, k, gap=GAP):
-    return np.array([[noise_word(table, gap, key, c, j) for j in range(k)] for c in range(centres)])
+    return np.array(
+        [[draw_negative(table, gap, key, c, j) for j in range(k)] for c in range(centres)]
+    )
 
 
 def assert_binomial(observed, trials, probabilities):
@@ -33,7 +35,7 @@ def all_windows(lines, size, **settings):
     chunks = epoch_chunks(network, corpus, size, 0, (0, 1))
     spell = corpus.vocabulary.words.__getitem__
     for start, key in sorted(zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True)):
-        for before, word, after in worker.windows(start, chunks.subsampling_key, key):
+        for before, word, after in worker.windows(start, chunks.epoch_key, key):
             yield list(map(spell, before)), spell(word), list(map(spell, after))
 
 
@@ -92,7 +94,7 @@ def test_the_rate_falls_linearly_over_the_whole_run():
     network = network_for(corpus, lr=0.1, epochs=2)
     spans = (Schedule(2).next_span(losses) for losses in ([], [1.0]))
     first, second = (epoch_chunks(network, corpus, 10, *pair) for pair in enumerate(spans))
-    rates = np.append(first.rates, second.rates)
+    rates = np.append(first.learning_rates, second.learning_rates)
     np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=3e-4)
     assert first.starts.tolist() != second.starts.tolist()
 

@@ -8,15 +8,18 @@ import pytest
 
 import w2v
 from w2v.config.settings import Config
-from w2v.inputs.sides import Task
+from w2v.inputs.sides import TargetSide
 from w2v.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
 from w2v.losses.adaptive.loss import AdaptiveSoftmax
-from w2v.losses.hierarchical.trees import build_tree, paths_of
+from w2v.losses.hierarchical.paths import paths_of
+from w2v.losses.hierarchical.trees import huffman_tree
+from w2v.models.parts import Parts
 
 
 def zipf_task(words, steepness=1, **settings):
     shares = 1 / np.arange(1, words + 1) ** steepness
-    return Task(Config(**settings), np.ones(words, np.int64), shares / shares.sum(), 5, 1.5)
+    config, counts = Config(**settings), np.ones(words, np.int64)
+    return TargetSide(config, shares / shares.sum(), counts, 1.5, 10, 10, False, False, words)
 
 
 @pytest.mark.parametrize("words", [2, 3, 17, 500])
@@ -27,7 +30,7 @@ def test_the_tree_has_huffman_s_least_mean_depth(words):
         joined = heapq.heappop(heap) + heapq.heappop(heap)
         least += joined
         heapq.heappush(heap, joined)
-    assert np.diff(paths_of(build_tree(shares), words).starts) @ shares == pytest.approx(least)
+    assert np.diff(paths_of(huffman_tree(shares), words).starts) @ shares == pytest.approx(least)
 
 
 def test_automatic_cutoffs_cost_least_of_all():
@@ -35,7 +38,7 @@ def test_automatic_cutoffs_cost_least_of_all():
 
     def cost(cutoffs):
         starts = np.array([*cutoffs, 13])
-        shares = np.diff(np.append(0, np.cumsum(task.shares))[starts])
+        shares = np.diff(np.append(0, np.cumsum(task.frequencies))[starts])
         return (
             100 * starts[0]
             + cluster_costs(task, 500, np.diff(starts), shares, 0 * starts[1:]).sum()
@@ -48,13 +51,13 @@ def test_automatic_cutoffs_cost_least_of_all():
 
 
 def test_a_large_vocabulary_gets_many_clusters_and_a_large_saving():
-    loss = AdaptiveSoftmax(zipf_task(50_000), {})
+    loss = AdaptiveSoftmax(zipf_task(50_000), Parts())
     assert len(loss.layout.sizes) > 20
     assert loss.cost < 50_000 * 100 / 20
 
 
 def test_given_cutoffs_narrow_as_in_the_paper_with_a_floor():
-    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"), {})
+    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"), Parts())
     assert loss.layout.widths.tolist() == [25, 6, 1, 1]
 
 

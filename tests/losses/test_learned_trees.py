@@ -4,7 +4,8 @@ import pytest
 import w2v
 from tests.support import ARCHITECTURES, QUICK, purity, topic_of
 from w2v.losses.hierarchical.learned_trees import learn_tree
-from w2v.losses.hierarchical.trees import build_tree, paths_of
+from w2v.losses.hierarchical.paths import paths_of
+from w2v.losses.hierarchical.trees import huffman_tree
 from w2v.vectors.search import unit_rows
 
 
@@ -20,7 +21,7 @@ def test_paths_are_at_most_15_percent_longer_than_huffman_s(words, steepness, al
     shares = 1 / np.arange(1, words + 1) ** steepness
     vectors = np.random.default_rng(0).normal(size=(words, 5)) * (not alike)
     tree = learn_tree(unit_rows(vectors.astype(np.float32)), shares, 1)
-    assert mean_depth(tree, shares) <= 1.15 * mean_depth(build_tree(shares), shares)
+    assert mean_depth(tree, shares) <= 1.15 * mean_depth(huffman_tree(shares), shares)
 
 
 def test_words_that_never_occur_form_no_chain():

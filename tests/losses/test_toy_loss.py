@@ -7,25 +7,26 @@ import pytest
 import w2v
 from tests.support import ARCHITECTURES, QUICK, purity
 from w2v.config.catalogue import LOSSES, LossEntry
-from w2v.examples.windows import word_at
 from w2v.kernels.compiler.jit import float32, method
-from w2v.losses.drivers.logistic import LogisticLoss, ask
+from w2v.losses.drivers.logistic import LogisticLoss, add_term
 
 
 class AgainstAll(NamedTuple):
-    """A yes for the centre's word, and a no for every other."""
+    """A yes for the target, and a no for every other."""
 
     words: int
 
     @method
-    def decide(self, windows, centre, step, decisions):
+    def list_terms(self, targets, index, step, terms):
         for word in range(self.words):
-            ask(decisions, word, float32(1 if word == word_at(windows, centre) else -0.1))
+            add_term(terms, word, float32(1 if word == targets[index] else -0.1))
 
 
 class OneVersusAll(LogisticLoss):
-    def __init__(self, task, saved):
-        super().__init__(task, AgainstAll(task.words), task.shares + 0.1, task.words, task.words)
+    def __init__(self, side, saved):
+        super().__init__(
+            side, AgainstAll(side.words), side.frequencies + 0.1, side.words, side.words
+        )
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)

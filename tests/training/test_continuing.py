@@ -5,7 +5,8 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, topic_lines, topic_of
-from w2v.losses.hierarchical.trees import build_tree, grow_tree, paths_of
+from w2v.losses.hierarchical.paths import paths_of
+from w2v.losses.hierarchical.trees import grow_tree, huffman_tree
 
 # Each topic's word 3 gets a new name, and `sky` is no longer spoken of.
 NEW_NAMES = {f"{topic}3": f"new{i}" for i, topic in enumerate(TOPICS[:-1])}
@@ -99,7 +100,7 @@ def test_new_words_join_the_output_side_and_what_it_learned_stays(
 
 def test_a_grown_tree_is_whole_and_puts_a_common_new_word_near_the_top():
     shares = 1 / np.arange(1.0, 1001)
-    tree = build_tree(shares / shares.sum())
+    tree = huffman_tree(shares / shares.sum())
     shares = np.concatenate([shares, [0.5], np.full(2500, 1e-4)])
     grown = grow_tree(tree, shares / shares.sum())
     depths = np.diff(paths_of(grown, len(shares)).starts)

@@ -13,36 +13,35 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Config
 from w2v.inputs.embedding import Embedding
-from w2v.inputs.gathering import Inputs
-from w2v.inputs.sides import Frequencies, Task
+from w2v.inputs.gathering import Composed
+from w2v.inputs.sides import Frequencies, InputSide, Matrices, MatrixSpec
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import float32, inlined, int64, method
+from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.rows import (
-    Matrix,
     Rows,
     Scratch,
-    Weights,
     add_scaled,
     clear,
     copy_scaled,
     dot,
     fill_orthonormal,
+    pack_pairs,
+    pair_at,
     row,
-    rows_at,
 )
 from w2v.kernels.simd import FLOAT_BYTES
-from w2v.models.parts import Parts
+from w2v.models.parts import Parts, Ranks
+from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import W2VError
 
-Ranks = NDArray[np.int64]
-
-PAPER_DIV = 4.0  # with cut-offs that the user gives
+PAPER_DIV = 4.0  # with cut-offs that the user gives, each band is so many times narrower
 DECADES = (2_000, 20_000, 200_000, 2_000_000)  # with automatic ones, rows narrow at these ranks
 BAND_DIV = 2.0  # and by this much
-BAND_PROJECTION_LR_SCALE = 0.01  # a band's words all train its projection, so each does so gently
-_WORDS_PER_PULL = (
-    10  # a projection's words pull in many directions, and about so many add up to one
-)
+# Of the learning rate: a band's words all train its projection, so each does so gently.
+BAND_PROJECTION_LR_SCALE = 0.01
+# A projection's words pull it in many directions, and about so many add up to one whole step.
+_WORDS_PER_STEP = 10
 
 
 def given_cutoffs(config: Config, words: int) -> Ranks:
@@ -62,24 +61,26 @@ def narrowed(dim: int, div: float, times: Ranks) -> Ranks:
 
 
 class Bands(NamedTuple):
+    """A `Composer`."""
+
     starts: Ranks  # each narrow band's first word
-    matrices: NDArray[np.int64]  # the Rows of its words, and of its projection
-    gains: NDArray[np.float32]  # its projection's share of a change
+    matrices: NDArray[np.int64]  # the pair of its words' rows and its projection
+    gains: NDArray[np.float32]  # the fraction of a change that its projection takes
 
     @method
-    def compose(self, inputs: Inputs, place: int, count: int) -> None:
-        narrow, projection, _ = _parts_of(self, int64(inputs.gathered_words[place]))
-        x = row(inputs.gathered, 2 * place)
+    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
+        narrow, projection, _ = _band_of(self, int64(composed.words[place]))
+        x = row(composed.rows, 2 * place)
         clear(x, projection.size)
         for k in range(projection.height):
             add_scaled(x, simd.read(narrow, k * FLOAT_BYTES), row(projection, k), projection.size)
-        copy_scaled(row(inputs.gathered, 2 * place + 1), 1.0, x, projection.size)
+        copy_scaled(row(composed.rows, 2 * place + 1), 1.0, x, projection.size)
 
     @method
-    def pass_back(self, inputs: Inputs, place: int) -> None:
-        narrow, projection, gain = _parts_of(self, int64(inputs.gathered_words[place]))
-        change, size = row(inputs.gathered, 2 * place), projection.size
-        add_scaled(change, float32(-1), row(inputs.gathered, 2 * place + 1), size)
+    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
+        narrow, projection, gain = _band_of(self, int64(composed.words[place]))
+        change, size = row(composed.rows, 2 * place), projection.size
+        add_scaled(change, float32(-1), row(composed.rows, 2 * place + 1), size)
         for k in range(projection.height):
             weight = simd.read(narrow, k * FLOAT_BYTES)
             simd.write(narrow, k * FLOAT_BYTES, weight + dot(row(projection, k), change, size))
@@ -87,41 +88,37 @@ class Bands(NamedTuple):
 
 
 @inlined
-def _parts_of(bands: Bands, word: int) -> tuple[int, Rows, float]:
+def _band_of(bands: Bands, word: int) -> tuple[int, Rows, float]:
     """The word's narrow row, the projection that widens it, and that projection's gain."""
     band = len(bands.starts) - 1
     while word < bands.starts[band]:
         band -= 1
-    narrow, projection = rows_at(bands.matrices, band)
+    narrow, projection = pair_at(bands.matrices, band)
     return row(narrow, word - bands.starts[band]), projection, bands.gains[band]
 
 
 class BandEmbedding(Embedding):
-    def __init__(self, task: Task, batch: int, keeps_hot_rows: bool) -> None:
-        super().__init__(task, batch, keeps_hot_rows)
-        config = task.config
+    def __init__(self, side: InputSide, batch: int, keeps_hot_rows: bool) -> None:
+        super().__init__(side, batch, keeps_hot_rows)
+        config = side.config
         if config.cutoffs == "auto":
-            self.cutoffs, div = np.array([c for c in DECADES if c < task.words], np.int64), BAND_DIV
+            self.cutoffs = np.array([rank for rank in DECADES if rank < side.words], np.int64)
+            div = config.div or BAND_DIV
         else:
-            self.cutoffs, div = given_cutoffs(config, task.words), PAPER_DIV
-        self.widths = narrowed(config.dim, config.div or div, 1 + np.arange(len(self.cutoffs)))
-        self.height = self.plain_words = int(np.append(self.cutoffs, task.words)[0])
+            self.cutoffs = given_cutoffs(config, side.words)
+            div = config.div or PAPER_DIV
+        self.widths = narrowed(config.dim, div, 1 + np.arange(len(self.cutoffs))).tolist()
+        self.plain_words = int(self.cutoffs[0]) if len(self.cutoffs) else side.words
         self.names = [(f"band{i + 1}", f"band{i + 1}_projection") for i in range(len(self.cutoffs))]
 
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        shapes, sizes = super().shapes(), np.diff(self.cutoffs, append=self.task.words).tolist()
-        for (rows, projection), size, width in zip(
-            self.names, sizes, self.widths.tolist(), strict=True
-        ):
-            shapes |= {rows: (size, width), projection: (width, self.task.config.dim)}
-        return shapes
-
-    def visits(self, shares: Frequencies) -> dict[str, Frequencies]:
-        first, *bands = np.split(shares, self.cutoffs)
-        visits = {"input": first}
+    def matrices(self, frequencies: Frequencies) -> Matrices:
+        plain, *bands = np.split(frequencies, self.cutoffs)
+        matrices = super().matrices(plain)
         for (rows, projection), band, width in zip(self.names, bands, self.widths, strict=True):
-            visits |= {rows: band, projection: np.full(width, band.sum())}
-        return visits
+            matrices[rows] = MatrixSpec("input", width, band)
+            updates = np.full(width, band.sum())
+            matrices[projection] = MatrixSpec("input", self.side.config.dim, updates, decays=False)
+        return matrices
 
     def record(self, parts: Parts) -> Parts:
         return replace(parts, bands=self.cutoffs)
@@ -131,14 +128,15 @@ class BandEmbedding(Embedding):
         for _, projection in self.names:
             fill_orthonormal(weights[projection], generator)
 
-    def composed(self, weights: Weights) -> Matrix:
+    def word_vectors(self, weights: Weights) -> Matrix:
         widened = [weights[rows] @ weights[projection] for rows, projection in self.names]
         return np.concatenate([weights["input"], *widened])
 
     def composer(self, weights: Weights, scratch: Scratch) -> Bands:
-        """A projection takes a step for each word of a batch. Their rates add up to at most 1."""
-        task, matrices = self.task, [[Rows.of(weights[name]) for name in two] for two in self.names]
-        shares = np.add.reduceat(task.shares, self.cutoffs)
-        summed_rates = task.config.lr * self.batch * task.contexts * shares / _WORDS_PER_PULL
-        gains = (BAND_PROJECTION_LR_SCALE / np.maximum(1, summed_rates)).astype(np.float32)
-        return Bands(self.cutoffs, np.array(matrices, np.int64).reshape(-1, 2, 5), gains)
+        """A projection takes a step for each word of a batch. Their sum is held to one step."""
+        side = self.side
+        frequencies = np.add.reduceat(side.frequencies, self.cutoffs)
+        steps = side.config.lr * self.batch * side.rows * frequencies / _WORDS_PER_STEP
+        gains = (BAND_PROJECTION_LR_SCALE / np.maximum(1, steps)).astype(np.float32)
+        pairs = [(weights[rows], weights[projection]) for rows, projection in self.names]
+        return Bands(self.cutoffs, pack_pairs(pairs), gains)

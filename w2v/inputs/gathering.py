@@ -1,19 +1,52 @@
 """Which row stands for a token.
 
 A loss sees only row addresses, and changes those rows in place. A plain word's row is the model's
-own. Any other word is composed into a scratch row once for a batch of windows, and its change is
-passed back afterwards. How is up to a composer, such as `bags.Subwords`.
+own. Any other word, such as one with subwords, is composed into a scratch row once for a batch, and
+its change is passed back afterwards.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.windows import Windows
+from w2v.inputs.pooling import Pooling
 from w2v.kernels.compiler.jit import int64, method, routine, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import Rows, row
+
+
+class Composed(NamedTuple):
+    """The composed words of a batch, each in its own place."""
+
+    rows: Rows  # two for each: as it is, and as it was
+    words: NDArray[np.int32]
+    occurrences: NDArray[np.int32]  # of each in the batch
+    place_of: NDArray[np.int32]  # by word: 1 + its place, or 0
+
+
+class Composer(Protocol):
+    """How a word's vector is made from the input weights, `table`. Its methods are compiled."""
+
+    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
+        """Fill both rows of the word at `place`, which is one of `count`."""
+
+    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
+        """Apply the difference between those two rows to what the word was composed of."""
+
+
+class NoComposer(NamedTuple):
+    """The `Composer` of a model that has only plain words."""
+
+    unused: int = 0  # Numba cannot tell one empty tuple's class from another's
+
+    @method
+    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
+        pass
+
+    @method
+    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
+        pass
 
 
 class Inputs(NamedTuple):
@@ -21,55 +54,38 @@ class Inputs(NamedTuple):
 
     table: HotRows
     plain_words: int  # words below this id are their own row of `table`
-    composer: Any  # of the others: it has the methods of `Plain`
-    contexts: Any  # an `architectures.Contexts`
+    composer: Composer  # of the others
+    composed: Composed
+    pooling: Pooling
     addresses: NDArray[np.int64]  # by position: the row that stands for the token
-    gathered: Rows  # two rows for each composed word of the batch: as it is, and as it was
-    gathered_words: NDArray[np.int32]
-    occurrences: NDArray[np.int32]  # of each of those in the batch
-    place_of: NDArray[np.int32]  # by word: 1 + its place among those, or 0
-
-
-class Plain(NamedTuple):
-    """The composer of a model that has no composed words."""
-
-    unused: int = 0
-
-    @method
-    def compose(self, inputs: Inputs, place: int, count: int) -> None:
-        """Fill both rows of the word at `place`, of `count`, among those gathered."""
-
-    @method
-    def pass_back(self, inputs: Inputs, place: int) -> None:
-        """Apply the difference between those two rows to what the word was composed of."""
 
 
 @routine
-def gather(inputs: Inputs, windows: Windows, first: int, last: int) -> int:
-    """Give a row to each token in the windows of centres first..last-1. Returns those composed."""
-    count, start, stop = 0, first, last
-    for centre in range(first, last):
-        start = min(start, windows.left[uint64(centre)])
-        stop = max(stop, windows.right[uint64(centre)])
+def gather(inputs: Inputs, words: NDArray[np.int32], start: int, stop: int) -> int:
+    """Give a row to each of words[start:stop]. Returns how many words were composed."""
+    composed, count = inputs.composed, 0
     for position in range(start, stop):
-        word = int64(windows.words[uint64(position)])
+        word = int64(words[uint64(position)])
         if word < inputs.plain_words:
             inputs.addresses[uint64(position)] = locate(inputs.table, word)
             continue
-        if inputs.place_of[uint64(word)] == 0:
-            inputs.gathered_words[uint64(count)], inputs.occurrences[uint64(count)] = word, 0
-            count = inputs.place_of[uint64(word)] = count + 1
-        place = inputs.place_of[uint64(word)] - 1
-        inputs.occurrences[uint64(place)] += 1
-        inputs.addresses[uint64(position)] = row(inputs.gathered, 2 * place)
+        if composed.place_of[uint64(word)] == 0:
+            composed.words[uint64(count)] = word
+            composed.occurrences[uint64(count)] = 0
+            count += 1
+            composed.place_of[uint64(word)] = count
+        place = composed.place_of[uint64(word)] - 1
+        composed.occurrences[uint64(place)] += 1
+        inputs.addresses[uint64(position)] = row(composed.rows, 2 * place)
     for place in range(count):
-        inputs.composer.compose(inputs, place, count)
+        inputs.composer.compose(inputs.table, composed, place, count)
     return count
 
 
 @routine
-def scatter(inputs: Inputs, count: int, learning: bool) -> None:
+def scatter(inputs: Inputs, count: int, is_training: bool) -> None:
+    """End a batch in which `count` words were composed."""
     for place in range(count):
-        inputs.place_of[inputs.gathered_words[place]] = 0
-        if learning:
-            inputs.composer.pass_back(inputs, place)
+        inputs.composed.place_of[inputs.composed.words[place]] = 0
+        if is_training:
+            inputs.composer.pass_back(inputs.table, inputs.composed, place)

@@ -4,6 +4,7 @@ A row is padded with zeros to whole cache lines. Kernels read and write the padd
 update keeps it zero.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,6 @@ from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix as Matrix
-
-Weights = dict[str, Matrix]
 
 LINE_BYTES = 64
 
@@ -53,6 +52,15 @@ class Rows(NamedTuple):
         return cls(matrix.ctypes.data, matrix.strides[0], size, height, width)
 
 
+NO_ROWS = Rows(0, 0, 0, 0, 0)
+
+
+def pack_pairs(pairs: Sequence[tuple[Matrix, Matrix | None]]) -> NDArray[np.int64]:
+    """Pairs of matrices as one array, for `pair_at`: compiled code can index no list of Rows."""
+    listed = [[NO_ROWS if matrix is None else Rows.of(matrix) for matrix in pair] for pair in pairs]
+    return np.array(listed, np.int64).reshape(len(pairs), 2, len(Rows._fields))
+
+
 class RowList(NamedTuple):
     """Rows from anywhere, as an array of their addresses."""
 
@@ -82,8 +90,7 @@ def row(rows: Rows, index: int) -> int:
 
 
 @inlined
-def rows_at(table: NDArray[np.int64], index: int) -> tuple[Rows, Rows]:
-    """From an array of pairs of Rows: compiled code can index no list of them."""
+def pair_at(table: NDArray[np.int64], index: int) -> tuple[Rows, Rows]:
     a, b = table[index, 0], table[index, 1]
     return Rows(a[0], a[1], a[2], a[3], a[4]), Rows(b[0], b[1], b[2], b[3], b[4])
 

@@ -1,40 +1,61 @@
-"""What the trainer needs from a way of predicting a word."""
+"""What the trainer needs from a way of predicting a target."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from w2v.inputs.sides import Frequencies, Task
-from w2v.kernels.rows import Scratch, Weights
+from w2v.examples.batch import Examples, Step
+from w2v.inputs.pooling import Pooling
+from w2v.inputs.sides import Frequencies, Matrices, TargetSide
+from w2v.kernels.hot_rows import HotRows
+from w2v.kernels.rows import Scratch
 from w2v.models.parts import Parts
+from w2v.runtime.arrays import Weights
+
+
+class Learner(Protocol):
+    """One thread's compiled form of a loss."""
+
+    @property
+    def outputs(self) -> HotRows:
+        """The thread's own copies of output rows, if it keeps any."""
+
+    def learn(
+        self, examples: Examples, count: int, pooling: Pooling, step: Step
+    ) -> tuple[float, int]:
+        """Train `count` examples. Returns the loss of the pairs that it measured, and their number.
+
+        A pair is one input and one target.
+        """
 
 
 class Loss(ABC):
-    """A loss owns its tables and the shapes of its output weights. A driver makes it fast."""
+    """A loss owns the output weights, and any tree or clusters. A driver makes it fast."""
+
+    # Whether it is quickest when many inputs share a target, or when many targets share an input.
+    takes_many_inputs: ClassVar[bool] = False
+    # Whether it measures only one example in every `Step.measure_every`.
+    is_sampled: ClassVar[bool] = False
+    keeps_hot_rows: ClassVar[bool] = False  # whether it is so quick that threads contend for rows
+    # One pair closes about this times the learning rate of its input's distance to the optimum.
+    curvature: ClassVar[float] = 2.0
 
     chance: float  # the loss of one pair before any training
-    cost: float  # multiply-adds to score one window
-    batch: int  # windows that it trains at a time
-    curvature = 2.0  # one pair closes about this times the rate of its input's gap to the optimum
-    is_sampled = False  # whether it measures only one window in `Step.measure_every`
-    keeps_hot_rows = False  # whether it is quick enough for threads to fight over rows
+    cost: float  # multiply-adds to score one example
+    batch: int  # examples that it trains at a time
 
-    def __init__(self, task: Task, saved: Parts) -> None:
+    def __init__(self, side: TargetSide, saved: Parts) -> None:
         """`saved` are a model's parts, from which a loss takes its own; none in a fresh run."""
-        self.task = task
+        self.side = side
 
     @abstractmethod
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        """The output matrices, by name."""
+    def matrices(self) -> Matrices:
+        """The output weights, with the updates that one pair gives."""
 
     @abstractmethod
-    def visits(self) -> dict[str, Frequencies]:
-        """The expected updates of each row of those matrices, for one pair."""
-
-    @abstractmethod
-    def bind(self, weights: Weights, scratch: Scratch) -> Any:
-        """One thread's learner on these weights, as `engine.train_chunks` takes it."""
+    def bind(self, weights: Weights, scratch: Scratch) -> Learner:
+        """One thread's learner on these weights."""
 
     def record(self, parts: Parts) -> Parts:
         """The parts, with whatever gives these weights their meaning."""
@@ -49,7 +70,7 @@ class Loss(ABC):
 
     def inherit(self, weights: Weights, earlier: Weights) -> None:
         """Take over the rows of a model that has the first of these words."""
-        for name in self.shapes().keys() & earlier.keys():
+        for name in self.matrices().keys() & earlier.keys():
             weights[name][: len(earlier[name])] = earlier[name]
 
     def describe(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The unit of work: a stretch of the id file, with the rate and the random keys to train it by.
+"""The unit of work: a stretch of the id file, with its learning rate and random keys.
 
 Nothing here depends on a clock or on which thread asks, so any chunk can be redone exactly.
 """
@@ -44,24 +44,17 @@ class Totals(NamedTuple):
 def new_chunks(
     starts: ArrayLike,
     size: int,
-    rates: ArrayLike,
+    learning_rates: ArrayLike,
     keys: ArrayLike,
-    subsampling_key: int,
+    epoch_key: int,
     every: int,
     decay: float = 0.0,
 ) -> Chunks:
     starts, keys = np.array(starts, np.int64), np.array(keys, np.int64)
     results = np.full_like(starts, -1), np.zeros_like(starts), np.zeros(len(starts))
-    each_rate = np.full(len(starts), rates, np.float64)
+    each_lr = np.full(len(starts), learning_rates, np.float64)
     return Chunks(
-        starts,
-        size,
-        each_rate,
-        plan_sweeps(decay, each_rate),
-        keys,
-        subsampling_key,
-        every,
-        *results,
+        starts, size, each_lr, plan_sweeps(decay, each_lr), keys, epoch_key, every, *results
     )
 
 
@@ -77,13 +70,13 @@ def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) 
 def epoch_chunks(
     network: Network, corpus: Corpus, size: int, epoch: int, span: tuple[float, float]
 ) -> Chunks:
-    """The epoch's chunks, in a shuffled order over which the rate falls by `span` of its range."""
+    """The epoch's chunks, in a shuffled order over which the schedule goes through `span`."""
     config = network.config
     generator = np.random.default_rng([config.seed, epoch + 1])
     starts = generator.permutation(np.arange(0, corpus.ids.length, size))
-    subsampling_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
+    epoch_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
     done = np.interp(np.arange(len(starts)) + 0.5, (0, len(starts)), span)
-    rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_LR)
+    learning_rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_LR)
     every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
-    return new_chunks(starts, size, rates, keys, subsampling_key, every, config.weight_decay)
+    return new_chunks(starts, size, learning_rates, keys, epoch_key, every, config.weight_decay)

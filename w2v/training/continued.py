@@ -13,10 +13,10 @@ from w2v.config.settings import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.inputs.positions import POSITIONS
-from w2v.kernels.rows import Weights
 from w2v.models.loading import VectorsLike, checked, open_file
 from w2v.models.model import Model
 from w2v.models.parts import Parts
+from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
@@ -178,7 +178,7 @@ class Earlier(Origin):
 
     def _set_input_side(self, network: Network, weights: Weights) -> None:
         model, count = self._model, len(self.words)
-        buckets, ngrams = (network.layout.buckets, weights["input"][network.task.words :])
+        buckets, ngrams = (network.layout.buckets, weights["input"][network.inputs.words :])
         if model and buckets is not None and model.parts.buckets is not None:
             weights["input"][:count] = model.weights["input"][:count]
             ngrams[np.searchsorted(buckets, model.parts.buckets)] = model.weights["input"][count:]

@@ -1,4 +1,4 @@
-"""Weight decay L: over an epoch, every input and output row shrinks by e^(-L x rate).
+"""Weight decay L: over an epoch, every input and output row shrinks by e^(-L x learning rate).
 
 They shrink towards zero, or towards the point that `prior` gives. The rows of words that the
 corpus lacks are spared: nothing would restore what they know.
@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
-from w2v.kernels.rows import Rows, Weights, copy_scaled
+from w2v.kernels.rows import Rows, copy_scaled
+from w2v.runtime.arrays import Weights
 from w2v.training.network import Network
 from w2v.training.prior import Prior
 
@@ -24,18 +25,21 @@ from w2v.training.prior import Prior
 DecayingRows = dict[str, NDArray[np.float32]]
 
 _MOST_IN_A_SWEEP = 0.05  # of a row's length
-_NOT_ROWS_OF_WORDS = ("projection", "projections")
 
 
-def plan_sweeps(decay: float, rates: NDArray[np.float64]) -> NDArray[np.float64]:
+def plan_sweeps(decay: float, learning_rates: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each chunk: where its part starts and ends, as shares of the rows, and their factor."""
-    parts = np.zeros((len(rates), 3))
+    parts = np.zeros((len(learning_rates), 3))
     if decay:
-        sweeps = min(len(rates), math.ceil(decay * rates.mean() / _MOST_IN_A_SWEEP))
-        for part, own in zip(*(np.array_split(a, sweeps) for a in (parts, rates)), strict=True):
+        sweeps = min(
+            len(learning_rates), math.ceil(decay * learning_rates.mean() / _MOST_IN_A_SWEEP)
+        )
+        for part, own in zip(
+            *(np.array_split(a, sweeps) for a in (parts, learning_rates)), strict=True
+        ):
             edges = np.linspace(0, 1, len(part) + 1)
             part[:, 0], part[:, 1] = edges[:-1], edges[1:]
-            part[:, 2] = math.exp(-decay * own.sum() / len(rates))
+            part[:, 2] = math.exp(-decay * own.sum() / len(learning_rates))
     return parts
 
 
@@ -61,17 +65,18 @@ class Decaying(NamedTuple):
 
 
 def decaying_rows(network: Network, is_absent: NDArray[np.bool_], prior: Prior) -> DecayingRows:
-    """All but the input rows of the absent words, and the output rows that are never visited."""
+    """All but the input rows of the absent words, and the output rows that are never updated."""
     if not network.config.weight_decay:
         return {}
-    by_absent = network.embedding.visits(is_absent.astype(np.float64))
-    rows = {name: visits == 0 for name, visits in by_absent.items()}
-    rows |= {name: visits > 0 for name, visits in network.loss.visits().items()}
-    return {
-        name: np.where(decays, prior.get(name, 0), np.nan).astype(np.float32)
-        for name, decays in rows.items()
-        if not name.endswith(_NOT_ROWS_OF_WORDS)
-    }
+    by_absent = network.embedding.matrices(is_absent.astype(np.float64))
+    rows = {}
+    for name, matrix in network.matrices.items():
+        if matrix.decays:
+            is_spared = (
+                by_absent[name].updates > 0 if matrix.side == "input" else matrix.updates == 0
+            )
+            rows[name] = np.where(is_spared, np.nan, prior.get(name, 0)).astype(np.float32)
+    return rows
 
 
 @inlined

@@ -1,22 +1,23 @@
-"""A thread's whole loop, compiled: take a chunk, form its windows, and train them batch by batch.
+"""A thread's whole loop, compiled: take a chunk, list its examples, and train them batch by batch.
 
 The interpreter is not needed between chunks, so threads never queue for it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.windows import Reader, Step, form_windows
+from w2v.examples.batch import Chunk, Examples, Source, Step
 from w2v.inputs.gathering import Inputs, gather, scatter
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import NO, YES, inlined, int64, kernel
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
 from w2v.kernels.rows import address_of
+from w2v.losses.base import Learner
 from w2v.training.decay import Decaying, shrink
 
-NEXT, END, HALT = range(3)  # the entries of a cursor
+NEXT, END, HALT = range(3)  # the entries of a cursor: chunk numbers, and a request to stop
 
 
 class Chunks(NamedTuple):
@@ -24,10 +25,10 @@ class Chunks(NamedTuple):
 
     starts: NDArray[np.int64]
     size: int
-    rates: NDArray[np.float64]  # 0 only measures the loss, on whole windows
+    learning_rates: NDArray[np.float64]  # 0 only measures the loss
     sweeps: NDArray[np.float64]  # of weight decay
-    keys: NDArray[np.int64]
-    subsampling_key: int  # the same for all, so that neighbours agree on who is kept
+    keys: NDArray[np.int64]  # of each chunk's random draws
+    epoch_key: int  # of subsampling, on which neighbouring chunks must agree
     measure_every: int
     tokens: NDArray[np.int64]  # -1 until the chunk is done
     pairs: NDArray[np.int64]  # whose loss was measured
@@ -35,16 +36,53 @@ class Chunks(NamedTuple):
 
 
 @inlined
-def _even_length(windows: int, most: int) -> int:
-    """The length of batches that share the windows evenly: a short last one would be wasteful."""
-    return max(1, -(-windows // max(1, -(-windows // most))))
+def _even_length(examples: int, most: int) -> int:
+    """The length of batches that share the examples evenly: a short last one would be wasteful."""
+    batches = max(1, (examples + most - 1) // most)
+    return max(1, (examples + batches - 1) // batches)
+
+
+@inlined
+def _train_batch(
+    learner: Learner,
+    inputs: Inputs,
+    examples: Examples,
+    chunk: Chunk,
+    last: int,
+    step: Step,
+    pass_number: int,
+) -> tuple[float, int]:
+    """Train the examples step.first..last-1. Returns the loss of the pairs measured, and those."""
+    loss, pairs, first = 0.0, 0, step.first
+    start, stop = chunk.span(first, last)
+    composed = gather(inputs, chunk.words, start, stop)
+    while first < last:
+        count = chunk.list_examples(examples, inputs.addresses, first, last, pass_number)
+        own_step = Step(step.lr, step.key, first, step.measure_every)
+        listed_loss, listed_pairs = learner.learn(examples, count, inputs.pooling, own_step)
+        loss += listed_loss
+        pairs += listed_pairs
+        first += count
+    scatter(inputs, composed, step.lr > 0)
+    return loss, pairs
+
+
+@inlined
+def _publish_all(
+    learner: Learner, inputs: Inputs, batches: int, everything: bool, steps: tuple[float, float]
+) -> None:
+    input_step, output_step = steps
+    publish(inputs.table, batches, everything, input_step)
+    publish(learner.outputs, batches, everything, output_step)
+    inputs.pooling.weighting.publish(batches, everything, input_step)
 
 
 @kernel
 def train_chunks(
-    learner: Any,
+    learner: Learner,
     inputs: Inputs,
-    reader: Reader,
+    source: Source,
+    examples: Examples,
     decaying: Decaying,
     chunks: Chunks,
     cursor: NDArray[np.int64],
@@ -53,33 +91,29 @@ def train_chunks(
     """Train up to `most` chunks, taking each from a cursor that other threads may share."""
     take_copies(inputs.table)
     take_copies(learner.outputs)
-    inputs.contexts.weighing.take_own()
-    batches, input_step, output_step = int64(0), 0.0, 0.0
+    inputs.pooling.weighting.take_copies()
+    batches, steps = int64(0), (0.0, 0.0)
     for _ in range(most):
         index = cursor[END] if cursor[HALT] else simd.increment_atomically(address_of(cursor))
         if index >= cursor[END]:
             break
-        start, rate, key = chunks.starts[index], chunks.rates[index], chunks.keys[index]
-        input_step = rate * curvature_against(learner.outputs)
-        output_step = rate * curvature_against(inputs.table)
+        start, lr, key = chunks.starts[index], chunks.learning_rates[index], chunks.keys[index]
+        # How far one update moves an input row, and an output row, towards its optimum.
+        steps = lr * curvature_against(learner.outputs), lr * curvature_against(inputs.table)
         shrink(decaying, chunks.sweeps, index)
-        windows = form_windows(
-            reader, start, start + chunks.size, chunks.subsampling_key, ~key, rate > 0
-        )
-        loss, pairs, length = 0.0, 0, _even_length(windows.last - windows.first, learner.batch)
-        for turn in range(learner.turns(windows, inputs)):
-            step = Step(rate, key + turn, chunks.measure_every, turn)
-            for first in range(windows.first, windows.last, length):
-                last = min(first + length, windows.last)
-                gathered = gather(inputs, windows, first, last)
-                batch_loss, batch_pairs = learner.learn(windows, inputs, first, last, step)
-                scatter(inputs, gathered, rate > 0)
-                loss, pairs, batches = loss + batch_loss, pairs + batch_pairs, batches + 1
-                publish(inputs.table, batches, NO, input_step)
-                publish(learner.outputs, batches, NO, output_step)
-                inputs.contexts.weighing.exchange(batches, NO, input_step)
+        chunk = source.load(start, start + chunks.size, chunks.epoch_key, ~key, lr > 0)
+        length = _even_length(chunk.last - chunk.first, len(examples.repeats))
+        loss, pairs = 0.0, 0
+        for pass_number in range(chunk.passes):
+            for first in range(chunk.first, chunk.last, length):
+                last = min(first + length, chunk.last)
+                step = Step(lr, key + pass_number, first, chunks.measure_every)
+                measured = _train_batch(learner, inputs, examples, chunk, last, step, pass_number)
+                loss += measured[0]
+                pairs += measured[1]
+                batches += 1
+                _publish_all(learner, inputs, batches, NO, steps)
         chunks.losses[index], chunks.pairs[index] = loss, pairs
-        simd.store_after_the_rest(address_of(chunks.tokens) + 8 * index, windows.tokens)
-    publish(inputs.table, batches, YES, input_step)
-    publish(learner.outputs, batches, YES, output_step)
-    inputs.contexts.weighing.exchange(batches, YES, input_step)
+        done = address_of(chunks.tokens) + index * chunks.tokens.itemsize
+        simd.store_after_the_rest(done, chunk.tokens)
+    _publish_all(learner, inputs, batches, YES, steps)

@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import Settled
 from w2v.corpus.reader import Corpus
-from w2v.examples.windows import Reader, context_position, context_size, form_windows
+from w2v.examples.windows import WindowSource, context_position, context_size
 from w2v.kernels.compiler.jit import NO, kernel
-from w2v.kernels.rows import Weights
 from w2v.models.parts import Parts
+from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import Progress
 from w2v.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
-from w2v.training.parallel.hogwild import Hogwild, new_reader
+from w2v.training.parallel.hogwild import Hogwild
 
 _CHUNK_TOKENS = 1 << 11
 _NO_PAIRS = (
@@ -58,10 +58,7 @@ class HeldOut:
         network, chunks = self.network, self._chunks()
         expected = network.keep * np.maximum(network.vocabulary.counts, 1)
         times = np.zeros(len(expected), np.int64)
-        reader = new_reader(network, self.corpus, chunks.size)
-        _count_targets(
-            reader, chunks, network.config.arch == "cbow", network.centre_is_input, times
-        )
+        _count_targets(network.source(self.corpus, chunks.size), chunks, times)
         return perplexity_of(-np.log(expected / expected.sum()) @ times / max(1, times.sum()))
 
     def score(
@@ -87,15 +84,14 @@ class HeldOut:
 
 
 @kernel
-def _count_targets(
-    reader: Reader, chunks: Chunks, cbow: bool, centre_is_input: bool, times: NDArray[np.int64]
-) -> None:
+def _count_targets(source: WindowSource, chunks: Chunks, times: NDArray[np.int64]) -> None:
     """How often each word is predicted."""
     for index in range(len(chunks.starts)):
         start, key = chunks.starts[index], chunks.keys[index]
-        windows = form_windows(reader, start, start + chunks.size, chunks.subsampling_key, ~key, NO)
+        windows = source.load(start, start + chunks.size, chunks.epoch_key, ~key, NO)
         for centre in range(windows.first, windows.last):
             size = context_size(windows, centre)
-            for place in range(min(size, 1) if cbow else size):
-                target = context_position(windows, centre, place) if centre_is_input else centre
+            for place in range(min(size, 1) if source.shape.is_pooled else size):
+                is_input = source.shape.centre_is_input
+                target = context_position(windows, centre, place) if is_input else centre
                 times[windows.words[target]] += 1

@@ -1,5 +1,6 @@
-"""An embedding joined to a loss: the shapes of all weights, and the memory that they need."""
+"""Windows, an embedding and a loss, fitted to one another and to a corpus."""
 
+from functools import cached_property
 from pkgutil import resolve_name
 
 import numpy as np
@@ -8,19 +9,24 @@ from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config, Settled
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
+from w2v.examples.windows import WindowShape, WindowSource
 from w2v.files.container import newer
 from w2v.inputs.bands import BandEmbedding
 from w2v.inputs.embedding import Embedding
-from w2v.inputs.positions import POSITIONS, position_visits
-from w2v.inputs.sides import Frequencies, Task
+from w2v.inputs.positions import POSITIONS, position_matrix
+from w2v.inputs.sides import InputSide, Matrices, TargetSide
 from w2v.inputs.subwords import SubwordEmbedding
-from w2v.kernels.rows import Weights, new_matrix, row_stride
+from w2v.kernels.rows import new_matrix, row_stride
 from w2v.losses.base import Loss
-from w2v.losses.drivers.logistic import LogisticLoss
 from w2v.models.parts import Parts
+from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import memory_limit
 from w2v.runtime.progress import format_bytes
+
+_MARGIN_PER_RADIUS = 32  # tokens read beside a chunk for context, as most may be subsampled away
+# Of one word, where a batch's means are all taken before any is trained.
+_MOST_REPEATS_IN_BATCH = 16
 
 
 class Network:
@@ -40,20 +46,48 @@ class Network:
         self.keep = keep_probabilities(counts, config.sample)
         kept = self.keep * counts
         self.kept_share = float(kept.sum() / counts.sum(dtype=np.float64))
-        others_in_line = max(1.0, self.kept_share * corpus.tokens / max(1, corpus.lines) - 1)
-        reach = _reach(config, corpus)
-        contexts = min(reach + 1 if config.shrinks_windows else 2 * reach, others_in_line)
-        contexts = min(contexts, config.max_context or contexts)
-        contexts /= 2 if config.direction == "forward" else 1
-        self.task = Task(
-            config, counts, kept / kept.sum(), reach, contexts, known_words or len(counts)
+
+        loss_class: type[Loss] = resolve_name(LOSSES[config.loss].path)
+        shape = self.window_shape = _window_shape(config, corpus, loss_class.takes_many_inputs)
+        context = _mean_context(
+            config, shape.reach, self.kept_share * corpus.tokens / max(1, corpus.lines)
         )
-        self.loss: Loss = resolve_name(LOSSES[config.loss].path)(self.task, saved or Parts())
-        self.embedding = _embedding(self.task, self.loss, self.vocabulary.words, frozen_words)
-        thinned = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
-        self.keep_below = (np.append(thinned, 1) * (2**32 - 1)).astype(np.uint32)
-        self.shapes = self.embedding.shapes() | self.loss.shapes()
-        self.shapes |= {k: (len(v), config.dim) for k, v in position_visits(self.task).items()}
+        self.inputs = InputSide(config, kept / kept.sum(), rows=context, reach=shape.reach)
+        self.targets = TargetSide(
+            config,
+            self.inputs.frequencies,
+            counts,
+            pairs=1 if shape.is_pooled else context,
+            most_pairs=2 * shape.reach,
+            most_targets=2 * shape.reach if shape.centre_is_input else 1,
+            is_pooled=shape.is_pooled,
+            has_composed_inputs=bool(config.subwords or config.adaptive_input or config.freeze),
+            known_words=known_words or len(counts),
+        )
+        self.loss = loss_class(self.targets, saved or Parts())
+        self.embedding = self._choose_embedding()
+
+    def _choose_embedding(self) -> Embedding:
+        common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
+        if self.config.subwords or self.frozen_words:
+            words, curvature = self.vocabulary.words, self.loss.curvature
+            return SubwordEmbedding(*common, words, self.frozen_words, curvature)
+        return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
+
+    @cached_property
+    def matrices(self) -> Matrices:
+        """All the weights, with the updates that one example gives."""
+        inputs = self.embedding.matrices(self.inputs.frequencies)
+        matrices = {name: matrix.times(self.inputs.rows) for name, matrix in inputs.items()}
+        for name, matrix in self.loss.matrices().items():
+            matrices[name] = matrix.times(self.targets.pairs)
+        if self.config.positions:
+            matrices[POSITIONS] = position_matrix(self.inputs)
+        return matrices
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        return {name: matrix.shape for name, matrix in self.matrices.items()}
 
     @property
     def layout(self) -> Parts:
@@ -61,28 +95,20 @@ class Network:
         return self.loss.record(self.embedding.record(Parts()))
 
     @property
-    def sides(self) -> tuple[int, int]:
-        """Whether a context lies to the left and to the right. Forward, inputs precede targets."""
-        if self.config.direction == "both":
-            return 1, 1
-        return (0, 1) if self.centre_is_input else (1, 0)
-
-    @property
-    def centre_is_input(self) -> bool:
-        """Whether the centre predicts its context, or the reverse: see inputs/pooling.py."""
-        return self.config.arch == "skipgram" and not isinstance(self.loss, LogisticLoss)
-
-    @property
     def cost(self) -> float:
-        """Multiply-adds to score one window, roughly."""
-        return self.loss.cost + self.task.contexts * self.config.dim
+        """Multiply-adds to score one example, roughly."""
+        return self.loss.cost + self.inputs.rows * self.config.dim
 
-    def visits(self) -> dict[str, Frequencies]:
-        """The expected updates of each row, for one window."""
-        by_token = self.embedding.visits(self.task.shares)
-        inputs = {name: visits * self.task.contexts for name, visits in by_token.items()}
-        inputs |= position_visits(self.task)
-        return inputs | {k: v * self.task.pairs for k, v in self.loss.visits().items()}
+    @cached_property
+    def _keep_below(self) -> np.ndarray:
+        subsampled = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
+        return (np.append(subsampled, 1) * (2**32 - 1)).astype(np.uint32)
+
+    def source(self, corpus: Corpus, chunk_size: int) -> WindowSource:
+        """One thread's source of examples."""
+        shape, ids = self.window_shape, corpus.ids.mapped()
+        margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * shape.reach)
+        return WindowSource.allocate(shape, ids, self._keep_below, margin, chunk_size)
 
     def check_memory(self, copies: int) -> None:
         """Refuse a model whose weights, in so many copies, and exported vectors cannot fit."""
@@ -115,11 +141,20 @@ class Network:
         return weights
 
 
-def _embedding(task: Task, loss: Loss, words: list[str], frozen_words: int) -> Embedding:
-    shared = task, loss.batch, loss.keeps_hot_rows
-    if task.config.subwords or frozen_words:
-        return SubwordEmbedding(*shared, words, frozen_words, loss.curvature)
-    return BandEmbedding(*shared) if task.config.adaptive_input else Embedding(*shared)
+def _window_shape(config: Config, corpus: Corpus, takes_many_inputs: bool) -> WindowShape:
+    is_pooled, is_both = config.arch == "cbow", config.direction == "both"
+    centre_is_input = not is_pooled and not takes_many_inputs
+    return WindowShape(
+        reach=_reach(config, corpus),
+        shrinks=config.shrinks_windows,
+        # With --direction forward, inputs come before their targets.
+        has_left=is_both or not centre_is_input,
+        has_right=is_both or centre_is_input,
+        is_sampled=config.max_context > 0,
+        is_pooled=is_pooled,
+        centre_is_input=centre_is_input,
+        most_repeats=_MOST_REPEATS_IN_BATCH if is_pooled and not takes_many_inputs else 0,
+    )
 
 
 def _reach(config: Config, corpus: Corpus) -> int:
@@ -133,3 +168,11 @@ def _reach(config: Config, corpus: Corpus) -> int:
             f"{corpus.longest_line:,}. Give --window a number."
         )
     return max(1, corpus.longest_line - 1)
+
+
+def _mean_context(config: Config, reach: int, line_length: float) -> float:
+    """The mean number of words in a context, roughly. A radius of 1..reach averages half."""
+    words = min(reach + 1 if config.shrinks_windows else 2 * reach, max(1.0, line_length - 1))
+    if config.max_context:
+        words = min(words, config.max_context)
+    return words / 2 if config.direction == "forward" else words

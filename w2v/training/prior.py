@@ -16,11 +16,12 @@ Prior = dict[str, NDArray[np.float32]]  # by matrix: each row's first number. Th
 def unigram_prior(network: Network) -> Prior:
     if not network.config.weight_decay or network.config.adaptive_input:
         return {}
-    scores, visits = network.loss.unigram_scores(), network.loss.visits()
+    scores, matrices = network.loss.unigram_scores(), network.loss.matrices()
     if not scores:
         return {}
     # A side's steps grow with the other side's rows, so neither should be much the larger.
-    every, weights = (np.concatenate([side[name] for name in scores]) for side in (scores, visits))
+    every = np.concatenate(list(scores.values()))
+    weights = np.concatenate([matrices[name].updates for name in scores])
     constant = max(1.0, float(np.average(every**2, weights=weights)) ** 0.25)
     prior = {name: (each / constant).astype(np.float32) for name, each in scores.items()}
     return prior | {"input": np.full(network.shapes["input"][0], constant, np.float32)}

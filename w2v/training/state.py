@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.rows import Weights
 from w2v.models.parts import Parts
-from w2v.runtime.arrays import Matrix
+from w2v.runtime.arrays import Matrix, Weights
 from w2v.training.chunks import Totals
 from w2v.training.network import Network
 from w2v.training.prior import unigram_prior

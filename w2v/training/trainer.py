@@ -110,7 +110,7 @@ class Trainer:
             for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
                 loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
                 self._check_loss(loss / (pairs + _FEW_PAIRS), _DIVERGED)
-                state.totals, rate = totals, float(chunks.rates[totals.chunks - 1])
+                state.totals, rate = totals, float(chunks.learning_rates[totals.chunks - 1])
                 words = epoch * self.corpus.tokens + totals.tokens
                 progress.update(words, rate=rate, loss=totals.mean_loss)
             if state.totals.chunks >= len(chunks.starts):
@@ -201,7 +201,7 @@ class Trainer:
         with np.errstate(all="ignore"):
             if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
                 self._check_loss(np.nan, _DIVERGED)
-        composed = network.embedding.composed(state.weights)
+        composed = network.embedding.word_vectors(state.weights)
         if composed is not None and (frozen := network.frozen_words):  # free of rounding
             composed[:frozen] = self._origin.vectors[:frozen]
         parts = replace(

@@ -1,63 +1,51 @@
-"""An adaptive softmax's head and clusters, and where their rows lie among the weights."""
+"""An adaptive softmax's head and clusters: their sizes, their cost and their matrices."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from w2v.inputs.sides import Frequencies, Task
-from w2v.kernels.rows import Matrix, Weights
-from w2v.losses.adaptive import cutoffs
-from w2v.models.parts import Clusters, Parts
+from w2v.inputs.sides import Matrices, MatrixSpec, TargetSide
+from w2v.losses.adaptive.cutoffs import choose_clusters, cluster_costs, extend_clusters
+from w2v.models.parts import Clusters
 
 
 class Layout:
-    """The clusters of one width lie in one matrix, `tail<width>`, and all U in `projections`."""
-
-    def __init__(self, task: Task, batch: int, saved: Parts) -> None:
-        config, words = task.config, len(task.counts)
-        if saved.clusters:
-            earlier, projected = saved.clusters
-            self.cutoffs = cutoffs.extended(config, earlier, task.known_words, words)
-            self.projected = np.pad(projected, (0, len(self.cutoffs) - len(earlier)))
-        else:
-            self.cutoffs = cutoffs.choose_cutoffs(task, batch)
-            self.projected = cutoffs.projection_rows(config, self.cutoffs)
-        self.part = Clusters(self.cutoffs, self.projected)
-        self._task, self.starts = task, np.concatenate([[0], self.cutoffs, [words]])
+    def __init__(self, side: TargetSide, batch: int, saved: Clusters | None) -> None:
+        self._side = side
+        part = self.part = extend_clusters(side, saved) if saved else choose_clusters(side, batch)
+        self.starts = np.concatenate([[0], part.cutoffs, [side.words]])  # of the head, and of each
         layer_sizes = np.diff(self.starts)
         self.layer_of_word = np.repeat(np.arange(len(layer_sizes), dtype=np.int32), layer_sizes)
-        self.head_words, self.sizes = int(layer_sizes[0]), layer_sizes[1:]
-        self.head_size = self.head_words + len(self.sizes)
-        self.widths = self.part.widths(config.dim)
-        self.shares = np.add.reduceat(task.shares, self.starts[:-1])[1:]
-        costs = cutoffs.cluster_costs(task, batch, self.sizes, self.shares, self.projected)
-        self.cost = self.head_words * config.dim + float(costs.sum())
+        self.head_words = int(layer_sizes[0])
+        self.head_size = self.head_words + len(part.cutoffs)
+        # Of each cluster:
+        self.sizes, self.widths = part.sizes(side.words), part.widths(side.config.dim)
+        self.frequencies = np.add.reduceat(side.frequencies, self.starts[:-1])[1:]
+        costs = cluster_costs(side, batch, self.sizes, self.frequencies, part.projected)
+        self.cost = self.head_words * side.config.dim + float(costs.sum())
 
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        dim = self._task.config.dim
-        shapes = {"head": (self.head_size, dim)}
+    def matrices(self) -> Matrices:
+        dim = self._side.config.dim
+        head, tail = np.split(self._side.frequencies, [self.head_words])
+        matrices = {"head": MatrixSpec("output", dim, np.append(head, self.frequencies))}
         for width in np.unique(self.widths).tolist():
-            shapes[f"tail{width}"] = (int(self.sizes[self.widths == width].sum()), width)
-        if self.projected.any():
-            shapes["projections"] = (int(self.projected.sum()), dim)
-        return shapes
+            has_width = np.repeat(self.widths == width, self.sizes)
+            matrices[f"tail{width}"] = MatrixSpec("output", width, tail[has_width])
+        if self.part.projected.any():
+            updates = np.repeat(self.frequencies, self.part.projected)
+            matrices["projections"] = MatrixSpec("output", dim, updates, decays=False)
+        return matrices
 
-    def visits(self) -> dict[str, Frequencies]:
-        head, tail = np.split(self._task.shares, [self.head_words])
-        visits = {"head": np.append(head, self.shares)}
-        for width in np.unique(self.widths).tolist():
-            visits[f"tail{width}"] = tail[np.repeat(self.widths == width, self.sizes)]
-        if self.projected.any():
-            visits["projections"] = np.repeat(self.shares, self.projected)
-        return visits
-
-    def clusters(self, weights: Weights) -> list[tuple[Matrix, Matrix | None]]:
-        """Each cluster's word rows and its projection, as views of the weights."""
-        return self.part.split(weights, self._task.words, self._task.config.dim)
+    def clusters(self, weights: Mapping[str, Any]) -> list[tuple[Any, Any]]:
+        """Each cluster's rows and its projection, or None, as views of the weights."""
+        return self.part.split(weights, self._side.words, self._side.config.dim)
 
     def describe(self) -> str:
         if not len(self.sizes):
             return "Adaptive softmax: a head of all the words and no clusters, as they are so few"
-        saving = len(self._task.counts) * self._task.config.dim / self.cost
-        ranks = list(map(str, self.cutoffs))
+        saving = self._side.words * self._side.config.dim / self.cost
+        ranks = list(map(str, self.part.cutoffs))
         shown = ", ".join(ranks if len(ranks) < 8 else [*ranks[:3], "...", ranks[-1]])
         widths = ", ".join(map(str, dict.fromkeys(self.widths)))
         return (

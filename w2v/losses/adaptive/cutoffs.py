@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import Config
-from w2v.inputs.bands import DECADES, PAPER_DIV, Ranks, given_cutoffs, narrowed
-from w2v.inputs.sides import Task
+from w2v.inputs.bands import DECADES, PAPER_DIV, given_cutoffs, narrowed
+from w2v.inputs.sides import Frequencies, TargetSide
+from w2v.models.parts import Clusters, Ranks
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
 _IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples
@@ -15,22 +16,27 @@ _ROWS_PER_EXAMPLE = 8  # copying an example in and out costs as much as scoring 
 _CANDIDATE_CUTS = 2_500
 
 
-def choose_cutoffs(task: Task, batch: int) -> Ranks:
-    if task.config.cutoffs == "auto":
-        return cheapest_cutoffs(task, batch)
-    return given_cutoffs(task.config, len(task.counts))
+def choose_clusters(side: TargetSide, batch: int) -> Clusters:
+    is_automatic = side.config.cutoffs == "auto"
+    cutoffs = (
+        cheapest_cutoffs(side, batch) if is_automatic else given_cutoffs(side.config, side.words)
+    )
+    return Clusters(cutoffs, _projected_widths(side.config, cutoffs))
 
 
-def extended(config: Config, cutoffs: Ranks, known: int, words: int) -> Ranks:
-    """The cut-offs of `known` words, for more: they fill the last cluster, and then new ones."""
-    if config.cutoffs != "auto":
-        return cutoffs
-    size = max(math.isqrt(words), known - cutoffs[-1] if len(cutoffs) else 0)
-    first = cutoffs[-1] + size if len(cutoffs) else known
-    return np.append(cutoffs, np.arange(first, words, size))
+def extend_clusters(side: TargetSide, saved: Clusters) -> Clusters:
+    """Any new words fill the last cluster, and then new ones of the full width."""
+    if side.config.cutoffs != "auto":
+        return saved
+    size, first = math.isqrt(side.words), side.known_words
+    if len(saved.cutoffs):
+        size = max(size, side.known_words - saved.cutoffs[-1])
+        first = saved.cutoffs[-1] + size
+    added = np.arange(first, side.words, size)
+    return Clusters(np.append(saved.cutoffs, added), np.pad(saved.projected, (0, len(added))))
 
 
-def projection_rows(config: Config, starts: Ranks) -> Ranks:
+def _projected_widths(config: Config, starts: Ranks) -> Ranks:
     """The width that each cluster's input is projected to; 0 where it is used as it is."""
     if config.cutoffs != "auto":
         return narrowed(config.dim, config.div or PAPER_DIV, np.arange(1, len(starts) + 1))
@@ -39,31 +45,32 @@ def projection_rows(config: Config, starts: Ranks) -> Ranks:
 
 
 def cluster_costs(
-    task: Task, batch: int, sizes: Ranks, shares: NDArray[np.float64], projected: Ranks
+    side: TargetSide, batch: int, sizes: Ranks, frequencies: Frequencies, projected: Ranks
 ) -> NDArray[np.float64]:
-    """The expected multiply-adds that each cluster adds to a window, with its row in the head."""
-    dim = task.config.dim
-    per_example = np.where(projected, projected * (sizes + dim), dim * sizes)
-    examples = 1 - np.maximum(1 - shares, 0) ** task.pairs
-    idle = _IDLE_EXAMPLES * -np.expm1(-examples * batch) / batch
-    return dim + per_example * (examples + idle) + _ROWS_PER_EXAMPLE * dim * examples
+    """The expected multiply-adds that each cluster adds to an example, with its row in the head."""
+    dim = side.config.dim
+    per_visit = np.where(projected, projected * (sizes + dim), dim * sizes)
+    visits = 1 - np.maximum(1 - frequencies, 0) ** side.pairs  # the chance of having a target in it
+    idle = _IDLE_EXAMPLES * -np.expm1(-visits * batch) / batch
+    return dim + per_visit * (visits + idle) + _ROWS_PER_EXAMPLE * dim * visits
 
 
-def cheapest_cutoffs(task: Task, batch: int) -> Ranks:
+def cheapest_cutoffs(side: TargetSide, batch: int) -> Ranks:
     """The cut-offs of least expected cost, by dynamic programming over candidate ranks."""
-    ranks = np.unique(np.rint(np.geomspace(1, len(task.counts), _CANDIDATE_CUTS))).astype(np.int64)
-    share_below = np.append(0, np.cumsum(task.shares))[ranks]
-    projected = projection_rows(task.config, ranks)
-    least = ranks * float(
-        task.config.dim
-    )  # of the words below each rank; at first, all in the head
+    ranks = np.unique(np.rint(np.geomspace(1, side.words, _CANDIDATE_CUTS))).astype(np.int64)
+    frequency_below = np.append(0, np.cumsum(side.frequencies))[ranks]
+    projected = _projected_widths(side.config, ranks)
+    # The least cost of the words below each rank, and the last cut there. At first all is head.
+    least = ranks * float(side.config.dim)
     last_cut = np.full(len(ranks), -1)
     for end in range(1, len(ranks)):
-        sizes, shares = ranks[end] - ranks[:end], share_below[end] - share_below[:end]
-        costs = least[:end] + cluster_costs(task, batch, sizes, shares, projected[:end])
+        sizes = ranks[end] - ranks[:end]
+        frequencies = frequency_below[end] - frequency_below[:end]
+        costs = least[:end] + cluster_costs(side, batch, sizes, frequencies, projected[:end])
         if costs.min() < least[end]:
             least[end], last_cut[end] = costs.min(), costs.argmin()
-    cuts = [len(ranks) - 1]
-    while last_cut[cuts[-1]] >= 0:
-        cuts.append(last_cut[cuts[-1]])
-    return ranks[cuts[:0:-1]]
+    cuts, cut = [], last_cut[-1]
+    while cut >= 0:
+        cuts.append(cut)
+        cut = last_cut[cut]
+    return ranks[cuts[::-1]]

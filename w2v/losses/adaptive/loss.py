@@ -16,78 +16,75 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.pooling import Pairs, put_pair
-from w2v.inputs.sides import Frequencies, Task
+from w2v.inputs.sides import Frequencies, Matrices, TargetSide
 from w2v.kernels.compiler.jit import inlined, method
-from w2v.kernels.rows import Rows, Scratch, Weights, fill_orthonormal, rows_at
+from w2v.kernels.rows import Scratch, fill_orthonormal, pack_pairs, pair_at
 from w2v.losses.adaptive.clusters import Layout
 from w2v.losses.base import Loss
 from w2v.losses.drivers.layered import SoftmaxLearner
-from w2v.losses.drivers.layers import NO_PROJECTION, Layer, Workspace, log_odds, train_layer
+from w2v.losses.drivers.layers import Layer, Pairs, Workspace, log_odds, train_layer
 from w2v.models.parts import Parts
+from w2v.runtime.arrays import Weights
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20
 
 
-class Layers(NamedTuple):
+class HeadAndClusters(NamedTuple):
     """Layer 0 is the head, and layer i the i-th cluster."""
 
-    table: NDArray[np.int64]  # for each: the Rows of its classes, and of its projection
+    matrices: NDArray[np.int64]  # for each layer: the pair of its classes' rows and its projection
     starts: NDArray[np.int64]  # its first word
-    of_word: NDArray[np.int32]
-    places: NDArray[np.int64]  # scratch: where its next pair goes
-    tail: Pairs  # scratch: the pairs of clustered words
+    layer_of_word: NDArray[np.int32]
+    ends: NDArray[np.int64]  # scratch: where its pairs end in `tail`
+    tail: Pairs  # scratch: the pairs whose targets are in clusters
 
     @method
-    def predict(self, work: Workspace, pairs: Pairs, count: int, rate: float) -> float:
-        _sort_by_cluster(self, pairs, count, self.tail)
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, lr: float) -> float:
+        _sort_by_cluster(self, pairs, count)
         loss = 0.0
-        for number in range(len(self.table)):
-            classes, projection = rows_at(self.table, number)
-            start, end = (self.places[number - 1], self.places[number]) if number else (0, count)
-            listed = self.tail if number else pairs  # the head predicts for every pair
-            loss += train_layer(work, Layer(classes, projection), listed, start, end, rate)
+        for number in range(len(self.matrices)):
+            classes, projection = pair_at(self.matrices, number)
+            # The head predicts for every pair, and a cluster for its own.
+            start, end = (self.ends[number - 1], self.ends[number]) if number else (0, count)
+            listed = self.tail if number else pairs
+            loss += train_layer(work, Layer(classes, projection), listed, start, end, lr)
         return loss
 
 
 @inlined
-def _sort_by_cluster(layers: Layers, pairs: Pairs, count: int, tail: Pairs) -> None:
-    """Copy the pairs of clustered words to `tail`, and aim them at their cluster in the head."""
-    places = layers.places
+def _sort_by_cluster(layers: HeadAndClusters, pairs: Pairs, count: int) -> None:
+    """Counting-sort the clusters' pairs into `tail`. In the head, their target is their cluster."""
+    places = layers.ends  # first where each layer's pairs start, and at last where they end
     for index in range(len(places)):
         places[index] = 0
     for pair in range(count):
-        layer = layers.of_word[pairs.targets[pair]]
+        layer = layers.layer_of_word[pairs.targets[pair]]
         places[layer + 1] += layer > 0
     for index in range(1, len(places)):
         places[index] += places[index - 1]
     for pair in range(count):
         word = pairs.targets[pair]
-        layer = layers.of_word[word]
+        layer = layers.layer_of_word[word]
         if layer > 0:
-            member = word - layers.starts[layer]
-            places[layer] = put_pair(tail, places[layer], pairs.inputs[pair], member)
+            layers.tail.inputs[places[layer]] = pairs.inputs[pair]
+            layers.tail.targets[places[layer]] = word - layers.starts[layer]
+            places[layer] += 1
             pairs.targets[pair] = layers.starts[1] + layer - 1
 
 
 class AdaptiveSoftmax(Loss):
-    def __init__(self, task: Task, saved: Parts) -> None:
-        super().__init__(task, saved)
-        # A longer batch fills the clusters better, but gathered inputs grow stale in it.
-        config = task.config
-        is_gathered = config.arch == "cbow" or config.subwords or config.adaptive_input
-        repeats = 8 if is_gathered or config.freeze else 32  # of the commonest word, in a batch
-        limits = _MAX_BATCH, _MAX_PAIRS // (2 * task.reach), task.words
-        self.batch = min(int(repeats / task.shares.max()), *limits)
-        layout = self.layout = Layout(task, self.batch, saved)
-        self.chance = math.log(layout.head_size) + float(layout.shares @ np.log(layout.sizes))
+    def __init__(self, side: TargetSide, saved: Parts) -> None:
+        super().__init__(side, saved)
+        # A longer batch fills the clusters better, but means and composed inputs grow stale in it.
+        repeats = 8 if side.is_pooled or side.has_composed_inputs else 32  # of the commonest word
+        limits = _MAX_BATCH, _MAX_PAIRS // side.most_pairs, side.words
+        self.batch = min(int(repeats / side.frequencies.max()), *limits)
+        layout = self.layout = Layout(side, self.batch, saved.clusters)
+        self.chance = math.log(layout.head_size) + float(layout.frequencies @ np.log(layout.sizes))
         self.cost = layout.cost
 
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        return self.layout.shapes()
-
-    def visits(self) -> dict[str, Frequencies]:
-        return self.layout.visits()
+    def matrices(self) -> Matrices:
+        return self.layout.matrices()
 
     def record(self, parts: Parts) -> Parts:
         return replace(parts, clusters=self.layout.part)
@@ -103,25 +100,30 @@ class AdaptiveSoftmax(Loss):
 
     def unigram_scores(self) -> dict[str, Frequencies]:
         """A cluster that sees only a projection of the input is left uniform."""
-        shares = {name: visits.copy() for name, visits in self.visits().items()}
-        for words, projection in self.layout.clusters(shares):  # type: ignore[arg-type]
-            words[:] = log_odds(words) if projection is None else 0  # type: ignore[arg-type]
-        shares.pop("projections", None)
-        return shares | {"head": log_odds(shares["head"])}
+        scores = {name: matrix.updates.copy() for name, matrix in self.matrices().items()}
+        for words, projection in self.layout.clusters(scores):
+            words[:] = log_odds(words) if projection is None else 0
+        scores.pop("projections", None)
+        return scores | {"head": log_odds(scores["head"])}
 
     def inherit(self, weights: Weights, earlier: Weights) -> None:
         """Only the differences within a layer count, so a new row starts at its layer's mean."""
         super().inherit(weights, earlier)
         layers = [weights["head"], *(rows for rows, _ in self.layout.clusters(weights))]
-        old_sizes = [len(earlier["head"]), *(self.task.known_words - self.layout.cutoffs)]
+        old_sizes = [len(earlier["head"]), *(self.side.known_words - self.layout.part.cutoffs)]
         for rows, size in zip(layers, old_sizes, strict=True):
             if 0 < size < len(rows):
                 rows[size:] = rows[:size].mean(axis=0)
 
     def bind(self, weights: Weights, scratch: Scratch) -> SoftmaxLearner:
-        layout, tail = self.layout, Pairs.allocate(self.batch, self.task.reach)
-        views = [(weights["head"], None), *layout.clusters(weights)]
-        table = [(Rows.of(rows), NO_PROJECTION if u is None else Rows.of(u)) for rows, u in views]
-        places, largest = np.zeros(len(views) + 1, np.int64), max(len(rows) for rows, _ in views)
-        layers = Layers(np.array(table), layout.starts, layout.layer_of_word, places, tail)
-        return SoftmaxLearner.allocate(layers, self.task, self.batch, largest, scratch)
+        layout = self.layout
+        matrices = [(weights["head"], None), *layout.clusters(weights)]
+        layers = HeadAndClusters(
+            matrices=pack_pairs(matrices),
+            starts=layout.starts,
+            layer_of_word=layout.layer_of_word,
+            ends=np.zeros(len(matrices) + 1, np.int64),
+            tail=Pairs.allocate(self.batch * self.side.most_pairs),
+        )
+        largest = max(len(rows) for rows, _ in matrices)
+        return SoftmaxLearner.allocate(layers, self.side, self.batch, largest, scratch)

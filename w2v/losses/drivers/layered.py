@@ -1,57 +1,77 @@
-"""Training a batch of windows through softmax layers, the form of the full and adaptive softmax."""
+"""Training a batch through softmax layers, the form of the full and the adaptive softmax."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from w2v.examples.windows import Step, Windows
-from w2v.inputs.gathering import Inputs
-from w2v.inputs.pooling import Pairs, batch_end, close_batch, open_batch
-from w2v.inputs.sides import Task
-from w2v.kernels.compiler.jit import method
+from w2v.examples.batch import Examples, Step, input_count
+from w2v.inputs.pooling import Pooling, close_example, open_example
+from w2v.inputs.sides import TargetSide
+from w2v.kernels import simd
+from w2v.kernels.compiler.jit import method, routine, uint64
 from w2v.kernels.hot_rows import HotRowPlan, HotRows
-from w2v.kernels.rows import Scratch
-from w2v.losses.drivers.layers import MINIBATCH, NO_PROJECTION, Workspace
+from w2v.kernels.rows import NO_ROWS, Scratch
+from w2v.losses.drivers.layers import MINIBATCH, Pairs, Workspace
 
 
-def minibatch_size(task: Task) -> int:
+def minibatch_size(side: TargetSide) -> int:
     """As many examples as hold the commonest word about twice: their steps are summed."""
-    return int(np.clip(2 / task.shares.max(), 4, MINIBATCH))
+    return int(np.clip(2 / side.frequencies.max(), 4, MINIBATCH))
+
+
+class Layers(Protocol):
+    """A loss as its softmax layers. The method is compiled."""
+
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, lr: float) -> float:
+        """Send the first `count` pairs through `train_layer`, and return their loss."""
 
 
 class SoftmaxLearner(NamedTuple):
-    """One thread's learner."""
+    """A `Learner`."""
 
-    loss: Any  # has `predict(work, pairs, count, rate)`, which trains pairs and returns their loss
+    layers: Layers
     pairs: Pairs
     work: Workspace
-    outputs: HotRows  # of none: a layer writes all its rows at once
-    batch: int
+    outputs: HotRows  # none: a layer writes all its rows at once
 
     @classmethod
     def allocate(
-        cls, loss: Any, task: Task, batch: int, classes: int, scratch: Scratch
+        cls, layers: Layers, side: TargetSide, batch: int, classes: int, scratch: Scratch
     ) -> "SoftmaxLearner":
         """No layer has more than so many `classes`."""
-        work = Workspace.allocate(scratch, task.config.dim, classes, minibatch_size(task))
-        none = HotRows.allocate(scratch, NO_PROJECTION, HotRowPlan.of(np.zeros(0), 1))
-        return cls(loss, Pairs.allocate(batch, task.reach), work, none, batch)
-
-    @method
-    def turns(self, windows: Windows, inputs: Inputs) -> int:
-        return 1
+        work = Workspace.allocate(scratch, side.config.dim, classes, minibatch_size(side))
+        no_hot_rows = HotRows.allocate(scratch, NO_ROWS, HotRowPlan.of(np.zeros(0), 1))
+        return cls(layers, Pairs.allocate(batch * side.most_pairs), work, no_hot_rows)
 
     @method
     def learn(
-        self, windows: Windows, inputs: Inputs, first: int, last: int, step: Step
+        self, examples: Examples, count: int, pooling: Pooling, step: Step
     ) -> tuple[float, int]:
-        """Train the centres first..last-1. Returns the loss of their pairs, and those."""
-        loss, pairs = 0.0, 0
-        while first < last:
-            end = batch_end(windows, inputs, first, last)
-            count = open_batch(self.pairs, windows, inputs, first, end)
-            loss += self.loss.predict(self.work, self.pairs, count, step.rate)
-            if step.rate > 0:
-                close_batch(windows, inputs, first, end)
-            first, pairs = end, pairs + count
+        pairs = _open_all(self.pairs, examples, count, pooling)
+        loss = self.layers.train_pairs(self.work, self.pairs, pairs, step.lr)
+        if step.lr > 0:
+            _close_all(examples, count, pooling)
         return loss, pairs
+
+
+@routine
+def _open_all(pairs: Pairs, examples: Examples, count: int, pooling: Pooling) -> int:
+    """List every input with each of its targets, and return how many pairs that makes."""
+    listed, starts = 0, examples.target_starts
+    for example in range(count):
+        if not input_count(examples, example):
+            continue
+        inputs = open_example(pooling, examples, example, example)
+        for i in range(inputs.length):
+            for index in range(starts[uint64(example)], starts[uint64(example + 1)]):
+                pairs.inputs[uint64(listed)] = simd.pick(inputs.address, i)
+                pairs.targets[uint64(listed)] = examples.targets[uint64(index)]
+                listed += 1
+    return listed
+
+
+@routine
+def _close_all(examples: Examples, count: int, pooling: Pooling) -> None:
+    for example in range(count):
+        if input_count(examples, example):
+            close_example(pooling, examples, example, example)

@@ -1,9 +1,9 @@
 """One softmax layer, trained on a minibatch as three matrix products.
 
-With a row of H for each example, a row of W for each class, n targets an example, and T counting
-how often each class is an example's target:
+With a row of H for each example, a row of W for each class, n targets an example, T counting
+how often each class is an example's target, and the learning rate lr:
 
-    P = softmax(W H')      G = rate * (T - n P)      H += G' W      W += G H
+    P = softmax(W H')      G = lr * (T - n P)      H += G' W      W += G H
 
 A layer may first narrow its input, H = X U', and then X += dH U and U += dH' X. Scores lie with the
 examples along the lanes, so the softmax needs no sums across a register.
@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.inputs.pooling import Pairs
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import NO, YES, inlined, int64, routine, uint64
 from w2v.kernels.products import as_stored, multiply, transpose, transposed
@@ -44,12 +43,20 @@ _PAIRS_AHEAD = 12  # whose inputs are being fetched
 _SLOT_BITS = 8  # of the table of a minibatch's inputs
 
 
-NO_PROJECTION = Rows(0, 0, 0, 0, 0)
+class Pairs(NamedTuple):
+    """Input rows, by their addresses, and the targets that they predict."""
+
+    inputs: NDArray[np.int64]
+    targets: NDArray[np.int32]
+
+    @classmethod
+    def allocate(cls, length: int) -> "Pairs":
+        return cls(np.zeros(length, np.int64), np.zeros(length, np.int32))
 
 
 class Layer(NamedTuple):
     classes: Rows  # W
-    projection: Rows  # U, with a row for each column of W; or NO_PROJECTION
+    projection: Rows  # U, with a row for each column of W; or NO_ROWS
 
 
 class Workspace(NamedTuple):
@@ -85,15 +92,15 @@ class Workspace(NamedTuple):
         )
 
 
-def log_odds(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+def log_odds(frequencies: NDArray[np.float64]) -> NDArray[np.float64]:
     """The smallest scores whose softmax has these proportions. A class with none is the rarest."""
-    logs = np.log(np.maximum(shares, shares[shares > 0].min(initial=1)))
+    logs = np.log(np.maximum(frequencies, frequencies[frequencies > 0].min(initial=1)))
     return logs - logs.mean()
 
 
 @routine
 def train_layer(
-    work: Workspace, layer: Layer, pairs: Pairs, start: int, end: int, rate: float
+    work: Workspace, layer: Layer, pairs: Pairs, start: int, end: int, lr: float
 ) -> float:
     """Train on pairs start..end-1, whose targets are rows of the layer, and return their loss."""
     (w, u), loss = layer, 0.0
@@ -106,10 +113,10 @@ def train_layer(
         g = packed(work.scores, w.height, count)
         multiply(g, as_stored(w), h_columns, NO)  # W H'
         loss += _softmax(work, pairs, g)
-        if rate == 0:
+        if lr == 0:
             continue
 
-        _gradient(work, pairs, g, rate, dot(h.address, h.address, count * h.stride) / count)
+        _gradient(work, pairs, g, lr, dot(h.address, h.address, count * h.stride) / count)
         x_change = packed(work.x_change, count, work.dim)
         h_change = packed(work.h_change, count, h.width) if u.height else x_change
         for top in range(0, w.height, _BLOCK):
@@ -117,7 +124,7 @@ def train_layer(
             multiply(h_change, transposed(some_g), some_w, top > 0)  # dH = G' W
             _damp(work, some_g, top)
             multiply(some_w, as_stored(some_g), h, YES)  # W += G H
-        _clip(work, h_change, rate)
+        _clip(work, h_change, lr)
         if u.height:
             multiply(x_change, as_stored(h_change), u, NO)  # dX = dH U
             copy_scaled(x.address, CLUSTER_PROJECTION_LR_SCALE, x.address, count * x.stride)
@@ -200,10 +207,10 @@ def _softmax(work: Workspace, pairs: Pairs, scores: Rows) -> float:
 
 
 @inlined
-def _gradient(work: Workspace, pairs: Pairs, scores: Rows, rate: float, energy: float) -> None:
+def _gradient(work: Workspace, pairs: Pairs, scores: Rows, lr: float, energy: float) -> None:
     """Turn the scores into G, and work out `damping`. `energy` is the mean of |h|^2."""
     for at in vectors(scores.size):
-        weights = simd.multiply(simd.splat(-rate), simd.load(work.target_counts, at))
+        weights = simd.multiply(simd.splat(-lr), simd.load(work.target_counts, at))
         simd.store(work.scales, at, simd.divide(weights, simd.load(work.totals, at)))
     for index in range(scores.height):
         mass = simd.zeros(0)
@@ -216,15 +223,15 @@ def _gradient(work: Workspace, pairs: Pairs, scores: Rows, rate: float, energy: 
         at = example * FLOAT_BYTES
         for pair in range(work.firsts[example], work.firsts[example + 1]):
             target = int64(pairs.targets[uint64(pair)])
-            simd.write(row(scores, target), at, simd.read(row(scores, target), at) + rate)
-            work.damping[uint64(target)] += rate * energy / 4
+            simd.write(row(scores, target), at, simd.read(row(scores, target), at) + lr)
+            work.damping[uint64(target)] += lr * energy / 4
 
 
 @inlined
 def _damp(work: Workspace, g: Rows, first_class: int) -> None:
     """Hold each class's summed step to what does not overshoot.
 
-    It would once rate * |h|^2 * sum(n P + T / 4), a bound on its curvature, passed 1, as it does
+    It would once lr * |h|^2 * sum(n P + T / 4), a bound on its curvature, passed 1, as it does
     for a very likely class or a burst of targets.
     """
     for index in range(g.height):
@@ -234,15 +241,15 @@ def _damp(work: Workspace, g: Rows, first_class: int) -> None:
 
 
 @inlined
-def _clip(work: Workspace, h_change: Rows, rate: float) -> None:
+def _clip(work: Workspace, h_change: Rows, lr: float) -> None:
     """Gradient clipping for the inputs, whose steps grow with the rows of W and with the targets.
 
-    To first order, a step dh raises the log-probabilities of its n targets by |dh|^2 / rate in all.
+    To first order, a step dh raises the log-probabilities of its n targets by |dh|^2 / lr in all.
     Far beyond a nat each, the softmax is no longer linear, and the step overshoots.
     """
     for example in range(h_change.height):
         change, size = row(h_change, example), h_change.size
-        most = _MOST_NATS * rate * simd.read(work.target_counts, example * FLOAT_BYTES)
+        most = _MOST_NATS * lr * simd.read(work.target_counts, example * FLOAT_BYTES)
         squared = dot(change, change, size)
         if squared > most:
             copy_scaled(change, most / squared, change, size)

@@ -38,10 +38,10 @@ class Groups(NamedTuple):
         return running - self.each((running - by_word)[self.starts[:-1]])
 
 
-def learn_tree(vectors: Matrix, shares: Values, seed: int) -> Tree:
+def learn_tree(vectors: Matrix, frequencies: Values, seed: int) -> Tree:
     """`vectors` has a row of length 1 for each word."""
-    count, generator = len(shares), np.random.default_rng(seed)
-    units, weights = new_matrix(count + 1, vectors.shape[1]), leaf_weights(shares)
+    count, generator = len(frequencies), np.random.default_rng(seed)
+    units, weights = new_matrix(count + 1, vectors.shape[1]), leaf_weights(frequencies)
     units[:count] = vectors  # the last row is scratch
     groups = Groups(np.arange(count), np.array([0, count]))
     links, node_weights, nodes = np.zeros(2 * count - 1, np.int64), [], 0
@@ -49,10 +49,10 @@ def learn_tree(vectors: Matrix, shares: Values, seed: int) -> Tree:
         node_weights.append(groups.sums(weights[groups.words]))
         words, cuts = _split(units, weights, groups, generator)
         edges = np.sort(np.append(groups.starts, cuts))
-        sizes, forks = np.diff(edges), 2 * nodes + np.arange(2 * len(cuts))
+        sizes, branches = np.diff(edges), 2 * nodes + np.arange(2 * len(cuts))
         nodes, is_node = nodes + len(cuts), sizes > 1
-        links[words[edges[:-1][~is_node]]] = forks[~is_node]
-        links[count + nodes + np.arange(is_node.sum())] = forks[is_node]
+        links[words[edges[:-1][~is_node]]] = branches[~is_node]
+        links[count + nodes + np.arange(is_node.sum())] = branches[is_node]
         groups = Groups(words[np.repeat(is_node, sizes)], np.append(0, np.cumsum(sizes[is_node])))
     busiest_first = np.argsort(-np.concatenate(node_weights), kind="stable")
     links = 2 * np.argsort(busiest_first)[links >> 1] + (links & 1)
@@ -63,25 +63,27 @@ def _split(
     units: Matrix, weights: Values, groups: Groups, generator: np.random.Generator
 ) -> tuple[Places, Places]:
     """The words in a new order, and where each group's second half starts."""
-    shares = weights[groups.words] / groups.each(groups.sums(weights[groups.words]))
-    scores, words = generator.standard_normal(len(shares)), groups.words
+    frequencies = weights[groups.words] / groups.each(groups.sums(weights[groups.words]))
+    scores, words = generator.standard_normal(len(frequencies)), groups.words
     owners = groups.each(np.arange(len(groups.starts) - 1))
     for round in range(_POWER_ROUNDS + _MEANS_ROUNDS):
-        _project(Rows.of(units), words, groups.starts, shares, scores)
+        _project(Rows.of(units), words, groups.starts, frequencies, scores)
         if round >= _POWER_ROUNDS - 1:
             # A word that is a side's worth by itself goes to the end, where it can be cut off.
-            places = 4 * owners + np.where(shares >= _LEAST_SHARE, 1.5, scores)
+            places = 4 * owners + np.where(frequencies >= _LEAST_SHARE, 1.5, scores)
             order = np.argsort(places, kind="stable")
-            words, shares = words[order], shares[order]
-            cuts = _best_cuts(groups, shares, scores[order])
+            words, frequencies = words[order], frequencies[order]
+            cuts = _best_cuts(groups, frequencies, scores[order])
             scores = (np.arange(len(words)) >= groups.each(cuts)).astype(np.float64)
     return words, cuts
 
 
-def _best_cuts(groups: Groups, shares: Values, scores: Values) -> Places:
+def _best_cuts(groups: Groups, frequencies: Values, scores: Values) -> Places:
     """Of the balanced cuts, that with the most variance between its sides; else the most even."""
-    left = groups.running_sums(shares)
-    moment = groups.running_sums(shares * (scores - groups.each(groups.sums(shares * scores))))
+    left = groups.running_sums(frequencies)
+    moment = groups.running_sums(
+        frequencies * (scores - groups.each(groups.sums(frequencies * scores)))
+    )
     unevenness = np.abs(left - 0.5)
     between = moment**2 / np.maximum(left * (1 - left), 1e-9)
     merits = np.where(unevenness <= 0.5 - _LEAST_SHARE, between, -unevenness)
@@ -91,7 +93,9 @@ def _best_cuts(groups: Groups, shares: Values, scores: Values) -> Places:
 
 
 @kernel
-def _project(units: Rows, words: Places, starts: Places, shares: Values, scores: Values) -> None:
+def _project(
+    units: Rows, words: Places, starts: Places, frequencies: Values, scores: Values
+) -> None:
     """Score each word along its group's direction, the sum of share x (score - mean score) x row.
 
     From the last scores, that is a step of power iteration. From two sides' 0 and 1, it is the line
@@ -101,10 +105,10 @@ def _project(units: Rows, words: Places, starts: Places, shares: Values, scores:
     for group in range(len(starts) - 1):
         members, mean = range(starts[group], starts[group + 1]), 0.0
         for i in members:
-            mean += shares[i] * scores[i]
+            mean += frequencies[i] * scores[i]
         clear(direction, size)
         for i in members:
-            add_scaled(direction, shares[i] * (scores[i] - mean), row(units, words[i]), size)
+            add_scaled(direction, frequencies[i] * (scores[i] - mean), row(units, words[i]), size)
         length = max(dot(direction, direction, size) ** 0.5, 1e-15)
         for i in members:
             scores[i] = dot(direction, row(units, words[i]), size) / length

@@ -1,14 +1,15 @@
-"""Hierarchical softmax: reach a word by a walk down a binary tree.
+"""Hierarchical softmax: reach a word by a path down a binary tree.
 
-Each inner node has a row w, and turns one way with probability sigmoid(w . x), the other way with
-sigmoid(-w . x). The two add to 1, so the probabilities of all the words do too. With a sign s, +1
-or -1, for the way that the word's path turns at each node:
+Each inner node has a row w, and branches one way with probability sigmoid(w . x), the other way
+with sigmoid(-w . x). The two add to 1, so the probabilities of all the words do too. With a sign s,
++1 or -1, for the branch that the word's path takes at each node:
 
     loss = -sum over the path of log sigmoid(s w . x)
 
-The derivative of -log sigmoid(z) is -sigmoid(-z). So each node on the path has a step
+The derivative of -log sigmoid(z) is -sigmoid(-z). So with the learning rate lr, each node on the
+path has a step
 
-    g = rate * s * sigmoid(-s w . x)        x += g w        w += g x
+    g = lr * s * sigmoid(-s w . x)        x += g w        w += g x
 
 and no other row moves. A Huffman tree gives common words short paths, about log2(V) on average.
 A learned one, from `learned_trees`, also puts words of like meaning under the same nodes.
@@ -18,21 +19,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from w2v.examples.windows import Step, Windows
-from w2v.inputs.sides import Frequencies, Task
+from w2v.examples.batch import Step
+from w2v.inputs.sides import Frequencies, TargetSide
 from w2v.kernels.compiler.jit import method
-from w2v.losses.drivers.logistic import LogisticLoss, Terms, ask
-from w2v.losses.hierarchical.trees import (
-    Paths,
-    branch_log_odds,
-    build_tree,
-    fork_at,
-    grow_tree,
-    node_frequencies,
-    path_to,
-    paths_of,
-)
+from w2v.losses.drivers.logistic import LogisticLoss, Terms, add_term
+from w2v.losses.hierarchical.paths import Paths, branch_at, node_frequencies, path_to, paths_of
+from w2v.losses.hierarchical.trees import branch_log_odds, grow_tree, huffman_tree
 from w2v.models.parts import Parts
 
 
@@ -40,26 +34,27 @@ class PathTerms(NamedTuple):
     paths: Paths
 
     @method
-    def decide(self, windows: Windows, centre: int, step: Step, decisions: Terms) -> None:
-        for fork in path_to(self.paths, windows.words, centre):  # the sum over the path
-            node, sign = fork_at(self.paths, fork)
-            ask(decisions, node, sign)  # of -log sigmoid(sign * w_node . x)
+    def list_terms(self, targets: NDArray[np.int32], index: int, step: Step, terms: Terms) -> None:
+        for place in path_to(self.paths, targets, index):  # the sum over the path
+            node, sign = branch_at(self.paths, place)
+            add_term(terms, node, sign)  # of -log sigmoid(sign * w_node . x)
 
 
 class HierarchicalSoftmax(LogisticLoss):
     matrix = "nodes"
 
-    def __init__(self, task: Task, saved: Parts) -> None:
-        self.tree = (
-            build_tree(task.shares) if saved.tree is None else grow_tree(saved.tree, task.shares)
-        )
-        paths = paths_of(self.tree, task.words)
-        shares: Frequencies = node_frequencies(paths, task.shares)
-        mean_depth, deepest = float(shares.sum()), int(np.diff(paths.starts).max())
-        super().__init__(task, PathTerms(paths), shares, mean_depth, deepest)
+    def __init__(self, side: TargetSide, saved: Parts) -> None:
+        if saved.tree is None:
+            self.tree = huffman_tree(side.frequencies)
+        else:
+            self.tree = grow_tree(saved.tree, side.frequencies)
+        paths = paths_of(self.tree, side.words)
+        updates = node_frequencies(paths, side.frequencies)
+        mean_depth, greatest_depth = float(updates.sum()), int(paths.depths().max())
+        super().__init__(side, PathTerms(paths), updates, usual=mean_depth, most=greatest_depth)
 
     def unigram_scores(self) -> dict[str, Frequencies]:
-        return {self.matrix: branch_log_odds(self.tree, self.task.shares)}
+        return {self.matrix: branch_log_odds(self.tree, self.side.frequencies)}
 
     def record(self, parts: Parts) -> Parts:
         return replace(parts, tree=self.tree)

@@ -1,4 +1,4 @@
-"""Threads that train chunks on one set of weights."""
+"""Hogwild: threads that train chunks on one set of weights, with no locks."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,43 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
-from w2v.examples.repeats import Repeats
-from w2v.examples.windows import LOOKAHEAD, Reader
 from w2v.kernels.compiler import internals
-from w2v.kernels.rows import Scratch, Weights
+from w2v.kernels.rows import Scratch
+from w2v.runtime.arrays import Weights
 from w2v.training.chunks import Totals, new_chunks
 from w2v.training.decay import Decaying, DecayingRows
 from w2v.training.engine import HALT, NEXT, Chunks, train_chunks
 from w2v.training.network import Network
 
-_MARGIN_PER_RADIUS = 32  # tokens read beside a chunk for context, as most may be subsampled away
 _CALLS = 16  # into compiled code in an epoch, at least; each reports its progress
 _POLL_SECONDS = 0.1
 
 
 def new_cursor(first: int, end: int) -> NDArray[np.int64]:
     return np.array([first, end, 0], np.int64)
-
-
-def new_reader(network: Network, corpus: Corpus, size: int) -> Reader:
-    """For chunks of `size` ids."""
-    reach = network.task.reach
-    margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * reach)
-    positions = size + 2 * margin + 1 + max(LOOKAHEAD, reach)
-    words, left, right = np.zeros((3, positions), np.int32)
-    return Reader(
-        corpus.ids.mapped(),
-        network.keep_below,
-        margin,
-        reach,
-        network.config.shrinks_windows,
-        network.sides,
-        network.config.max_context > 0,
-        words,
-        left,
-        right,
-        Repeats.allocate(positions),
-    )
 
 
 class Worker:
@@ -55,20 +32,21 @@ class Worker:
         self, network: Network, weights: Weights, corpus: Corpus, size: int, decaying: Decaying
     ) -> None:
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
-        self.reader = new_reader(network, corpus, size)
-        self.inputs = network.embedding.bind(weights, self._scratch, len(self.reader.words))
-        self.learner = network.loss.bind(weights, self._scratch)
-        self._parts = self.learner, self.inputs, self.reader, decaying
+        self.source = network.source(corpus, size)
+        inputs = network.embedding.bind(weights, self._scratch, len(self.source.words))
+        examples = network.window_shape.allocate_examples(network.loss.batch)
+        learner = network.loss.bind(weights, self._scratch)
+        self._arguments = learner, inputs, self.source, examples, decaying
 
     def compile(self) -> Callable[..., Any]:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
         nothing = new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
-        return internals.entry_point(train_chunks, (*self._parts, *nothing))
+        return internals.entry_point(train_chunks, (*self._arguments, *nothing))
 
     def run(
         self, compiled: Callable[..., Any], chunks: Chunks, cursor: NDArray[np.int64], most: int
     ) -> "Worker":
-        compiled(*self._parts, chunks, cursor, most)
+        compiled(*self._arguments, chunks, cursor, most)
         return self
 
 

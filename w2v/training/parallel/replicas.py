@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
-from w2v.inputs.positions import POSITIONS
-from w2v.kernels.rows import Matrix, Rows, Weights, row_stride
+from w2v.kernels.rows import Matrix, Rows, row_stride
 from w2v.kernels.staleness import curvature
+from w2v.runtime.arrays import Weights
 from w2v.training.chunks import Totals
 from w2v.training.decay import Decaying, DecayingRows, shrink_all
 from w2v.training.engine import Chunks
@@ -52,10 +52,10 @@ class MergeSchedule:
         return np.concatenate([_part(rows, round % period, period) for period, rows in self._tiers])
 
 
-def _sample(visits: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Rows spread evenly over the visits."""
-    marks = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * visits.sum()
-    return np.minimum(np.searchsorted(np.cumsum(visits), marks), len(visits) - 1)
+def _sample(updates: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Rows spread evenly over the updates."""
+    marks = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * updates.sum()
+    return np.minimum(np.searchsorted(np.cumsum(updates), marks), len(updates) - 1)
 
 
 class Replicas:
@@ -91,13 +91,14 @@ class Replicas:
         decaying = Decaying.of(decaying_rows, weights, *self._replicas)
         self._decaying = decaying.split(self._running) if decaying_rows else []
         self._width = self._threads * transport.size  # chunks in a round
-        windows = self._width * size * network.kept_share
-        self._input_side = network.shapes.keys() - network.loss.shapes()
-        by_matrix = network.visits()
-        self._samples = {k: _sample(visits) for k, visits in by_matrix.items() if k != POSITIONS}
+        examples = self._width * size * network.kept_share
+        self._matrices = network.matrices
+        self._samples = {
+            k: _sample(m.updates) for k, m in self._matrices.items() if m.sets_curvature
+        }
         self._schedules = {
-            name: MergeSchedule(visits * windows, own * transport.size)
-            for name, visits in by_matrix.items()
+            name: MergeSchedule(matrix.updates * examples, own * transport.size)
+            for name, matrix in self._matrices.items()
         }
 
     @property
@@ -127,7 +128,9 @@ class Replicas:
                 for index, *result in ranks:
                     chunks.tokens[index], chunks.pairs[index], chunks.losses[index] = result
                 settles = stop == count or (any(pauses) and not self._keeps_replicas)
-                self._merge(pool, None if settles else start // self._width, chunks.rates[start])
+                self._merge(
+                    pool, None if settles else start // self._width, chunks.learning_rates[start]
+                )
                 list(pool.map(partial(shrink_all, chunks.sweeps[start:stop]), self._decaying))
                 self._ids.release()
                 yield (done := done.through(chunks, stop))
@@ -136,14 +139,16 @@ class Replicas:
 
     def _curvatures(self) -> dict[str, float]:
         """Each matrix's, from the merged weights of the other side, which every rank has alike."""
-        energies = {True: 0.0, False: 0.0}
+        energies = {"input": 0.0, "output": 0.0}
         for name, rows in self._samples.items():
+            side = self._matrices[name].side
             energy = np.square(self._weights[name][rows], dtype=np.float64).sum() / len(rows)
-            energies[name in self._input_side] = max(energies[name in self._input_side], energy)
-        return {name: curvature(energies[name not in self._input_side]) for name in self._weights}
+            energies[side] = max(energies[side], energy)
+        against = {"input": energies["output"], "output": energies["input"]}
+        return {name: curvature(against[matrix.side]) for name, matrix in self._matrices.items()}
 
-    def _merge(self, pool: ThreadPoolExecutor, round: int | None, rate: float) -> None:
-        steps = {name: rate * bend for name, bend in self._curvatures().items()}
+    def _merge(self, pool: ThreadPoolExecutor, round: int | None, lr: float) -> None:
+        steps = {name: lr * value for name, value in self._curvatures().items()}
         due = {name: schedule.due(round) for name, schedule in self._schedules.items()}
         if self._transport.size == 1:
             list(pool.map(partial(self._merge_share, due, steps), range(self._running)))

@@ -30,7 +30,7 @@ def with_tree(start: Start, progress: Progress | None = None) -> Start:
         trainer = Trainer(starts.fresh(pilot, start.corpus))
         _, started = trainer.team, time.perf_counter()  # forming it compiles, which is not counted
         vectors = unit_rows(trainer.train(progress).vectors.matrix)
-    tree = learn_tree(vectors, trainer.network.task.shares, config.seed)
+    tree = learn_tree(vectors, trainer.network.targets.frequencies, config.seed)
     seconds = time.perf_counter() - started
     log.info(f"Learned the tree from {pilot.epochs} epoch(s) of ns, in {seconds:.1f} s")
     return replace(start, parts=replace(start.parts, tree=tree), pilot_seconds=seconds)
