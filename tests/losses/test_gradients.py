@@ -13,6 +13,7 @@ from w2v.inputs.bands import BAND_PROJECTION_LR_SCALE
 from w2v.inputs.positions import POSITION_LR_SCALE
 from w2v.kernels.tiles import MAX_INPUTS
 from w2v.losses.drivers import layers
+from w2v.losses.noise import LOW_LR
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
 SLOW_RATE = 1e-3  # for projections, whose gentler steps would drown in float32 rounding
@@ -51,21 +52,19 @@ def random_model(settings, lines=LINES):
     return corpus, network, weights
 
 
-def step(corpus, network, weights, rate):
-    """Train the corpus as one chunk. Returns its totals, its windows, and the weights before."""
+def step(corpus, network, weights, rate, size=None):
+    """Train one chunk, or all the corpus. Returns its totals, its windows, and the weights before."""
     start = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
-    chunk = OneChunk(network, weights, corpus)
+    chunk = OneChunk(network, weights, corpus, size)
     windows = [(word, Context(before, after)) for before, word, after in chunk.windows()]
     return chunk.train(rate), windows, start
 
 
-def in_turns(network, windows):
+def in_turns(network, windows, draws):
     """Negative sampling splits a wide window, and draws fresh noise for each part."""
     if network.config.loss != "ns":
         return windows, [[]] * len(windows)
-    parts, noise, k = [], [], network.config.negative
-    is_cbow = network.config.arch == "cbow"
-    draws = k if is_cbow else {3: 3, 5: 3, 14: 9, 40: 25}[k]  # fewer, as the rate is low
+    parts, noise, is_cbow = [], [], network.config.arch == "cbow"
     for place, (centre, context) in enumerate(windows):
         turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
@@ -88,10 +87,12 @@ def check_gradient(settings, lines=LINES):
         check_matrix(name, settings, lines, RATE if relative_rate(name) == 1 else SLOW_RATE)
 
 
-def check_matrix(name, settings, lines, rate):
+def check_matrix(name, settings, lines, rate, size=None):
     corpus, network, weights = random_model(settings, lines)
-    totals, windows, start = step(corpus, network, weights, rate)
-    windows, noise = in_turns(network, windows)
+    totals, windows, start = step(corpus, network, weights, rate, size)
+    k = network.config.negative
+    is_fewer = rate <= LOW_LR and network.config.arch == "skipgram"
+    windows, noise = in_turns(network, windows, {3: 3, 5: 3, 14: 9, 40: 25}[k] if is_fewer else k)
 
     def loss(shift):
         moved = {**start, name: start[name] + shift}
@@ -147,6 +148,14 @@ def test_windows_and_batches_that_repeat_a_word(loss, arch):
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_more_negatives_than_one_step_holds(arch):
     check_gradient({"negative": 40, "arch": arch})
+
+
+@pytest.mark.parametrize("negative", [3, 5, 8])
+@pytest.mark.parametrize("matrix", ["input", "output"])
+def test_skip_gram_with_all_its_draws(matrix, negative):
+    """They need a real learning rate. So that few steps meet, only 14 of 900 words are trained."""
+    lines = [[f"w{i}" for i in range(start, start + 2)] for start in range(0, 900, 2)]
+    check_matrix(matrix, {"negative": negative}, lines, 1.01 * LOW_LR, size=21)
 
 
 def test_automatic_clusters_at_full_width():
