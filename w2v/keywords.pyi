@@ -67,7 +67,7 @@ def compare(
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
-    "hs-learned", which `tree="learned"` adds beside "hs", has its pilot run in its seconds. A full
+    "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
     softmax that would take over `softmax_seconds` is only timed, on a slice.
 
     Keywords:
@@ -205,8 +205,9 @@ def diff(
     early_stop: bool | None = False,
     freeze: bool | None = False,
 ) -> Changes:
-    """The words seen `min_shared` times in each corpus, or those of them in `words`.
+    """How far each word's use differs between two corpora, with a permutation test.
 
+    The words are those seen `min_shared` times in each corpus, or those of them in `words`.
     The corpora are two, or the two values of a table's column `by`. A document is a file if a
     folder is given, otherwise a row or a line.
 
@@ -317,8 +318,8 @@ def evaluate_perplexity(
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, adaptive or softmax.
 
-    Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
-    every pair within the whole window is scored.
+    Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
+    and every pair within the whole window is scored.
 
     Keywords:
         tokenize: `words` drops punctuation.
@@ -384,7 +385,7 @@ def measure(
     early_stop: bool | None = False,
     freeze: bool | None = False,
 ) -> list[Measurement]:
-    """A mean and a 95% interval for each query in each corpus, from `runs` resampled trainings.
+    """A mean and a 95% bootstrap interval for each query in each corpus, from `runs` trainings.
 
     `corpus` is one, a list of paths to measure apart, a mapping of names to corpora, or a table
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.

@@ -35,7 +35,7 @@ _training = options.settings(
 )
 @click.option("--plot", type=PLOT, help="Plot quality against time to this .png, .svg or .pdf.")
 @_training
-@options.settings("tree", "cutoffs", "div", *settings.LOG_COLUMNS, "temp_dir")
+@options.settings("cutoffs", "div", *settings.LOG_COLUMNS, "temp_dir")
 @options.as_json
 def compare(
     corpus: tuple[str, ...], losses: str, plot: str | None, as_json: bool, **chosen: Any

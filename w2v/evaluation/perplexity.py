@@ -57,8 +57,8 @@ def evaluate_perplexity(
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, adaptive or softmax.
 
-    Unknown words are dropped, the rest are subsampled at the model's rate with a fixed seed, and
-    every pair within the whole window is scored.
+    Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
+    and every pair within the whole window is scored.
     """
     model = as_model(model)
     if not LOSSES[model.config.loss].is_normalised:

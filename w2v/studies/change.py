@@ -73,8 +73,9 @@ def diff(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Changes:
-    """The words seen `min_shared` times in each corpus, or those of them in `words`.
+    """How far each word's use differs between two corpora, with a permutation test.
 
+    The words are those seen `min_shared` times in each corpus, or those of them in `words`.
     The corpora are two, or the two values of a table's column `by`. A document is a file if a
     folder is given, otherwise a row or a line.
     """

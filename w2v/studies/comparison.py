@@ -75,7 +75,7 @@ def compare(
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
-    "hs-learned", which `tree="learned"` adds beside "hs", has its pilot run in its seconds. A full
+    "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
     softmax that would take over `softmax_seconds` is only timed, on a slice.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses

@@ -64,7 +64,7 @@ def measure(
     progress: Progress | None = None,
     **settings: Any,
 ) -> list[Measurement]:
-    """A mean and a 95% interval for each query in each corpus, from `runs` resampled trainings.
+    """A mean and a 95% bootstrap interval for each query in each corpus, from `runs` trainings.
 
     `corpus` is one, a list of paths to measure apart, a mapping of names to corpora, or a table
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.

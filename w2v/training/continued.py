@@ -32,7 +32,7 @@ _INHERITED = ("arch", "loss", "window", "direction")
 _SAMPLED_WORDS = 200
 
 
-def _open(init: VectorsLike, encoding: str | None) -> Model | Vectors:
+def _open(init: VectorsLike) -> Model | Vectors:
     """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
     if isinstance(init, Model | Vectors):
         return init
@@ -81,7 +81,7 @@ class Earlier(Origin):
 
     def __init__(self, init: VectorsLike, given: Mapping[str, Any], is_table: bool) -> None:
         """A corpus that `is_table` is read with the model's columns, unless others are given."""
-        source = _open(init, given.get("encoding"))
+        source = _open(init)
         old = source.config if isinstance(source, Model) else None
         if isinstance(source, Model) and source.parts.blend:  # no weights go with a blend
             source = source.vectors
