@@ -27,6 +27,7 @@ from w2v.training.schedule import Schedule
 from w2v.training.starts import Start
 
 _DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
+_DIVERGED_WITH_DECAY = 1.25  # in the last epoch: decay keeps a ruined model's loss from exploding
 _FEW_PAIRS = 50  # the loss of fewer says little
 
 
@@ -118,6 +119,9 @@ class Trainer:
             self._checkpoint(progress)
 
         self._check_loss(state.totals.mean_loss, _DIVERGED)
+        if self.config.weight_decay and self._origin.has_prior and epoch + 1 == self.config.epochs:
+            loss = state.totals.loss / (state.totals.pairs + _FEW_PAIRS)
+            self._check_loss(loss, _DIVERGED_WITH_DECAY)
         record = {"loss": state.totals.mean_loss, "tokens": state.totals.tokens}
         record["pairs"] = state.totals.pairs * (
             chunks.measure_every if self.network.loss.is_sampled else 1
