@@ -25,13 +25,13 @@ from w2v.corpus.vocabulary import Counts
 from w2v.evaluation.next_item import NextItemScores
 from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath
+from w2v.models.loading import VectorsLike
+from w2v.models.model import Model
 from w2v.runtime.progress import Progress
 from w2v.studies.change import Changes
 from w2v.studies.comparison import LossResult
 from w2v.studies.measurement import Corpora, Measurement, WordLists
 from w2v.tables.phrase_files import Phrase
-from w2v.models.loading import VectorsLike
-from w2v.models.model import Model
 """
 
 
