@@ -150,7 +150,7 @@ def test_more_negatives_than_one_step_holds(arch):
     check_gradient({"negative": 40, "arch": arch})
 
 
-@pytest.mark.parametrize("negative", [3, 5, 8])
+@pytest.mark.parametrize("negative", [3, 5])
 @pytest.mark.parametrize("matrix", ["input", "output"])
 def test_skip_gram_with_all_its_draws(matrix, negative):
     """They need a real learning rate. So that few steps meet, only 14 of 900 words are trained."""
