@@ -112,7 +112,7 @@ def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
     network, encoded = _prepare(corpus, **settings)
     train, started = _epoch(network, encoded), time.perf_counter()
     totals, elapsed = train(seconds), time.perf_counter() - started
-    windows = totals.tokens * network.kept_share
+    windows = totals.tokens * network.kept_fraction
     print(windows / elapsed, totals.pairs / elapsed, len(encoded.vocabulary))
 
 

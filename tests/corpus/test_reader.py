@@ -103,7 +103,7 @@ def test_a_long_word_is_kept_and_a_blob_is_skipped_and_counted():
     word = "語" * 40
     name = saved(f"a {word} {'x' * 513} {'y' * 3_000_000} b\n")
     assert read(name)[0] == list(w2v.tokenize(name)) == [["a", word, "b"]]
-    assert CountedText(name, Config()).tally.too_long == 2
+    assert CountedText(name, Config()).stats.too_long == 2
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def random_model(settings, lines=LINES):
 
 
 def step(corpus, network, weights, rate, size=None):
-    """Train one chunk, or all the corpus. Returns its totals, its windows, and the weights before."""
+    """Train one chunk. Returns its totals, its windows, and the weights before."""
     start = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
     chunk = OneChunk(network, weights, corpus, size)
     windows = [(word, Context(before, after)) for before, word, after in chunk.windows()]

@@ -8,7 +8,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES
-from w2v.kernels.staleness import LEAST_CURVATURE
+from w2v.kernels.staleness import MIN_CURVATURE
 from w2v.training.parallel import replicas
 from w2v.training.parallel.replicas import MergeSchedule
 
@@ -45,7 +45,7 @@ def test_a_constant_curvature_would_not_do(monkeypatch):
     assert held_out_loss(threads=32, **hard) == pytest.approx(
         held_out_loss(threads=1, **hard), rel=0.04
     )
-    monkeypatch.setattr(replicas, "curvature", lambda energy: LEAST_CURVATURE)
+    monkeypatch.setattr(replicas, "curvature", lambda energy: MIN_CURVATURE)
     with pytest.raises(w2v.W2VError, match="diverged"):
         held_out_loss(threads=32, **hard)
 

@@ -64,7 +64,7 @@ def test_commands_take_a_model_and_unseen_words_survive_storing(monkeypatch):
     w2v.convert(LEE, "kept.w2v")
     Path("m.bin.gz").write_bytes(gzip.compress(Path(LEE).read_bytes()))
     held = w2v.load("m.bin.gz", top=5)
-    monkeypatch.setattr(reading, "_MOST_BYTES_HELD", 1000)
+    monkeypatch.setattr(reading, "_MAX_BYTES_HELD", 1000)
     others = w2v.load("kept.w2v"), w2v.load("m.bin.gz"), pickle.loads(pickle.dumps(held))
     for vectors in (held, *others):
         np.testing.assert_allclose(vectors[["the", "governmints"]], expected, atol=1e-6)

@@ -130,7 +130,7 @@ def test_a_model_or_a_path_stands_for_its_vectors(model_file):
 def test_the_largest_scores_come_in_order_and_the_earlier_wins_a_tie(columns, k):
     scores = np.random.default_rng(0).integers(50, size=(4, columns)).astype(np.float32)
     scores[1], scores[2, ::2], scores[3, ::3] = 7, -np.inf, np.nan
-    for row, (places, values) in zip(scores, search.largest(scores, k), strict=True):
+    for row, (places, values) in zip(scores, search.top_k(scores, k), strict=True):
         assert places == sorted(np.flatnonzero(np.isfinite(row)), key=lambda i, r=row: -r[i])[:k]
         assert values == row[places].tolist()
 

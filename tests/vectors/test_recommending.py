@@ -205,7 +205,7 @@ def test_a_checkpoint_serves_as_the_model_does(ordered, settings):
 
 
 def test_the_counts_of_a_huge_log_are_a_fair_sample(monkeypatch):
-    monkeypatch.setattr(cooccurrence, "MOST_TOKENS", 1 << 15)
+    monkeypatch.setattr(cooccurrence, "MAX_TOKENS", 1 << 15)
     monkeypatch.setattr(cooccurrence, "_STRETCH", 1 << 8)
     lines = [[f"a{shop}", f"b{shop}"] for shop in range(4) for _ in range(20_000)]
     model = w2v.train(lines, items=True, **QUICK | {"epochs": 1})

@@ -97,7 +97,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
 @click.option("-k", type=POSITIVE, default=10, help="Number of recommendations at each step.")
 @click.option("--train", type=PATH, help="Count co-occurrence here, not as stored in the model.")
 @options.serving
-@click.option("--steps", type=POSITIVE, default=settings.MOST_STEPS, help="Most steps to score.")
+@click.option("--steps", type=POSITIVE, default=settings.MAX_STEPS, help="Most steps to score.")
 @options.settings(*settings.LOG_COLUMNS, *settings.LAYOUT)
 @options.as_json
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:

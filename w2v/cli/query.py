@@ -19,7 +19,7 @@ from w2v.cli.display import print_json, print_result, print_rows, say
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
-_MOST_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
+_MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
 
 
 def typed_lines(vectors: str) -> Iterator[list[str]]:
@@ -197,7 +197,7 @@ def _known(store: "w2v.Vectors", lines: list[str], missing: list[str]) -> Iterat
             yield word
             continue
         missing.append(word)
-        suggests = len(missing) <= _MOST_SUGGESTIONS or sys.stdin.isatty()
+        suggests = len(missing) <= _MAX_SUGGESTIONS or sys.stdin.isatty()
         say(f"Error: {store.describe_unknown(word, suggests)}")
 
 

@@ -43,7 +43,7 @@ def recommend(
     The ITEMs are one history, oldest first. With none, each line of stdin is a history. A --log is
     read with the model's own columns, unless others are given.
     """
-    from w2v.models.recommending import Gaps
+    from w2v.models.recommending import HistoryWarnings
 
     if bool(items) + (log is not None) + every_item > 1:
         raise click.UsageError("give items, --log or --all, and only one of them")
@@ -54,7 +54,7 @@ def recommend(
         stop_if_overwritten(model)
     loaded = w2v.load_model(model)
     ranker = loaded.recommender.ranker(mix, recency, keep_seen)
-    gaps = Gaps(loaded.recommender.inputs)
+    gaps = HistoryWarnings(loaded.recommender.inputs)
     results = []
     if len(items) == 1 and os.path.isfile(items[0]) and items[0] not in loaded.recommender.inputs:
         raise click.UsageError(f"{items[0]} is a file, not an item: give it as --log, or on stdin")

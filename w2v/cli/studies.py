@@ -65,7 +65,9 @@ def _loss_row(result: Any) -> list[object]:
 @click.option("--neighbours", multiple=True, metavar="WORD", help="Its nearest words; repeatable.")
 @click.option("--weat", type=PATH, help="WEAT effect size for this file's four word lists.")
 @_by
-@click.option("--runs", default=settings.RUNS, help="Bootstrap replicates for each corpus.")
+@click.option(
+    "--runs", default=settings.BOOTSTRAP_RUNS, help="Bootstrap replicates for each corpus."
+)
 @options.k
 @click.option("--plot", type=PLOT, help="Plot the intervals to this .png, .svg or .pdf.")
 @_training

@@ -10,7 +10,7 @@ import numpy as np
 import w2v
 from w2v.compat.refusals import Unsupported, require_defaults
 
-LEAST_RATE = 1e-12  # the lowest learning rate that w2v accepts
+MIN_LR = 1e-12  # the lowest learning rate that w2v accepts
 
 _GENSIM_NAMES = {
     "dim": "vector_size",
@@ -52,7 +52,7 @@ def settings_of(model: Any) -> dict[str, Any]:
         "dim": model.vector_size,
         "window": int(model.window),
         "epochs": model.epochs,
-        "lr": model.alpha or LEAST_RATE,
+        "lr": model.alpha or MIN_LR,
         "min_lr": max(model.min_alpha, 0),
         "sample": min(model.sample or 0, 1),
         "threads": int(model.workers),
@@ -82,8 +82,8 @@ def learning_rates(model: Any, epochs: range, pace: float, words: int) -> dict[s
         batches = max(1, math.ceil(words / model.batch_words))
         done = epochs.start + pace * np.arange(batches) / batches
     rates = model.alpha - (model.alpha - model.min_alpha) * done / model.epochs
-    rates = np.maximum(rates, max(model.min_alpha, LEAST_RATE))
+    rates = np.maximum(rates, max(model.min_alpha, MIN_LR))
     mean = rates.mean()
     reach = min(rates[0] - mean, mean - rates[-1])
     first, last = rates if pace == 1 else (mean + reach, mean - reach)
-    return {"lr": max(float(first), LEAST_RATE), "min_lr": float(last)}
+    return {"lr": max(float(first), MIN_LR), "min_lr": float(last)}

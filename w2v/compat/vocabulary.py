@@ -11,7 +11,7 @@ import numpy as np
 from w2v.compat.storage import Array
 
 # w2v drops an empty token or one over 512 bytes, splits at \x1e and \x1f, and needs valid Unicode.
-_MOST_BYTES, _UNUSABLE = 512, re.compile("[\x1e\x1f\ud800-\udfff]")
+_MAX_BYTES, _UNUSABLE = 512, re.compile("[\x1e\x1f\ud800-\udfff]")
 # Subsampling keeps every token of a word whose frequency is at most this times the threshold.
 _KEPT_WHOLE = (3 + math.sqrt(5)) / 2
 
@@ -32,7 +32,7 @@ def training_words(keys: Iterable[Any]) -> list[str]:
 
 
 def _is_long(word: str) -> bool:
-    return len(word.encode()) > _MOST_BYTES
+    return len(word.encode()) > _MAX_BYTES
 
 
 def choose(counts: Mapping[Any, int], min_count: int, limit: int | None) -> dict[Any, int]:

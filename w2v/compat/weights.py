@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import w2v
-from w2v.compat.arguments import LEAST_RATE
+from w2v.compat.arguments import MIN_LR
 from w2v.compat.storage import Array
 
 
@@ -42,7 +42,7 @@ def with_words(
     new = list(zip((-counts[known:]).tolist(), words[known:], strict=True))
     if new != sorted(new):  # w2v ranks new words by count and spelling, so these must rank alike
         counts[known:] = np.arange(len(new), 0, -1)
-    settings = settings | {"epochs": 1, "lr": LEAST_RATE, "min_lr": 0, "sample": 0, "threads": 1}
+    settings = settings | {"epochs": 1, "lr": MIN_LR, "min_lr": 0, "sample": 0, "threads": 1}
     vocabulary = dict(zip(words, counts.tolist(), strict=True))
     with without_advice():
         return w2v.train([words], init=model, read_vocab=vocabulary, **settings)

@@ -7,7 +7,7 @@ class LossEntry(NamedTuple):
     path: str  # module:class
     settings: tuple[str, ...] = ()  # the settings that only this loss takes
     is_normalised: bool = True  # whether it gives probabilities, and so has a perplexity
-    epoch_share: float = 1.0  # scales the default number of epochs, for a slow loss
+    epoch_factor: float = 1.0  # scales the default number of epochs, for a slow loss
     is_baseline: bool = False  # so slow that `compare` may only estimate it, and `train` warns
 
 
@@ -17,7 +17,7 @@ LOSSES = {
     "adaptive": LossEntry(
         "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), True, 0.5
     ),
-    "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_share=0.5, is_baseline=True),
+    "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True),
 }
 LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned
 COMPARED = (*LOSSES, LEARNED_HS)

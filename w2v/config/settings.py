@@ -17,8 +17,8 @@ ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 EVALUATED_WORDS = 300_000
 MIX = 3.0  # a recommendation's score is input . output + MIX * (co-occurrence or similarity)
-MOST_STEPS = 50_000  # predictions that `eval next-item` scores
-RUNS = 20  # bootstrap replicates of `measure`
+MAX_STEPS = 50_000  # predictions that `eval next-item` scores
+BOOTSTRAP_RUNS = 20  # bootstrap replicates of `measure`
 MAX_DIM = MAX_WINDOW = 10_000
 
 # The settings that commands other than `train` take, by what they are about.
@@ -247,7 +247,7 @@ class Config:
         """Whether windows are dynamic: a random radius for each gives near words more weight."""
         return self.window != "all" and not self.positions
 
-    def in_brief(self) -> dict[str, Any]:
+    def for_display(self) -> dict[str, Any]:
         """The settings for display: phrases are counted, not listed."""
         return asdict(replace(self, phrases=None)) | {"phrases": self.phrases and len(self.phrases)}
 
@@ -278,11 +278,11 @@ class Config:
             implied = {"max_context": _BASKET_CONTEXT}
         return replace(config, **{k: v for k, v in implied.items() if options.get(k) is None})
 
-    def usual_epochs(self, tokens: int) -> int:
+    def default_epochs(self, tokens: int) -> int:
         """The default number of epochs for a corpus of this size."""
-        return min(50, max(5, round(10 * _size_factor(tokens) * LOSSES[self.loss].epoch_share)))
+        return min(50, max(5, round(10 * _size_factor(tokens) * LOSSES[self.loss].epoch_factor)))
 
-    def for_corpus(self, tokens: int, words: int, threads: int) -> "Settled":
+    def for_corpus(self, tokens: int, words: int, threads: int) -> "ResolvedConfig":
         """Fill in the defaults that depend on the corpus. docs/training.md gives the reasons."""
         decay = _WEIGHT_DECAY[self.arch] * _size_factor(tokens)
         if self.has_items:  # decay blurs similar items together, and frequent items need none
@@ -291,20 +291,22 @@ class Config:
         chosen = {
             "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
-            "epochs": self.usual_epochs(tokens),
+            "epochs": self.default_epochs(tokens),
             "lr": 0.05,
             "sample": 0.0 if self.has_items else float(f"{max(3e-4, 1 / words):.1g}"),
             "weight_decay": float(f"{min(decay, 100):.2g}") if is_regularised else 0.0,
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
-        return cast(Settled, replace(self, center=self.center and not self.freeze, **changes))
+        return cast(
+            ResolvedConfig, replace(self, center=self.center and not self.freeze, **changes)
+        )
 
 
 if TYPE_CHECKING:
 
     @dataclass(frozen=True, kw_only=True)
-    class Settled(Config):
+    class ResolvedConfig(Config):
         """A Config after `for_corpus`, with no None left in these. At run time it is Config."""
 
         window: int | str = 0
@@ -316,7 +318,7 @@ if TYPE_CHECKING:
         threads: int = 0
 
 else:
-    Settled = Config
+    ResolvedConfig = Config
 
 SETTINGS = kinds.declared(Config)
 
@@ -331,7 +333,7 @@ def refuse_settings(job: str, options: Mapping[str, Any], *names: str) -> None:
         raise SettingsError(f"{job} does not take {flag(given[0])}")
 
 
-def in_standard_form(given: Mapping[str, Any]) -> dict[str, Any]:
+def parse_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     """Parse the values now, so that a file that one names, perhaps a pipe, is read only once."""
     return {name: SETTINGS[name].check(name, value) for name, value in given.items()}
 

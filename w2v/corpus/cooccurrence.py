@@ -18,7 +18,7 @@ from w2v.runtime.threads import map_in_order
 Table = tuple[Ids, Matrix]  # a row for each item: its neighbours, most frequent first, and counts
 Scratch = tuple[NDArray[np.float64], Ids]  # a tally for each item, and the items with one
 
-MOST_TOKENS = 1 << 25  # a larger corpus is sampled, which bounds memory
+MAX_TOKENS = 1 << 25  # a larger corpus is sampled, which bounds memory
 _STRETCH = 1 << 12  # consecutive tokens in each part of the sample
 _COMPANIONS, _FOLLOWERS = 100, 50  # neighbours kept for each item
 _WHOLE_LINE = 2_000  # the radius for --window all, capped because the cost is quadratic
@@ -26,14 +26,14 @@ _DEFAULT_RADIUS = 5
 
 
 def sample_of(file: IdFile) -> tuple[Ids, float]:
-    """All the ids, or MOST_TOKENS in evenly spaced stretches; and the factor to scale counts by."""
-    if file.length <= MOST_TOKENS:
+    """All the ids, or MAX_TOKENS in evenly spaced stretches; and the factor to scale counts by."""
+    if file.length <= MAX_TOKENS:
         return file.read(0, file.length), 1.0
-    stretches = np.full((MOST_TOKENS // _STRETCH, _STRETCH + 1), LINE_END, np.int32)
+    stretches = np.full((MAX_TOKENS // _STRETCH, _STRETCH + 1), LINE_END, np.int32)
     starts = np.linspace(0, file.length - _STRETCH, len(stretches), dtype=np.int64)
     for stretch, start in zip(stretches, starts.tolist(), strict=True):
         stretch[:-1] = file.read(start, start + _STRETCH)
-    return stretches.reshape(-1), file.length / MOST_TOKENS
+    return stretches.reshape(-1), file.length / MAX_TOKENS
 
 
 class _Index(NamedTuple):

@@ -14,7 +14,7 @@ from w2v.config.settings import Config
 from w2v.corpus import sources
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
-from w2v.corpus.reader import Corpus, CountedText, Tally
+from w2v.corpus.reader import Corpus, CorpusStats, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.runtime.errors import SettingsError
@@ -45,9 +45,9 @@ class Documents:
         for chosen in (times > copy for copy in range(int(times.max()))):
             file.append(self.ids[np.repeat(chosen, self.lengths)])
             counts += self.counts(chosen)
-        return Corpus(file, Vocabulary(self.words, counts), Tally())
+        return Corpus(file, Vocabulary(self.words, counts), CorpusStats())
 
-    def having(self, word: int) -> int:
+    def document_frequency(self, word: int) -> int:
         """How many documents have the word."""
         places = np.flatnonzero(self.ids == word)
         return len(np.unique(np.searchsorted(np.cumsum(self.lengths), places, "right")))

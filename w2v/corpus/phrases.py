@@ -33,7 +33,7 @@ from w2v.tokens.spelling import replace_spaces
 
 MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
 _PAIRS_PER_MERGE = 1 << 23
-_MOST_PASSES = 1_000
+_MAX_PASSES = 1_000
 
 
 class PhraseText:
@@ -56,7 +56,7 @@ class PhraseText:
     def _read(self, corpus: Source, config: Config, progress: Progress | None = None) -> None:
         self._config = config
         text = CountedText(corpus, config, self._temp_dir, progress)
-        if not text.tally.tokens:
+        if not text.stats.tokens:
             raise W2VError("the corpus is empty: it has no tokens")
         vocabulary = text.every_word()
         self._corpus = Joinable(text.encode(vocabulary).ids, vocabulary.words)
@@ -148,9 +148,9 @@ def pass_thresholds(
         raise SettingsError(
             "--threshold must be a number, and below 1 for npmi, which runs from -1 to 1"
         )
-    if passes is not None and (not 1 <= passes <= _MOST_PASSES or len(values) not in (1, passes)):
+    if passes is not None and (not 1 <= passes <= _MAX_PASSES or len(values) not in (1, passes)):
         raise SettingsError(
-            f"--passes must be from 1 to {_MOST_PASSES}, with one --threshold or one for each pass"
+            f"--passes must be from 1 to {_MAX_PASSES}, with one --threshold or one for each pass"
         )
     return values * (passes or 1) if len(values) == 1 else values
 

@@ -36,7 +36,7 @@ MAX_SPELLING_BYTES = 1 << 29
 
 
 @dataclass
-class Tally:
+class CorpusStats:
     """Statistics of a corpus."""
 
     lines: int = 0
@@ -52,7 +52,7 @@ class Corpus:
 
     ids: IdFile
     vocabulary: Vocabulary
-    tally: Tally
+    stats: CorpusStats
 
     @cached_property
     def _lines(self) -> tuple[int, int]:
@@ -79,7 +79,7 @@ class Corpus:
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(str(self.tally.tokens).encode())
+        digest = hashlib.sha256(str(self.stats.tokens).encode())
         for ids in self.ids.blocks():
             digest.update(ids.data)
         return digest.hexdigest()
@@ -95,7 +95,7 @@ class CountedText:
         temp_dir: StrPath | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.tally = Tally()
+        self.stats = CorpusStats()
         self._threads = min(config.threads or usable_cores(), usable_cores())
         self._ids = IdFile(temp_dir)
         raw, is_text = self._count_raw_tokens(source, config, progress or Progress())
@@ -108,9 +108,9 @@ class CountedText:
             spellings = map(items.restore, spellings)
         refined = (config.tokenizer.refine(block).encode() for block in spellings)
         self._count_final_tokens(refined, raw.counts())
-        if config.has_items and self.tally.too_long:
+        if config.has_items and self.stats.too_long:
             raise W2VError(
-                f"the corpus has {self.tally.too_long:,} item(s) longer than the limit of "
+                f"the corpus has {self.stats.too_long:,} item(s) longer than the limit of "
                 f"{MAX_ITEM_BYTES:,} bytes"
             )
         if config.phrases:
@@ -131,22 +131,22 @@ class CountedText:
         for batch in raw.encode(blocks, DELIMITED if text is None else SPACED):
             for ids in batch:
                 self._ids.append(ids)
-                self.tally.lines += int(np.count_nonzero(ids == LINE_END))
-                self.tally.too_long += int(np.count_nonzero(ids == TOO_LONG))
+                self.stats.lines += int(np.count_nonzero(ids == LINE_END))
+                self.stats.too_long += int(np.count_nonzero(ids == TOO_LONG))
             if raw.size > MAX_DISTINCT_TOKENS or raw.spelling_bytes > MAX_SPELLING_BYTES:
                 self._prune(raw)
         progress.finish()
-        if self.tally.pruned:
+        if self.stats.pruned:
             warn(
                 f"too many distinct tokens to hold (over {MAX_DISTINCT_TOKENS:,}): the rarest were "
-                f"pruned while reading, which dropped {self.tally.pruned:,} tokens"
+                f"pruned while reading, which dropped {self.stats.pruned:,} tokens"
             )
         return raw, text is not None
 
     def _prune(self, raw: TokenCounter) -> None:
         counts = raw.counts()
         chosen = counts > np.median(counts)
-        self.tally.pruned += int(counts[~chosen].sum())
+        self.stats.pruned += int(counts[~chosen].sum())
         raw.keep_only(chosen)
         self._ids = self._ids.translate(
             _starts(chosen), np.arange(raw.size, dtype=np.int32), self._threads, squeeze=False
@@ -162,9 +162,9 @@ class CountedText:
         weights = raw_counts[np.cumsum(is_end, dtype=np.int32) - is_end]  # its raw token's count
         self._counts = np.zeros(self._tokens.size, np.int64)
         np.add.at(self._counts, ids[is_token], weights[is_token])
-        self.tally.too_long += int(weights[ids == TOO_LONG].sum())
-        self.tally.tokens = int(self._counts.sum()) + self.tally.pruned
-        self.tally.distinct = int(np.count_nonzero(self._counts))
+        self.stats.too_long += int(weights[ids == TOO_LONG].sum())
+        self.stats.tokens = int(self._counts.sum()) + self.stats.pruned
+        self.stats.distinct = int(np.count_nonzero(self._counts))
 
     def _join_phrases(self, tokenizer: Tokenizer) -> None:
         """Join the phrases, and then count again with the joined words as the raw tokens."""
@@ -202,7 +202,7 @@ class CountedText:
         starts = _starts(words >= 0)[raw_token_starts]
         ids = self._ids.translate(starts, words[words >= 0], self._threads, squeeze)
         del self._ids
-        return Corpus(ids, vocabulary, self.tally)
+        return Corpus(ids, vocabulary, self.stats)
 
 
 def _starts(present: NDArray[np.bool_]) -> Ids:

@@ -90,5 +90,5 @@ def count_words(
     text = CountedText(corpus, config, temp_dir, progress)
     counts = dict(text.vocabulary(config.min_count, config.max_vocab).items())
     if not counts:
-        warn(f"none of the {text.tally.distinct:,} words reaches --min-count {config.min_count}")
+        warn(f"none of the {text.stats.distinct:,} words reaches --min-count {config.min_count}")
     return counts

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from w2v.config.declarations import takes
-from w2v.config.settings import MIX, MOST_STEPS
+from w2v.config.settings import MAX_STEPS, MIX
 from w2v.corpus.cooccurrence import sample_of
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.sources import Source
@@ -62,7 +62,7 @@ def evaluate_next_item(
     mix: float = MIX,
     recency: float | None = None,
     keep_seen: bool = False,
-    steps: int = MOST_STEPS,
+    steps: int = MAX_STEPS,
     progress: Progress | None = None,
     **settings: Any,
 ) -> NextItemScores:

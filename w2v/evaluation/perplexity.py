@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import takes
-from w2v.config.settings import LOG_COLUMNS, READING, Settled, only
+from w2v.config.settings import LOG_COLUMNS, READING, ResolvedConfig, only
 from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -67,11 +67,11 @@ def evaluate_perplexity(
             "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
-    scorer = HeldOut(cast(Settled, model.config), held_out, model.parts)
+    scorer = HeldOut(cast(ResolvedConfig, model.config), held_out, model.parts)
     threads = settings.get("threads") or usable_cores()
     totals = scorer.score(scorer.network.adopt(model.weights), threads, progress)
     assert totals
-    tokens = held_out.tally.tokens
+    tokens = held_out.stats.tokens
     return Perplexity(
         perplexity_of(totals.mean_loss),
         totals.mean_loss,

@@ -43,7 +43,7 @@ def _read_file(path: StrPath, unnamed: str) -> list[Section]:
     if len(rows) > 1 and _names_section(rows[1].cells) and not _names_section(rows[0].cells):
         start = 1  # a title, however many words it has
     start = len(sheet.above) if start is None else start
-    sheet.pass_over(rows[:start])
+    sheet.skip_headings(rows[:start])
 
     width = 2 if len(sheet.rows[0].cells) == 2 else 4
     sections: list[tuple[str, list[Any]]] = []  # of questions, or of pairs

@@ -34,7 +34,7 @@ def read_ratings(path: StrPath, score: str | int | None = None) -> Ratings:
         if has_failed or is_data or (lacks_rating and row is sheet.above[-1]):
             raise sheet.unexpected(row, _MORE_NUMBERS if len(cells) > 3 else "")
         is_below_header |= any(map(_NAMES_A_WORD, row.cells))
-    sheet.pass_over(sheet.above)
+    sheet.skip_headings(sheet.above)
     width = max(len(row.columns) for row in sheet.rows)
     table = [row.columns + [""] * (width - len(row.columns)) for row in sheet.rows]
     names = (sheet.header + [""] * width)[:width]

@@ -13,7 +13,7 @@ from w2v.kernels.compiler.jit import inlined, uint64
 
 LOOKAHEAD = 16  # entries past a batch's last target that a loss may read, to prefetch for them
 # Steps that are computed together are added up. More than this many for one row would overshoot.
-MOST_REPEATS = 2
+MAX_REPEATS = 2
 
 
 class Examples(NamedTuple):
@@ -27,7 +27,7 @@ class Examples(NamedTuple):
     inputs: NDArray[np.int64]  # the rows' addresses
     target_starts: NDArray[np.int64]
     targets: NDArray[np.int32]
-    repeats: NDArray[np.float64]  # how often an input recurs in its example, if over MOST_REPEATS
+    repeats: NDArray[np.float64]  # how often an input recurs in its example, if over MAX_REPEATS
     first_offsets: NDArray[np.int32]  # for position weights: the first input's, from the target
     upcoming: NDArray[np.int64]  # a row that a later example will need, to prefetch
 

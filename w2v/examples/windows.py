@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.batch import LOOKAHEAD, MOST_REPEATS, Examples
+from w2v.examples.batch import LOOKAHEAD, MAX_REPEATS, Examples
 from w2v.examples.repeats import Repeats, find_triples, has_triple, mean_repeats, until_repeated
 from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
 from w2v.kernels.random import below, low_half, random_bits
@@ -249,5 +249,5 @@ def _repeats_in(windows: Windows, centre: int) -> float:
     if not has_triple(windows.repeats, left, right):
         return 1.0
     if not windows.shape.is_pooled:  # then it only matters that the limit is passed
-        return MOST_REPEATS + 1.0
+        return MAX_REPEATS + 1.0
     return mean_repeats(windows.repeats, windows.words, left, right, centre)

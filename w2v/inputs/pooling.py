@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.batch import MOST_REPEATS, Examples, input_count
+from w2v.examples.batch import MAX_REPEATS, Examples, input_count
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
 from w2v.kernels.rows import RowList, Rows, Scratch, address_of, row, vectors
@@ -99,8 +99,8 @@ def close_example(pooling: Pooling, examples: Examples, example: int, slot: int)
     count, mean = _list_inputs(pooling, examples, example), row(pooling.means, 2 * slot)
     # A row that is m times among the inputs gets the change m times, and weighs m in the mean. So
     # the mean would move sum(m^2) / n, or `repeats`, times as far as was asked.
-    if examples.repeats[uint64(example)] > MOST_REPEATS:
-        _scale_change(pooling.means, slot, MOST_REPEATS / examples.repeats[uint64(example)])
+    if examples.repeats[uint64(example)] > MAX_REPEATS:
+        _scale_change(pooling.means, slot, MAX_REPEATS / examples.repeats[uint64(example)])
     first_offset = int64(examples.first_offsets[uint64(example)])
     pooling.weighting.spread(pooling.summing, count, first_offset, mean)
 

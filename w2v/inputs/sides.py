@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config.settings import Settled
+from w2v.config.settings import ResolvedConfig
 
 Frequencies = NDArray[np.float64]  # relative ones, after subsampling
 
@@ -34,7 +34,7 @@ Matrices = dict[str, MatrixSpec]
 
 @dataclass(frozen=True, eq=False)
 class _Side:
-    config: Settled
+    config: ResolvedConfig
     frequencies: Frequencies  # of each word
 
     @property

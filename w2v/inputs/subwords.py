@@ -7,7 +7,7 @@ frozen word is a bag whose rows take none of it.
 
 An n-gram takes a step from each word of a batch that has it, and those steps never saw each other.
 Each is expected to close some fraction of its word's distance to the optimum. The sum of those
-fractions is the n-gram's load. Past _MOST_LOAD its steps are scaled down, or they would overshoot.
+fractions is the n-gram's load. Past _MAX_LOAD its steps are scaled down, or they would overshoot.
 """
 
 import math
@@ -40,7 +40,7 @@ from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.tokens.ngrams import Ngrams, hash_ngrams
 
-_MOST_LOAD = 1.5
+_MAX_LOAD = 1.5
 _LOADS = 1 << 14  # kept by the low bits of a row's slot. A clash only adds a little load.
 
 
@@ -72,9 +72,9 @@ class Subwords(NamedTuple):
         word = int64(composed.words[place])
         start, size = self.starts[word], _list_bag(self, table, word)
         for index in range(size):
-            load = max(self.loads[_load_of(self, start + index)], float32(_MOST_LOAD))
+            load = max(self.loads[_load_of(self, start + index)], float32(_MAX_LOAD))
             learns = self.learns[uint64(start + index)]
-            self.gains[uint64(index)] = float32(_MOST_LOAD) / load if learns else float32(0)
+            self.gains[uint64(index)] = float32(_MAX_LOAD) / load if learns else float32(0)
         spread_change(self.summing, size, address_of(self.gains), row(composed.rows, 2 * place))
 
 

@@ -15,14 +15,14 @@ from w2v.kernels.compiler.jit import inlined, int64, routine
 from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
-_FEWEST_ROWS, _MOST_ROWS = 32, 2048  # of one thread
+_MIN_ROWS, _MAX_ROWS = 32, 2048  # of one thread
 _ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory
 # The more threads copy a row, the slower it learns. The busiest can afford that; half of a small
-# vocabulary cannot: it costs 5% to 9% in loss. So, _FEWEST_ROWS aside, all the threads together
+# vocabulary cannot: it costs 5% to 9% in loss. So, _MIN_ROWS aside, all the threads together
 # hold at most this many times a matrix's rows.
-_MOST_COPIES = 2
+_MAX_COPIES = 2
 _UNPUBLISHED = 128  # expected updates of a row, over all the threads
-_FEWEST_UPDATES = 8  # of one copy between two publishings; with fewer it saves nothing
+_MIN_UPDATES = 8  # of one copy between two publishings; with fewer it saves nothing
 _TIERS = 16
 _SAMPLED = 128  # rows
 _AHEAD = 4  # rows
@@ -40,11 +40,11 @@ class HotRowPlan(NamedTuple):
     @classmethod
     def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "HotRowPlan":
         """From each row's updates in a batch. If `leading`, the hot rows are the first ones."""
-        share = min(_ROWS_OF_ALL, _MOST_COPIES * len(updates)) // threads
-        count = min(max(share, _FEWEST_ROWS), _MOST_ROWS, len(updates)) if threads > 1 else 0
+        share = min(_ROWS_OF_ALL, _MAX_COPIES * len(updates)) // threads
+        count = min(max(share, _MIN_ROWS), _MAX_ROWS, len(updates)) if threads > 1 else 0
         rows = np.arange(count) if leading else np.argsort(-updates, kind="stable")[:count]
         envelope = np.maximum.accumulate(updates[rows][::-1])[::-1]
-        enough = max(_FEWEST_UPDATES, _UNPUBLISHED / threads)
+        enough = max(_MIN_UPDATES, _UNPUBLISHED / threads)
         due = np.searchsorted(-envelope, -enough / 2.0 ** (np.arange(_TIERS) + 0.5))
         skipped = 0 if leading else count
         return cls(rows.astype(np.int32), skipped, due, updates[rows].astype(np.float32), threads)
@@ -57,7 +57,7 @@ class HotRowPlan(NamedTuple):
 
 
 class HotRows(NamedTuple):
-    heat: HotRowPlan
+    plan: HotRowPlan
     shared: Rows
     copies: Rows
     originals: Rows  # the copies as they were taken
@@ -65,15 +65,15 @@ class HotRows(NamedTuple):
     published: NDArray[np.int64]  # the batch after which each last was
 
     @classmethod
-    def allocate(cls, scratch: Scratch, shared: Rows, heat: HotRowPlan) -> "HotRows":
-        count = len(heat.updates)
+    def allocate(cls, scratch: Scratch, shared: Rows, plan: HotRowPlan) -> "HotRows":
+        count = len(plan.updates)
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
         return cls(
-            heat,
+            plan,
             shared,
             copies,
             originals,
-            shared.address - heat.skipped * shared.stride,
+            shared.address - plan.skipped * shared.stride,
             np.zeros(count, np.int64),
         )
 
@@ -87,7 +87,7 @@ def locate(hot: HotRows, slot: int) -> int:
 @routine
 def take_copies(hot: HotRows) -> None:
     for index in range(hot.copies.height):
-        shared, hot.published[index] = row(hot.shared, int64(hot.heat.rows[index])), 0
+        shared, hot.published[index] = row(hot.shared, int64(hot.plan.rows[index])), 0
         for at in vectors(hot.shared.size):
             copies = row(hot.copies, index), row(hot.originals, index)
             simd.store(copies, at, simd.load(shared, at))
@@ -104,21 +104,21 @@ def curvature_against(hot: HotRows) -> float:
 @routine
 def publish(hot: HotRows, batches: int, everything: bool, per_update: float) -> None:
     """After so many batches, exchange the rows that are due with the other threads."""
-    heat, tier = hot.heat, 0
+    plan, tier = hot.plan, 0
     while tier < _TIERS - 1 and not batches >> tier & 1:
         tier += 1
-    count = hot.copies.height if everything else heat.due[tier]
+    count = hot.copies.height if everything else plan.due[tier]
     for index in range(count if per_update > 0 else 0):
         prefetch_row(
-            row(hot.shared, int64(heat.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
+            row(hot.shared, int64(plan.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
         )
-        updates = (batches - hot.published[index]) * heat.updates[index]
+        updates = (batches - hot.published[index]) * plan.updates[index]
         hot.published[index] = batches
-        shared = row(hot.shared, int64(heat.rows[index]))
+        shared = row(hot.shared, int64(plan.rows[index]))
         copy, original = row(hot.copies, index), row(hot.originals, index)
-        factor = _share_still_to_do(copy, shared, original, hot.shared.size)
+        factor = _fraction_still_to_do(copy, shared, original, hot.shared.size)
         if factor < 1:
-            factor = max(factor, overlap_factor(per_update * updates, heat.threads))
+            factor = max(factor, overlap_factor(per_update * updates, plan.threads))
         for at in vectors(hot.shared.size):
             change = simd.subtract(simd.load(copy, at), simd.load(original, at))
             merged = simd.fma(simd.splat(factor), change, simd.load(shared, at))
@@ -126,7 +126,7 @@ def publish(hot: HotRows, batches: int, everything: bool, per_update: float) -> 
 
 
 @inlined
-def _share_still_to_do(copy: int, shared: int, original: int, size: int) -> float:
+def _fraction_still_to_do(copy: int, shared: int, original: int, size: int) -> float:
     """1 - d . o / |d|^2, at most 1, where the copy has changed by d and the shared row by o."""
     sums = simd.zeros((0, 0))
     for at in vectors(size):

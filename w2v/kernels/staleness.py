@@ -4,7 +4,7 @@ import math
 
 from w2v.kernels.compiler.jit import inlined
 
-LEAST_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
+MIN_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
 
 
 def curvature(energy: float) -> float:
@@ -13,7 +13,7 @@ def curvature(energy: float) -> float:
     It grows with `energy`, the mean squared length of the rows on the other side of the product.
     Taken as a constant, it lets many replicas overshoot once the rows have grown.
     """
-    return LEAST_CURVATURE + CURVATURE_PER_ENERGY * energy
+    return MIN_CURVATURE + CURVATURE_PER_ENERGY * energy
 
 
 compiled_curvature = inlined(curvature)

@@ -3,7 +3,7 @@
 With input rows X, output rows W, and a weight a for each output, which says how often the
 answer is yes (a > 0) or no (a < 0):
 
-    G = rate * (max(a, 0) - |a| * sigmoid(X W'))      X += G W      W += G' X
+    G = lr * (max(a, 0) - |a| * sigmoid(X W'))      X += G W      W += G' X
 
 A tile is two inputs by up to six outputs: twelve multiply-adds for eight loads. Threads update
 shared rows with no locks. Two seldom hold the same row at once, and then one small step is lost,
@@ -79,23 +79,23 @@ def _tile(
 
 @inlined
 def _step(scores: int, at: int, a: Lanes) -> None:
-    """Turn a register of scores into G. `a` is the weights times the rate."""
+    """Turn a register of scores into G. `a` is the weights times the lr."""
     odds_against = simd.exp(simd.subtract(simd.zeros(0), simd.load(scores, at)))
     expected = simd.divide(simd.absolute(a), simd.add(simd.splat(1.0), odds_against))
     simd.store(scores, at, simd.subtract(simd.maximum(simd.zeros(0), a), expected))
 
 
 @inlined
-def _gradient(steps: int, inputs: int, weights: int, outputs: int, rate: float) -> None:
+def _gradient(steps: int, inputs: int, weights: int, outputs: int, lr: float) -> None:
     last = steps + (inputs >> 1) * _STEP_BYTES
     for at in vectors(2 * outputs * FLOAT_BYTES if inputs > 1 else 0):
-        a = simd.multiply(simd.twice(simd.load(weights, at >> 1)), simd.splat(rate))
+        a = simd.multiply(simd.twice(simd.load(weights, at >> 1)), simd.splat(lr))
         pair = steps
         while pair < last:
             _step(pair, at, a)
             pair += _STEP_BYTES
     for at in vectors(outputs * FLOAT_BYTES if inputs & 1 else 0):
-        _step(last, at, simd.multiply(simd.load(weights, at), simd.splat(rate)))
+        _step(last, at, simd.multiply(simd.load(weights, at), simd.splat(lr)))
 
 
 @inlined
@@ -103,7 +103,7 @@ def logistic_update(
     inputs: RowList,
     outputs: RowList,
     weights: int,
-    rate: float,
+    lr: float,
     steps: int,
     size: int,
     fetches: Fetches,
@@ -128,5 +128,5 @@ def logistic_update(
                 fetches = _tile(phase > 0, inputs, tile, _SIX, steps, start, size, fetches)
                 start += 6
         if phase == 0:
-            _gradient(steps, inputs.length, weights, outputs.length, rate)
+            _gradient(steps, inputs.length, weights, outputs.length, lr)
     return fetches

@@ -14,7 +14,7 @@ USES, GAP = 5, 13
 _NO_REUSE = 1 << 24  # a gap beyond any chunk makes every draw new
 # Reuse needs a run long enough to train the negatives. Where the median one is drawn fewer times
 # than this, it costs a third of the similarity scores.
-_FEWEST_DRAWS = 500
+_MIN_DRAWS = 500
 # Sampling adds variance of lr^2 / draws, so at a low learning rate fewer draws do nearly as well.
 # At twice this one they would cost almost a point of analogies.
 LOW_LR = 0.0125
@@ -35,7 +35,7 @@ def reuse_gap(side: TargetSide, noise: Frequencies) -> int:
     rising = np.sort(noise)
     median = rising[np.searchsorted(np.cumsum(rising), 0.5)]
     draws = median * side.counts.sum(dtype=np.float64) * config.epochs * config.negative
-    return GAP if draws >= _FEWEST_DRAWS else _NO_REUSE
+    return GAP if draws >= _MIN_DRAWS else _NO_REUSE
 
 
 @inlined

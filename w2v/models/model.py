@@ -13,7 +13,7 @@ from w2v.files import StrPath
 from w2v.files.container import Stored, stored
 from w2v.models.parts import Blend, ItemCounts, Parts
 from w2v.models.predicting import ClusterPredictor, Predictor, SoftmaxPredictor, TreePredictor
-from w2v.models.recommending import Gaps, Items, Recommender
+from w2v.models.recommending import HistoryWarnings, Items, Recommender
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tokens.ngrams import marked
@@ -231,14 +231,14 @@ class Model:
                 "`recommend_for_each` takes many histories; for one, use `recommend`"
             )
         ranker = self.recommender.ranker(mix, recency, keep_seen)
-        gaps = Gaps(self.recommender.inputs)
+        gaps = HistoryWarnings(self.recommender.inputs)
         lists = [gaps.note(each).items for each in self.recommender.answers(histories, k, ranker)]
         gaps.report()
         return lists
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""
-        return {"config": self.config.in_brief(), "corpus": self.corpus, "epochs": self.epochs}
+        return {"config": self.config.for_display(), "corpus": self.corpus, "epochs": self.epochs}
 
     def save(self, path: StrPath, format: str | None = None, *, center: bool | None = None) -> None:
         """Write the whole model to a `.w2v` file, or its vectors in any other format.

@@ -65,7 +65,7 @@ class FirstView(NamedTuple):
     ngrams: Stored | None
 
 
-class Neighbours(NamedTuple):
+class Cooccurrences(NamedTuple):
     """Item i occurred counts[i, j] times with others[i, j]. A row is padded with -1 and 0."""
 
     others: NDArray[np.int32]
@@ -83,20 +83,20 @@ class ItemCounts(NamedTuple):
     recency: NDArray[np.float64] | None = None  # one number, chosen in training
 
     @property
-    def companions(self) -> Neighbours | None:
+    def companions(self) -> Cooccurrences | None:
         """Version 1 stored only their order, so its counts are taken to be 1 / rank."""
         if (ids := self.companion_ids) is None:
             return None
         if self.companion_counts is not None:
-            return Neighbours(ids, self.companion_counts)
+            return Cooccurrences(ids, self.companion_counts)
         ranks = np.arange(1, ids.shape[1] + 1, dtype=np.float32)
-        return Neighbours(ids, np.where(ids >= 0, 1 / ranks, np.float32(0)))
+        return Cooccurrences(ids, np.where(ids >= 0, 1 / ranks, np.float32(0)))
 
     @property
-    def followers(self) -> Neighbours | None:
+    def followers(self) -> Cooccurrences | None:
         """The items that came after each item, if the log had an order."""
         ids, counts = self.follower_ids, self.follower_counts
-        return None if ids is None or counts is None else Neighbours(ids, counts)
+        return None if ids is None or counts is None else Cooccurrences(ids, counts)
 
 
 @dataclass(frozen=True, eq=False)

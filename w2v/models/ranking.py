@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.models.parts import Neighbours
-from w2v.vectors.search import Matrix, largest
+from w2v.models.parts import Cooccurrences
+from w2v.vectors.search import Matrix, top_k
 
 History = NDArray[np.int32]  # ids, oldest first
 Ranked = tuple[list[int], list[float]]
@@ -49,7 +49,7 @@ class Ranker:
     recency: float = 1.0
     products: tuple[Product, ...] = ()
     base: Matrix | None = None
-    counted: Neighbours | None = None
+    counted: Cooccurrences | None = None
     boost: Callable[[Matrix], Matrix] = as_frequencies
     keeps_seen: bool = False
     untrained: NDArray[np.intp] | tuple[()] = ()  # items that say nothing about what comes next
@@ -67,7 +67,7 @@ class Ranker:
             scores = self._scores(history_of[used], items[used], self.recency ** ages[used])
             if not self.keeps_seen:
                 scores[history_of, items] = -np.inf
-            yield from largest(scores, min(k, self.size))
+            yield from top_k(scores, min(k, self.size))
 
     def _blocks(self, histories: Iterable[History]) -> Iterator[list[History]]:
         block, items = list[History](), 0

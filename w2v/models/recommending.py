@@ -27,7 +27,7 @@ from w2v.vectors.store import Vectors, Word, is_word
 
 Items = Word | Iterable[Word]
 
-USUAL_RECENCY = 0.5
+DEFAULT_RECENCY = 0.5
 _COSINE_SCALE = 9  # to about the spread of input . output
 _FORM = "a history is a list of items, and `recommend_for_each` takes a list of histories"
 
@@ -80,7 +80,7 @@ class Recommender:
         if self.has_baskets and recency is not None:
             raise SettingsError("--recency needs an order, and this model was trained on baskets")
         if recency is None:
-            chosen = USUAL_RECENCY if self.items.recency is None else float(self.items.recency[0])
+            chosen = DEFAULT_RECENCY if self.items.recency is None else float(self.items.recency[0])
             recency = 1 if self.has_baskets else chosen
         if self.outputs is None:
             products = [Product(self.units, self.units, _COSINE_SCALE)]
@@ -138,7 +138,7 @@ class Recommender:
         return np.array([row for row in rows if row is not None], np.int32), unknown
 
 
-class Gaps:
+class HistoryWarnings:
     """Counts unknown items and fallbacks to popularity, so as to warn once for all histories."""
 
     def __init__(self, names: Vectors) -> None:

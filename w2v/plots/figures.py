@@ -19,7 +19,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#8a6d00", "#5d3a9b", "#4
 _MARKERS = "os^Dv"  # tell lines apart in black and white
 _FORMATS = (".png", ".svg", ".pdf")
 _DEFAULT_FONT = "DejaVu Sans"
-_PRINT_DPI, _MOST_PIXELS_HIGH = 300, 30_000
+_PRINT_DPI, _MAX_PIXELS_HIGH = 300, 30_000
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _SAVING = threading.Lock()  # matplotlib's settings are the whole process's
 
@@ -103,7 +103,7 @@ def save_figure(figure: Figure, path: StrPath) -> None:
     """Write a PNG, SVG or PDF. In an SVG words stay text, to be searched and copied."""
     import matplotlib
 
-    dpi = min(_PRINT_DPI, _MOST_PIXELS_HIGH / figure.get_figheight())
+    dpi = min(_PRINT_DPI, _MAX_PIXELS_HIGH / figure.get_figheight())
     with (
         _SAVING,
         matplotlib.rc_context({"svg.fonttype": "none"}),

@@ -19,8 +19,8 @@ Labels = dict[str, str]  # of the corpora, in their order
 
 _QUANTITIES = {"pair": "Cosine", "weat": "WEAT effect size"}
 _WIDTH, _HEIGHT, _HEIGHT_OF_A_ROW = 7.0, 3.2, 0.2  # inches
-_MOST_TICKS, _LEVEL_CHARACTERS = 20, 55  # that fit side by side along an axis
-_MOST_NEIGHBOURS, _USUAL_ROWS, _MOST_ROWS = 5, 40, 500
+_MAX_TICKS, _LEVEL_CHARACTERS = 20, 55  # that fit side by side along an axis
+_MAX_NEIGHBOURS, _USUAL_ROWS, _MAX_ROWS = 5, 40, 500
 _LONGEST_LABEL = 32
 
 
@@ -92,7 +92,7 @@ def _draw_lines(
         axes.fill_between(x, low, high, color=style["color"], alpha=0.12, linewidth=0)
         axes.vlines(x, low, high, color=style["color"], alpha=0.6)
         handles += axes.plot(x, mean, **style)
-    step = math.ceil(len(labels) / _MOST_TICKS)
+    step = math.ceil(len(labels) / _MAX_TICKS)
     ticks = list(labels.values())[::step]
     is_crowded = len(ticks) * max(map(len, ticks)) > _LEVEL_CHARACTERS
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
@@ -110,9 +110,9 @@ def _draw_lines(
 
 def _nearest(rows: list[Measurement], labels: Labels) -> list[Measurement]:
     """Each corpus's own first neighbours, or its blank. The more corpora, the fewer of each."""
-    if len(labels) > _MOST_ROWS:
-        raise W2VError(f"a plot holds the neighbours in {_MOST_ROWS} corpora, not {len(labels):,}")
-    count = min(_MOST_NEIGHBOURS, max(1, _USUAL_ROWS // len(labels)))
+    if len(labels) > _MAX_ROWS:
+        raise W2VError(f"a plot holds the neighbours in {_MAX_ROWS} corpora, not {len(labels):,}")
+    count = min(_MAX_NEIGHBOURS, max(1, _USUAL_ROWS // len(labels)))
     of_corpus: dict[str, list[Measurement]] = {corpus: [] for corpus in labels}
     for row in rows:
         of_corpus[row.corpus].append(row)

@@ -25,7 +25,7 @@ from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
 from w2v.studies import significance
 from w2v.studies.ensemble import Job, train_each
-from w2v.tools.alignment import best_rotation
+from w2v.tools.alignment import procrustes
 from w2v.vectors.search import Matrix, mean_row, row_dots, unit_rows
 from w2v.vectors.store import Vectors
 
@@ -195,7 +195,7 @@ class _Side:
 
 def _measure(a: _Side, b: _Side) -> NDArray[np.float64]:
     """Each word's distance after alignment, and its rarity, which sets how noisy that is."""
-    cosines = row_dots(a.units @ best_rotation(a.units, b.units), b.units)
+    cosines = row_dots(a.units @ procrustes(a.units, b.units), b.units)
     return np.array([1 - cosines, np.log(1 / (a.counts + 1) + 1 / (b.counts + 1))])
 
 

@@ -33,7 +33,7 @@ from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 
-_HOLD_ONE_IN, _MOST_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
+_HOLD_ONE_IN, _MAX_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
 _SLICE_SECONDS = 5.0
 _POINTS = 8  # of a curve
 _tracing = threading.Lock()  # tracemalloc counts for the whole process
@@ -123,7 +123,7 @@ def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
     """Evenly spaced stretches, so that it also works for a corpus on one line."""
     length = corpus.ids.length
     stretch = int(np.clip(length // (10 * _HOLD_ONE_IN), 10, _LONGEST_STRETCH))
-    period = stretch * max(_HOLD_ONE_IN, length // _MOST_HELD_OUT)
+    period = stretch * max(_HOLD_ONE_IN, length // _MAX_HELD_OUT)
     training, held_out = IdFile(corpus.ids.folder), IdFile(corpus.ids.folder)
     for start in range(0, length, period):
         ids = corpus.ids.read(start, start + period)

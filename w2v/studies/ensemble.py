@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
-from w2v.config.settings import Settled
+from w2v.config.settings import ResolvedConfig
 from w2v.corpus.documents import Documents
 from w2v.models.model import Model
 from w2v.runtime.machine import usable_cores
@@ -23,7 +23,7 @@ from w2v.training.trainer import Trainer
 
 Result = TypeVar("Result")
 
-_MOST_IDS_ON_A_THREAD = 4_000_000
+_MAX_IDS_ON_A_THREAD = 4_000_000
 _MODELS_HELD = 3  # beside those in training
 
 
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
     documents: Documents
     times: NDArray[Any]  # how many times each document is taken
-    config: Settled
+    config: ResolvedConfig
 
 
 class _Halting(Progress):
@@ -53,7 +53,7 @@ def train_each(
     if not jobs:
         return
     largest = max(jobs, key=lambda job: job.times @ job.documents.lengths)
-    is_small = largest.times @ largest.documents.lengths <= _MOST_IDS_ON_A_THREAD
+    is_small = largest.times @ largest.documents.lengths <= _MAX_IDS_ON_A_THREAD
     together = min(largest.config.threads, usable_cores(), len(jobs)) if is_small else 1
 
     def trainer_for(job: Job) -> Trainer:

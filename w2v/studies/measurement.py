@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v import files
 from w2v.config.declarations import takes
-from w2v.config.settings import LOG_COLUMNS, RUNS, SETTINGS, Config, refuse_settings
+from w2v.config.settings import BOOTSTRAP_RUNS, LOG_COLUMNS, SETTINGS, Config, refuse_settings
 from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
 from w2v.evaluation.student import student_t
@@ -25,7 +25,7 @@ from w2v.studies.ensemble import Job, train_each
 from w2v.studies.parts import each_corpus
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
-from w2v.vectors.search import largest
+from w2v.vectors.search import top_k
 
 Corpora = Source | Mapping[str, Source]
 WordLists = Sequence[Sequence[str]]
@@ -59,7 +59,7 @@ def measure(
     neighbours: str | Sequence[str] = (),
     weat: StrPath | WordLists | None = None,
     by: str | None = None,
-    runs: int = RUNS,
+    runs: int = BOOTSTRAP_RUNS,
     k: int = 10,
     progress: Progress | None = None,
     **settings: Any,
@@ -190,7 +190,7 @@ def _summarise(
     if blank.kind != "neighbours":
         return [filled(0)]
     cosines = np.where(np.isnan(values[:runs]), -np.inf, values[:runs]).astype(np.float32)
-    nearest = [ids for ids, _ in largest(cosines, k) if ids]
+    nearest = [ids for ids, _ in top_k(cosines, k) if ids]
     fractions = np.bincount([word for ids in nearest for word in ids]) / max(1, len(nearest))
     found = []
     for word in np.flatnonzero(fractions).tolist():

@@ -12,7 +12,7 @@ from w2v.tokens.spelling import Tokenizer
 from w2v.vectors.search import Matrix, mean_row, unit_rows
 from w2v.vectors.store import Vectors
 
-_FEWEST_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
+_MIN_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
 
 
 def units_of(model: Model) -> Matrix:
@@ -40,7 +40,7 @@ class Lexicon:
                 reasons.append(
                     f"{word!r} is not among the words seen {self._min_count} times{hint}"
                 )
-            elif (having := self._documents.having(found)) < _FEWEST_DOCUMENTS:
+            elif (having := self._documents.document_frequency(found)) < _MIN_DOCUMENTS:
                 reasons.append(f"{word!r} is in only {having} document(s)")
             else:
                 ids.append(found)

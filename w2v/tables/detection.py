@@ -19,7 +19,7 @@ Shape = Callable[[list[str]], Hashable | None]
 
 is_number = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?").fullmatch
 names_an_index = re.compile(r"(?i)|#|no\.?|x|index|row|unnamed: .*|\.\.\.1|(.*[ _])?id").fullmatch
-_MOST_INDEX_COLUMNS = 2
+_MAX_INDEX_COLUMNS = 2
 
 
 class Row(NamedTuple):
@@ -62,7 +62,7 @@ def best_dialect(
     dialects = []
     for delimiter in delimiters:
         rows = sample_rows(lines, delimiter)
-        for skipped in range(_MOST_INDEX_COLUMNS if indexed else 0, -1, -1):
+        for skipped in range(_MAX_INDEX_COLUMNS if indexed else 0, -1, -1):
             shapes = [shape(row.columns[skipped:]) for row in rows]
             for usual, count in Counter(s for s in shapes if s is not None).most_common(1):
                 dialect = Dialect(delimiter, skipped, rows, shapes.index(usual), count)

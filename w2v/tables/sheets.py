@@ -10,7 +10,7 @@ from w2v.runtime.errors import W2VError, warn
 from w2v.tables.delimited import Cutter
 from w2v.tables.detection import SAMPLE_LINES, Row, Shape, best_dialect, is_number, rows_of
 
-_MOST_TITLE_ROWS = 3
+_MAX_TITLE_ROWS = 3
 _COMMENT = re.compile(r'\s*"*#')
 _COLUMN_NAME = re.compile(r"(?i)(word|term|item|col|column|w|v)[ _-]?[1-4a-d]|expected|answer")
 
@@ -29,9 +29,9 @@ class Sheet:
         last = self.above[-1] if self.above else Row(0, [])
         return last.columns if len(last.cells) >= len(self.rows[0].cells) else []
 
-    def pass_over(self, headings: list[Row]) -> None:
+    def skip_headings(self, headings: list[Row]) -> None:
         """A few rows above the data are a title or a header; more are an error."""
-        if len(headings) > _MOST_TITLE_ROWS:
+        if len(headings) > _MAX_TITLE_ROWS:
             raise self.unexpected(headings[0])
         for row in headings:
             heading = " ".join(row.cells)[:60]
@@ -39,7 +39,7 @@ class Sheet:
 
     def checked_cells(self, shape: Shape) -> list[list[str]]:
         """Each row's filled cells. A row that does not have the shape is an error."""
-        self.pass_over(self.above)
+        self.skip_headings(self.above)
         if wrong := [row for row in self.rows if not shape(row.columns)]:
             raise self.unexpected(wrong[0])
         return [row.cells for row in self.rows]

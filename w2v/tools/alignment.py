@@ -27,7 +27,7 @@ class Alignment(NamedTuple):
     cosine: float  # their mean cosine with the target afterwards
 
 
-def best_rotation(source: Matrix, target: Matrix) -> Matrix:
+def procrustes(source: Matrix, target: Matrix) -> Matrix:
     """Orthogonal Procrustes: R = U V' minimises |source R - target|, if U S V' = source' target."""
     left, _, right = np.linalg.svd((source.T @ target).astype(np.float64))
     return (left @ right).astype(np.float32)
@@ -51,7 +51,7 @@ def align(
         )
     words, counterparts = zip(*shared, strict=True)
     ours, theirs = unit_rows(source[words]), unit_rows(target[counterparts])
-    rotation = best_rotation(ours, theirs)
+    rotation = procrustes(ours, theirs)
     compose = source.compose and Mapped(((source.compose, rotation),))
     rotated = with_matrix(source, source.matrix @ rotation, compose)
     cosine = float(row_dots(ours @ rotation, theirs).mean())

@@ -66,7 +66,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
             "epochs_done": len(found.epochs),
             "loss": found.epochs[-1]["loss"] if found.epochs else None,
             "corpus": found.corpus,
-            "config": found.config.in_brief(),
+            "config": found.config.for_display(),
         }
     if len(broken):
         warn(

@@ -179,7 +179,7 @@ class Checkpoint(Origin):
         if corpus.fingerprint != self._bookmark.fingerprint:
             raise W2VError(
                 f"the corpus differs from the one that {path} was started on "
-                f"({corpus.tally.tokens:,} tokens here, {model.corpus['tokens']:,} there). "
+                f"({corpus.stats.tokens:,} tokens here, {model.corpus['tokens']:,} there). "
                 "To train on other text, use --init."
             )
         log.info(f"Resuming {path} after {len(model.epochs)} of {model.config.epochs} epochs")

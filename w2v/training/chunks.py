@@ -14,10 +14,10 @@ from w2v.training.decay import plan_sweeps
 from w2v.training.engine import Chunks
 from w2v.training.network import Network
 
-_MOST_TOKENS, _FEWEST_TOKENS = 1 << 17, 1 << 10
-_FEWEST_CHUNKS, _CHUNKS_PER_WORKER = 256, 16
-_FEWEST_IN_A_ROUND = 1 << 8
-_FEWEST_ROUNDS, _ROUNDS_PER_REPLICA, _MOST_ROUNDS = 64, 32, 256  # more replicas drift further apart
+_MAX_TOKENS, _MIN_TOKENS = 1 << 17, 1 << 10
+_MIN_CHUNKS, _CHUNKS_PER_WORKER = 256, 16
+_MIN_IN_A_ROUND = 1 << 8
+_MIN_ROUNDS, _ROUNDS_PER_REPLICA, _MAX_ROUNDS = 64, 32, 256  # more replicas drift further apart
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_LR = 1e-4  # at least, as a share of the first
@@ -60,11 +60,11 @@ def new_chunks(
 
 def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:
     """Many chunks an epoch for each worker, each well under a second of work."""
-    rounds = int(np.clip(_ROUNDS_PER_REPLICA * workers, _FEWEST_ROUNDS, _MOST_ROUNDS))
-    count = workers * rounds if in_rounds else max(_FEWEST_CHUNKS, _CHUNKS_PER_WORKER * workers)
-    by_count = max(_FEWEST_IN_A_ROUND if in_rounds else _FEWEST_TOKENS, corpus.ids.length // count)
+    rounds = int(np.clip(_ROUNDS_PER_REPLICA * workers, _MIN_ROUNDS, _MAX_ROUNDS))
+    count = workers * rounds if in_rounds else max(_MIN_CHUNKS, _CHUNKS_PER_WORKER * workers)
+    by_count = max(_MIN_IN_A_ROUND if in_rounds else _MIN_TOKENS, corpus.ids.length // count)
     crowding = 1 if in_rounds else max(1, workers // usable_cores())  # threads that share a core
-    return int(min(by_count, _MOST_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))
+    return int(min(by_count, _MAX_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))
 
 
 def epoch_chunks(
@@ -77,6 +77,6 @@ def epoch_chunks(
     epoch_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
     done = np.interp(np.arange(len(starts)) + 0.5, (0, len(starts)), span)
     learning_rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_LR)
-    every = max(16, int(corpus.tokens * network.kept_share) // _WINDOWS_MEASURED)
+    every = max(16, int(corpus.tokens * network.kept_fraction) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
     return new_chunks(starts, size, learning_rates, keys, epoch_key, every, config.weight_decay)

@@ -24,7 +24,7 @@ from w2v.training.prior import Prior
 # By matrix: the first number of the point that each row shrinks towards; NaN if it is spared.
 DecayingRows = dict[str, NDArray[np.float32]]
 
-_MOST_IN_A_SWEEP = 0.05  # of a row's length
+_MAX_IN_A_SWEEP = 0.05  # of a row's length
 
 
 def plan_sweeps(decay: float, learning_rates: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -32,7 +32,7 @@ def plan_sweeps(decay: float, learning_rates: NDArray[np.float64]) -> NDArray[np
     parts = np.zeros((len(learning_rates), 3))
     if decay:
         sweeps = min(
-            len(learning_rates), math.ceil(decay * learning_rates.mean() / _MOST_IN_A_SWEEP)
+            len(learning_rates), math.ceil(decay * learning_rates.mean() / _MAX_IN_A_SWEEP)
         )
         for part, own in zip(
             *(np.array_split(a, sweeps) for a in (parts, learning_rates)), strict=True

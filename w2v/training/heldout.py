@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config.settings import Settled
+from w2v.config.settings import ResolvedConfig
 from w2v.corpus.reader import Corpus
 from w2v.examples.windows import WindowSource, context_position, context_size
 from w2v.kernels.compiler.jit import NO, kernel
@@ -43,7 +43,7 @@ def perplexity_of(loss: float) -> float:
 class HeldOut:
     """A text to score. Its windows are its own: with --window all, its lines may be the longest."""
 
-    def __init__(self, config: Settled, corpus: Corpus, saved: Parts) -> None:
+    def __init__(self, config: ResolvedConfig, corpus: Corpus, saved: Parts) -> None:
         require_pairs(corpus)
         self.corpus = corpus
         self.network = Network(replace(config, threads=1), corpus, saved)

@@ -11,14 +11,14 @@ from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
 from w2v.models.model import Model
-from w2v.models.parts import ItemCounts, Neighbours, Parts
+from w2v.models.parts import Cooccurrences, ItemCounts, Parts
 from w2v.models.ranking import Ranker, tie_breakers
-from w2v.models.recommending import USUAL_RECENCY
+from w2v.models.recommending import DEFAULT_RECENCY
 from w2v.vectors.search import unit_rows
 
-_RECENCIES = (USUAL_RECENCY, 0.3, 0.7, 0.85)  # the first wins a tie
+_RECENCIES = (DEFAULT_RECENCY, 0.3, 0.7, 0.85)  # the first wins a tie
 _HOLD_ONE_IN, _STRETCH = 10, 200
-_FEWEST_STEPS, _MOST_STEPS, _MOST_SCORES = 200, 4_000, 1 << 27
+_MIN_STEPS, _MAX_STEPS, _MAX_SCORES = 200, 4_000, 1 << 27
 _LOOK_BACK = 200
 
 
@@ -76,14 +76,14 @@ def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:
     is_held = np.arange(len(ids), dtype=np.int32) // _STRETCH % _HOLD_ONE_IN == 0
     items, is_end = len(counts), ids == LINE_END
     steps = 1 + np.flatnonzero(is_held[1:] & ~is_end[1:] & ~is_end[:-1])
-    if len(steps) < _FEWEST_STEPS:
-        return USUAL_RECENCY
-    most = np.clip(_MOST_SCORES // items, _FEWEST_STEPS, _MOST_STEPS)
+    if len(steps) < _MIN_STEPS:
+        return DEFAULT_RECENCY
+    most = np.clip(_MAX_SCORES // items, _MIN_STEPS, _MAX_STEPS)
     steps, ends = steps[:: -(-len(steps) // most)], np.append(-1, np.flatnonzero(is_end))
     starts = np.maximum(ends[np.searchsorted(ends, steps) - 1] + 1, steps - _LOOK_BACK)
     histories = [ids[start:step] for start, step in zip(starts, steps, strict=True)]
     rest = Occurrences(np.where(is_held, np.int32(LINE_END), ids), items, config.window)
-    base, counted = tie_breakers(counts), Neighbours(*rest.followers())
+    base, counted = tie_breakers(counts), Cooccurrences(*rest.followers())
     answers = ids[steps].tolist()
 
     def hits(recency: float) -> int:

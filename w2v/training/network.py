@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from w2v.config.catalogue import LOSSES
-from w2v.config.settings import MAX_WINDOW, Config, Settled
+from w2v.config.settings import MAX_WINDOW, Config, ResolvedConfig
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
 from w2v.examples.windows import WindowShape, WindowSource
@@ -26,7 +26,7 @@ from w2v.runtime.progress import format_bytes
 
 _MARGIN_PER_RADIUS = 32  # tokens read beside a chunk for context, as most may be subsampled away
 # Of one word, where a batch's means are all taken before any is trained.
-_MOST_REPEATS_IN_BATCH = 16
+_MAX_REPEATS_IN_BATCH = 16
 
 
 class Network:
@@ -34,7 +34,7 @@ class Network:
 
     def __init__(
         self,
-        config: Settled,
+        config: ResolvedConfig,
         corpus: Corpus,
         saved: Parts | None = None,
         frozen_words: int = 0,
@@ -45,12 +45,12 @@ class Network:
         counts = self.vocabulary.counts
         self.keep = keep_probabilities(counts, config.sample)
         kept = self.keep * counts
-        self.kept_share = float(kept.sum() / counts.sum(dtype=np.float64))
+        self.kept_fraction = float(kept.sum() / counts.sum(dtype=np.float64))
 
         loss_class: type[Loss] = resolve_name(LOSSES[config.loss].path)
         shape = self.window_shape = _window_shape(config, corpus, loss_class.takes_many_inputs)
         context = _mean_context(
-            config, shape.reach, self.kept_share * corpus.tokens / max(1, corpus.lines)
+            config, shape.reach, self.kept_fraction * corpus.tokens / max(1, corpus.lines)
         )
         self.inputs = InputSide(config, kept / kept.sum(), rows=context, reach=shape.reach)
         self.targets = TargetSide(
@@ -153,7 +153,7 @@ def _window_shape(config: Config, corpus: Corpus, takes_many_inputs: bool) -> Wi
         is_sampled=config.max_context > 0,
         is_pooled=is_pooled,
         centre_is_input=centre_is_input,
-        most_repeats=_MOST_REPEATS_IN_BATCH if is_pooled and not takes_many_inputs else 0,
+        most_repeats=_MAX_REPEATS_IN_BATCH if is_pooled and not takes_many_inputs else 0,
     )
 
 

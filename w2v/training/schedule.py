@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 _PATIENCE = 2  # epochs without a lower held-out loss that make a stall
-_UNWATCHED_SHARE = 2 / 3  # of the default number of epochs
-_ANNEALING_SHARE = 1 / 4  # of the epochs up to the stall
+_UNWATCHED_FRACTION = 2 / 3  # of the default number of epochs
+_ANNEALING_FRACTION = 1 / 4  # of the epochs up to the stall
 
 
 class Schedule(NamedTuple):
@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
     @classmethod
     def with_early_stopping(cls, planned: int, usual: int) -> "Schedule":
         """`usual` is the default number of epochs for the corpus."""
-        return cls(planned, min(planned, math.ceil(_UNWATCHED_SHARE * usual)) - 1)
+        return cls(planned, min(planned, math.ceil(_UNWATCHED_FRACTION * usual)) - 1)
 
     # Each method takes the held-out losses of the epochs so far.
 
@@ -45,7 +45,7 @@ class Schedule(NamedTuple):
 
     def epochs(self, losses: Sequence[float]) -> int:
         """How many the run will have."""
-        return min(self.planned, math.ceil(self._stall(losses) * (1 + _ANNEALING_SHARE)))
+        return min(self.planned, math.ceil(self._stall(losses) * (1 + _ANNEALING_FRACTION)))
 
     def next_span(self, losses: Sequence[float]) -> tuple[float, float]:
         """How far the learning rate has fallen, from 0 to 1, as the next epoch starts and ends."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from w2v.config.request import Request
-from w2v.config.settings import Config, Settled
+from w2v.config.settings import Config, ResolvedConfig
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source, is_table
@@ -30,7 +30,7 @@ from w2v.training.state import Origin
 class Start:
     """All that a trainer needs."""
 
-    config: Settled
+    config: ResolvedConfig
     corpus: Corpus
     origin: Origin = field(default_factory=Origin)
     valid: Corpus | None = None  # on rank 0
@@ -102,15 +102,15 @@ def choose_vocabulary(text: CountedText, config: Config, read_vocab: Counts | No
 
 def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Config) -> Corpus:
     """The encoded corpus, or an error that says why nothing could be learned from it."""
-    tally = text.tally
-    if not tally.tokens:
+    stats = text.stats
+    if not stats.tokens:
         raise NothingToLearnError(
-            f"the corpus is empty: it has no tokens{summary.TOKEN_LIMIT * bool(tally.too_long)}"
+            f"the corpus is empty: it has no tokens{summary.TOKEN_LIMIT * bool(stats.too_long)}"
         )
     if np.count_nonzero(vocabulary.counts) < 2:
         raise NothingToLearnError(
             f"fewer than two words reach --min-count {config.min_count} (the corpus has "
-            f"{tally.tokens:,} tokens, {tally.distinct:,} distinct). Lower it, or give more text."
+            f"{stats.tokens:,} tokens, {stats.distinct:,} distinct). Lower it, or give more text."
         )
     corpus = text.encode(vocabulary)
     if not corpus.tokens:
@@ -127,10 +127,10 @@ def share(start: Start | None, transport: Transport, temp_dir: StrPath | None) -
     header: Any = None
     if start:
         needed = replace(start.parts, items=None)  # only rank 0 saves the model
-        header = start.config, start.origin, needed, start.corpus.vocabulary, start.corpus.tally
-    config, origin, parts, vocabulary, tally = transport.share(header)
+        header = start.config, start.origin, needed, start.corpus.vocabulary, start.corpus.stats
+    config, origin, parts, vocabulary, stats = transport.share(header)
     ids, blocks = IdFile(temp_dir), start.corpus.ids.blocks() if start else iter(())
     while (block := transport.share(next(blocks, None))) is not None:
         if not start:
             ids.append(block)
-    return start or Start(config, Corpus(ids, vocabulary, tally), origin, parts=parts)
+    return start or Start(config, Corpus(ids, vocabulary, stats), origin, parts=parts)

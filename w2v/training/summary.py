@@ -16,11 +16,11 @@ _FEW_WINDOWS = 20_000  # in a whole run
 
 
 def describe_corpus(corpus: Corpus) -> None:
-    tally = corpus.tally
-    too_long = f", and {tally.too_long:,} over {MAX_TOKEN_BYTES} bytes long" * bool(tally.too_long)
+    stats = corpus.stats
+    too_long = f", and {stats.too_long:,} over {MAX_TOKEN_BYTES} bytes long" * bool(stats.too_long)
     log.info(
-        f"Read {tally.lines:,} lines, {tally.tokens:,} tokens, {tally.distinct:,} distinct. "
-        f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {tally.tokens - corpus.tokens:,} "
+        f"Read {stats.lines:,} lines, {stats.tokens:,} tokens, {stats.distinct:,} distinct. "
+        f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {stats.tokens - corpus.tokens:,} "
         f"tokens of other words{too_long}."
     )
 
@@ -35,11 +35,11 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
     log.info(
         f"Training {arch} with {config.loss}: dim {config.dim}, window {window}, "
         f"epochs {config.epochs}, lr {config.lr:g}{decay}, sample {config.sample:g} (keeps "
-        f"{network.kept_share:.0%} of tokens), threads {config.threads}, seed {config.seed}"
+        f"{network.kept_fraction:.0%} of tokens), threads {config.threads}, seed {config.seed}"
     )
     if description := network.loss.describe():
         log.info(description)
-    windows = corpus.tokens * network.kept_share * config.epochs
+    windows = corpus.tokens * network.kept_fraction * config.epochs
     seconds = 3 * network.cost * windows / (_MULTIPLY_ADDS_PER_SECOND * cores)
     if LOSSES[config.loss].is_baseline and seconds > _SLOW_SECONDS:
         estimate = (
@@ -50,7 +50,7 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
             "--loss adaptive also gives exact probabilities, far sooner."
         )
     if windows < max(_FEW_WINDOWS, 10 * int(np.count_nonzero(network.vocabulary.counts))):
-        remedy = "lower subsampling with --sample 0, " if network.kept_share < 0.5 else ""
+        remedy = "lower subsampling with --sample 0, " if network.kept_fraction < 0.5 else ""
         warn(
             f"only about {windows:,.0f} tokens will be trained on, too few for useful vectors. "
             f"Give more text, {remedy}or raise --epochs."

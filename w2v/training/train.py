@@ -10,7 +10,7 @@ from typing import Any
 from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.request import REQUESTS, Request
-from w2v.config.settings import SETTINGS, in_standard_form
+from w2v.config.settings import SETTINGS, parse_settings
 from w2v.corpus import sources
 from w2v.corpus.phrases import PhraseText
 from w2v.corpus.reader import Corpus
@@ -47,7 +47,7 @@ def train(
     model so far, whose weights go on changing once it returns.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
-    given = in_standard_form((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
+    given = parse_settings((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     request.check(given)
     transport = _transport(request)

@@ -63,7 +63,7 @@ class Trainer:
         )
         self._schedule = Schedule(config.epochs)
         if config.early_stop:
-            usual = config.usual_epochs(self.corpus.tokens)
+            usual = config.default_epochs(self.corpus.tokens)
             self._schedule = Schedule.with_early_stopping(config.epochs, usual)
         self._held_out = start.valid and HeldOut(config, start.valid, network.layout)
 
@@ -201,7 +201,7 @@ class Trainer:
 
     def model(self) -> Model:
         """The model as it stands. It shares the run's weights."""
-        network, state, tally = self.network, self.state, self.corpus.tally
+        network, state, stats = self.network, self.state, self.corpus.stats
         with np.errstate(all="ignore"):
             if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
                 self._check_loss(np.nan, _DIVERGED)
@@ -215,5 +215,5 @@ class Trainer:
             untrained=self._untrained if len(self._untrained) else None,
         )
         words, counts = network.vocabulary.words, network.vocabulary.counts
-        sizes = {"lines": tally.lines, "tokens": tally.tokens, "vocabulary": len(words)}
+        sizes = {"lines": stats.lines, "tokens": stats.tokens, "vocabulary": len(words)}
         return Model(self.config, words, counts, state.weights, parts, sizes, state.epochs)

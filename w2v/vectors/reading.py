@@ -21,7 +21,7 @@ from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors
 
-_MOST_BYTES_HELD = 1 << 28
+_MAX_BYTES_HELD = 1 << 28
 
 
 def read_vectors(
@@ -70,12 +70,12 @@ def map_file(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
     """The whole file, memory-mapped. A large one that is piped or compressed goes via the disk."""
     if is_plain_file(path):
         return np.asarray(np.memmap(path, np.uint8, "r"))
-    with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
+    with tempfile.SpooledTemporaryFile(_MAX_BYTES_HELD) as file:
         for block in blocks:
             file.write(block)
         size = file.tell()
         file.seek(0)
-        if size <= _MOST_BYTES_HELD:
+        if size <= _MAX_BYTES_HELD:
             return np.frombuffer(file.read(), np.uint8)
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
 

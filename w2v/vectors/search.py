@@ -45,7 +45,7 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     return slices(rows, max(16, _SCORES_PER_BLOCK // columns))
 
 
-def largest(scores: Matrix, k: int) -> Iterator[tuple[list[int], list[float]]]:
+def top_k(scores: Matrix, k: int) -> Iterator[tuple[list[int], list[float]]]:
     """Top k: the columns and values of each row's largest finite scores. A tie goes to the first.
 
     Sorting whole rows is slow. So the columns are split into groups, and only the scores that

@@ -153,7 +153,7 @@ class Vectors:
             for scores, queries in zip(cosines, asked[block], strict=True):
                 for word in (query for query in queries if query in among):
                     scores[among.index(word)] = -np.inf  # type: ignore[arg-type]
-            for rows, values in search.largest(cosines, k):
+            for rows, values in search.top_k(cosines, k):
                 yield [(among.words[row], value) for row, value in zip(rows, values, strict=True)]
 
     def similar(

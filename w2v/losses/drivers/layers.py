@@ -36,8 +36,8 @@ from w2v.kernels.simd import FLOAT_BYTES, LANES
 
 MINIBATCH = 64
 CLUSTER_PROJECTION_LR_SCALE = 0.02  # every word of a cluster trains its U, so each does so gently
-_MOST_TARGETS, _MOST_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
-_MOST_NATS = 1.0  # that one step of an input may add to a target's log-probability
+_MAX_TARGETS, _MAX_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
+_MAX_NATS = 1.0  # that one step of an input may add to a target's log-probability
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
 _PAIRS_AHEAD = 12  # whose inputs are being fetched
 _SLOT_BITS = 8  # of the table of a minibatch's inputs
@@ -139,7 +139,7 @@ def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
     """Fill X. Neighbouring pairs that have the same input are one example.
 
     An input's steps in a minibatch are summed, and too many would overshoot. So the minibatch
-    ends where an input would come back to pass _MOST_STEPS.
+    ends where an input would come back to pass _MAX_STEPS.
     """
     clear(work.target_counts, int64(MINIBATCH * FLOAT_BYTES))
     clear(address_of(work.steps), work.steps.nbytes)
@@ -147,10 +147,10 @@ def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
     firsts[0] = pair = start
     while pair < end and count < work.capacity:
         source, first = pairs.inputs[uint64(pair)], pair
-        while pair < min(end, first + _MOST_TARGETS) and pairs.inputs[uint64(pair)] == source:
+        while pair < min(end, first + _MAX_TARGETS) and pairs.inputs[uint64(pair)] == source:
             pair += 1
         slot = _slot_of(work.steps, source)
-        if work.steps[slot, 1] and work.steps[slot, 1] + pair - first > _MOST_STEPS:
+        if work.steps[slot, 1] and work.steps[slot, 1] + pair - first > _MAX_STEPS:
             break
         work.steps[slot, 0], work.steps[slot, 1] = source, work.steps[slot, 1] + pair - first
         prefetch_row(pairs.inputs[uint64(min(pair + _PAIRS_AHEAD, end - 1))], x.size)
@@ -249,7 +249,7 @@ def _clip(work: Workspace, h_change: Rows, lr: float) -> None:
     """
     for example in range(h_change.height):
         change, size = row(h_change, example), h_change.size
-        most = _MOST_NATS * lr * simd.read(work.target_counts, example * FLOAT_BYTES)
+        most = _MAX_NATS * lr * simd.read(work.target_counts, example * FLOAT_BYTES)
         squared = dot(change, change, size)
         if squared > most:
             copy_scaled(change, most / squared, change, size)

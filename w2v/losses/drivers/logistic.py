@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.batch import MOST_REPEATS, Examples, Step, input_count, target_count
+from w2v.examples.batch import MAX_REPEATS, Examples, Step, input_count, target_count
 from w2v.inputs.pooling import Pooling, close_example, open_example
 from w2v.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
 from w2v.kernels import simd
@@ -24,7 +24,7 @@ from w2v.kernels.fetching import Fetches, catch_up
 from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate
 from w2v.kernels.rows import RowList, Rows, Scratch, address_of, dot
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES
-from w2v.kernels.staleness import LEAST_CURVATURE
+from w2v.kernels.staleness import MIN_CURVATURE
 from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
 from w2v.losses.base import Loss
 from w2v.runtime.arrays import Weights
@@ -85,7 +85,7 @@ class LogisticLoss(Loss):
     """The base of a loss that is a sum of logistic terms on the rows of one matrix."""
 
     takes_many_inputs = is_sampled = keeps_hot_rows = True
-    batch, curvature = BATCH, LEAST_CURVATURE
+    batch, curvature = BATCH, MIN_CURVATURE
     matrix = "output"  # its name among the weights
 
     def __init__(
@@ -172,7 +172,7 @@ def _train(
         caught_up = catch_up(fetches.start, _prefetches_through(terms, example + 1, count), size)
         fetches = Fetches(caught_up, _prefetches_through(terms, example + _EXAMPLES_AHEAD, count))
         # An example that repeats a row is trained a few inputs at a time, each step scored afresh.
-        at_once = MOST_REPEATS if examples.repeats[uint64(example)] > MOST_REPEATS else MAX_INPUTS
+        at_once = MAX_REPEATS if examples.repeats[uint64(example)] > MAX_REPEATS else MAX_INPUTS
         while inputs.length > 0:
             some = RowList(inputs.address, min(at_once, inputs.length))
             fetches = _update(self, some, start, end, step.lr, fetches)

@@ -18,7 +18,7 @@ Values = NDArray[np.float64]
 Places = NDArray[np.intp]
 
 _POWER_ROUNDS, _MEANS_ROUNDS = 4, 3
-_LEAST_SHARE = 0.4
+_MIN_FRACTION = 0.4
 
 
 class Groups(NamedTuple):
@@ -70,7 +70,7 @@ def _split(
         _project(Rows.of(units), words, groups.starts, frequencies, scores)
         if round >= _POWER_ROUNDS - 1:
             # A word that is a side's worth by itself goes to the end, where it can be cut off.
-            places = 4 * owners + np.where(frequencies >= _LEAST_SHARE, 1.5, scores)
+            places = 4 * owners + np.where(frequencies >= _MIN_FRACTION, 1.5, scores)
             order = np.argsort(places, kind="stable")
             words, frequencies = words[order], frequencies[order]
             cuts = _best_cuts(groups, frequencies, scores[order])
@@ -86,7 +86,7 @@ def _best_cuts(groups: Groups, frequencies: Values, scores: Values) -> Places:
     )
     unevenness = np.abs(left - 0.5)
     between = moment**2 / np.maximum(left * (1 - left), 1e-9)
-    merits = np.where(unevenness <= 0.5 - _LEAST_SHARE, between, -unevenness)
+    merits = np.where(unevenness <= 0.5 - _MIN_FRACTION, between, -unevenness)
     merits[groups.starts[1:] - 1] = -np.inf
     best = np.flatnonzero(merits == groups.each(np.maximum.reduceat(merits, groups.starts[:-1])))
     return 1 + best[np.searchsorted(best, groups.starts[:-1])]

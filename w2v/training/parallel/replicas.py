@@ -91,7 +91,7 @@ class Replicas:
         decaying = Decaying.of(decaying_rows, weights, *self._replicas)
         self._decaying = decaying.split(self._running) if decaying_rows else []
         self._width = self._threads * transport.size  # chunks in a round
-        examples = self._width * size * network.kept_share
+        examples = self._width * size * network.kept_fraction
         self._matrices = network.matrices
         self._samples = {
             k: _sample(m.updates) for k, m in self._matrices.items() if m.sets_curvature

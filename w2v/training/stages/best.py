@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2v.config.settings import Settled
+from w2v.config.settings import ResolvedConfig
 from w2v.files.container import Stored
 from w2v.models.model import Model
 from w2v.models.parts import Blend, FirstView, Parts
@@ -71,7 +71,7 @@ def train_views(
     return model
 
 
-def _view(config: Settled, arch: str) -> Settled:
+def _view(config: ResolvedConfig, arch: str) -> ResolvedConfig:
     return replace(config, arch=arch, positions=arch == "cbow")
 
 

@@ -12,7 +12,7 @@ from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 from w2v.vectors.search import unit_rows
 
-_DIM, _SHARE_OF_EPOCHS = 48, 0.3
+_DIM, _FRACTION_OF_EPOCHS = 48, 0.3
 
 
 def with_tree(start: Start, progress: Progress | None = None) -> Start:
@@ -23,7 +23,7 @@ def with_tree(start: Start, progress: Progress | None = None) -> Start:
     alike = ("window", "sample", "threads", "seed", "deterministic")
     pilot = Config(
         dim=_DIM,
-        epochs=math.ceil(_SHARE_OF_EPOCHS * config.epochs),
+        epochs=math.ceil(_FRACTION_OF_EPOCHS * config.epochs),
         **{name: getattr(config, name) for name in alike},
     )
     with silenced():
