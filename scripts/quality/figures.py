@@ -6,6 +6,7 @@ from statistics import fmean, variance
 
 PATH = Path(__file__).with_name("figures.json")
 DEVIATIONS = 4  # standard ones. With over a hundred scores, 3 would often be passed by chance.
+LEAST_FALL = 0.5  # in points. Three seeds of a very steady score understate its noise.
 
 Figures = dict[str, dict[str, list[float]]]  # by case and score: each seed's value
 
@@ -26,4 +27,4 @@ def lowest_allowed(figures: Figures, case: str, score: str) -> float:
         own[score] for name, own in figures.items() if name.split()[0] == corpus and score in own
     ]
     noise = max(variance(values), fmean(map(variance, alike)))
-    return fmean(values) - DEVIATIONS * (noise * (1 + 1 / len(values))) ** 0.5
+    return fmean(values) - max(LEAST_FALL, DEVIATIONS * (noise * (1 + 1 / len(values))) ** 0.5)

@@ -54,6 +54,7 @@ def test_the_allowed_fall_follows_the_noise_of_the_corpus():
     recorded = {"a x": {"s": [9, 10, 11]}, "a y": {"s": [10, 10, 10]}, "b x": {"s": [0, 50, 99]}}
     assert figures.lowest_allowed(recorded, "a x", "s") == pytest.approx(10 - 4 * (4 / 3) ** 0.5)
     assert figures.lowest_allowed(recorded, "a y", "s") == pytest.approx(10 - 4 * (2 / 3) ** 0.5)
+    assert figures.lowest_allowed({"a x": {"s": [10, 10, 10]}}, "a x", "s") == 9.5
 
 
 def test_every_case_of_make_quality_has_its_figures():
