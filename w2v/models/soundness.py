@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config.settings import Config
+from w2v.config.settings import MAX_DIM, Config
 from w2v.files.container import Array, Container
 
 _LARGEST_WEIGHT = 1e9  # no run that converged comes near it, but most flipped exponents exceed it
@@ -111,7 +111,7 @@ _TABLE_CHECKS = {
     "cutoffs": lambda table, words: _increases(table, 0, words),
     "bands": lambda table, words: _increases(table, 0, words),
     "buckets": lambda table, words: _increases(table, -1, 2**31),
-    "projected": lambda table, words: table.ndim == 1 and (table >= 0).all(),
+    "projected": lambda table, words: table.ndim == 1 and np.isin(table, range(MAX_DIM + 1)).all(),
     "companions": lambda table, words: (
         table.shape[:-1] == (words,) and table.min() >= -1 and table.max() < words
     ),
