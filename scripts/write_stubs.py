@@ -1,6 +1,6 @@
-"""Spell out every declared setting for editors and type checkers: python -m scripts.write_stubs
+"""Spell out the public names for editors and type checkers: python -m scripts.write_stubs
 
-They read source, and so cannot see the signatures that `settings.takes` builds at run time.
+They read source, and so cannot see the names imported on first use, or the signatures of `takes`.
 """
 
 import inspect
@@ -14,24 +14,17 @@ from typing import Any
 
 import w2v
 
-STUB = Path(w2v.__file__).with_name("keywords.pyi")
+STUB = Path(w2v.__file__).with_name("__init__.pyi")
 TOP = """\
-# Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
+# Written by scripts/write_stubs.py. Run that; do not edit this.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from w2v.corpus import phrases
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts
-from w2v.evaluation.next_item import NextItemScores
-from w2v.evaluation.perplexity import Perplexity
 from w2v.files import StrPath
 from w2v.models.loading import VectorsLike
-from w2v.models.model import Model
-from w2v.runtime.progress import Progress
-from w2v.studies.change import Changes
-from w2v.studies.comparison import LossResult
-from w2v.studies.measurement import Corpora, Measurement, WordLists
-from w2v.tables.phrase_files import Phrase
+from w2v.studies.measurement import Corpora, WordLists
 """
 
 
@@ -50,14 +43,17 @@ def stub_of(function: Callable[..., Any]) -> str:
 
 
 def stubs() -> str:
-    named = (getattr(w2v, name) for name in w2v.__all__)
-    functions = [stub_of(function) for function in named if hasattr(function, "settings")]
+    named = {name: getattr(w2v, name) for name in w2v.__all__}
+    functions = {name: stub_of(each) for name, each in named.items() if hasattr(each, "settings")}
     reader = textwrap.indent(stub_of(w2v.PhraseText.__init__), "    ")
-    text = "\n".join([TOP, *functions, f"class PhraseText(phrases.PhraseText):\n{reader}"])
-    formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", STUB]
-    return subprocess.run(
-        formatter, input=text, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    functions["PhraseText"] = f"class PhraseText(phrases.PhraseText):\n{reader}"
+    imports = [f"from {named[n].__module__} import {n}" for n in named.keys() - functions.keys()]
+    listing = f"__all__ = {w2v.__all__}\n__version__: str"
+    text = "\n".join([TOP, *imports, listing, *functions.values()])
+    for step in (["check", "--select=I", "--fix", "--quiet"], ["format"]):
+        ruff = [sys.executable, "-m", "ruff", *step, "--stdin-filename", STUB]
+        text = subprocess.check_output(ruff, input=text, text=True)
+    return text
 
 
 if __name__ == "__main__":

@@ -4,53 +4,11 @@
     model.vectors.similar("king")
 
 The public interface is `__all__`; the modules beneath are free to change. Each name is imported
-when first used, so that a query never waits for Numba, nor `w2v --help` for NumPy.
+when first used, so that `w2v --help` does not wait for NumPy or Numba. Editors read `__init__.pyi`.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from w2v.config.settings import Config
-    from w2v.corpus.sources import Texts
-    from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
-    from w2v.evaluation.next_item import NextItemScores, Ranking
-    from w2v.evaluation.perplexity import Perplexity
-    from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
-    from w2v.keywords import (
-        PhraseText,
-        compare,
-        count_words,
-        diff,
-        evaluate_next_item,
-        evaluate_perplexity,
-        measure,
-        tokenize,
-        train,
-    )
-    from w2v.models.loading import load, load_model
-    from w2v.models.model import Model
-    from w2v.plots.comparison import plot_comparison
-    from w2v.plots.measurements import plot_measurements
-    from w2v.plots.word_map import plot
-    from w2v.runtime.errors import (
-        NothingToLearnError,
-        SettingsError,
-        UnknownWordError,
-        W2VError,
-        W2VWarning,
-    )
-    from w2v.runtime.progress import Progress
-    from w2v.studies.change import Changes, WordChange
-    from w2v.studies.comparison import LossResult, Scores
-    from w2v.studies.measurement import Measurement
-    from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
-    from w2v.tools.alignment import Alignment, align
-    from w2v.tools.blend import blend
-    from w2v.tools.clustering import cluster
-    from w2v.tools.conversion import convert
-    from w2v.tools.health import info
-    from w2v.vectors.store import Vectors
+from typing import Any
 
 __version__ = "0.1.0"
 
@@ -83,17 +41,7 @@ _EXPORTS = {
     "vectors.store": "Vectors",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-
-__all__ = [
-    "Alignment", "AnalogyScores", "Changes", "Config", "Count", "LossResult", "Measurement",
-    "Model", "NextItemScores", "NothingToLearnError", "Perplexity", "Phrase", "PhraseText",
-    "Progress", "Ranking", "Scores", "SettingsError", "SimilarityScores", "Texts",
-    "UnknownWordError", "Vectors", "W2VError", "W2VWarning", "WordChange",
-    "align", "blend", "cluster", "compare", "convert", "count_words", "diff", "evaluate_analogies",
-    "evaluate_next_item", "evaluate_perplexity", "evaluate_similarity", "info", "load",
-    "load_model", "load_phrases", "measure", "plot", "plot_comparison", "plot_measurements",
-    "save_phrases", "tokenize", "train",
-]  # fmt: skip
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,19 +1,88 @@
-# Written by scripts/write_stubs.py from the declared settings. Run that; do not edit this.
+# Written by scripts/write_stubs.py. Run that; do not edit this.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from w2v.config.settings import Config
 from w2v.corpus import phrases
-from w2v.corpus.sources import Source
+from w2v.corpus.sources import Source, Texts
 from w2v.corpus.vocabulary import Counts
-from w2v.evaluation.next_item import NextItemScores
+from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
+from w2v.evaluation.next_item import NextItemScores, Ranking
 from w2v.evaluation.perplexity import Perplexity
+from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
 from w2v.files import StrPath
-from w2v.models.loading import VectorsLike
+from w2v.models.loading import VectorsLike, load, load_model
 from w2v.models.model import Model
+from w2v.plots.comparison import plot_comparison
+from w2v.plots.measurements import plot_measurements
+from w2v.plots.word_map import plot
+from w2v.runtime.errors import (
+    NothingToLearnError,
+    SettingsError,
+    UnknownWordError,
+    W2VError,
+    W2VWarning,
+)
 from w2v.runtime.progress import Progress
-from w2v.studies.change import Changes
-from w2v.studies.comparison import LossResult
+from w2v.studies.change import Changes, WordChange
+from w2v.studies.comparison import LossResult, Scores
 from w2v.studies.measurement import Corpora, Measurement, WordLists
-from w2v.tables.phrase_files import Phrase
+from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
+from w2v.tools.alignment import Alignment, align
+from w2v.tools.blend import blend
+from w2v.tools.clustering import cluster
+from w2v.tools.conversion import convert
+from w2v.tools.health import info
+from w2v.vectors.store import Vectors
+
+__all__ = [
+    "Alignment",
+    "AnalogyScores",
+    "Changes",
+    "Config",
+    "Count",
+    "LossResult",
+    "Measurement",
+    "Model",
+    "NextItemScores",
+    "NothingToLearnError",
+    "Perplexity",
+    "Phrase",
+    "PhraseText",
+    "Progress",
+    "Ranking",
+    "Scores",
+    "SettingsError",
+    "SimilarityScores",
+    "Texts",
+    "UnknownWordError",
+    "Vectors",
+    "W2VError",
+    "W2VWarning",
+    "WordChange",
+    "align",
+    "blend",
+    "cluster",
+    "compare",
+    "convert",
+    "count_words",
+    "diff",
+    "evaluate_analogies",
+    "evaluate_next_item",
+    "evaluate_perplexity",
+    "evaluate_similarity",
+    "info",
+    "load",
+    "load_model",
+    "load_phrases",
+    "measure",
+    "plot",
+    "plot_comparison",
+    "plot_measurements",
+    "save_phrases",
+    "tokenize",
+    "train",
+]
+__version__: str
 
 def compare(
     corpus: Source,

@@ -65,10 +65,6 @@ def test_shell_completion():
     assert run(env=os.environ | asking).stdout == "plain,adaptive\n"
 
 
-def test_the_public_names_all_exist_and_are_documented():
-    assert sorted(w2v._MODULE_OF) == sorted(w2v.__all__)
-
-
 def test_train_and_eval_join_by_default_file_and_by_pipe(corpus):
     Path("q.txt").write_text("sea0 farm0 sea1 farm1\nsea0 sea1 x y\n")
     assert run("train", "--loss", "hs", corpus, *QUICK_FLAGS).stdout == ""

@@ -37,7 +37,7 @@ class Kind(NamedTuple):
 
     parse: Callable[[Any], Any]  # gives the value in its standard form, or None if it is invalid
     allowed: str | Collection[str]  # a description for error messages, or the choices
-    annotation: str  # for keywords.pyi
+    annotation: str  # for __init__.pyi
     option_type: Any = str
     metavar: str | None = None
     repeatable: bool = False  # its option may be given several times, and every value counts
