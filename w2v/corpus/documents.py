@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -52,16 +51,21 @@ class Documents:
         places = np.flatnonzero(self.ids == word)
         return len(np.unique(np.searchsorted(np.cumsum(self.lengths), places, "right")))
 
-    def apart(self, origin: int, config: Config) -> "Documents":
-        """One corpus, with the vocabulary that it would have alone."""
-        chosen = self.origins == origin
-        least = max(1, config.min_count)
-        words = Vocabulary.ranked(self.words, self.counts(chosen), least, config.max_vocab).words
-        place_of = {word: place for place, word in enumerate(words)}
-        new_ids = np.array([*map(place_of.get, self.words, repeat(len(words))), LINE_END], np.int32)
-        ids = new_ids[self.ids[np.repeat(chosen, self.lengths)]]
-        lengths, origins = self.lengths[chosen], self.origins[chosen]
-        return _known_only(Documents(words, ids, lengths, origins, self.names))
+    def each_corpus(self, config: Config) -> Iterator["Documents"]:
+        """Each with the vocabulary that it would have alone, in a time set by its own size."""
+        starts = np.cumsum(self.lengths) - self.lengths
+        ends_of_corpora = np.cumsum(np.bincount(self.origins, minlength=len(self.names)))
+        for chosen in np.split(np.argsort(self.origins, kind="stable"), ends_of_corpora[:-1]):
+            lengths = self.lengths[chosen]
+            shifts = starts[chosen] - (np.cumsum(lengths) - lengths)
+            ids = self.ids[np.arange(lengths.sum()) + np.repeat(shifts, lengths)]
+            is_word = ids != LINE_END
+            used, places, counts = np.unique(ids[is_word], return_inverse=True, return_counts=True)
+            seen = [self.words[word] for word in used.tolist()]
+            words = Vocabulary.ranked(seen, counts, config.min_count, config.max_vocab).words
+            id_of = {word: place for place, word in enumerate(words)}
+            ids[is_word] = np.array([id_of.get(word, len(words)) for word in seen])[places]
+            yield _known_only(Documents(words, ids, lengths, self.origins[chosen], self.names))
 
 
 def _known_only(documents: Documents) -> Documents:

@@ -22,7 +22,6 @@ from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
 from w2v.studies.ensemble import Job, train_each
-from w2v.studies.parts import each_corpus
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
 from w2v.vectors.search import top_k
@@ -81,7 +80,7 @@ def measure(
     every = read_documents(_named(corpus), replace(config, max_vocab=None), by, progress)
     if not len(every.lengths):
         raise W2VError("the corpus is empty")
-    parts = list(each_corpus(every, config))
+    parts = list(every.each_corpus(config))
     _warn_of_few_documents(every.names, parts)
     probes_of, jobs_of = {}, {}
     for name, part in zip(every.names, parts, strict=True):
