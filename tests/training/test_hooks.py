@@ -10,7 +10,7 @@ from tests.support import LOSSES, QUICK
 @pytest.mark.parametrize("last", [0.01, 0.04])
 def test_the_rate_ends_at_min_lr(corpus, last):
     progress, rates = w2v.Progress(), []
-    progress.update = lambda done, rate=None, **_: rate and rates.append(rate)
+    progress.update = lambda done, lr=None, **_: lr and rates.append(lr)
     w2v.train(corpus, lr=0.04, min_lr=last, progress=progress, **QUICK)
     assert (rates[0], rates[-1]) == pytest.approx((0.04, last), abs=1e-3)
 

@@ -15,7 +15,7 @@ LOSSES = {
     "ns": LossEntry("w2v.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False),
     "hs": LossEntry("w2v.losses.hierarchical.loss:HierarchicalSoftmax", ("tree",)),
     "adaptive": LossEntry(
-        "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), True, 0.5
+        "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), epoch_factor=0.5
     ),
     "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True),
 }

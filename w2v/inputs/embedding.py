@@ -9,7 +9,7 @@ from w2v.inputs.gathering import Composed, Composer, Inputs, NoComposer
 from w2v.inputs.pooling import EqualWeights, Pooling, Weighting
 from w2v.inputs.positions import PositionWeights
 from w2v.inputs.sides import Frequencies, InputSide, Matrices, MatrixSpec
-from w2v.kernels.hot_rows import HotRowPlan, HotRows
+from w2v.kernels.hot_rows import NO_HOT_ROWS, HotRowPlan, HotRows
 from w2v.kernels.rows import Rows, Scratch
 from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix, Weights
@@ -71,9 +71,8 @@ class Embedding:
 
     @cached_property
     def hot_row_plan(self) -> HotRowPlan:
-        updates = (
-            self.matrices(self.side.frequencies)["input"].updates * self.side.rows * self.batch
-        )
+        per_token = self.matrices(self.side.frequencies)["input"].updates
+        updates = per_token * self.side.rows * self.batch
         return HotRowPlan.of(updates, self._sharers, leading=self.plain_words > 0)
 
     def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
@@ -86,7 +85,7 @@ class Embedding:
             occurrences=np.zeros(most_composed, np.int32),
             place_of=np.zeros(side.words if most_composed else 0, np.int32),
         )
-        weighting: Weighting = EqualWeights(np.ones(most_inputs + 1, np.float32))
+        weighting: Weighting = EqualWeights(NO_HOT_ROWS, np.ones(most_inputs + 1, np.float32))
         if side.config.positions:
             weighting = PositionWeights.allocate(side, self.batch, weights, scratch)
         return Inputs(

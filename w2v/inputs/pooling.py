@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from w2v.examples.batch import MAX_REPEATS, Examples, input_count
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
+from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.rows import RowList, Rows, Scratch, address_of, row, vectors
 from w2v.kernels.simd import ADDRESS_BYTES
 from w2v.kernels.sums import Summing, spread_change, sum_rows
@@ -20,22 +21,21 @@ from w2v.kernels.sums import Summing, spread_change, sum_rows
 class Weighting(Protocol):
     """How the `count` rows that `summing` lists make a mean. Its methods are compiled."""
 
+    @property
+    def table(self) -> HotRows:
+        """Its own weights, if it has any."""
+
     def take_mean(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
         """Fill the row at `mean`, and the next with a copy."""
 
     def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
         """Pass the difference between those two rows back to the inputs."""
 
-    def take_copies(self) -> None:
-        """If it has weights of its own: start from what the other threads have learned."""
-
-    def publish(self, batches: int, everything: bool, per_update: float) -> None:
-        """And pass on what this one has, as `hot_rows.publish` does."""
-
 
 class EqualWeights(NamedTuple):
     """The `Weighting` of plain CBOW."""
 
+    table: HotRows  # empty
     ones: NDArray[np.float32]
 
     @method
@@ -45,14 +45,6 @@ class EqualWeights(NamedTuple):
     @method
     def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
         spread_change(summing, count, address_of(self.ones), mean)
-
-    @method
-    def take_copies(self) -> None:
-        pass
-
-    @method
-    def publish(self, batches: int, everything: bool, per_update: float) -> None:
-        pass
 
 
 class Pooling(NamedTuple):

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from w2v.inputs.sides import InputSide, MatrixSpec
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, method, routine, uint64
-from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate, publish, take_copies
+from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate
 from w2v.kernels.rows import Rows, Scratch, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, Addresses
 from w2v.kernels.sums import Summing
@@ -49,8 +49,9 @@ class PositionWeights(NamedTuple):
     ) -> "PositionWeights":
         plan = HotRowPlan.of(position_matrix(side).updates * batch, side.sharers)
         table = HotRows.allocate(scratch, Rows.of(weights[POSITIONS]), plan)
-        zeros = scratch.rows(1, side.config.dim).address
-        return cls(table, np.full(2 * side.reach + len(_FIVE), zeros), side.reach)
+        padding = [scratch.rows(1, side.config.dim).address] * len(_FIVE)
+        addresses = [locate.py_func(table, row) for row in range(2 * side.reach)]  # type: ignore[attr-defined]
+        return cls(table, np.array(addresses + padding, np.int64), side.reach)
 
     @method
     def take_mean(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
@@ -59,16 +60,6 @@ class PositionWeights(NamedTuple):
     @method
     def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
         _train(summing, count, _listed_from(self, first_offset), mean)
-
-    @method
-    def take_copies(self) -> None:
-        take_copies(self.table)
-        for row in range(2 * self.reach):
-            self.addresses[row] = locate(self.table, row)
-
-    @method
-    def publish(self, batches: int, everything: bool, per_update: float) -> None:
-        publish(self.table, batches, everything, per_update)
 
 
 @inlined

@@ -1,7 +1,7 @@
-"""Fetching rows into the cache ahead of their use, a line at a time inside other work.
+"""Prefetching rows, a cache line at a time in between the arithmetic.
 
-A row that another core wrote last takes as long to arrive as a window takes to train. Asked for all
-at once, rows would fill the core's few slots for misses, and stall it just the same.
+A row that another core wrote last takes as long to arrive as a window takes to train. A core can
+wait for only a few lines at a time, so prefetching whole rows at once would stall it just the same.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from w2v.kernels.simd import ADDRESS_BYTES
 
 
 class Fetches(NamedTuple):
-    """The stretch of a list of row addresses that is due. The entry at `stop` must be readable."""
+    """The part of a list of row addresses to prefetch now. The entry at `stop` must be readable."""
 
     start: int
     stop: int
@@ -21,14 +21,14 @@ class Fetches(NamedTuple):
 
 @inlined
 def next_row(fetches: Fetches) -> tuple[int, Fetches]:
-    """Once none is left it gives the same row again, which costs less than asking."""
+    """At the end of the list it gives the same row again, which costs less than a branch."""
     start = min(fetches.start + ADDRESS_BYTES, fetches.stop)
     return simd.pick(fetches.start, 0), Fetches(start, fetches.stop)
 
 
 @inlined
 def catch_up(start: int, overdue: int, size: int) -> int:
-    """Fetch at once what there was too little other work for. Returns where the list goes on."""
+    """Prefetch at once the rows that are nearly needed. Returns where the list goes on."""
     while start < overdue:
         prefetch_row(simd.pick(start, 0), size)
         start += ADDRESS_BYTES

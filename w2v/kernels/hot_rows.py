@@ -2,7 +2,7 @@
 
 Shared, their cache lines would bounce between the cores. So a thread trains its copy, and now and
 then adds the change to the shared row: the busiest after every batch, and the rest after 2, 4, 8...
-What other threads have done meanwhile is not done twice, as in merging replicas.
+The part of that change which other threads have made meanwhile is left out, or it would overshoot.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, routine
-from w2v.kernels.rows import Rows, Scratch, dot, prefetch_row, row, vectors
+from w2v.kernels.rows import NO_ROWS, Rows, Scratch, dot, prefetch_row, row, vectors
 from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
 _MIN_ROWS, _MAX_ROWS = 32, 2048  # of one thread
@@ -40,8 +40,8 @@ class HotRowPlan(NamedTuple):
     @classmethod
     def of(cls, updates: NDArray[np.float64], threads: int, leading: bool = True) -> "HotRowPlan":
         """From each row's updates in a batch. If `leading`, the hot rows are the first ones."""
-        share = min(_ROWS_OF_ALL, _MAX_COPIES * len(updates)) // threads
-        count = min(max(share, _MIN_ROWS), _MAX_ROWS, len(updates)) if threads > 1 else 0
+        allowed = min(_ROWS_OF_ALL, _MAX_COPIES * len(updates)) // threads
+        count = min(max(allowed, _MIN_ROWS), _MAX_ROWS, len(updates)) if threads > 1 else 0
         rows = np.arange(count) if leading else np.argsort(-updates, kind="stable")[:count]
         envelope = np.maximum.accumulate(updates[rows][::-1])[::-1]
         enough = max(_MIN_UPDATES, _UNPUBLISHED / threads)
@@ -62,20 +62,17 @@ class HotRows(NamedTuple):
     copies: Rows
     originals: Rows  # the copies as they were taken
     cold_origin: int  # where slot 0 would lie among the shared rows
-    published: NDArray[np.int64]  # the batch after which each last was
+    published: NDArray[np.int64]  # the batch after which each was last published
 
     @classmethod
     def allocate(cls, scratch: Scratch, shared: Rows, plan: HotRowPlan) -> "HotRows":
         count = len(plan.updates)
         copies, originals = scratch.rows(count, shared.width), scratch.rows(count, shared.width)
-        return cls(
-            plan,
-            shared,
-            copies,
-            originals,
-            shared.address - plan.skipped * shared.stride,
-            np.zeros(count, np.int64),
-        )
+        cold_origin = shared.address - plan.skipped * shared.stride
+        return cls(plan, shared, copies, originals, cold_origin, np.zeros(count, np.int64))
+
+
+NO_HOT_ROWS = HotRows.allocate(Scratch(), NO_ROWS, HotRowPlan.of(np.zeros(0), 1))
 
 
 @inlined
@@ -87,15 +84,16 @@ def locate(hot: HotRows, slot: int) -> int:
 @routine
 def take_copies(hot: HotRows) -> None:
     for index in range(hot.copies.height):
-        shared, hot.published[index] = row(hot.shared, int64(hot.plan.rows[index])), 0
+        hot.published[index] = 0
+        shared = row(hot.shared, int64(hot.plan.rows[index]))
+        copies = row(hot.copies, index), row(hot.originals, index)
         for at in vectors(hot.shared.size):
-            copies = row(hot.copies, index), row(hot.originals, index)
             simd.store(copies, at, simd.load(shared, at))
 
 
 @routine
 def curvature_against(hot: HotRows) -> float:
-    """That of the rows on the other side, from a sample of these."""
+    """The curvature of the loss for the rows on the other side, from a sample of these."""
     count = min(_SAMPLED, hot.copies.height)
     energy = dot(hot.copies.address, hot.copies.address, count * hot.copies.stride)
     return compiled_curvature(energy / max(count, 1))
@@ -105,13 +103,12 @@ def curvature_against(hot: HotRows) -> float:
 def publish(hot: HotRows, batches: int, everything: bool, per_update: float) -> None:
     """After so many batches, exchange the rows that are due with the other threads."""
     plan, tier = hot.plan, 0
-    while tier < _TIERS - 1 and not batches >> tier & 1:
+    while tier < _TIERS - 1 and not batches >> tier & 1:  # the largest 2^tier that divides it
         tier += 1
     count = hot.copies.height if everything else plan.due[tier]
     for index in range(count if per_update > 0 else 0):
-        prefetch_row(
-            row(hot.shared, int64(plan.rows[min(index + _AHEAD, count - 1)])), hot.shared.size
-        )
+        upcoming = int64(plan.rows[min(index + _AHEAD, count - 1)])
+        prefetch_row(row(hot.shared, upcoming), hot.shared.size)
         updates = (batches - hot.published[index]) * plan.updates[index]
         hot.published[index] = batches
         shared = row(hot.shared, int64(plan.rows[index]))

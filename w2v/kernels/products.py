@@ -50,19 +50,16 @@ def _panel(
         if left.across == FLOAT_BYTES and start == 0:
             prefetch_row(left.address + (top + len(rows)) * left.down, len(rows) * left.down)
         numbers = simd.lesser(simd.offset(top, rows, 1), left.height - 1)
-        outs, lefts = (
-            simd.offset(out.address, numbers, out.stride),
-            simd.offset(left.address, numbers, left.down),
-        )
+        outs = simd.offset(out.address, numbers, out.stride)
+        lefts = simd.offset(left.address, numbers, left.down)
         at = start
         while at < stop:
             places = simd.offset(at, columns, VECTOR_BYTES)
             sums = simd.zeros(simd.offset(outs, places, 1))
             along, down = int64(0), right.address + at
             while along < left.width * left.across:
-                sums = simd.fma_reading(
-                    lefts, along, simd.load(down, simd.offset(0, columns, VECTOR_BYTES)), sums
-                )
+                rights = simd.load(down, simd.offset(0, columns, VECTOR_BYTES))
+                sums = simd.fma_reading(lefts, along, rights, sums)
                 along, down = along + left.across, down + right.stride
             simd.store(outs, places, simd.add(sums, simd.load(outs, places)) if adding else sums)
             at += len(columns) * VECTOR_BYTES

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, kernel
+from w2v.kernels.rows import address_of
 
 
 @inlined
@@ -37,17 +38,14 @@ def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
     """Walker's alias method: pick a column, then its own word or the one that fills it up."""
     column = below(bits, len(alias_table))
     threshold, alias = alias_table[uint64(column), 0], alias_table[uint64(column), 1]
-    return (
-        alias ^ (alias ^ column) & (low_half(bits) - threshold) >> 63
-    )  # a branch would mispredict
+    is_own = (low_half(bits) - threshold) >> 63  # all ones or all zeros: a branch would mispredict
+    return alias ^ (alias ^ column) & is_own
 
 
 @inlined
 def prepare_draw(alias_table: NDArray[np.uint32], bits: uint64) -> None:
-    """Start fetching the column that `draw` will read for these bits."""
-    simd.preread(
-        int64(alias_table.ctypes.data), alias_table.strides[0] * below(bits, len(alias_table))
-    )
+    """Prefetch the column that `draw` will read for these bits."""
+    simd.preread(address_of(alias_table), alias_table.strides[0] * below(bits, len(alias_table)))
 
 
 def build_alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

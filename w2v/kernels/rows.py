@@ -128,9 +128,7 @@ def copy_scaled(target: int, scale: float, source: int, size: int) -> None:
 @inlined
 def add_scaled(target: int, scale: float, source: int, size: int) -> None:
     for at in vectors(size):
-        simd.store(
-            target, at, simd.fma(simd.splat(scale), simd.load(source, at), simd.load(target, at))
-        )
+        simd.accumulate_product(target, at, simd.splat(scale), simd.load(source, at))
 
 
 @inlined

@@ -73,6 +73,11 @@ def _bound(builder: Builder, relation: str, limit: Value, x: Value) -> Value:
     return builder.select(builder.fcmp_ordered(relation, limit, x), limit, x)
 
 
+load, store = operation(lanes)(_load), operation(types.void)(_store)
+splat = operation(lanes)(_splat)  # a scalar in every lane
+fma = operation(lanes)(_fma)  # x * y + z
+
+
 @operation(types.int64)
 def offset(builder: Builder, address: Value, count: Value, stride: Value) -> Value:
     return builder.add(address, builder.mul(count, stride))
@@ -98,16 +103,6 @@ def read(builder: Builder, address: Value, at: Value) -> Value:
 def write(builder: Builder, address: Value, at: Value, scalar: Value) -> None:
     narrow = scalar if scalar.type == F32 else builder.fptrunc(scalar, F32)
     builder.store(narrow, pointer(builder, address, at, F32))
-
-
-@operation(lanes)
-def load(builder: Builder, address: Value, at: Value) -> Value:
-    return _load(builder, address, at)
-
-
-@operation(types.void)
-def store(builder: Builder, address: Value, at: Value, x: Value) -> None:
-    _store(builder, address, at, x)
 
 
 @operation(types.void)
@@ -159,34 +154,15 @@ def zeros(builder: Builder, like: Value) -> Value:
 
 
 @operation(lanes)
-def splat(builder: Builder, scalar: Value) -> Value:
-    return _splat(builder, scalar)
-
-
-@operation(lanes)
 def twice(builder: Builder, x: Value) -> Value:
     """The first half of the lanes, each twice in a row."""
     return _shuffle(builder, x, x, [lane // 2 for lane in range(LANES)])
 
 
-@operation(lanes)
-def add(builder: Builder, x: Value, y: Value) -> Value:
-    return builder.fadd(x, y)
-
-
-@operation(lanes)
-def subtract(builder: Builder, x: Value, y: Value) -> Value:
-    return builder.fsub(x, y)
-
-
-@operation(lanes)
-def multiply(builder: Builder, x: Value, y: Value) -> Value:
-    return builder.fmul(x, y)
-
-
-@operation(lanes)
-def divide(builder: Builder, x: Value, y: Value) -> Value:
-    return builder.fdiv(x, y)
+add = operation(lanes)(lambda builder, x, y: builder.fadd(x, y))
+subtract = operation(lanes)(lambda builder, x, y: builder.fsub(x, y))
+multiply = operation(lanes)(lambda builder, x, y: builder.fmul(x, y))
+divide = operation(lanes)(lambda builder, x, y: builder.fdiv(x, y))
 
 
 @operation(lanes)
@@ -204,12 +180,6 @@ def absolute(builder: Builder, x: Value) -> Value:
 def add_up(builder: Builder, xs: Any) -> Value:
     """The sum of a tuple of registers."""
     return functools.reduce(builder.fadd, xs)
-
-
-@operation(lanes)
-def fma(builder: Builder, x: Value, y: Value, z: Value) -> Value:
-    """x * y + z"""
-    return _fma(builder, x, y, z)
 
 
 # The next three take their operands from memory one by one. Loaded first, as a tuple, they would

@@ -8,7 +8,7 @@ MIN_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
 
 
 def curvature(energy: float) -> float:
-    """One update closes about this times the rate of a row's gap to its optimum.
+    """One update closes about this times the learning rate of a row's gap to its optimum.
 
     It grows with `energy`, the mean squared length of the rows on the other side of the product.
     Taken as a constant, it lets many replicas overshoot once the rows have grown.

@@ -36,13 +36,12 @@ def _sum(targets: Addresses, so_far: int, rows: Addresses, scale: float, size: i
 @routine
 def sum_rows(summing: Summing, count: int, scale: float, target: int) -> None:
     """The row at `target`, and the next, = scale * the sum of the first `count` listed."""
-    zeros, stride, size = summing.spare[:3]
-    summing.listed[uint64(count)], both = zeros, (target, target + stride)
+    zeros, stride, size = summing.spare.address, summing.spare.stride, summing.spare.size
+    summing.listed[uint64(count)] = zeros
+    both = target, target + stride
     for start in range(0, count, 6):
-        listed, so_far = (
-            address_of(summing.listed) + start * ADDRESS_BYTES,
-            target if start else zeros,
-        )
+        listed = address_of(summing.listed) + start * ADDRESS_BYTES
+        so_far = target if start else zeros
         if count - start > 4:
             _sum(both, so_far, simd.pick(listed, _SIX), scale, size)
         elif count - start > 2:
@@ -63,13 +62,12 @@ def _spread(listed: int, gains: int, shape: Addresses, moved: tuple[int, int], s
 @routine
 def spread_change(summing: Summing, count: int, gains: int, moved: int) -> None:
     """Each listed row += its gain * (the row at `moved` - the next). `gains` is an address."""
-    zeros, stride, size = summing.spare[:3]
-    summing.listed[uint64(count)], both = zeros + stride, (moved, moved + stride)
+    zeros, stride, size = summing.spare.address, summing.spare.stride, summing.spare.size
+    summing.listed[uint64(count)] = zeros + stride
+    both = moved, moved + stride
     for start in range(0, count, 6):
-        listed, own = (
-            address_of(summing.listed) + start * ADDRESS_BYTES,
-            gains + start * FLOAT_BYTES,
-        )
+        listed = address_of(summing.listed) + start * ADDRESS_BYTES
+        own = gains + start * FLOAT_BYTES
         if count - start > 4:
             _spread(listed, own, _SIX, both, size)
         elif count - start > 2:

@@ -79,7 +79,7 @@ def _tile(
 
 @inlined
 def _step(scores: int, at: int, a: Lanes) -> None:
-    """Turn a register of scores into G. `a` is the weights times the lr."""
+    """Turn a register of scores into G. `a` is the weights times the learning rate."""
     odds_against = simd.exp(simd.subtract(simd.zeros(0), simd.load(scores, at)))
     expected = simd.divide(simd.absolute(a), simd.add(simd.splat(1.0), odds_against))
     simd.store(scores, at, simd.subtract(simd.maximum(simd.zeros(0), a), expected))

@@ -212,9 +212,8 @@ class Model:
         `recency` is the decay for each step back in the history, by default as training chose.
         Unknown items are skipped, and a history with none known gets the popular items. Both warn.
         """
-        return self.recommend_for_each([history], k, mix=mix, recency=recency, keep_seen=keep_seen)[
-            0
-        ]
+        lists = self.recommend_for_each([history], k, mix=mix, recency=recency, keep_seen=keep_seen)
+        return lists[0]
 
     def recommend_for_each(
         self,

@@ -1,4 +1,4 @@
-"""Saving a run in progress, and which runs a saved one may go on as."""
+"""Checkpoints: saving a run in progress, and resuming it."""
 
 import copy
 import signal
@@ -45,18 +45,15 @@ class Bookmark(NamedTuple):
     has_prior: bool = False  # versions 1 and 2 lack it
 
 
-class Stopped(KeyboardInterrupt):
-    """A signal ended the run, after its checkpoint was saved."""
+class Interrupted(KeyboardInterrupt):
+    """A signal ended the run. Its last checkpoint stands."""
 
     def __init__(self, signal_number: int) -> None:
         self.signal_number = signal_number
 
 
-class Aborted(KeyboardInterrupt):
-    """A second signal ended the run. Its last checkpoint stands."""
-
-    def __init__(self, signal_number: int) -> None:
-        self.signal_number = signal_number
+class Stopped(Interrupted):
+    """It ended in good order, after saving a checkpoint."""
 
 
 class Checkpointer:
@@ -100,7 +97,7 @@ class Checkpointer:
 
         def note(number: int, _: Any) -> None:
             if self.signal_number and time.monotonic() > self._signalled + _ECHO_SECONDS:
-                raise Aborted(number)
+                raise Interrupted(number)
             self._signalled = time.monotonic() if not self.signal_number else self._signalled
             self.signal_number = number
 

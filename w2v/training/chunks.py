@@ -20,7 +20,7 @@ _MIN_IN_A_ROUND = 1 << 8
 _MIN_ROUNDS, _ROUNDS_PER_REPLICA, _MAX_ROUNDS = 64, 32, 256  # more replicas drift further apart
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
-_FINAL_LR = 1e-4  # at least, as a share of the first
+_FINAL_LR = 1e-4  # at least, as a fraction of the initial learning rate
 
 
 class Totals(NamedTuple):
@@ -53,9 +53,8 @@ def new_chunks(
     starts, keys = np.array(starts, np.int64), np.array(keys, np.int64)
     results = np.full_like(starts, -1), np.zeros_like(starts), np.zeros(len(starts))
     each_lr = np.full(len(starts), learning_rates, np.float64)
-    return Chunks(
-        starts, size, each_lr, plan_sweeps(decay, each_lr), keys, epoch_key, every, *results
-    )
+    sweeps = plan_sweeps(decay, each_lr)
+    return Chunks(starts, size, each_lr, sweeps, keys, epoch_key, every, *results)
 
 
 def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:

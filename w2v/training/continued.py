@@ -144,9 +144,7 @@ class Earlier(Origin):
         if not self._model:
             return False
         old, new = self._model.config, self.config
-        layout = (
-            ("tree",) if new.loss == "hs" else ("cutoffs", "div") if new.loss == "adaptive" else ()
-        )
+        layout = {"hs": ("tree",), "adaptive": ("cutoffs", "div")}.get(new.loss, ())
         return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
 
     def parts(self) -> Parts:

@@ -28,18 +28,14 @@ _MAX_IN_A_SWEEP = 0.05  # of a row's length
 
 
 def plan_sweeps(decay: float, learning_rates: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each chunk: where its part starts and ends, as shares of the rows, and their factor."""
+    """For each chunk: its part's start and end, as fractions of the rows, and their factor."""
     parts = np.zeros((len(learning_rates), 3))
     if decay:
-        sweeps = min(
-            len(learning_rates), math.ceil(decay * learning_rates.mean() / _MAX_IN_A_SWEEP)
-        )
-        for part, own in zip(
-            *(np.array_split(a, sweeps) for a in (parts, learning_rates)), strict=True
-        ):
-            edges = np.linspace(0, 1, len(part) + 1)
-            part[:, 0], part[:, 1] = edges[:-1], edges[1:]
-            part[:, 2] = math.exp(-decay * own.sum() / len(learning_rates))
+        sweeps = min(len(parts), math.ceil(decay * learning_rates.mean() / _MAX_IN_A_SWEEP))
+        for chunks in np.array_split(np.arange(len(parts)), sweeps):
+            edges = np.linspace(0, 1, len(chunks) + 1)
+            parts[chunks, 0], parts[chunks, 1] = edges[:-1], edges[1:]
+            parts[chunks, 2] = math.exp(-decay * learning_rates[chunks].sum() / len(parts))
     return parts
 
 
@@ -72,9 +68,8 @@ def decaying_rows(network: Network, is_absent: NDArray[np.bool_], prior: Prior) 
     rows = {}
     for name, matrix in network.matrices.items():
         if matrix.decays:
-            is_spared = (
-                by_absent[name].updates > 0 if matrix.side == "input" else matrix.updates == 0
-            )
+            is_input = matrix.side == "input"
+            is_spared = by_absent[name].updates > 0 if is_input else matrix.updates == 0
             rows[name] = np.where(is_spared, np.nan, prior.get(name, 0)).astype(np.float32)
     return rows
 
@@ -86,7 +81,7 @@ def shrink(decaying: Decaying, parts: NDArray[np.float64], chunk: int) -> None:
         stride, height = matrices[matrix, 1], matrices[matrix, 2]
         for index in range(int64(parts[chunk, 0] * height), int64(parts[chunk, 1] * height)):
             target = decaying.targets[uint64(matrices[matrix, 3] + index)]
-            if target == target:
+            if not math.isnan(target):
                 address, factor = matrices[matrix, 0] + index * stride, parts[chunk, 2]
                 copy_scaled(address, factor, address, stride)
                 simd.write(address, 0, simd.read(address, 0) + (1 - factor) * target)

@@ -74,7 +74,7 @@ def _publish_all(
     input_step, output_step = steps
     publish(inputs.table, batches, everything, input_step)
     publish(learner.outputs, batches, everything, output_step)
-    inputs.pooling.weighting.publish(batches, everything, input_step)
+    publish(inputs.pooling.weighting.table, batches, everything, input_step)
 
 
 @kernel
@@ -91,7 +91,7 @@ def train_chunks(
     """Train up to `most` chunks, taking each from a cursor that other threads may share."""
     take_copies(inputs.table)
     take_copies(learner.outputs)
-    inputs.pooling.weighting.take_copies()
+    take_copies(inputs.pooling.weighting.table)
     batches, steps = int64(0), (0.0, 0.0)
     for _ in range(most):
         index = cursor[END] if cursor[HALT] else simd.increment_atomically(address_of(cursor))

@@ -28,9 +28,8 @@ def keeps_counts(config: Config) -> bool:
 
 def count_items(ids: Ids, items: int, config: Config) -> ItemCounts:
     found = Occurrences(ids, items, config.window)
-    return ItemCounts(
-        *found.companions(), *((None, None) if config.has_baskets else found.followers())
-    )
+    followers = (None, None) if config.has_baskets else found.followers()
+    return ItemCounts(*found.companions(), *followers)
 
 
 def counts_to_carry(earlier: Model) -> ItemCounts:
@@ -57,9 +56,8 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
             if old:
                 add_earlier(new, old)
     if (popularity := earlier.popularity) is not None:
-        items = items._replace(
-            popularity=counts + np.pad(popularity, (0, len(counts) - len(popularity)))
-        )
+        earlier_counts = np.pad(popularity, (0, len(counts) - len(popularity)))
+        items = items._replace(popularity=counts + earlier_counts)
     if not config.has_baskets:
         items = items._replace(recency=np.array([_best_recency(ids, counts, config)]))
     return replace(parts, items=items, earlier_items=None)

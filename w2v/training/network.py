@@ -49,9 +49,8 @@ class Network:
 
         loss_class: type[Loss] = resolve_name(LOSSES[config.loss].path)
         shape = self.window_shape = _window_shape(config, corpus, loss_class.takes_many_inputs)
-        context = _mean_context(
-            config, shape.reach, self.kept_fraction * corpus.tokens / max(1, corpus.lines)
-        )
+        line_length = self.kept_fraction * corpus.tokens / max(1, corpus.lines)
+        context = _mean_context(config, shape.reach, line_length)
         self.inputs = InputSide(config, kept / kept.sum(), rows=context, reach=shape.reach)
         self.targets = TargetSide(
             config,

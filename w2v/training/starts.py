@@ -17,6 +17,7 @@ from w2v.models.parts import Parts
 from w2v.runtime.errors import NothingToLearnError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
+from w2v.tokens.spelling import MAX_TOKEN_BYTES
 from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.continued import Earlier
@@ -44,8 +45,8 @@ def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
             "no line has two words of the vocabulary, and windows never cross lines. Put each "
             "sentence or sequence on one line, with spaces between its words, or lower --min-count."
         )
-    settled = config.for_corpus(corpus.tokens, len(corpus.vocabulary), cores or usable_cores())
-    return Start(settled, corpus)
+    resolved = config.for_corpus(corpus.tokens, len(corpus.vocabulary), cores or usable_cores())
+    return Start(resolved, corpus)
 
 
 def read(
@@ -71,15 +72,12 @@ def read(
         text = count(config)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)
         if earlier:
-            origin, vocabulary = (
-                earlier,
-                earlier.extend(vocabulary, text, request.read_vocab is not None),
-            )
+            origin = earlier
+            vocabulary = earlier.extend(vocabulary, text, request.read_vocab is not None)
         encoded = encode_for_training(text, vocabulary, config)
     start = fresh(config, encoded, transport.cores)
-    start = replace(
-        start, origin=origin, parts=with_item_counts(origin.parts(), encoded, start.config)
-    )
+    parts = with_item_counts(origin.parts(), encoded, start.config)
+    start = replace(start, origin=origin, parts=parts)
     if not request.resume:
         summary.describe_corpus(encoded)
     if request.valid is None:
@@ -95,18 +93,15 @@ def choose_vocabulary(text: CountedText, config: Config, read_vocab: Counts | No
     if read_vocab is None:
         return text.vocabulary(config.min_count, config.max_vocab)
     counts = read_vocabulary(read_vocab, config.tokenizer)
-    return Vocabulary.ranked(
-        list(counts), list(counts.values()), config.min_count, config.max_vocab
-    )
+    return Vocabulary.ranked([*counts], [*counts.values()], config.min_count, config.max_vocab)
 
 
 def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Config) -> Corpus:
     """The encoded corpus, or an error that says why nothing could be learned from it."""
     stats = text.stats
     if not stats.tokens:
-        raise NothingToLearnError(
-            f"the corpus is empty: it has no tokens{summary.TOKEN_LIMIT * bool(stats.too_long)}"
-        )
+        limit = f" of {MAX_TOKEN_BYTES} bytes or fewer" if stats.too_long else ""
+        raise NothingToLearnError(f"the corpus is empty: it has no tokens{limit}")
     if np.count_nonzero(vocabulary.counts) < 2:
         raise NothingToLearnError(
             f"fewer than two words reach --min-count {config.min_count} (the corpus has "

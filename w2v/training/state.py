@@ -23,7 +23,7 @@ class State:
     chunk_size: int = 0
     replicas: list[Weights] = field(default_factory=list)  # not yet merged
     best: Weights = field(default_factory=dict)  # for --early-stop
-    is_finished: bool = False  # by its checkpoint's word
+    is_finished: bool = False  # if its checkpoint says so
 
 
 class Origin:
@@ -32,7 +32,6 @@ class Origin:
     frozen_words = 0
     has_prior = True  # not so for earlier vectors, whose first dimension is like any other
     vectors: Matrix  # those that the words start with, if any are frozen
-
     known_words = 0  # that its tree or clusters cover, if more are being added
 
     def parts(self) -> Parts:

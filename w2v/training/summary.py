@@ -9,7 +9,6 @@ from w2v.runtime.progress import log
 from w2v.tokens.spelling import MAX_TOKEN_BYTES
 from w2v.training.network import Network
 
-TOKEN_LIMIT = f" of {MAX_TOKEN_BYTES} bytes or fewer"
 _SLOW_SECONDS = 120
 _MULTIPLY_ADDS_PER_SECOND = 25e9  # of one core in a matrix product, roughly
 _FEW_WINDOWS = 20_000  # in a whole run
@@ -17,23 +16,23 @@ _FEW_WINDOWS = 20_000  # in a whole run
 
 def describe_corpus(corpus: Corpus) -> None:
     stats = corpus.stats
-    too_long = f", and {stats.too_long:,} over {MAX_TOKEN_BYTES} bytes long" * bool(stats.too_long)
+    too_long = f", and {stats.too_long:,} over {MAX_TOKEN_BYTES} bytes long"
     log.info(
         f"Read {stats.lines:,} lines, {stats.tokens:,} tokens, {stats.distinct:,} distinct. "
         f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {stats.tokens - corpus.tokens:,} "
-        f"tokens of other words{too_long}."
+        f"tokens of other words{too_long if stats.too_long else ''}."
     )
 
 
 def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
     """Say what will be trained, and warn if it will be slow or learn little."""
     config, words = network.config, len(network.vocabulary)
-    arch = config.arch + " by positions" * config.positions
-    arch += ", forward," * (config.direction == "forward")
-    window = f"{config.window}" + f" ({config.max_context} sampled)" * bool(config.max_context)
+    arch = f"{config.arch} by positions" if config.positions else config.arch
+    arch += ", forward," if config.direction == "forward" else ""
+    sampled = f" ({config.max_context} sampled)" if config.max_context else ""
     decay = f", weight decay {config.weight_decay:g}" if config.weight_decay else ""
     log.info(
-        f"Training {arch} with {config.loss}: dim {config.dim}, window {window}, "
+        f"Training {arch} with {config.loss}: dim {config.dim}, window {config.window}{sampled}, "
         f"epochs {config.epochs}, lr {config.lr:g}{decay}, sample {config.sample:g} (keeps "
         f"{network.kept_fraction:.0%} of tokens), threads {config.threads}, seed {config.seed}"
     )
@@ -42,9 +41,8 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
     windows = corpus.tokens * network.kept_fraction * config.epochs
     seconds = 3 * network.cost * windows / (_MULTIPLY_ADDS_PER_SECOND * cores)
     if LOSSES[config.loss].is_baseline and seconds > _SLOW_SECONDS:
-        estimate = (
-            f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
-        )
+        minutes = seconds / 60
+        estimate = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
         warn(
             f"the full softmax over {words:,} words is slow: this will take about {estimate}. "
             "--loss adaptive also gives exact probabilities, far sooner."

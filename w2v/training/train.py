@@ -94,7 +94,7 @@ def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sour
     valid = None if request.valid is None else sources.resolve(request.valid)
     inputs = [*sources.paths_of(corpus), *sources.paths_of(valid)]
     inputs += [
-        path for path in (request.read_vocab, phrases) if isinstance(path, str | os.PathLike)
+        each for each in (request.read_vocab, phrases) if isinstance(each, str | os.PathLike)
     ]
     inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
     results = output_paths(request.output, request.format) if request.output else []

@@ -51,8 +51,8 @@ class Trainer:
         network.check_memory((1 + replicas + config.early_stop) * transport.neighbours)
 
         is_in_corpus = trained_words(self.corpus, config.direction)
-        has_vector = start.origin.has_vectors(len(is_in_corpus))
-        has_vector = has_vector | network.embedding.has_trained_rows(is_in_corpus)
+        had_vector = start.origin.has_vectors(len(is_in_corpus))
+        has_vector = had_vector | network.embedding.has_trained_rows(is_in_corpus)
         self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
         prior = unigram_prior(network) if start.origin.has_prior else {}
         self._decaying = decaying_rows(network, has_vector & ~is_in_corpus, prior)
@@ -111,9 +111,10 @@ class Trainer:
             for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
                 loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
                 self._check_loss(loss / (pairs + _FEW_PAIRS), _DIVERGED)
-                state.totals, rate = totals, float(chunks.learning_rates[totals.chunks - 1])
+                state.totals = totals
                 words = epoch * self.corpus.tokens + totals.tokens
-                progress.update(words, rate=rate, loss=totals.mean_loss)
+                lr = float(chunks.learning_rates[totals.chunks - 1])
+                progress.update(words, lr=lr, loss=totals.mean_loss)
             if state.totals.chunks >= len(chunks.starts):
                 break
             self._checkpoint(progress)
@@ -123,34 +124,30 @@ class Trainer:
             loss = state.totals.loss / (state.totals.pairs + _FEW_PAIRS)
             self._check_loss(loss, _DIVERGED_WITH_DECAY)
         record = {"loss": state.totals.mean_loss, "tokens": state.totals.tokens}
-        record["pairs"] = state.totals.pairs * (
-            chunks.measure_every if self.network.loss.is_sampled else 1
-        )
+        one_in = chunks.measure_every if self.network.loss.is_sampled else 1
+        record["pairs"] = state.totals.pairs * one_in
         record["seconds"] = time.perf_counter() - started
         if (scores := self._transport.share(self._validate())) is None:
             self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first
         state.epochs.append(record | (scores or {}))
         state.totals = Totals()
-        if self._schedule.best_epoch(self._valid_losses) == epoch:
+        losses = self._valid_losses
+        if self._schedule.best_epoch(losses) == epoch:
             state.best = {name: matrix.copy() for name, matrix in state.weights.items()}
-        summary.describe_epoch(
-            epoch + 1, self._schedule.epochs(self._valid_losses), state.epochs[-1]
-        )
+        summary.describe_epoch(epoch + 1, self._schedule.epochs(losses), state.epochs[-1])
 
     def _validate(self) -> dict[str, float] | None:
         """None if a signal cut the scoring short."""
         if not self._held_out:
             return {}
         pause = self._checkpointer.is_signalled
-        if not (
-            totals := self._held_out.score(self.state.weights, self.config.threads, pause=pause)
-        ):
+        totals = self._held_out.score(self.state.weights, self.config.threads, pause=pause)
+        if not totals:
             return None
         self._check_loss(loss := totals.mean_loss, _DIVERGED_HELD_OUT)
-        has_perplexity = LOSSES[self.config.loss].is_normalised
-        return {"valid_loss": loss} | (
-            {"valid_perplexity": perplexity_of(loss)} if has_perplexity else {}
-        )
+        if LOSSES[self.config.loss].is_normalised:
+            return {"valid_loss": loss, "valid_perplexity": perplexity_of(loss)}
+        return {"valid_loss": loss}
 
     @property
     def _valid_losses(self) -> list[float]:
@@ -169,8 +166,8 @@ class Trainer:
     def _check_loss(self, loss: float, times_chance: float) -> None:
         if not loss <= times_chance * self.network.loss.chance:  # NaN fails too
             raise W2VError(
-                f"training diverged in epoch {len(self.state.epochs) + 1}: the loss is far above "
-                f"that of an untrained model. Lower --lr (it is {self.config.lr:g})."
+                f"training diverged in epoch {len(self.state.epochs) + 1}: the loss is above that "
+                f"of an untrained model. Lower --lr, the learning rate (it is {self.config.lr:g})."
             )
 
     def _checkpoint(self, progress: Progress) -> None:

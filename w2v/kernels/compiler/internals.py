@@ -26,11 +26,8 @@ class _NothingToRun:
         self._generator = generator
 
     def __getattr__(self, name: str) -> Any:
-        return (
-            (lambda *_: None)
-            if name in ("set_env", "_add_module")
-            else getattr(self._generator, name)
-        )
+        is_skipped = name in ("set_env", "_add_module")
+        return (lambda *_: None) if is_skipped else getattr(self._generator, name)
 
 
 class _Whole(codegen.JITCodeLibrary):

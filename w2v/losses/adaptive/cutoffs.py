@@ -17,10 +17,8 @@ _CANDIDATE_CUTS = 2_500
 
 
 def choose_clusters(side: TargetSide, batch: int) -> Clusters:
-    is_automatic = side.config.cutoffs == "auto"
-    cutoffs = (
-        cheapest_cutoffs(side, batch) if is_automatic else given_cutoffs(side.config, side.words)
-    )
+    is_auto = side.config.cutoffs == "auto"
+    cutoffs = cheapest_cutoffs(side, batch) if is_auto else given_cutoffs(side.config, side.words)
     return Clusters(cutoffs, _projected_widths(side.config, cutoffs))
 
 

@@ -9,8 +9,8 @@ from w2v.inputs.pooling import Pooling, close_example, open_example
 from w2v.inputs.sides import TargetSide
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import method, routine, uint64
-from w2v.kernels.hot_rows import HotRowPlan, HotRows
-from w2v.kernels.rows import NO_ROWS, Scratch
+from w2v.kernels.hot_rows import NO_HOT_ROWS, HotRows
+from w2v.kernels.rows import Scratch
 from w2v.losses.drivers.layers import MINIBATCH, Pairs, Workspace
 
 
@@ -32,7 +32,7 @@ class SoftmaxLearner(NamedTuple):
     layers: Layers
     pairs: Pairs
     work: Workspace
-    outputs: HotRows  # none: a layer writes all its rows at once
+    outputs: HotRows = NO_HOT_ROWS  # a layer writes all its rows at once
 
     @classmethod
     def allocate(
@@ -40,8 +40,7 @@ class SoftmaxLearner(NamedTuple):
     ) -> "SoftmaxLearner":
         """No layer has more than so many `classes`."""
         work = Workspace.allocate(scratch, side.config.dim, classes, minibatch_size(side))
-        no_hot_rows = HotRows.allocate(scratch, NO_ROWS, HotRowPlan.of(np.zeros(0), 1))
-        return cls(layers, Pairs.allocate(batch * side.most_pairs), work, no_hot_rows)
+        return cls(layers, Pairs.allocate(batch * side.most_pairs), work)
 
     @method
     def learn(

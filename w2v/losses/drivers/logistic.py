@@ -187,9 +187,8 @@ def _update(
 ) -> Fetches:
     terms, size = self.terms, self.outputs.shared.size
     for part in range(start, end, MAX_OUTPUTS):
-        outputs = RowList(
-            address_of(terms.rows) + part * ADDRESS_BYTES, min(MAX_OUTPUTS, end - part)
-        )
+        count = min(MAX_OUTPUTS, end - part)
+        outputs = RowList(address_of(terms.rows) + part * ADDRESS_BYTES, count)
         weights = address_of(terms.weights) + part * FLOAT_BYTES
         fetches = logistic_update(inputs, outputs, weights, lr, self.gradients, size, fetches)
     return fetches

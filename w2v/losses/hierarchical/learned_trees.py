@@ -1,7 +1,7 @@
 """A tree whose nodes ask about meaning (after Mnih and Hinton 2008), from a pilot run's vectors.
 
 A group of words is split along its principal direction, refined by 2-means, at the best cut that
-leaves each side 40% to 60% of the group's share of the tokens. All groups of a depth go together.
+leaves each side 40% to 60% of the group's tokens. All groups of a depth go together.
 """
 
 from typing import NamedTuple
@@ -81,9 +81,8 @@ def _split(
 def _best_cuts(groups: Groups, frequencies: Values, scores: Values) -> Places:
     """Of the balanced cuts, that with the most variance between its sides; else the most even."""
     left = groups.running_sums(frequencies)
-    moment = groups.running_sums(
-        frequencies * (scores - groups.each(groups.sums(frequencies * scores)))
-    )
+    means = groups.each(groups.sums(frequencies * scores))
+    moment = groups.running_sums(frequencies * (scores - means))
     unevenness = np.abs(left - 0.5)
     between = moment**2 / np.maximum(left * (1 - left), 1e-9)
     merits = np.where(unevenness <= 0.5 - _MIN_FRACTION, between, -unevenness)
@@ -96,7 +95,7 @@ def _best_cuts(groups: Groups, frequencies: Values, scores: Values) -> Places:
 def _project(
     units: Rows, words: Places, starts: Places, frequencies: Values, scores: Values
 ) -> None:
-    """Score each word along its group's direction, the sum of share x (score - mean score) x row.
+    """Score each word along its group's direction, the sum of frequency x centred score x row.
 
     From the last scores, that is a step of power iteration. From two sides' 0 and 1, it is the line
     between their means.

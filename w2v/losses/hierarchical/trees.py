@@ -64,9 +64,8 @@ def grow_tree(tree: Tree, frequencies: Frequencies) -> Tree:
         split, new_nodes = shallowest_first[places], words - 1 + added
         leaves = tree[:words].copy()
         leaves[split] = 2 * new_nodes
-        tree = np.concatenate(
-            [leaves, 2 * new_nodes + 1, tree[words:], tree[split]], dtype=np.int32
-        )
+        new_leaves = 2 * new_nodes + 1
+        tree = np.concatenate([leaves, new_leaves, tree[words:], tree[split]], dtype=np.int32)
     return tree
 
 

@@ -60,13 +60,11 @@ def merge_rows(
 
     Between the two, other processes may add theirs. Done at once, they need only one row of `sums`.
     `updates` are those that a row is expected to have had in each of the job's `copies`, and
-    `per_update` is the rate times the curvature.
+    `per_update` is the learning rate times the curvature.
     """
     for index in range(len(rows)):
-        place, upcoming = (
-            rows[index] * start.stride,
-            rows[min(index + _AHEAD, len(rows) - 1)] * start.stride,
-        )
+        place = rows[index] * start.stride
+        upcoming = rows[min(index + _AHEAD, len(rows) - 1)] * start.stride
         prefetch_row(start.address + upcoming, start.size)
         for replica in replicas:
             prefetch_row(replica + upcoming, start.size)

@@ -93,9 +93,8 @@ class Replicas:
         self._width = self._threads * transport.size  # chunks in a round
         examples = self._width * size * network.kept_fraction
         self._matrices = network.matrices
-        self._samples = {
-            k: _sample(m.updates) for k, m in self._matrices.items() if m.sets_curvature
-        }
+        sampled = {name: m for name, m in self._matrices.items() if m.sets_curvature}
+        self._samples = {name: _sample(matrix.updates) for name, matrix in sampled.items()}
         self._schedules = {
             name: MergeSchedule(matrix.updates * examples, own * transport.size)
             for name, matrix in self._matrices.items()
@@ -105,9 +104,7 @@ class Replicas:
     def bytes_per_round(self) -> float:
         """The size of the sums that each rank adds to the others'."""
         sizes = {name: row_stride(matrix.shape[1]) + 4 for name, matrix in self._weights.items()}
-        return sum(
-            sizes[name] * schedule.rows_per_round for name, schedule in self._schedules.items()
-        )
+        return sum(size * self._schedules[name].rows_per_round for name, size in sizes.items())
 
     def run(self, chunks: Chunks, done: Totals, pause: Callable[[], bool]) -> Iterator[Totals]:
         """Train the chunks that are left, or stop between rounds once `pause()` on any rank."""
@@ -127,10 +124,9 @@ class Replicas:
                 ranks, pauses = zip(*transport.collect((results, pause())), strict=True)
                 for index, *result in ranks:
                     chunks.tokens[index], chunks.pairs[index], chunks.losses[index] = result
-                settles = stop == count or (any(pauses) and not self._keeps_replicas)
-                self._merge(
-                    pool, None if settles else start // self._width, chunks.learning_rates[start]
-                )
+                merges_all = stop == count or (any(pauses) and not self._keeps_replicas)
+                round = None if merges_all else start // self._width
+                self._merge(pool, round, chunks.learning_rates[start])
                 list(pool.map(partial(shrink_all, chunks.sweeps[start:stop]), self._decaying))
                 self._ids.release()
                 yield (done := done.through(chunks, stop))

@@ -77,9 +77,8 @@ def _view(config: ResolvedConfig, arch: str) -> ResolvedConfig:
 
 def _carried(first: Model) -> Parts:
     ngrams = Stored(first.weights["input"][len(first.words) :]) if first.config.subwords else None
-    return Parts(
-        tree=first.parts.tree, first_view=FirstView(first.input_rows, first.output_rows, ngrams)
-    )
+    view = FirstView(first.input_rows, first.output_rows, ngrams)
+    return Parts(tree=first.parts.tree, first_view=view)
 
 
 def _blend(model: Model, first: FirstView) -> None:
