@@ -5,6 +5,7 @@ import sys
 
 import numba
 import numpy as np
+import pytest
 
 import w2v
 from w2v.config.settings import Config
@@ -21,6 +22,11 @@ ARCHITECTURES = ["skipgram", "cbow"]
 TOPICS = ["sea", "farm", "court", "music", "forge", "sky"]
 QUICK = {"dim": 16, "epochs": 3, "sample": 0, "threads": 1}
 QUICK_FLAGS = ["--dim", 16, "--epochs", 3, "--sample", 0, "--threads", 1]
+
+
+def may_warn(*phrases):
+    """Mark a test whose input rightly draws these warnings. Any other warning fails it."""
+    return pytest.mark.filterwarnings(*(f"ignore:.*{phrase}:w2v.W2VWarning" for phrase in phrases))
 
 
 def topic_lines(count=2000, seed=0, words=12):

@@ -9,7 +9,7 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import QUICK, run
+from tests.support import QUICK, may_warn, run
 
 RAW = {"tokenize": "words", "lowercase": True}
 STORED = Path(__file__).parent / "fixtures/version2-spelling"
@@ -28,6 +28,7 @@ STORED = Path(__file__).parent / "fixtures/version2-spelling"
         (["ինչո՞ւ"], "ինչո՞ւ"),
     ],
 )
+@may_warn("collapsed")
 def test_the_forms_of_a_word_are_one_token(forms, token):
     text = w2v.Texts([f"“{form}” said" for form in forms] * 20)
     assert list(w2v.tokenize(text, **RAW))[: len(forms)] == [[token, "said"]] * len(forms)
@@ -70,6 +71,7 @@ def test_a_query_is_tidied_as_a_cell_is():
     assert run("similar", "m.w2v", "RED  MUG").stdout.count("\n") == 3
 
 
+@may_warn("taken as one")
 def test_a_converted_fasttext_model_respells_nothing():
     w2v.convert(path := datapath("lee_fasttext_new.bin"), "m.w2v")
     original, converted = w2v.load(path), w2v.load("m.w2v")

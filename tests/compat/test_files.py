@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import w2v
+from tests.support import may_warn
 from w2v import compat
 from w2v.compat import FastText, KeyedVectors, LineSentence, Word2Vec
 
@@ -19,6 +20,7 @@ LINES = [["sea", "farm", "court"]] * 20
 
 @pytest.mark.parametrize("binary", [False, True])
 @pytest.mark.parametrize("errors", ["ignore", "replace", "backslashreplace", "surrogateescape"])
+@may_warn("duplicate key")
 def test_invalid_bytes_go_to_python_s_error_handlers(errors, binary):
     keys = [b"caf", b"caf\xc3", b"cut\xe2\x82", rb"literal\xe9"]
     rows = [struct.pack("<f", n) if binary else b"%d.5\n" % n for n in range(4)]
@@ -30,6 +32,7 @@ def test_invalid_bytes_go_to_python_s_error_handlers(errors, binary):
     assert np.array_equal(ours.vectors, theirs[ours.index_to_key])
 
 
+@may_warn("duplicate key", "not valid UTF-8")
 def test_a_key_cut_inside_a_character_takes_nothing_from_the_real_word():
     Path("v").write_bytes(b"2 1\ncaf 1.5\ncaf\xc3 2.5\n")
     Path("counts").write_bytes(b"caf 90\ncaf\xc3 7\n")

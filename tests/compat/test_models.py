@@ -8,7 +8,7 @@ import pytest
 from gensim.test.utils import common_texts, datapath
 
 import w2v
-from tests.support import purity, topic_lines
+from tests.support import may_warn, purity, topic_lines
 from w2v import compat
 from w2v.compat import FastText, KeyedVectors, Word2Vec
 
@@ -62,6 +62,7 @@ def test_train_save_load_update_and_train_again(kind, options):
 
 
 @pytest.mark.parametrize("kind", [Word2Vec, FastText])
+@may_warn("nothing was learned")
 def test_gensim_s_own_tiny_example(kind):
     model = kind(vector_size=4, window=3, min_count=1)
     model.build_vocab(corpus_iterable=common_texts)
@@ -126,6 +127,7 @@ def test_the_predicted_words_are_gensim_s_on_the_same_weights():
     assert found[0] == pytest.approx(found[1], rel=1e-4)
 
 
+@may_warn("collapsed")
 def test_integer_keys_stay_integers():
     model = Word2Vec(100 + np.random.default_rng(0).integers(30, size=(200, 8)), **SMALL)
     model.save("m")

@@ -7,6 +7,7 @@ import gensim
 import numpy as np
 import pytest
 
+from tests.support import may_warn
 from w2v.compat import FastText, KeyedVectors, Unsupported, Word2Vec
 
 SMALL = {"vector_size": 8, "workers": 1, "sample": 0}
@@ -26,6 +27,7 @@ def assert_all_train(model, sentences):
 
 
 @pytest.mark.parametrize("keys", KEYS)
+@may_warn("collapsed")
 def test_the_keys_are_the_tokens_as_given(keys):
     sentences = [keys] * 50
     model, theirs = Word2Vec(sentences, **SMALL), gensim.models.Word2Vec(sentences, **SMALL)
@@ -87,6 +89,7 @@ def test_what_would_need_a_pickle_is_refused_by_name():
 @pytest.mark.parametrize(
     "name", ["updated.model", "untrained.model", "fasttext.model", "integers.kv"]
 )
+@may_warn("collapsed")
 def test_released_files_load_whole_and_train_on(name):
     loaded = (KeyedVectors if name.endswith(".kv") else Word2Vec).load(RELEASED / name)
     kv = getattr(loaded, "wv", loaded)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import purity, topic_lines, write_lines
+from tests.support import may_warn, purity, topic_lines, write_lines
 from w2v import compat
 from w2v.compat import CallbackAny2Vec, FastText, Unsupported, Word2Vec
 
@@ -103,6 +103,7 @@ def test_the_total_sets_the_schedule(corpus, total, calls):
     assert means == pytest.approx(np.reshape(rates, (3, -1)).mean(axis=1))
 
 
+@may_warn("nothing was learned", "ran out")
 def test_iterators():
     assert purity(Word2Vec(Restartable(), **SMALL).wv.as_w2v()) > 0.95
     for once in (iter(LINES), (line for line in LINES)):

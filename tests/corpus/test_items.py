@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import w2v
-from tests.support import run
+from tests.support import may_warn, run
 from w2v.corpus.logs import read_groups
 from w2v.corpus.reader import CountedText
 
@@ -99,6 +99,7 @@ def tables(baskets):
 
 
 @pytest.mark.parametrize("baskets", [BASKETS, [URLS, URLS[:2]]], ids=["names", "urls"])
+@may_warn("skipped")
 def test_a_list_cell_is_its_items(baskets):
     assert read(baskets) == read(w2v.Texts(baskets)) == baskets
     for table in tables([*baskets, [], None, [None, " "]]):
@@ -106,6 +107,7 @@ def test_a_list_cell_is_its_items(baskets):
         assert read(table, group_by="user", item="basket") == baskets
 
 
+@may_warn("skipped")
 def test_lists_and_texts_may_share_a_row_or_a_column():
     frame = pd.DataFrame({"title": ["Big\xa0Sale", "No tags"], "tags": [["Oat  Milk"], None]})
     assert read(frame, text=["title", "tags"], lowercase=True) == [

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import w2v
+from tests.support import may_warn
 from w2v.config.settings import Config
 from w2v.corpus.logs import read_groups
 
@@ -130,6 +131,7 @@ def test_item_names_survive_training_and_a_model_file():
         "order\titem\n7\ttea\n\\N\tjam\n7\tNA\nNULL\tegg\n",  # MySQL
     ],
 )
+@may_warn("NA is read")
 def test_r_s_na_is_missing_and_a_name_is_not(text):
     with pytest.warns(w2v.W2VWarning, match="skipped 2 row"):
         assert read(text, None) == [["tea", "NA"]]

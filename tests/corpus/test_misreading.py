@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import w2v
-from tests.support import random_vectors, run
+from tests.support import may_warn, random_vectors, run
 
 
 def tokens(name, content, **settings):
@@ -58,6 +58,7 @@ def test_piped_json_lines_train_nothing():
         ("t.txt", "250.00 401.9 272.4\n401.9 272.4 530.81\n"),
     ],
 )
+@may_warn("looks like a CSV", "starts as JSON")
 def test_prose_and_sequences_are_read(name, content):
     assert tokens(name, content) == [line.split() for line in content.splitlines()]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import w2v
-from tests.support import run
+from tests.support import may_warn, run
 from w2v.corpus.documents import read_documents
 from w2v.corpus.logs import read_groups
 
@@ -44,6 +44,7 @@ def test_a_later_column_breaks_the_ties_of_an_earlier_one():
     ]
 
 
+@may_warn("skipped")
 def test_a_row_s_texts_are_one_sequence():
     Path("t.csv").write_text(ARTICLES)
     done = run("tokenize", "t.csv", "--text", "title", "--text", "body")

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 
 import w2v
-from tests.support import QUICK, QUICK_FLAGS, run, topic_lines
+from tests.support import QUICK, QUICK_FLAGS, may_warn, run, topic_lines
 
 TEXTS = [" ".join(line) for line in topic_lines(700)]
 TEXTS[3:6] = ['He said "sea1, sea2"; then\nleft', "naïve\xa0café\r\nsea1\tsea2", "=1+1 | {sea1}"]
@@ -212,6 +212,7 @@ def test_a_null_of_arrow_s_is_missing():
     assert list(w2v.tokenize(table["tokens"])) == expected
 
 
+@may_warn("skipped")
 def test_numpy_s_scalars_are_spelt_as_python_s_are():
     cells = np.array([7, np.nan, 0.5], np.float32)
     assert list(w2v.tokenize(w2v.Texts(cells))) == [["7"], ["0.5"]]

@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import random_vectors
+from tests.support import may_warn, random_vectors
 from w2v.evaluation.questions import read_questions
 
 GOOGLE = datapath("questions-words.txt")
@@ -86,10 +86,12 @@ def test_3cosmul_equals_gensim_s_most_similar_cosmul(half_right):
         CLEAN.upper(),
     ],
 )
+@may_warn("taken as a heading")
 def test_files_as_people_save_them_score_alike(text):
     assert score(text) == (2, 3, 3)
 
 
+@may_warn("taken as a heading")
 def test_pairs_expand_into_questions():
     assert score(": sex\nman woman\nking queen\nboy girl\n") == (2, 2, 6)
     assert score("Male,Female\nman,woman\nking,queen\n") == (2, 2, 2)

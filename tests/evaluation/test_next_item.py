@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import QUICK, topic_lines
+from tests.support import QUICK, may_warn, topic_lines
 from tests.training.test_checkpoints import interrupted
 from w2v.models.parts import ItemCounts, Parts
 
@@ -58,6 +58,7 @@ def test_cross_validated_co_occurrence_never_sees_the_sequence_it_predicts():
 
 
 @pytest.mark.parametrize("options", [{}, {"mix": 0, "recency": 1, "keep_seen": True}])
+@may_warn("no known item", "unknown item")
 def test_it_scores_exactly_what_recommend_serves(options):
     model, later = w2v.train(TRAINING, items=True, **QUICK), [["new", *s, "odd"] for s in LATER]
     steps = [(s[:i], s[i]) for s in later for i in range(1, len(s)) if s[i] != s[i - 1]]

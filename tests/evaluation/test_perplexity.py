@@ -6,7 +6,7 @@ import pytest
 
 import w2v
 from tests.losses import oracle
-from tests.support import ARCHITECTURES, LOSSES, QUICK, encode, topic_lines
+from tests.support import ARCHITECTURES, LOSSES, QUICK, encode, may_warn, topic_lines
 from w2v.training.network import Network
 
 
@@ -67,6 +67,7 @@ def test_compare_trains_each_loss_and_draws_them(corpus):
     assert "adaptive" in Path("losses.svg").read_text()
 
 
+@may_warn("answer no question")
 def test_a_long_full_softmax_is_marked_as_an_estimate(corpus):
     (result,) = w2v.compare(corpus, losses=["softmax"], softmax_seconds=0, **QUICK)
     assert (result.estimated, result.perplexity, result.curve) == (True, None, [])
@@ -80,6 +81,7 @@ def test_with_whole_lines_valid_and_perplexity_score_the_same_pairs(corpus):
     assert (scored.pairs, scored.loss) == (40 * 39, pytest.approx(model.epochs[-1]["valid_loss"]))
 
 
+@may_warn("answer no question")
 def test_compare_has_a_row_for_the_learned_tree(corpus):
     huffman, learned = w2v.compare(corpus, losses=["hs", "hs-learned"], **QUICK)
     assert (huffman.loss, learned.loss) == ("hs", "hs-learned")
@@ -102,6 +104,7 @@ def test_the_unigram_baseline_is_of_the_same_targets(corpus, loss, settings):
     assert scored.unigram_perplexity == pytest.approx(np.exp(expected))
 
 
+@may_warn("answer no question")
 def test_compare_gives_the_baseline_and_leaves_a_trace_running(corpus):
     tracemalloc.start()
     (result,) = w2v.compare(corpus, losses=["hs"], **QUICK)

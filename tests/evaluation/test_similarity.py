@@ -9,6 +9,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
+from tests.support import may_warn
 from w2v.evaluation import datasets
 from w2v.evaluation.ratings import read_ratings
 
@@ -43,6 +44,7 @@ def test_figures_equal_gensim_s(news_vectors, name):
         ",w1,w2,score\n0,cat,dog,7.5\n1,cat,car,1\n2,sun,moon,6.25\n",
     ],
 )
+@may_warn("taken as a heading")
 def test_files_as_people_save_them_read_alike(text):
     assert read(text) == [("cat", "dog", 7.5), ("cat", "car", 1), ("sun", "moon", 6.25)]
 
@@ -58,6 +60,7 @@ def test_files_as_people_save_them_read_alike(text):
         ("", "empty"),
     ],
 )
+@may_warn("taken as a heading")
 def test_a_bad_file_names_its_cause(text, cause):
     with pytest.raises(w2v.W2VError, match=cause):
         read(text)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import w2v
-from tests.support import ARCHITECTURES, QUICK, purity
+from tests.support import ARCHITECTURES, QUICK, may_warn, purity
 from w2v.config.catalogue import LOSSES, LossEntry
 from w2v.kernels.compiler.jit import float32, method
 from w2v.losses.drivers.logistic import LogisticLoss, add_term
@@ -30,6 +30,7 @@ class OneVersusAll(LogisticLoss):
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
+@may_warn("answer no question")
 def test_it_trains_saves_resumes_and_is_compared_like_any_other(corpus, arch, monkeypatch):
     monkeypatch.setitem(LOSSES, "all", LossEntry(f"{__name__}:OneVersusAll", is_normalised=False))
     settings = {**QUICK, "arch": arch, "threads": 2, "deterministic": True}

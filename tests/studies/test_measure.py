@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import w2v
-from tests.support import QUICK, QUICK_FLAGS, run, topic_lines, topic_of, write_lines
+from tests.support import QUICK, QUICK_FLAGS, may_warn, run, topic_lines, topic_of, write_lines
 from w2v.evaluation.student import student_t
 from w2v.studies.probes import effect_size
 from w2v.tables.word_lists import read_four_lists
@@ -79,6 +79,7 @@ def test_student_s_t(freedom):
     assert student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-3)
 
 
+@may_warn("with only")
 def test_a_rare_word_gets_a_blank_and_a_reason():
     lines = [*EARLIER, ["rare", "sea0"], ["bunched"] * 30]
     lists = [[*LISTS[0], "rare"], *LISTS[1:]]
@@ -90,6 +91,7 @@ def test_a_rare_word_gets_a_blank_and_a_reason():
     assert weat.mean > 1 and "'rare'" in weat.reason
 
 
+@may_warn("document", "skipped", "with only")
 def test_an_empty_period_is_blank_and_an_empty_table_is_refused():
     table = pd.DataFrame({"era": ["full"] * 600 + ["none"], "body": [*map(" ".join, EARLIER), ""]})
     options = {"text": "body", "pair": ("sea0", "sea1"), "runs": 3, **QUICK}
@@ -106,6 +108,7 @@ def test_few_documents_get_a_warning():
     assert row.mean is None
 
 
+@may_warn("document")
 def test_thousands_of_corpora_take_linear_time_and_one_warning():
     words = np.random.default_rng(0).integers(30_000, size=(10_000, 30))
     table = pd.DataFrame({"id": range(10_000), "body": [" ".join(map(str, row)) for row in words]})

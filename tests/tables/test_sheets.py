@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import w2v
-from tests.support import QUICK, run
+from tests.support import QUICK, may_warn, run
 from w2v.corpus.vocabulary import read_vocabulary
 from w2v.evaluation.questions import read_questions
 from w2v.tokens.spelling import Tokenizer
@@ -40,6 +40,7 @@ def saved(text, name="table.txt"):
         *(pd.DataFrame(RATED).to_csv(**saving) for saving in SAVINGS),
     ],
 )
+@may_warn("taken as a heading")
 def test_the_ratings_are_found(text):
     scores = w2v.evaluate_similarity(VERBS, saved(text))
     assert (scores.spearman, scores.total) == (pytest.approx(1), 3)
@@ -60,6 +61,7 @@ def test_of_several_numbers_it_says_which_it_used_and_another_can_be_chosen():
 
 
 @pytest.mark.parametrize("saving", SAVINGS, ids=str)
+@may_warn("taken as a heading")
 def test_an_index_column_changes_nothing(saving):
     def through(rows, names=None):
         return saved(pd.DataFrame(rows, columns=names).to_csv(**saving))
@@ -110,6 +112,7 @@ def test_a_first_row_with_no_rating_is_not_taken_for_a_heading(header, rating):
         "word4;word3;word2;word1\nqueen;woman;king;man\nsat;sit;went;go\n",
     ],
 )
+@may_warn("taken as a heading")
 def test_a_header_picks_the_four_words_of_a_question(text):
     fours = [("man", "king", "woman", "queen"), ("go", "went", "sit", "sat")]
     assert read_questions(saved(text)) == [("questions", fours)]

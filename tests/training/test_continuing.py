@@ -4,7 +4,7 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, topic_lines, topic_of
+from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, may_warn, topic_lines, topic_of
 from w2v.losses.hierarchical.paths import paths_of
 from w2v.losses.hierarchical.trees import grow_tree, huffman_tree
 
@@ -83,6 +83,7 @@ STILL = {"lr": 1e-9, "epochs": 1, "sample": 0, "threads": 1}
         {"loss": "softmax"},
     ],
 )
+@may_warn("collapsed")
 def test_new_words_join_the_output_side_and_what_it_learned_stays(
     corpus, held_out, settings, added
 ):
@@ -109,6 +110,7 @@ def test_a_grown_tree_is_whole_and_puts_a_common_new_word_near_the_top():
     assert depths[1000] <= 6 and depths.max() <= np.diff(paths_of(tree, 1000).starts).max() + 2
 
 
+@may_warn("earlier words are not")
 def test_aligned_vectors_pass_on_their_spelling_and_their_n_grams(corpus):
     spelling = {"tokenize": "words", "lowercase": True, "phrases": [(1, "sea0", "sea1")]}
     old = w2v.train(corpus, subwords="3-4", **spelling, **QUICK)
@@ -130,6 +132,7 @@ def test_a_blend_passes_on_its_n_grams(corpus, given):
     assert old.vectors.similarity("mussic3", new.vectors["mussic3"]) > 0.9
 
 
+@may_warn("collapsed", "earlier words are not")
 def test_fasttext_s_model_passes_on_its_n_grams():
     theirs = w2v.load(path := datapath("lee_fasttext_new.bin"))
     new = w2v.train(LATER, init=path, center=False, **STILL)

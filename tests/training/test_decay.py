@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK, purity, run
+from tests.support import LOSSES, QUICK, may_warn, purity, run
 from w2v.training.decay import plan_sweeps
 
 
@@ -48,6 +48,7 @@ def test_every_loss_ends_with_smaller_weights_and_still_learns(corpus, loss):
 @pytest.mark.parametrize(
     "settings", [{}, {"loss": "hs"}, {"loss": "adaptive"}, {"subwords": "3-4"}]
 )
+@may_warn("earlier words are not")
 def test_words_that_the_new_text_lacks_keep_their_vectors(corpus, settings, threads):
     old = w2v.train(
         [[f"w{(i + j) % 99}w" for j in range(9)] for i in range(500)], **QUICK | settings

@@ -15,6 +15,7 @@ from tests.support import (
     LOSSES,
     QUICK,
     TOPICS,
+    may_warn,
     noisy_topic_lines,
     purity,
     topic_lines,
@@ -169,6 +170,7 @@ def test_the_report_and_the_vocabulary_file(corpus):
 
 
 @pytest.mark.parametrize("loss", LOSSES)
+@may_warn("collapsed")
 def test_a_vocabulary_file_may_have_counts_past_32_bits(corpus, loss):
     Path("vocab.txt").write_text(
         f"</s> 9\r\nsea0 {2**33}\r\nsea1\t{2**40}\r\nabsent 7\r\nrare 1\r\n"

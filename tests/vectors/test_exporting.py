@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import QUICK, QUICK_FLAGS, run
+from tests.support import QUICK, QUICK_FLAGS, may_warn, run
 
 ORDERS = Path(__file__).parents[2] / "data" / "orders.csv"
 LOG = {"group_by": "order", "item": "product", "order_by": "time"}
@@ -44,6 +44,7 @@ def test_an_item_model_s_own_cosines_stay_centred():
         np.testing.assert_allclose(w2v.load(name).matrix, centred, atol=1e-5)
 
 
+@may_warn("collapsed")
 def test_an_item_model_that_ranks_by_cosine_exports_centred_rows():
     model = w2v.train(ORDERS, output="items.npy", loss="hs", **LOG, **QUICK)
     served = model.recommend("spaghetti", mix=0)

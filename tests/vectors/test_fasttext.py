@@ -14,7 +14,7 @@ from gensim.models.fasttext import load_facebook_vectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import run
+from tests.support import may_warn, run
 from w2v.tokens.ngrams import hash_ngrams
 from w2v.vectors import reading
 from w2v.vectors.io.formats import FASTTEXT_MAGIC
@@ -40,6 +40,7 @@ def test_known_and_unseen_words_equal_gensim_s(name):
 
 @pytest.mark.skipif(not shutil.which("fasttext"), reason="needs Debian's fasttext")
 @pytest.mark.parametrize("lengths", [(3, 6), (1, 2), (5, 5), (0, 0), (4, 1000)])
+@may_warn("not valid UTF-8", "too short")
 def test_every_word_equals_fasttext_s(lengths):
     text = Path(datapath("lee_background.cor")).read_bytes()[:50_000] + b" caf\xe9 \x80\x80x" * 9
     Path("c.txt").write_bytes(text + b" __label__a __label__b __label__a")
@@ -57,6 +58,7 @@ def test_every_word_equals_fasttext_s(lengths):
         np.testing.assert_allclose(ours[word], list(map(float, row.split()[1:])), 1e-4, 1e-6)
 
 
+@may_warn("collapsed")
 def test_commands_take_a_model_and_unseen_words_survive_storing(monkeypatch):
     expected = w2v.load(LEE)[["the", "governmints"]]
     assert len(run("similar", LEE, "governmints", "--top", 100).stdout.splitlines()) == 10

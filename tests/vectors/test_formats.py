@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import random_vectors, run
+from tests.support import may_warn, random_vectors, run
 from w2v.config.settings import FORMATS
 from w2v.files import reading
 from w2v.vectors.io import text
@@ -284,6 +284,7 @@ def test_glove_s_header_does_not_count_its_last_row():
 
 
 @pytest.mark.parametrize("words", [["250.0", "13.5"], ["0.5", "1.5"], ["250.1234", "99.0001"]])
+@may_warn("first column")
 def test_words_that_look_like_numbers_survive_the_glove_format(words):
     random_vectors(words).save("v.txt", "glove")
     assert w2v.load("v.txt").words == words
@@ -319,6 +320,7 @@ def test_any_damage_to_an_npy_header_is_an_error_or_harmless():
     assert refused > 500
 
 
+@may_warn("earlier words are not")
 def test_the_encoding_of_a_corpus_is_not_that_of_init():
     Path("corpus.txt").write_text("pöytä cat dog\n" * 50, encoding="latin-1")
     Path("latin.vec").write_bytes(TEXT.replace(b"cat", b"p\xf6yt\xe4"))

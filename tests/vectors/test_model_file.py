@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK
+from tests.support import LOSSES, QUICK, may_warn
 from w2v.files.container import VERSION, read_container, write_container
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -179,6 +179,7 @@ def mantissa_bits(path):
 
 
 @pytest.mark.parametrize("name", ["hs-subwords", "adaptive", "vectors", "checkpoint"])
+@may_warn("collapsed", "non-finite")
 def test_in_version_1_a_flipped_bit_gives_no_traceback_and_no_wild_number(name):
     """It has no checksums, so a file with a slightly different weight must still open."""
     path, corpus = FIXTURES / f"version1/{name}.w2v", FIXTURES / "version1/corpus.txt"

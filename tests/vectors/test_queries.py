@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2v
-from tests.support import QUICK, random_vectors, run, topic_of
+from tests.support import QUICK, may_warn, random_vectors, run, topic_of
 from w2v.vectors import search
 
 
@@ -164,6 +164,7 @@ def test_further_queries_equal_gensim_s(news_vectors):
 @pytest.mark.parametrize(
     "content", ["w{0} m{0}\n", "w{0}\tm{0}\t0.5\r\n", '{0},"w{0}",m{0}\n', "w{0};m{0}\n"]
 )
+@may_warn("shared words")
 def test_a_dictionary_aligns_spaces_that_share_no_word(content):
     source = random_vectors([f"w{i}" for i in range(50)])
     rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(7, 7)))[0]

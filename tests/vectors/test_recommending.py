@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import w2v
-from tests.support import ARCHITECTURES, LOSSES, QUICK, run, topic_lines, topic_of
+from tests.support import ARCHITECTURES, LOSSES, QUICK, may_warn, run, topic_lines, topic_of
 from w2v.corpus import cooccurrence
 
 DATA = Path(__file__).parents[2] / "data"
@@ -93,6 +93,7 @@ def test_a_later_log_is_read_with_the_model_s_columns(shop):
     )
 
 
+@may_warn("collapsed")
 def test_items_between_tabs_stay_whole():
     Path("lines.txt").write_text("oat milk\ttea\n" * 50)
     assert w2v.train("lines.txt", items=True, **QUICK).words == ["oat milk", "tea"]
@@ -195,6 +196,7 @@ def test_baskets_are_bounded_by_default_and_have_no_direction():
 
 
 @pytest.mark.parametrize("settings", [{}, {"window": "all"}, {"loss": "hs"}])
+@may_warn("was trained on")
 def test_a_checkpoint_serves_as_the_model_does(ordered, settings):
     options = {"items": True, "init": ordered, **QUICK, **settings}
     model = w2v.train(topic_lines(seed=4), checkpoint="run.w2v", **options)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK, run, topic_lines
+from tests.support import LOSSES, QUICK, may_warn, run, topic_lines
 
 ALONE = [["gift_card"], ["piano"], ["voucher", "voucher"]] * 30
 LINES = topic_lines() + ALONE
@@ -54,6 +54,7 @@ def test_with_subwords_its_n_grams_may_give_it_one():
 
 
 @pytest.mark.parametrize("file", ["v.vec", "v.w2v"])
+@may_warn("earlier words are not")
 def test_a_later_run_can_train_it_and_takes_no_vector_away(file):
     w2v.train(LINES, output=file, **QUICK)
     later = [[*line, "piano"] for line in topic_lines() if line[0].startswith("music")]
