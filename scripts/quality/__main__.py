@@ -2,13 +2,15 @@
 
     python -m scripts.quality [--record] [WORD]...
 
-With words, only the cases whose names hold them all are trained.
+With words, only the cases whose names hold them all are trained. A case whose first run is low is
+judged on the mean of three.
 """
 
 import argparse
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -16,16 +18,22 @@ from scripts.quality import figures
 from scripts.quality.cases import CASES, Case, Scores, score, split_texts
 from w2v.runtime.machine import usable_cores
 
-RECORDED_SEEDS, CHECKED_SEED = (1, 2, 3), 4
+RECORDED_SEEDS, CHECKED_SEEDS = (1, 2, 3), (4, 5, 6)
 
 
-def check(case: Case, scores: Scores | str, recorded: figures.Figures) -> bool:
-    if isinstance(scores, str):
-        print(f"FAILED  {case.name}: {scores}", flush=True)
-        return False
+def is_doubtful(case: Case, run: Scores | str, recorded: figures.Figures) -> bool:
+    """Whether one run is so low that the mean of all the checked seeds could fail."""
+    return not isinstance(run, str) and any(
+        value < figures.lowest_allowed(recorded, case.name, name, len(CHECKED_SEEDS))
+        for name, value in run.items()
+    )
+
+
+def check(case: Case, runs: list[Scores], recorded: figures.Figures) -> bool:
     holds, parts = True, []
-    for name, value in scores.items():
-        least = figures.lowest_allowed(recorded, case.name, name)
+    for name in runs[0]:
+        value = fmean(run[name] for run in runs)
+        least = figures.lowest_allowed(recorded, case.name, name, len(CHECKED_SEEDS))
         holds &= value >= least
         usual = fmean(recorded[case.name][name])
         parts.append(f"{name} {value:.1f} (recorded {usual:.1f}, least {least:.1f})")
@@ -33,9 +41,7 @@ def check(case: Case, scores: Scores | str, recorded: figures.Figures) -> bool:
     return holds
 
 
-def record(case: Case, runs: list[Scores | str], recorded: figures.Figures) -> bool:
-    if failures := [run for run in runs if isinstance(run, str)]:
-        return check(case, failures[0], recorded)
+def record(case: Case, runs: list[Scores], recorded: figures.Figures) -> bool:
     recorded[case.name] = {name: [round(run[name], 2) for run in runs] for name in runs[0]}
     figures.write(recorded)
     print(f"{case.name}: {recorded[case.name]}", flush=True)
@@ -53,15 +59,18 @@ def main() -> None:
     cases = [case for case in CASES if all(word in case.name for word in arguments.words)]
     if not cases:
         parser.error("no case has all those words in its name")
-    seeds, passed = RECORDED_SEEDS if arguments.record else (CHECKED_SEED,), 0
+    seeds, passed = RECORDED_SEEDS if arguments.record else CHECKED_SEEDS[:1], 0
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(usable_cores()) as pool:
         split_texts(arguments.corpora, folder := Path(name))
         jobs = [[pool.submit(score, case, folder, seed) for seed in seeds] for case in cases]
         for case, own in zip(cases, jobs, strict=True):
             runs = [job.result() for job in own]
-            passed += (
-                record(case, runs, recorded) if arguments.record else check(case, runs[0], recorded)
-            )
+            if not arguments.record and is_doubtful(case, runs[0], recorded):
+                runs += pool.map(partial(score, case, folder), CHECKED_SEEDS[1:])
+            if failures := [run for run in runs if isinstance(run, str)]:
+                print(f"FAILED  {case.name}: {failures[0]}", flush=True)
+            else:
+                passed += (record if arguments.record else check)(case, runs, recorded)
     print(f"{passed} of {len(cases)} cases {'recorded' if arguments.record else 'hold'}")
     sys.exit(passed < len(cases))
 

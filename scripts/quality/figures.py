@@ -1,4 +1,4 @@
-"""The recorded scores of several seeds, and how far below their mean one run may fall by chance."""
+"""The recorded scores of several seeds, and how far below their mean a run may fall by chance."""
 
 import json
 from pathlib import Path
@@ -20,11 +20,15 @@ def write(figures: Figures) -> None:
     PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def lowest_allowed(figures: Figures, case: str, score: str) -> float:
-    """A few seeds may agree by luck, so the noise is at least that of all the corpus's cases."""
+def lowest_allowed(figures: Figures, case: str, score: str, runs: int = 1) -> float:
+    """For the mean of so many runs.
+
+    A few seeds may agree by luck, so the noise is at least that of all the corpus's cases.
+    """
     corpus, values = case.split()[0], figures[case][score]
     alike = [
         own[score] for name, own in figures.items() if name.split()[0] == corpus and score in own
     ]
     noise = max(variance(values), fmean(map(variance, alike)))
-    return fmean(values) - max(LEAST_FALL, DEVIATIONS * (noise * (1 + 1 / len(values))) ** 0.5)
+    standard_error = (noise * (1 / runs + 1 / len(values))) ** 0.5
+    return fmean(values) - max(LEAST_FALL, DEVIATIONS * standard_error)
