@@ -17,7 +17,7 @@ class AgainstAll(NamedTuple):
     words: int
 
     @method
-    def list_terms(self, targets, index, step, terms):
+    def list_terms(self, targets, index, step, is_measured, terms):
         for word in range(self.words):
             add_term(terms, word, float32(1 if word == targets[index] else -0.1))
 

@@ -34,7 +34,9 @@ class NoiseTerms(NamedTuple):
     low_lr_draws: int
 
     @method
-    def list_terms(self, targets: NDArray[np.int32], index: int, step: Step, terms: Terms) -> None:
+    def list_terms(
+        self, targets: NDArray[np.int32], index: int, step: Step, is_measured: bool, terms: Terms
+    ) -> None:
         target = int64(targets[uint64(index)])
         add_term(terms, target, float32(1))  # -log sigmoid(w_target . x)
         draws = self.low_lr_draws if 0 < step.lr <= LOW_LR else self.k

@@ -60,8 +60,13 @@ def add_term(terms: Terms, row: int, weight: float) -> None:
 class Formula(Protocol):
     """A loss as its terms. The method is compiled."""
 
-    def list_terms(self, targets: NDArray[np.int32], index: int, step: Step, terms: Terms) -> None:
-        """Call `add_term` for each term of the loss of targets[index]."""
+    def list_terms(
+        self, targets: NDArray[np.int32], index: int, step: Step, is_measured: bool, terms: Terms
+    ) -> None:
+        """Call `add_term` for each term of the loss of targets[index].
+
+        Unless the example `is_measured`, a random sample of the terms will do.
+        """
 
 
 class LogisticLearner(NamedTuple):
@@ -123,15 +128,24 @@ class LogisticLoss(Loss):
         return LogisticLearner(self._formula, outputs, terms, zeros, gradients)
 
 
+@inlined
+def _first_measured(step: Step) -> int:
+    return (step.key - step.first) % step.measure_every
+
+
 @routine
 def _list_terms(self: LogisticLearner, examples: Examples, count: int, step: Step) -> None:
     terms, counts = self.terms, self.terms.counts
     counts[_TERMS] = counts[_PREFETCHES] = 0
+    next_measured = _first_measured(step)
     for example in range(count):
+        is_measured = example == next_measured
+        if is_measured:
+            next_measured += step.measure_every
         if input_count(examples, example):
             starts = examples.target_starts
             for index in range(starts[uint64(example)], starts[uint64(example + 1)]):
-                self.formula.list_terms(examples.targets, index, step, terms)
+                self.formula.list_terms(examples.targets, index, step, is_measured, terms)
         terms.prefetches[uint64(counts[_PREFETCHES])] = examples.upcoming[uint64(example)]
         counts[_PREFETCHES] += 1
         terms.prefetch_ends[uint64(example)] = counts[_PREFETCHES]
@@ -155,7 +169,7 @@ def _train(
     terms, size = self.terms, self.outputs.shared.size
     fetches = Fetches(address_of(terms.prefetches), address_of(terms.prefetches))
     loss, pairs = 0.0, 0
-    next_measured = (step.key - step.first) % step.measure_every
+    next_measured = _first_measured(step)
     for example in range(count):
         is_measured = example == next_measured
         if is_measured:

@@ -26,17 +26,28 @@ from w2v.inputs.sides import Frequencies, TargetSide
 from w2v.kernels.compiler.jit import method
 from w2v.losses.drivers.logistic import LogisticLoss, Terms, add_term
 from w2v.losses.hierarchical.paths import Paths, branch_at, node_frequencies, path_to, paths_of
+from w2v.losses.hierarchical.subsampling import (
+    draw_first_kept,
+    first_kept_nodes,
+    node_keep_probabilities,
+)
 from w2v.losses.hierarchical.trees import branch_log_odds, grow_tree, huffman_tree
 from w2v.models.parts import Parts
 
 
 class PathTerms(NamedTuple):
     paths: Paths
+    first_kept: NDArray[np.int32]  # a table of draws, to subsample the frequent nodes
 
     @method
-    def list_terms(self, targets: NDArray[np.int32], index: int, step: Step, terms: Terms) -> None:
-        for place in path_to(self.paths, targets, index):  # the sum over the path
+    def list_terms(
+        self, targets: NDArray[np.int32], index: int, step: Step, is_measured: bool, terms: Terms
+    ) -> None:
+        first_kept = 0 if is_measured else draw_first_kept(self.first_kept, step, index)
+        for place in path_to(self.paths, targets, index):  # the sum over the path, from its leaf up
             node, sign = branch_at(self.paths, place)
+            if node < first_kept:  # so are all above it, since a parent precedes its children
+                break
             add_term(terms, node, sign)  # of -log sigmoid(sign * w_node . x)
 
 
@@ -49,9 +60,11 @@ class HierarchicalSoftmax(LogisticLoss):
         else:
             self.tree = grow_tree(saved.tree, side.frequencies)
         paths = paths_of(self.tree, side.words)
-        updates = node_frequencies(paths, side.frequencies)
-        mean_depth, greatest_depth = float(updates.sum()), int(paths.depths().max())
-        super().__init__(side, PathTerms(paths), updates, usual=mean_depth, most=greatest_depth)
+        frequencies = node_frequencies(paths, side.frequencies)
+        mean_depth, greatest_depth = float(frequencies.sum()), int(paths.depths().max())
+        keep = node_keep_probabilities(side, frequencies)
+        formula = PathTerms(paths, first_kept_nodes(keep))
+        super().__init__(side, formula, frequencies * keep, usual=mean_depth, most=greatest_depth)
 
     def unigram_scores(self) -> dict[str, Frequencies]:
         return {self.matrix: branch_log_odds(self.tree, self.side.frequencies)}

@@ -1,0 +1,68 @@
+"""Which of a tree's nodes are trained, and how often."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.support import encode, network_for
+from w2v.corpus.idfile import IdFile
+from w2v.losses.hierarchical.paths import node_frequencies, paths_of
+from w2v.losses.hierarchical.subsampling import MIN_WORDS
+from w2v.training.chunks import new_chunks
+from w2v.training.decay import Decaying
+from w2v.training.parallel.hogwild import Worker, new_cursor
+
+LR, TOKENS = 1e-6, 400_000
+
+
+def pairs_of_words(words, tokens=TOKENS):
+    ids = np.random.default_rng(0).integers(words, size=tokens)
+    return ids.reshape(-1, 2).tolist()
+
+
+def fractions_trained(words, measure_every=10**9, **settings):
+    """For each node on one word's path, whose row moves by LR / 2 a visit; and its frequency."""
+    corpus = encode(pairs_of_words(words))
+    network = network_for(corpus, loss="hs", dim=1, **settings)
+    weights, tree = network.new_weights(), network.loss.tree
+    weights["input"][:] = 1
+    paths = paths_of(tree, words)
+    path = paths.branches[paths.starts[0] : paths.starts[1]]
+    ids = IdFile()
+    ids.append(np.tile(np.array([0, 0, -1], np.int32), TOKENS // 20))
+    one_word = replace(corpus, ids=ids)
+    worker = Worker(network, weights, one_word, ids.length, Decaying.of({}))
+    chunks = new_chunks([0], ids.length, LR, [3], 0, measure_every)
+    worker.run(worker.compile(), chunks, new_cursor(0, 1), 1)
+    visits = np.abs(weights["nodes"][path >> 1, 0]) / (LR / 2)
+    return visits / (TOKENS // 10), node_frequencies(paths, network.targets.frequencies)[path >> 1]
+
+
+@pytest.mark.parametrize(("arch", "threshold"), [("skipgram", 0.01), ("cbow", 0.04)])
+def test_a_frequent_node_is_trained_in_inverse_proportion_to_its_frequency(arch, threshold):
+    trained, frequencies = fractions_trained(MIN_WORDS, sample=1, arch=arch)
+    assert frequencies[-1] == pytest.approx(1) and frequencies[0] < threshold
+    np.testing.assert_allclose(trained, np.minimum(1, threshold / frequencies), rtol=0.15)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"words": MIN_WORDS, "sample": 0},
+        {"words": MIN_WORDS - 1, "sample": 1},
+        {"words": MIN_WORDS, "sample": 1, "measure_every": 1},
+    ],
+)
+def test_whole_paths_are_trained_with_no_subsampling_in_a_small_tree_or_when_measured(settings):
+    np.testing.assert_allclose(fractions_trained(**settings)[0], 1, rtol=0.02)
+
+
+@pytest.mark.parametrize("settings", [{}, {"tree": "learned"}, {"deterministic": True}])
+def test_the_loss_is_of_whole_paths_and_the_probabilities_add_to_one(settings):
+    lines = pairs_of_words(MIN_WORDS + 500)
+    model = w2v.train(lines, loss="hs", dim=8, epochs=1, threads=2, **settings)
+    assert model.epochs[0]["loss"] == pytest.approx(np.log(len(model.words)), rel=0.02)
+    logs = model.predictor.log_probabilities(model.input_rows[0], range(len(model.words)))
+    assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
