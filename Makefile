@@ -15,7 +15,7 @@ OLDEST_PINS = $(shell sed -nE 's/^ +(numpy|numba|llvmlite)>=([0-9.]+)(,.*)?$$/\1
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-oldest test-torch fasttext demo bench quality
+.PHONY: test test-oldest test-torch fasttext wheel demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test test-oldest: export OPENBLAS_NUM_THREADS = 1
@@ -40,6 +40,10 @@ fasttext:
 test-torch: $(READY)
 	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install -qq "$(TORCH)"
 	$(BIN)/pytest -q tests/losses/test_gradients.py tests/cli/test_manual.py -k pytorch
+
+# For release, with machine code for AVX2 and for AVX-512.
+wheel:
+	W2V_PRECOMPILE=all $(PYTHON) -m pip wheel -q --no-deps --wheel-dir dist .
 
 # On your own text, a question or an example word may be unknown: those steps say so, and go on.
 demo: $(DEMO)/w2v $(CORPUS)

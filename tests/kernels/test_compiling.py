@@ -57,7 +57,7 @@ for path in Path("w2v").rglob("*.py"):
     assert set(changed) == {"True"}
 
 
-def test_it_runs_with_nofind_folder_and_says_that_it_compiles(corpus, tmp_path):
+def test_it_runs_with_no_cache_and_says_that_it_compiles(corpus, tmp_path):
     (tmp_path / "file").touch()
     done = run("vocab", corpus, env={**os.environ, "W2V_CACHE_DIR": str(tmp_path / "file/cache")})
     assert len(done.stdout.splitlines()) == 72

@@ -17,7 +17,7 @@ from w2v.runtime.errors import SettingsError, W2VError
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Train and evaluate": [train.train, evaluate.evaluate, classic.classic],
+    "Train and evaluate": [train.train, evaluate.evaluate, classic.classic, train.compile_all],
     "Query": [query.similar, query.similarity, query.analogy, query.embed, recommend.recommend],
     "Inspect vectors": [vectors.info, vectors.cluster, vectors.plot],
     "Transform vectors": [vectors.convert, vectors.align, vectors.blend],

@@ -29,3 +29,11 @@ def train(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
         progress=progress_display(),
         **options.given(chosen),
     )
+
+
+@command("w2v compile", name="compile")
+def compile_all() -> None:
+    """Compile every training loop for this CPU now, so that no later run waits."""
+    from w2v.training import warmup
+
+    warmup.compile_all(progress_display())

@@ -2,6 +2,9 @@
 
 Numba's own cache notices edits only to a function's own file, fails on a file that is cut short,
 and keeps an index that two processes can race for.
+
+A wheel carries such files too. A folder's name is a hash of all that its code depends on, so code
+for another CPU, compiler, Python or source is never found.
 """
 
 import hashlib
@@ -16,31 +19,50 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 
 from w2v.files import cache_folder
-from w2v.kernels.compiler import internals
+from w2v.kernels.compiler import internals, levels
 
 _PACKAGE = Path(__file__).parents[2]
+SHIPPED = _PACKAGE / "compiled"  # only a built wheel has it
 _MARKS_OF_COMPILED_CODE = (b"from w2v.kernels.compiler", b"import numba")
 _CRC_BYTES = 4
 
 
-def find_folder() -> Path | None:
-    """Named by the CPU, the compiler and every source with compiled code; None if unwritable."""
-    target = (
-        internals.describe_cpu(),
-        numba.__version__,
-        sys.platform,
-        sys.implementation.cache_tag,
-        getattr(sys, "abiflags", ""),  # free-threaded and debug builds share that tag
-    )
-    digest = hashlib.sha256(repr(target).encode())
+def _sources() -> bytes:
+    """A hash of every file that holds compiled code."""
+    digest = hashlib.sha256()
     for path in sorted(_PACKAGE.rglob("*.py")):
         source = path.read_bytes()
         if "kernels" in path.parts[-3:] or any(mark in source for mark in _MARKS_OF_COMPILED_CODE):
             digest.update(source)
-    folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
+    return digest.digest()
+
+
+def _folder_name(cpu: tuple[str, ...], sources: bytes) -> Path:
+    compiler = numba.__version__, llvmlite.__version__
+    # Free-threaded and debug builds of Python share its cache tag.
+    python = sys.platform, sys.implementation.cache_tag, getattr(sys, "abiflags", "")
+    digest = hashlib.sha256(repr((cpu, compiler, python, sources)).encode())
+    return Path("kernels", digest.hexdigest()[:16])
+
+
+@cache
+def shipped_folders() -> list[Path]:
+    """Those that the wheel has for this very CPU, or for its x86-64 level."""
+    if not SHIPPED.is_dir():
+        return []
+    cpus, sources = [internals.describe_cpu()], _sources()
+    if level := levels.level_of(internals.CPU_FEATURES):
+        cpus.append((cpus[0][0], level, levels.FEATURES[level]))
+    return [path for cpu in cpus if (path := SHIPPED / _folder_name(cpu, sources)).is_dir()]
+
+
+def find_folder() -> Path | None:
+    """The user's own, for this CPU; None if it cannot be written."""
+    folder = cache_folder() / _folder_name(internals.describe_cpu(), _sources())
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -57,25 +79,31 @@ def _checksum(content: bytes) -> bytes:
 
 
 class DiskCache(internals.NoCache):
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._name, self._folder = f"{function.__module__}.{function.__qualname__}", folder
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__qualname__}"
 
-    def _path(self, signature: Any) -> Path | None:
+    def _file_name(self, signature: Any) -> str | None:
         """None for a type from outside the package, such as a loss whose edits we cannot see."""
         described = internals.describe_types(signature)
         if not all(module.startswith("w2v.") for module in internals.modules_of(signature)):
             return None
-        return self._folder / f"{self._name}-{hashlib.sha256(described.encode()).hexdigest()[:16]}"
+        return f"{self._name}-{hashlib.sha256(described.encode()).hexdigest()[:16]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            content = path.read_bytes() if (path := self._path(signature)) else b""
-            if content[:_CRC_BYTES] == _checksum(content[_CRC_BYTES:]) and content[_CRC_BYTES:]:
-                return internals.rebuild(context, pickle.loads(content[_CRC_BYTES:]))
+        if not (name := self._file_name(signature)):
+            return None
+        for place in filter(None, [folder(), *shipped_folders()]):
+            with suppress(OSError):
+                content = (place / name).read_bytes()
+                checksum, code = content[:_CRC_BYTES], content[_CRC_BYTES:]
+                if code and checksum == _checksum(code):
+                    return internals.rebuild(context, pickle.loads(code))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if (path := self._path(signature)) and (content := internals.serialize(compiled)):
+        place, name = folder(), self._file_name(signature)
+        if place and name and (content := internals.serialize(compiled)):
+            path = place / name
             partial = path.with_name(f".{os.urandom(8).hex()}")
             with suppress(OSError):  # a full disk only means compiling again
                 try:

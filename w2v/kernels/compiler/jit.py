@@ -20,13 +20,14 @@ from w2v.runtime.progress import log
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", **internals.LEAN}
+KERNELS: list[Any] = []  # all that have been imported
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled = numba.njit(**internals.FOR_PYTHON, **_OPTIONS)(function)
-    if folder := cache.folder():
-        internals.set_cache(compiled, cache.DiskCache(function, folder))
+    internals.set_cache(compiled, cache.DiskCache(function))
+    KERNELS.append(compiled)
     return cast(Function, compiled)
 
 
