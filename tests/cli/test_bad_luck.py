@@ -9,7 +9,7 @@ import pytest
 
 import w2v
 from tests.cli.test_conventions import on_a_terminal
-from tests.support import QUICK_FLAGS, W2V, random_vectors, run
+from tests.support import QUICK_FLAGS, W2V, may_warn, random_vectors, run
 from w2v.cli.main import cli
 
 
@@ -85,6 +85,7 @@ def test_escape_sequences_in_words_are_shown_on_a_terminal_and_kept_in_a_pipe():
     assert word in run("similar", "v.vec", "a").stdout
 
 
+@may_warn("")  # of anything that such a number leads to
 def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, held_out, model_file):
     Path("q.txt").write_text("sea0 sea1 farm0 farm1\n")
     training = [corpus, *QUICK_FLAGS, "--loss", "adaptive"]
