@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from tests.support import OneChunk, encode, network_for
+from w2v.examples.batch import Step
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.losses.noise import GAP, draw_negative
+from w2v.losses.noise import USES, Negatives, draw_batch, negative_of
 from w2v.training.chunks import epoch_chunks
 from w2v.training.schedule import Schedule
 
@@ -17,10 +18,14 @@ def draws(table, key, count):
 
 
 @numba.njit
-def noise_words(table, key, centres, k, gap=GAP):
-    return np.array(
-        [[draw_negative(table, gap, key, c, j) for j in range(k)] for c in range(centres)]
-    )
+def _negatives(negatives, step, targets, k):
+    draw_batch(negatives, step, targets, k)
+    return np.array([[negative_of(negatives, t, j) for j in range(k)] for t in range(targets)])
+
+
+def noise_words(table, key, centres, k, uses=USES, first=0):
+    negatives = Negatives.allocate(table, uses, k, centres)
+    return _negatives(negatives, Step(0.1, key, first, 1), centres, k)
 
 
 def assert_binomial(observed, trials, probabilities):
@@ -110,15 +115,22 @@ def test_a_window_s_noise_words_are_independent_and_no_input_meets_a_draw_twice(
         assert_binomial(np.bincount(column), 50_000, shares)
 
 
+def test_noise_words_do_not_depend_on_where_a_batch_begins():
+    table = build_alias_table(np.ones(1000))
+    assert np.array_equal(
+        noise_words(table, 7, 100, 5)[60:], noise_words(table, 7, 40, 5, first=60)
+    )
+
+
 def test_a_run_too_short_to_train_its_noise_words_reuses_none():
     corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
-    short, long = (network_for(corpus, epochs=epochs).loss.gap for epochs in (1, 50))
+    short, long = (network_for(corpus, epochs=epochs).loss.uses for epochs in (1, 50))
     words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, short)
-    assert long == GAP and len(set(words.flat)) > 0.99 * words.size
+    assert long == USES and len(set(words.flat)) > 0.99 * words.size
 
 
 def test_subwords_reuse_no_noise_words():
     corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
-    gap = network_for(corpus, epochs=50, subwords="3-6").loss.gap
-    words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, gap)
+    uses = network_for(corpus, epochs=50, subwords="3-6").loss.uses
+    words = noise_words(build_alias_table(np.ones(2**20)), 7, 400, 12, uses)
     assert len(set(words.flat)) > 0.99 * words.size

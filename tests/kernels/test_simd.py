@@ -55,13 +55,13 @@ def _transpose(out, source):
 
 
 @numba.njit
-def _sum(summing, count, scale, target):
-    sums.sum_rows(summing, count, scale, target)
+def _sum(listed, scale, target, spare):
+    sums.sum_rows(listed, scale, target, spare, target)
 
 
 @numba.njit
-def _spread(summing, count, gains, moved):
-    sums.spread_change(summing, count, gains, moved)
+def _spread(listed, gains, moved, spare):
+    sums.spread_change(listed, gains, moved, spare, moved)
 
 
 @numba.njit
@@ -125,12 +125,12 @@ def test_sums_of_listed_rows_and_the_way_back(dim, count):
     table, pair = Guarded(generator, 5, dim), Guarded(generator, 2, dim)
     picks, gains = generator.integers(5, size=count), generator.random(count + 1, np.float32)
     scratch, moved = Scratch(), pair.before[0] - pair.before[1]
-    summing = sums.Summing.allocate(scratch, dim, count)
-    summing.listed[:count] = table.addresses(picks)
-    _spread(summing, count, gains.ctypes.data, pair.rows.address)
+    spare, addresses = scratch.rows(2, dim), table.addresses([*picks, 0])  # one too many
+    listed = RowList(addresses.ctypes.data, count)
+    _spread(listed, gains.ctypes.data, pair.rows.address, spare)
     expected = table.before + np.outer(np.bincount(picks, gains[:count], 5), moved)
     table.check(expected)
-    _sum(summing, count, 0.25, pair.rows.address)
+    _sum(listed, 0.25, pair.rows.address, spare)
     pair.check([expected[picks].sum(axis=0) / 4] * 2)
 
 

@@ -69,8 +69,8 @@ def in_turns(network, windows, draws):
         turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
             parts.append((centre, context[turn::turns] if turns > 1 else context))
-            table, gap = network.loss.noise, network.loss.gap
-            noise.append(noise_words(table, 3 + turn, place + 1, draws, gap)[-1])
+            table, uses = network.loss.noise, network.loss.uses
+            noise.append(noise_words(table, 3 + turn, place + 1, draws, uses)[-1])
     return parts, noise
 
 

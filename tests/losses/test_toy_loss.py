@@ -8,7 +8,8 @@ import w2v
 from tests.support import ARCHITECTURES, QUICK, may_warn, purity
 from w2v.config.catalogue import LOSSES, LossEntry
 from w2v.kernels.compiler.jit import float32, method
-from w2v.losses.drivers.logistic import LogisticLoss, add_term
+from w2v.losses.drivers.logistic import LogisticLoss
+from w2v.losses.drivers.terms import set_term
 
 
 class AgainstAll(NamedTuple):
@@ -17,16 +18,24 @@ class AgainstAll(NamedTuple):
     words: int
 
     @method
-    def list_terms(self, targets, index, step, is_measured, terms):
+    def begin_batch(self, targets, step):
+        pass
+
+    @method
+    def list_terms(self, examples, index, step, is_measured, terms, at):
         for word in range(self.words):
-            add_term(terms, word, float32(1 if word == targets[index] else -0.1))
+            set_term(
+                terms, at + word, word, float32(1 if word == examples.targets[index] else -0.1)
+            )
+        return self.words, 0
 
 
 class OneVersusAll(LogisticLoss):
     def __init__(self, side, saved):
-        super().__init__(
-            side, AgainstAll(side.words), side.frequencies + 0.1, side.words, side.words
-        )
+        super().__init__(side, side.frequencies + 0.1, usual=side.words, most=side.words)
+
+    def formula(self):
+        return AgainstAll(self.side.words)
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import inlined, uint64
+from w2v.kernels.rows import LIST_PADDING, RowList, address_of
+from w2v.kernels.simd import ADDRESS_BYTES
 
 LOOKAHEAD = 16  # entries past a batch's last target that a loss may read, to prefetch for them
 # Steps that are computed together are added up. More than this many for one row would overshoot.
@@ -37,7 +39,7 @@ class Examples(NamedTuple):
         return cls(
             is_pooled,
             input_starts=np.zeros(batch + 1, np.int64),
-            inputs=np.zeros(batch * inputs, np.int64),
+            inputs=np.zeros(batch * inputs + LIST_PADDING, np.int64),
             target_starts=np.zeros(batch + 1, np.int64),
             targets=np.zeros(batch * targets + LOOKAHEAD, np.int32),
             repeats=np.zeros(batch),
@@ -49,6 +51,12 @@ class Examples(NamedTuple):
 @inlined
 def input_count(examples: Examples, example: int) -> int:
     return examples.input_starts[uint64(example + 1)] - examples.input_starts[uint64(example)]
+
+
+@inlined
+def inputs_of(examples: Examples, example: int) -> RowList:
+    start = address_of(examples.inputs) + examples.input_starts[uint64(example)] * ADDRESS_BYTES
+    return RowList(start, input_count(examples, example))
 
 
 @inlined

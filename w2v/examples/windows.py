@@ -14,6 +14,8 @@ from w2v.examples.batch import LOOKAHEAD, MAX_REPEATS, Examples
 from w2v.examples.repeats import Repeats, find_triples, has_triple, mean_repeats, until_repeated
 from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
 from w2v.kernels.random import below, low_half, random_bits
+from w2v.kernels.rows import RowList, address_of, copy_list
+from w2v.kernels.simd import ADDRESS_BYTES
 from w2v.kernels.tiles import MAX_INPUTS
 
 
@@ -227,13 +229,10 @@ def _list_contexts_as_inputs(
     listed = 0
     for example in range(last - first):
         centre = first + example
-        size = context_size(windows, centre)
-        passes = _passes_for(windows.shape, size)
-        index = pass_number if pass_number < passes else size
-        while index < size:
-            examples.inputs[uint64(listed)] = rows[uint64(context_position(windows, centre, index))]
-            listed += 1
-            index += passes
+        if windows.passes == 1:
+            listed += _list_context(windows, examples, rows, centre, listed)
+        else:
+            listed += _list_part_of_context(windows, examples, rows, centre, listed, pass_number)
         examples.input_starts[uint64(example + 1)] = listed
         examples.target_starts[uint64(example + 1)] = example + 1
         examples.repeats[uint64(example)] = _repeats_in(windows, centre)
@@ -241,6 +240,30 @@ def _list_contexts_as_inputs(
         examples.upcoming[uint64(example)] = rows[uint64(centre + windows.shape.reach)]
     for example in range(last - first + LOOKAHEAD):
         examples.targets[uint64(example)] = windows.words[uint64(first + example)]
+
+
+@inlined
+def _list_context(
+    windows: Windows, examples: Examples, rows: NDArray[np.int64], centre: int, at: int
+) -> int:
+    """List the centre's inputs from the place `at` on, and return how many they are."""
+    left, right = int64(windows.left[uint64(centre)]), int64(windows.right[uint64(centre)])
+    before = RowList(address_of(rows) + left * ADDRESS_BYTES, centre - left)
+    after = RowList(address_of(rows) + (centre + 1) * ADDRESS_BYTES, right - centre - 1)
+    copy_list(copy_list(address_of(examples.inputs) + at * ADDRESS_BYTES, before), after)
+    return right - left - 1
+
+
+@inlined
+def _list_part_of_context(
+    windows: Windows, examples: Examples, rows: NDArray[np.int64], centre: int, at: int, part: int
+) -> int:
+    size, count = context_size(windows, centre), 0
+    passes = _passes_for(windows.shape, size)
+    for index in range(part, size if part < passes else 0, passes):
+        examples.inputs[uint64(at + count)] = rows[uint64(context_position(windows, centre, index))]
+        count += 1
+    return count
 
 
 @inlined

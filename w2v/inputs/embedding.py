@@ -10,7 +10,7 @@ from w2v.inputs.pooling import EqualWeights, Pooling, Weighting
 from w2v.inputs.positions import PositionWeights
 from w2v.inputs.sides import Frequencies, InputSide, Matrices, MatrixSpec
 from w2v.kernels.hot_rows import NO_HOT_ROWS, HotRowPlan, HotRows
-from w2v.kernels.rows import Rows, Scratch
+from w2v.kernels.rows import LIST_PADDING, Rows, Scratch
 from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.threads import map_in_order
@@ -93,6 +93,6 @@ class Embedding:
             plain_words=self.plain_words,
             composer=self.composer(weights, scratch),
             composed=composed,
-            pooling=Pooling.allocate(scratch, dim, self.batch, most_inputs, weighting),
-            addresses=np.zeros(positions, np.int64),
+            pooling=Pooling.allocate(scratch, dim, self.batch, weighting),
+            addresses=np.zeros(positions + LIST_PADDING, np.int64),
         )

@@ -9,26 +9,35 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.batch import MAX_REPEATS, Examples, input_count
+from w2v.examples.batch import MAX_REPEATS, Examples, inputs_of
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
+from w2v.kernels.compiler.jit import float32, inlined, int64, method, routine, uint64
 from w2v.kernels.hot_rows import HotRows
-from w2v.kernels.rows import RowList, Rows, Scratch, address_of, row, vectors
-from w2v.kernels.simd import ADDRESS_BYTES
-from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.kernels.rows import LIST_PADDING, RowList, Rows, Scratch, address_of, row, vectors
+from w2v.kernels.sums import spread_change, sum_rows
+
+
+class Context(NamedTuple):
+    """The inputs of one example, and all that goes with them."""
+
+    rows: RowList
+    first_offset: int
+    mean: int  # the address of a row, which another follows
+    spare: Rows  # as in `kernels.sums`
+    upcoming: int  # a row to prefetch
 
 
 class Weighting(Protocol):
-    """How the `count` rows that `summing` lists make a mean. Its methods are compiled."""
+    """How a context's rows make a mean. Its methods are compiled."""
 
     @property
     def table(self) -> HotRows:
         """Its own weights, if it has any."""
 
-    def take_mean(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
-        """Fill the row at `mean`, and the next with a copy."""
+    def take_mean(self, context: Context) -> None:
+        """Fill the mean's row, and the next with a copy."""
 
-    def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
+    def spread(self, context: Context) -> None:
         """Pass the difference between those two rows back to the inputs."""
 
 
@@ -39,62 +48,57 @@ class EqualWeights(NamedTuple):
     ones: NDArray[np.float32]
 
     @method
-    def take_mean(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
-        sum_rows(summing, count, 1 / count, mean)
+    def take_mean(self, context: Context) -> None:
+        scale = float32(1) / float32(context.rows.length)
+        sum_rows(context.rows, scale, context.mean, context.spare, context.upcoming)
 
     @method
-    def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
-        spread_change(summing, count, address_of(self.ones), mean)
+    def spread(self, context: Context) -> None:
+        gains = address_of(self.ones)
+        spread_change(context.rows, gains, context.mean, context.spare, context.upcoming)
 
 
 class Pooling(NamedTuple):
     """One thread's scratch."""
 
     means: Rows  # two rows for each slot: a mean as it is, and as it was
-    summing: Summing
+    listed: NDArray[np.int64]  # the address of the latest mean
+    spare: Rows
     weighting: Weighting
 
     @classmethod
-    def allocate(
-        cls, scratch: Scratch, dim: int, slots: int, most_inputs: int, weighting: Weighting
-    ) -> "Pooling":
-        summing = Summing.allocate(scratch, dim, most_inputs)
-        return cls(scratch.rows(2 * slots, dim), summing, weighting)
+    def allocate(cls, scratch: Scratch, dim: int, slots: int, weighting: Weighting) -> "Pooling":
+        listed = np.zeros(2 * LIST_PADDING, np.int64)[LIST_PADDING:]  # in a cache line of its own
+        return cls(scratch.rows(2 * slots, dim), listed, scratch.rows(2, dim), weighting)
 
 
 @inlined
-def _list_inputs(pooling: Pooling, examples: Examples, example: int) -> int:
-    start, count = examples.input_starts[uint64(example)], input_count(examples, example)
-    for index in range(count):
-        pooling.summing.listed[uint64(index)] = examples.inputs[uint64(start + index)]
-    return count
+def _context(pooling: Pooling, examples: Examples, example: int, slot: int, ahead: int) -> Context:
+    first_offset, mean = examples.first_offsets[uint64(example)], row(pooling.means, 2 * slot)
+    return Context(inputs_of(examples, example), int64(first_offset), mean, pooling.spare, ahead)
 
 
 @inlined
-def open_example(pooling: Pooling, examples: Examples, example: int, slot: int) -> RowList:
-    """The rows that predict the targets. The list lasts until the next example is opened."""
-    if not examples.is_pooled:
-        start = address_of(examples.inputs) + examples.input_starts[uint64(example)] * ADDRESS_BYTES
-        return RowList(start, input_count(examples, example))
-    count, mean = _list_inputs(pooling, examples, example), row(pooling.means, 2 * slot)
-    first_offset = int64(examples.first_offsets[uint64(example)])
-    pooling.weighting.take_mean(pooling.summing, count, first_offset, mean)
-    pooling.summing.listed[0] = mean
-    return RowList(address_of(pooling.summing.listed), int64(1))
+def take_mean(
+    pooling: Pooling, examples: Examples, example: int, slot: int, upcoming: int
+) -> RowList:
+    """The example's mean, as a list of one row that lasts until the next mean is taken."""
+    context = _context(pooling, examples, example, slot, upcoming)
+    pooling.weighting.take_mean(context)
+    pooling.listed[0] = context.mean
+    return RowList(address_of(pooling.listed), int64(1))
 
 
 @inlined
-def close_example(pooling: Pooling, examples: Examples, example: int, slot: int) -> None:
+def spread_mean(
+    pooling: Pooling, examples: Examples, example: int, slot: int, upcoming: int
+) -> None:
     """Pass a mean's change back to its inputs."""
-    if not examples.is_pooled:
-        return
-    count, mean = _list_inputs(pooling, examples, example), row(pooling.means, 2 * slot)
     # A row that is m times among the inputs gets the change m times, and weighs m in the mean. So
     # the mean would move sum(m^2) / n, or `repeats`, times as far as was asked.
     if examples.repeats[uint64(example)] > MAX_REPEATS:
         _scale_change(pooling.means, slot, MAX_REPEATS / examples.repeats[uint64(example)])
-    first_offset = int64(examples.first_offsets[uint64(example)])
-    pooling.weighting.spread(pooling.summing, count, first_offset, mean)
+    pooling.weighting.spread(_context(pooling, examples, example, slot, upcoming))
 
 
 @routine

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.inputs.pooling import Context
 from w2v.inputs.sides import InputSide, MatrixSpec
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined, method, routine, uint64
+from w2v.kernels.compiler.jit import inlined, method, routine
 from w2v.kernels.hot_rows import HotRowPlan, HotRows, locate
 from w2v.kernels.rows import Rows, Scratch, address_of, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, Addresses
-from w2v.kernels.sums import Summing
 from w2v.runtime.arrays import Weights
 
 POSITIONS = "positions"  # among the weights: the offsets -reach..-1, then 1..reach
@@ -54,12 +54,12 @@ class PositionWeights(NamedTuple):
         return cls(table, np.array(addresses + padding, np.int64), side.reach)
 
     @method
-    def take_mean(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
-        _weighted_mean(summing, count, _listed_from(self, first_offset), mean)
+    def take_mean(self, context: Context) -> None:
+        _weighted_mean(context, _listed_from(self, context.first_offset))
 
     @method
-    def spread(self, summing: Summing, count: int, first_offset: int, mean: int) -> None:
-        _train(summing, count, _listed_from(self, first_offset), mean)
+    def spread(self, context: Context) -> None:
+        _train(context, _listed_from(self, context.first_offset))
 
 
 @inlined
@@ -68,15 +68,15 @@ def _listed_from(positions: PositionWeights, offset: int) -> int:
 
 
 @routine
-def _weighted_mean(summing: Summing, count: int, positions: int, mean: int) -> None:
-    zeros, mean_and_copy = summing.spare.address, (mean, mean + summing.spare.stride)
-    for index in range(count, count + len(_FIVE) - 1):
-        summing.listed[uint64(index)] = zeros
+def _weighted_mean(context: Context, positions: int) -> None:
+    (listed, count), _, mean, spare, upcoming = context
+    zeros, mean_and_copy = spare.address, (mean, mean + spare.stride)
     scale, so_far = simd.splat(1 / count), zeros
-    for start in range(0, count * ADDRESS_BYTES, _FIVE_ADDRESSES):
-        xs = simd.pick(address_of(summing.listed) + start, _FIVE)
-        ps = simd.pick(positions + start, _FIVE)
-        for at in vectors(summing.spare.size):
+    for start in range(0, count, len(_FIVE)):
+        xs = simd.pick_or(listed + start * ADDRESS_BYTES, _FIVE, count - start, zeros)
+        ps = simd.pick(positions + start * ADDRESS_BYTES, _FIVE)
+        for at in vectors(spare.size):
+            simd.prefetch(upcoming, at)
             total = simd.add_up(simd.multiply(simd.load(xs, at), simd.load(ps, at)))
             simd.store(mean_and_copy, at, simd.fma(scale, total, simd.load(so_far, at)))
         so_far = mean
@@ -91,14 +91,15 @@ def _train_rows(xs: Addresses, ps: Addresses, change: int, scaled_change: int, s
 
 
 @routine
-def _train(summing: Summing, count: int, positions: int, mean: int) -> None:
+def _train(context: Context, positions: int) -> None:
     """The mean and its copy are overwritten by c and by POSITION_LR_SCALE * c."""
-    copy, size = mean + summing.spare.stride, summing.spare.size
+    (listed, count), _, mean, spare, upcoming = context
+    copy, size = mean + spare.stride, spare.size
     for at in vectors(size):
+        simd.prefetch(upcoming, at)
         change = simd.subtract(simd.load(mean, at), simd.load(copy, at))
         simd.store(mean, at, change)
         simd.store(copy, at, simd.multiply(simd.splat(POSITION_LR_SCALE), change))
-    listed = address_of(summing.listed)
     while count >= len(_FIVE):
         _train_rows(simd.pick(listed, _FIVE), simd.pick(positions, _FIVE), mean, copy, size)
         listed += _FIVE_ADDRESSES

@@ -26,6 +26,7 @@ from w2v.kernels import simd
 from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, method, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import (
+    RowList,
     Rows,
     Scratch,
     add_scaled,
@@ -35,7 +36,7 @@ from w2v.kernels.rows import (
     prefetch_row,
     row,
 )
-from w2v.kernels.sums import Summing, spread_change, sum_rows
+from w2v.kernels.sums import spread_change, sum_rows
 from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.tokens.ngrams import Ngrams, hash_ngrams
@@ -53,7 +54,8 @@ class Subwords(NamedTuple):
     closing: float  # one occurrence of a word closes 1 - e^-closing of its distance
     loads: NDArray[np.float32]  # this and the rest are scratch
     gains: NDArray[np.float32]  # the fraction of the change that each row of one bag takes
-    summing: Summing
+    listed: NDArray[np.int64]  # the addresses of one bag's rows
+    spare: Rows
 
     @method
     def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
@@ -61,8 +63,8 @@ class Subwords(NamedTuple):
         if place == 0:
             clear(address_of(self.loads), self.loads.nbytes)
         word = int64(composed.words[place])
-        size = _list_bag(self, table, word)
-        sum_rows(self.summing, size, 1 / size, row(composed.rows, 2 * place))
+        bag, mean = _list_bag(self, table, word), row(composed.rows, 2 * place)
+        sum_rows(bag, 1 / bag.length, mean, self.spare, mean)
         load = float32(-math.expm1(-self.closing * composed.occurrences[place]))
         for index in range(self.starts[word], self.starts[word + 1]):
             self.loads[_load_of(self, index)] += load
@@ -70,12 +72,13 @@ class Subwords(NamedTuple):
     @method
     def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
         word = int64(composed.words[place])
-        start, size = self.starts[word], _list_bag(self, table, word)
-        for index in range(size):
+        start, bag = self.starts[word], _list_bag(self, table, word)
+        for index in range(bag.length):
             load = max(self.loads[_load_of(self, start + index)], float32(_MAX_LOAD))
             learns = self.learns[uint64(start + index)]
             self.gains[uint64(index)] = float32(_MAX_LOAD) / load if learns else float32(0)
-        spread_change(self.summing, size, address_of(self.gains), row(composed.rows, 2 * place))
+        moved = row(composed.rows, 2 * place)
+        spread_change(bag, address_of(self.gains), moved, self.spare, moved)
 
 
 @inlined
@@ -84,12 +87,12 @@ def _load_of(bags: Subwords, index: int) -> int:
 
 
 @inlined
-def _list_bag(bags: Subwords, table: HotRows, word: int) -> int:
+def _list_bag(bags: Subwords, table: HotRows, word: int) -> RowList:
     start = bags.starts[uint64(word)]
     size = bags.starts[uint64(word + 1)] - start
     for index in range(size):
-        bags.summing.listed[uint64(index)] = locate(table, int64(bags.slots[uint64(start + index)]))
-    return size
+        bags.listed[uint64(index)] = locate(table, int64(bags.slots[uint64(start + index)]))
+    return RowList(address_of(bags.listed), size)
 
 
 @inlined
@@ -181,5 +184,6 @@ class SubwordEmbedding(Embedding):
             closing=self._curvature * config.lr * self.side.rows,
             loads=np.zeros(_LOADS, np.float32),
             gains=np.zeros(largest + 1, np.float32),  # an odd list is padded
-            summing=Summing.allocate(scratch, config.dim, largest),
+            listed=np.zeros(largest + 1, np.int64),
+            spare=scratch.rows(2, config.dim),
         )

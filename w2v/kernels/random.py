@@ -8,9 +8,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, kernel
-from w2v.kernels.rows import address_of
 
 
 @inlined
@@ -40,12 +38,6 @@ def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
     threshold, alias = alias_table[uint64(column), 0], alias_table[uint64(column), 1]
     is_own = (low_half(bits) - threshold) >> 63  # all ones or all zeros: a branch would mispredict
     return alias ^ (alias ^ column) & is_own
-
-
-@inlined
-def prepare_draw(alias_table: NDArray[np.uint32], bits: uint64) -> None:
-    """Prefetch the column that `draw` will read for these bits."""
-    simd.preread(address_of(alias_table), alias_table.strides[0] * below(bits, len(alias_table)))
 
 
 def build_alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64
-from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix as Matrix
 
 LINE_BYTES = 64
+LIST_PADDING = LINE_BYTES // ADDRESS_BYTES  # entries past a RowList's end that kernels may touch
+_LINE = tuple(range(0, LINE_BYTES, VECTOR_BYTES))
 
 
 def row_stride(width: int) -> int:
@@ -111,6 +113,21 @@ def packed(address: int, height: int, width: int) -> Rows:
 def vectors(size: int) -> range:
     """The byte offset of each register's worth of a row."""
     return range(0, size, VECTOR_BYTES)
+
+
+@inlined
+def copy_list(target: int, source: RowList) -> int:
+    """Copy the addresses, and return where they end.
+
+    They go eight at a time, so that a short list's length leaves no branch to mispredict.
+    """
+    end = target + source.length * ADDRESS_BYTES
+    shift = source.address - target
+    while True:
+        simd.store(target, _LINE, simd.load(target + shift, _LINE))
+        target += LINE_BYTES
+        if target >= end:
+            return end
 
 
 @inlined

@@ -94,6 +94,19 @@ def pick(builder: Builder, table: Value, index: Value) -> Value:
     return builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))
 
 
+@operation(types.int64)
+def pick_or(builder: Builder, table: Value, index: Value, length: Value, filler: Value) -> Value:
+    """`pick`, or `filler` past the list's `length`. The entry there must still be readable."""
+    entry = builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))
+    return builder.select(builder.icmp_signed("<", index, length), entry, filler)
+
+
+@operation(types.void)
+def put(builder: Builder, address: Value, number: Value) -> None:
+    """Store an int64."""
+    builder.store(number, pointer(builder, address, I64(0), I64))
+
+
 @operation(types.float32)
 def read(builder: Builder, address: Value, at: Value) -> Value:
     return builder.load(pointer(builder, address, at, F32))

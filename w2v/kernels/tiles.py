@@ -11,7 +11,7 @@ which SGD does not notice (Hogwild).
 """
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import inlined
+from w2v.kernels.compiler.jit import NO, YES, inlined
 from w2v.kernels.fetching import Fetches, next_row
 from w2v.kernels.rows import RowList, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES, Addresses, Lanes
@@ -41,9 +41,8 @@ def _update(
 ) -> Fetches:
     g = simd.splat(simd.read(cells, 0))
     upcoming, fetches = next_row(fetches)
-    another, fetches = next_row(fetches)
     for at in vectors(size):
-        simd.prefetch((upcoming, another), at)
+        simd.prefetch(upcoming, at)
         simd.accumulate(inputs, at, simd.exchange(outputs, at, g, simd.load(inputs, at)))
     return fetches
 
@@ -74,6 +73,25 @@ def _tile(
         if updating:
             return _update(last, outputs, simd.offset(g, shape, FLOAT_BYTES), size, fetches)
         return _score(last, outputs, g, size, fetches)
+    return fetches
+
+
+@inlined
+def _tiles(
+    updating: bool, inputs: RowList, outputs: RowList, steps: int, size: int, fetches: Fetches
+) -> Fetches:
+    start = 0
+    while start < outputs.length:
+        left, tile = outputs.length - start, outputs.address + start * ADDRESS_BYTES
+        if left == 2:
+            fetches = _tile(updating, inputs, tile, _TWO, steps, start, size, fetches)
+            start += 2
+        elif left == 4 or left == 8:
+            fetches = _tile(updating, inputs, tile, _FOUR, steps, start, size, fetches)
+            start += 4
+        else:
+            fetches = _tile(updating, inputs, tile, _SIX, steps, start, size, fetches)
+            start += 6
     return fetches
 
 
@@ -113,20 +131,6 @@ def logistic_update(
     `weights` has a float for each output, and must be readable for a register past its end. `steps`
     is scratch. Rows that later windows will need are fetched on the way.
     """
-    for phase in range(2):
-        start = 0
-        while start < outputs.length:
-            left = outputs.length - start
-            tile = outputs.address + start * ADDRESS_BYTES
-            if left == 2:
-                fetches = _tile(phase > 0, inputs, tile, _TWO, steps, start, size, fetches)
-                start += 2
-            elif left == 4 or left == 8:
-                fetches = _tile(phase > 0, inputs, tile, _FOUR, steps, start, size, fetches)
-                start += 4
-            else:
-                fetches = _tile(phase > 0, inputs, tile, _SIX, steps, start, size, fetches)
-                start += 6
-        if phase == 0:
-            _gradient(steps, inputs.length, weights, outputs.length, lr)
-    return fetches
+    fetches = _tiles(NO, inputs, outputs, steps, size, fetches)
+    _gradient(steps, inputs.length, weights, outputs.length, lr)
+    return _tiles(YES, inputs, outputs, steps, size, fetches)

@@ -16,34 +16,50 @@ costs k + 1 rows whatever the vocabulary, but its scores are not probabilities.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from w2v.examples.batch import Step
+from w2v.examples.batch import Examples, Step
 from w2v.inputs.sides import TargetSide
-from w2v.kernels.compiler.jit import float32, int64, method, uint64
+from w2v.kernels.compiler.jit import float32, inlined, int64, method, uint64
 from w2v.kernels.random import build_alias_table
-from w2v.losses.drivers.logistic import LogisticLoss, Terms, add_term
-from w2v.losses.noise import LOW_LR, draw_negative, low_lr_draws, reuse_gap
+from w2v.losses.drivers.logistic import LogisticLoss
+from w2v.losses.drivers.terms import Terms, set_term
+from w2v.losses.noise import (
+    LOW_LR,
+    Negatives,
+    draw_batch,
+    low_lr_draws,
+    negative_of,
+    new_negatives,
+    uses_of_a_draw,
+)
 from w2v.models.parts import Parts
 
 
 class NoiseTerms(NamedTuple):
-    noise: NDArray[np.uint32]  # an alias table
-    gap: int
+    negatives: Negatives
     k: int
     low_lr_draws: int
 
     @method
+    def begin_batch(self, targets: int, step: Step) -> None:
+        draw_batch(self.negatives, step, targets, _draws(self, step))
+
+    @method
     def list_terms(
-        self, targets: NDArray[np.int32], index: int, step: Step, is_measured: bool, terms: Terms
-    ) -> None:
-        target = int64(targets[uint64(index)])
-        add_term(terms, target, float32(1))  # -log sigmoid(w_target . x)
-        draws = self.low_lr_draws if 0 < step.lr <= LOW_LR else self.k
-        weight = float32(self.k / draws)  # so that they count as k words, however many they are
-        for draw in range(draws):
-            word = draw_negative(self.noise, self.gap, step.key, step.first + index, draw)
-            add_term(terms, word, -weight * (word != target))  # -log sigmoid(-w_negative . x)
+        self, examples: Examples, index: int, step: Step, is_measured: bool, terms: Terms, at: int
+    ) -> tuple[int, int]:
+        target, draws = int64(examples.targets[uint64(index)]), _draws(self, step)
+        set_term(terms, at, target, float32(1))  # -log sigmoid(w_target . x)
+        weight = float32(self.k) / float32(draws)  # so that they count as k words
+        for draw in range(draws):  # each -log sigmoid(-w_negative . x)
+            word = negative_of(self.negatives, index, draw)
+            set_term(terms, at + 1 + draw, word, float32(0) if word == target else -weight)
+        return 1 + draws, 1 + new_negatives(self.negatives)
+
+
+@inlined
+def _draws(formula: NoiseTerms, step: Step) -> int:
+    return formula.low_lr_draws if 0 < step.lr <= LOW_LR else formula.k
 
 
 class NegativeSampling(LogisticLoss):
@@ -51,8 +67,11 @@ class NegativeSampling(LogisticLoss):
         counts, k = side.counts, side.config.negative
         weights = np.where(counts > 0, np.maximum(counts, 1.0) ** side.config.ns_exponent, 0)
         noise = weights / weights.sum()
-        self.noise, self.gap = build_alias_table(noise), reuse_gap(side, noise)
+        self.noise, self.uses = build_alias_table(noise), uses_of_a_draw(side, noise)
         # However many negatives there are, their pushes add up to about the target's one pull.
-        updates = side.frequencies + noise
-        formula = NoiseTerms(self.noise, self.gap, k, low_lr_draws(side))
-        super().__init__(side, formula, updates, usual=1 + k, most=1 + k)
+        super().__init__(side, updates=side.frequencies + noise, usual=1 + k, most=1 + k)
+
+    def formula(self) -> NoiseTerms:
+        k, targets = self.side.config.negative, self.batch * self.side.most_targets
+        negatives = Negatives.allocate(self.noise, self.uses, k, targets)
+        return NoiseTerms(negatives, k, low_lr_draws(self.side))

@@ -4,8 +4,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from w2v.examples.batch import Examples, Step, input_count
-from w2v.inputs.pooling import Pooling, close_example, open_example
+from w2v.examples.batch import Examples, Step, input_count, inputs_of
+from w2v.inputs.pooling import Pooling, spread_mean, take_mean
 from w2v.inputs.sides import TargetSide
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import method, routine, uint64
@@ -48,8 +48,8 @@ class SoftmaxLearner(NamedTuple):
     ) -> tuple[float, int]:
         pairs = _open_all(self.pairs, examples, count, pooling)
         loss = self.layers.train_pairs(self.work, self.pairs, pairs, step.lr)
-        if step.lr > 0:
-            _close_all(examples, count, pooling)
+        if step.lr > 0 and examples.is_pooled:
+            _spread_all(examples, count, pooling)
         return loss, pairs
 
 
@@ -60,7 +60,10 @@ def _open_all(pairs: Pairs, examples: Examples, count: int, pooling: Pooling) ->
     for example in range(count):
         if not input_count(examples, example):
             continue
-        inputs = open_example(pooling, examples, example, example)
+        inputs = inputs_of(examples, example)
+        if examples.is_pooled:
+            upcoming = examples.upcoming[uint64(example)]
+            inputs = take_mean(pooling, examples, example, example, upcoming)
         for i in range(inputs.length):
             for index in range(starts[uint64(example)], starts[uint64(example + 1)]):
                 pairs.inputs[uint64(listed)] = simd.pick(inputs.address, i)
@@ -70,7 +73,7 @@ def _open_all(pairs: Pairs, examples: Examples, count: int, pooling: Pooling) ->
 
 
 @routine
-def _close_all(examples: Examples, count: int, pooling: Pooling) -> None:
+def _spread_all(examples: Examples, count: int, pooling: Pooling) -> None:
     for example in range(count):
         if input_count(examples, example):
-            close_example(pooling, examples, example, example)
+            spread_mean(pooling, examples, example, example, examples.upcoming[uint64(example)])

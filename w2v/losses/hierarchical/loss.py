@@ -21,10 +21,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.examples.batch import Step
+from w2v.examples.batch import Examples, Step
 from w2v.inputs.sides import Frequencies, TargetSide
 from w2v.kernels.compiler.jit import method
-from w2v.losses.drivers.logistic import LogisticLoss, Terms, add_term
+from w2v.losses.drivers.logistic import LogisticLoss
+from w2v.losses.drivers.terms import Terms, set_term
 from w2v.losses.hierarchical.paths import Paths, branch_at, node_frequencies, path_to, paths_of
 from w2v.losses.hierarchical.subsampling import (
     draw_first_kept,
@@ -34,21 +35,31 @@ from w2v.losses.hierarchical.subsampling import (
 from w2v.losses.hierarchical.trees import branch_log_odds, grow_tree, huffman_tree
 from w2v.models.parts import Parts
 
+_ALWAYS_CACHED = 256  # the first nodes are on so many paths that they need no prefetch
+
 
 class PathTerms(NamedTuple):
     paths: Paths
     first_kept: NDArray[np.int32]  # a table of draws, to subsample the frequent nodes
 
     @method
+    def begin_batch(self, targets: int, step: Step) -> None:
+        pass
+
+    @method
     def list_terms(
-        self, targets: NDArray[np.int32], index: int, step: Step, is_measured: bool, terms: Terms
-    ) -> None:
+        self, examples: Examples, index: int, step: Step, is_measured: bool, terms: Terms, at: int
+    ) -> tuple[int, int]:
         first_kept = 0 if is_measured else draw_first_kept(self.first_kept, step, index)
-        for place in path_to(self.paths, targets, index):  # the sum over the path, from its leaf up
+        count = cold = 0
+        for place in path_to(self.paths, examples.targets, index):  # from the leaf up
             node, sign = branch_at(self.paths, place)
             if node < first_kept:  # so are all above it, since a parent precedes its children
                 break
-            add_term(terms, node, sign)  # of -log sigmoid(sign * w_node . x)
+            set_term(terms, at + count, node, sign)  # -log sigmoid(sign * w_node . x)
+            count += 1
+            cold += node >= _ALWAYS_CACHED
+        return count, cold
 
 
 class HierarchicalSoftmax(LogisticLoss):
@@ -63,8 +74,11 @@ class HierarchicalSoftmax(LogisticLoss):
         frequencies = node_frequencies(paths, side.frequencies)
         mean_depth, greatest_depth = float(frequencies.sum()), int(paths.depths().max())
         keep = node_keep_probabilities(side, frequencies)
-        formula = PathTerms(paths, first_kept_nodes(keep))
-        super().__init__(side, formula, frequencies * keep, usual=mean_depth, most=greatest_depth)
+        self._formula = PathTerms(paths, first_kept_nodes(keep))
+        super().__init__(side, frequencies * keep, usual=mean_depth, most=greatest_depth)
+
+    def formula(self) -> PathTerms:
+        return self._formula
 
     def unigram_scores(self) -> dict[str, Frequencies]:
         return {self.matrix: branch_log_odds(self.tree, self.side.frequencies)}
