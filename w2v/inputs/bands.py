@@ -68,23 +68,25 @@ class Bands(NamedTuple):
     gains: NDArray[np.float32]  # the fraction of a change that its projection takes
 
     @method
-    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
-        narrow, projection, _ = _band_of(self, int64(composed.words[place]))
-        x = row(composed.rows, 2 * place)
-        clear(x, projection.size)
-        for k in range(projection.height):
-            add_scaled(x, simd.read(narrow, k * FLOAT_BYTES), row(projection, k), projection.size)
-        copy_scaled(row(composed.rows, 2 * place + 1), 1.0, x, projection.size)
+    def compose(self, table: HotRows, composed: Composed, count: int) -> None:
+        for place in range(count):
+            narrow, projection, _ = _band_of(self, int64(composed.words[place]))
+            x, size = row(composed.rows, 2 * place), projection.size
+            clear(x, size)
+            for k in range(projection.height):
+                add_scaled(x, simd.read(narrow, k * FLOAT_BYTES), row(projection, k), size)
+            copy_scaled(row(composed.rows, 2 * place + 1), 1.0, x, size)
 
     @method
-    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
-        narrow, projection, gain = _band_of(self, int64(composed.words[place]))
-        change, size = row(composed.rows, 2 * place), projection.size
-        add_scaled(change, float32(-1), row(composed.rows, 2 * place + 1), size)
-        for k in range(projection.height):
-            weight = simd.read(narrow, k * FLOAT_BYTES)
-            simd.write(narrow, k * FLOAT_BYTES, weight + dot(row(projection, k), change, size))
-            add_scaled(row(projection, k), gain * weight, change, size)
+    def pass_back(self, table: HotRows, composed: Composed, count: int) -> None:
+        for place in range(count):
+            narrow, projection, gain = _band_of(self, int64(composed.words[place]))
+            change, size = row(composed.rows, 2 * place), projection.size
+            add_scaled(change, float32(-1), row(composed.rows, 2 * place + 1), size)
+            for k in range(projection.height):
+                weight = simd.read(narrow, k * FLOAT_BYTES)
+                simd.write(narrow, k * FLOAT_BYTES, weight + dot(row(projection, k), change, size))
+                add_scaled(row(projection, k), gain * weight, change, size)
 
 
 @inlined

@@ -75,10 +75,15 @@ class Embedding:
         updates = per_token * self.side.rows * self.batch
         return HotRowPlan.of(updates, self._sharers, leading=self.plain_words > 0)
 
+    @property
+    def most_composed(self) -> int:
+        """Words in one batch."""
+        return min(self.side.words - self.plain_words, self.batch + 2 * self.side.reach)
+
     def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
         """One thread's inputs, for chunks of up to `positions` tokens."""
         side, dim, most_inputs = self.side, self.side.config.dim, 2 * self.side.reach
-        most_composed = min(side.words - self.plain_words, self.batch + most_inputs)
+        most_composed = self.most_composed
         composed = Composed(
             rows=scratch.rows(2 * most_composed + 2, dim),
             words=np.zeros(most_composed, np.int32),

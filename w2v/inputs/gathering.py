@@ -28,11 +28,11 @@ class Composed(NamedTuple):
 class Composer(Protocol):
     """How a word's vector is made from the input weights, `table`. Its methods are compiled."""
 
-    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
-        """Fill both rows of the word at `place`, which is one of `count`."""
+    def compose(self, table: HotRows, composed: Composed, count: int) -> None:
+        """Fill both rows of each of the first `count` words."""
 
-    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
-        """Apply the difference between those two rows to what the word was composed of."""
+    def pass_back(self, table: HotRows, composed: Composed, count: int) -> None:
+        """Apply the difference between those two rows to what each word was composed of."""
 
 
 class NoComposer(NamedTuple):
@@ -41,11 +41,11 @@ class NoComposer(NamedTuple):
     unused: int = 0  # Numba cannot tell one empty tuple's class from another's
 
     @method
-    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
+    def compose(self, table: HotRows, composed: Composed, count: int) -> None:
         pass
 
     @method
-    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
+    def pass_back(self, table: HotRows, composed: Composed, count: int) -> None:
         pass
 
 
@@ -77,8 +77,7 @@ def gather(inputs: Inputs, words: NDArray[np.int32], start: int, stop: int) -> i
         place = composed.place_of[uint64(word)] - 1
         composed.occurrences[uint64(place)] += 1
         inputs.addresses[uint64(position)] = row(composed.rows, 2 * place)
-    for place in range(count):
-        inputs.composer.compose(inputs.table, composed, place, count)
+    inputs.composer.compose(inputs.table, composed, count)
     return count
 
 
@@ -87,5 +86,5 @@ def scatter(inputs: Inputs, count: int, is_training: bool) -> None:
     """End a batch in which `count` words were composed."""
     for place in range(count):
         inputs.composed.place_of[inputs.composed.words[place]] = 0
-        if is_training:
-            inputs.composer.pass_back(inputs.table, inputs.composed, place)
+    if is_training:
+        inputs.composer.pass_back(inputs.table, inputs.composed, count)

@@ -23,90 +23,102 @@ from w2v.inputs.embedding import Embedding
 from w2v.inputs.gathering import Composed
 from w2v.inputs.sides import Frequencies, InputSide, Matrices
 from w2v.kernels import simd
-from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, method, uint64
+from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, method, routine, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import (
-    RowList,
     Rows,
     Scratch,
     add_scaled,
     address_of,
     clear,
+    copy_scaled,
     new_matrix,
     prefetch_row,
     row,
+    vectors,
 )
-from w2v.kernels.sums import spread_change, sum_rows
+from w2v.kernels.simd import FLOAT_BYTES
 from w2v.models.parts import Parts
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.tokens.ngrams import Ngrams, hash_ngrams
 
 _MAX_LOAD = 1.5
 _LOADS = 1 << 14  # kept by the low bits of a row's slot. A clash only adds a little load.
+_FROZEN = _LOADS  # the place of one more load, which is infinite
+_AHEAD = 12  # rows
 
 
 class Subwords(NamedTuple):
-    """A `Composer`. Word w has the rows in slots[starts[w]:starts[w + 1]]."""
+    """A `Composer`. Word w has the rows in slots[starts[w]:starts[w + 1]].
+
+    Most of its time is spent waiting for memory. So a batch's rows are first listed, and each is
+    prefetched while an earlier one is added.
+    """
 
     starts: NDArray[np.int64]
-    slots: NDArray[np.int32]
-    learns: NDArray[np.bool_]  # whether each of those may change
+    slots: NDArray[np.int32]  # negative, as ~slot, for a row that is frozen
     closing: float  # one occurrence of a word closes 1 - e^-closing of its distance
     loads: NDArray[np.float32]  # this and the rest are scratch
-    gains: NDArray[np.float32]  # the fraction of the change that each row of one bag takes
-    listed: NDArray[np.int64]  # the addresses of one bag's rows
-    spare: Rows
+    listed: NDArray[np.int64]  # the rows' addresses, bag after bag, after _AHEAD unused entries
+    load_of: NDArray[np.int32]  # the place of each among the `loads`
+    ends: NDArray[np.int64]  # the bag at a place runs from ends[place] to ends[place + 1]
 
     @method
-    def compose(self, table: HotRows, composed: Composed, place: int, count: int) -> None:
-        _prefetch_later_bags(self, table, composed.words, place, count - 1)
-        if place == 0:
-            clear(address_of(self.loads), self.loads.nbytes)
-        word = int64(composed.words[place])
-        bag, mean = _list_bag(self, table, word), row(composed.rows, 2 * place)
-        sum_rows(bag, 1 / bag.length, mean, self.spare, mean)
-        load = float32(-math.expm1(-self.closing * composed.occurrences[place]))
-        for index in range(self.starts[word], self.starts[word + 1]):
-            self.loads[_load_of(self, index)] += load
+    def compose(self, table: HotRows, composed: Composed, count: int) -> None:
+        _list_bags(self, table, composed, count)
+        size = table.shared.size
+        for place in range(count):
+            start, end, mean = self.ends[place], self.ends[place + 1], row(composed.rows, 2 * place)
+            clear(mean, size)
+            scale = float32(1) / float32(end - start)
+            for index in range(start, end):
+                source, upcoming = self.listed[uint64(index)], self.listed[uint64(index + _AHEAD)]
+                _add_prefetching(mean, scale, source, size, upcoming)
+            copy_scaled(row(composed.rows, 2 * place + 1), 1.0, mean, size)
 
     @method
-    def pass_back(self, table: HotRows, composed: Composed, place: int) -> None:
-        word = int64(composed.words[place])
-        start, bag = self.starts[word], _list_bag(self, table, word)
-        for index in range(bag.length):
-            load = max(self.loads[_load_of(self, start + index)], float32(_MAX_LOAD))
-            learns = self.learns[uint64(start + index)]
-            self.gains[uint64(index)] = float32(_MAX_LOAD) / load if learns else float32(0)
-        moved = row(composed.rows, 2 * place)
-        spread_change(bag, address_of(self.gains), moved, self.spare, moved)
+    def pass_back(self, table: HotRows, composed: Composed, count: int) -> None:
+        size = table.shared.size
+        for place in range(count - 1, -1, -1):  # the last rows read may still be in the cache
+            change = row(composed.rows, 2 * place)
+            add_scaled(change, float32(-1), row(composed.rows, 2 * place + 1), size)
+            for index in range(self.ends[place + 1] - 1, self.ends[place] - 1, -1):
+                load = max(self.loads[uint64(self.load_of[uint64(index)])], float32(_MAX_LOAD))
+                target, upcoming = self.listed[uint64(index)], self.listed[uint64(index - _AHEAD)]
+                _add_prefetching(target, float32(_MAX_LOAD) / load, change, size, upcoming)
+
+
+@routine
+def _list_bags(bags: Subwords, table: HotRows, composed: Composed, count: int) -> None:
+    clear(address_of(bags.loads), int64(_LOADS * FLOAT_BYTES))
+    end = bags.ends[0]
+    for place in range(count):
+        _prefetch_later_bags(bags, composed.words, place, count - 1)
+        word = int64(composed.words[uint64(place)])
+        load = float32(-math.expm1(-bags.closing * composed.occurrences[uint64(place)]))
+        for index in range(bags.starts[uint64(word)], bags.starts[uint64(word + 1)]):
+            slot = int64(bags.slots[uint64(index)])
+            load_at = _FROZEN if slot < 0 else slot & _LOADS - 1
+            bags.listed[uint64(end)] = locate(table, max(slot, ~slot))
+            bags.load_of[uint64(end)] = load_at
+            bags.loads[uint64(load_at)] += load
+            end += 1
+        bags.ends[uint64(place + 1)] = end
 
 
 @inlined
-def _load_of(bags: Subwords, index: int) -> int:
-    return uint64(bags.slots[uint64(index)] & _LOADS - 1)
+def _prefetch_later_bags(bags: Subwords, words: NDArray[np.int32], place: int, last: int) -> None:
+    """First where a word's list is, and some words later the list."""
+    far, near = words[uint64(min(place + 12, last))], words[uint64(min(place + 6, last))]
+    simd.preread(address_of(bags.starts), bags.starts.itemsize * far)
+    simd.preread(address_of(bags.slots) + bags.slots.itemsize * bags.starts[uint64(near)], (0, 64))
 
 
 @inlined
-def _list_bag(bags: Subwords, table: HotRows, word: int) -> RowList:
-    start = bags.starts[uint64(word)]
-    size = bags.starts[uint64(word + 1)] - start
-    for index in range(size):
-        bags.listed[uint64(index)] = locate(table, int64(bags.slots[uint64(start + index)]))
-    return RowList(address_of(bags.listed), size)
-
-
-@inlined
-def _prefetch_later_bags(
-    bags: Subwords, table: HotRows, words: NDArray[np.int32], place: int, last: int
-) -> None:
-    """Each fetch needs the one before: where a word's list is, then the list, then its rows."""
-    sixth, third = words[uint64(min(place + 6, last))], words[uint64(min(place + 3, last))]
-    following = words[uint64(min(place + 1, last))]
-    simd.preread(address_of(bags.starts), bags.starts.itemsize * sixth)
-    simd.preread(address_of(bags.slots) + bags.slots.itemsize * bags.starts[uint64(third)], (0, 64))
-    simd.preread(address_of(bags.learns), bags.starts[uint64(third)])
-    for index in range(bags.starts[uint64(following)], bags.starts[uint64(following + 1)]):
-        prefetch_row(locate(table, int64(bags.slots[uint64(index)])), table.shared.size)
+def _add_prefetching(target: int, scale: float, source: int, size: int, upcoming: int) -> None:
+    for at in vectors(size):
+        simd.prefetch(upcoming, at)
+        simd.accumulate_product(target, at, simd.splat(scale), simd.load(source, at))
 
 
 @kernel
@@ -171,19 +183,19 @@ class SubwordEmbedding(Embedding):
         weights["input"][:count] += sizes[:, None] * (vectors - composed[:count])
 
     @cached_property
-    def _slots_and_learns(self) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        learns = np.ones(self.side.words + len(self.buckets), np.bool_)
-        learns[self._frozen_rows] = False
-        return self.hot_row_plan.slots(len(learns))[self.rows], learns[self.rows]
+    def _slots(self) -> NDArray[np.int32]:
+        slots = self.hot_row_plan.slots(self.side.words + len(self.buckets))
+        slots[self._frozen_rows] = ~slots[self._frozen_rows]
+        return slots[self.rows]
 
     def composer(self, weights: Weights, scratch: Scratch) -> Subwords:
-        config, largest = self.side.config, int(np.diff(self.starts).max())
+        most_rows = np.sort(np.diff(self.starts))[-self.most_composed :].sum() + 2 * _AHEAD
         return Subwords(
             self.starts,
-            *self._slots_and_learns,
-            closing=self._curvature * config.lr * self.side.rows,
-            loads=np.zeros(_LOADS, np.float32),
-            gains=np.zeros(largest + 1, np.float32),  # an odd list is padded
-            listed=np.zeros(largest + 1, np.int64),
-            spare=scratch.rows(2, config.dim),
+            self._slots,
+            closing=self._curvature * self.side.config.lr * self.side.rows,
+            loads=np.full(_LOADS + 1, np.inf, np.float32),
+            listed=np.zeros(most_rows, np.int64),
+            load_of=np.zeros(most_rows, np.int32),
+            ends=np.full(self.most_composed + 1, _AHEAD, np.int64),
         )
