@@ -30,6 +30,7 @@ _EXPORTS = {
     "evaluation.similarity": "SimilarityScores evaluate_similarity",
     "runtime.progress": "Progress",
     "training.train": "train",
+    "training.updating": "Updater",
     "tools.alignment": "Alignment align",
     "tools.blend": "blend",
     "tools.clustering": "cluster",

@@ -32,6 +32,7 @@ from w2v.tools.blend import blend
 from w2v.tools.clustering import cluster
 from w2v.tools.conversion import convert
 from w2v.tools.health import info
+from w2v.training.updating import Updater
 from w2v.vectors.store import Vectors
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "SimilarityScores",
     "Texts",
     "UnknownWordError",
+    "Updater",
     "Vectors",
     "W2VError",
     "W2VWarning",

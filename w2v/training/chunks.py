@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2v.corpus.reader import Corpus
+from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.training.decay import plan_sweeps
 from w2v.training.engine import Chunks
@@ -21,6 +22,8 @@ _MIN_ROUNDS, _ROUNDS_PER_REPLICA, _MAX_ROUNDS = 64, 32, 256  # more replicas dri
 CHUNK_WORK = 2e9  # multiply-adds: some tenths of a second
 _WINDOWS_MEASURED = 30_000  # for an epoch's mean loss
 _FINAL_LR = 1e-4  # at least, as a fraction of the initial learning rate
+_FEW_PAIRS = 50
+DIVERGED = 5  # times the loss of an untrained model
 
 
 class Totals(NamedTuple):
@@ -39,6 +42,11 @@ class Totals(NamedTuple):
     @property
     def mean_loss(self) -> float:
         return self.loss / max(1, self.pairs)
+
+    @property
+    def cautious_loss(self) -> float:
+        """The mean, but lower if the pairs are too few to judge a run by."""
+        return self.loss / (self.pairs + _FEW_PAIRS)
 
 
 def new_chunks(
@@ -79,3 +87,16 @@ def epoch_chunks(
     every = max(16, int(corpus.tokens * network.kept_fraction) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
     return new_chunks(starts, size, learning_rates, keys, epoch_key, every, config.weight_decay)
+
+
+def epoch_record(network: Network, chunks: Chunks, totals: Totals) -> dict[str, float]:
+    one_in = chunks.measure_every if network.loss.is_sampled else 1
+    return {"loss": totals.mean_loss, "tokens": totals.tokens, "pairs": totals.pairs * one_in}
+
+
+def check_loss(network: Network, loss: float, epoch: int, times_chance: float = DIVERGED) -> None:
+    if not loss <= times_chance * network.loss.chance:  # NaN fails too
+        raise W2VError(
+            f"training diverged in epoch {epoch + 1}: the loss is above that of an untrained "
+            f"model. Lower --lr, the learning rate (it is {network.config.lr:g})."
+        )

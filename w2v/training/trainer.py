@@ -9,12 +9,11 @@ import numpy as np
 
 from w2v.config.catalogue import LOSSES
 from w2v.models.model import Model
-from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, format_bytes, log
 from w2v.training import summary
 from w2v.training.checkpoints import Bookmark, Checkpointer, Stopped
-from w2v.training.chunks import Totals, chunk_size, epoch_chunks
+from w2v.training.chunks import DIVERGED, Totals, check_loss, chunk_size, epoch_chunks, epoch_record
 from w2v.training.coverage import trained_words
 from w2v.training.decay import decaying_rows
 from w2v.training.heldout import HeldOut, perplexity_of
@@ -26,9 +25,8 @@ from w2v.training.prior import unigram_prior
 from w2v.training.schedule import Schedule
 from w2v.training.starts import Start
 
-_DIVERGED, _DIVERGED_HELD_OUT = 5, 100  # times the loss of an untrained model
+_DIVERGED_HELD_OUT = 100  # times the loss of an untrained model
 _DIVERGED_WITH_DECAY = 1.25  # in the last epoch: decay keeps a ruined model's loss from exploding
-_FEW_PAIRS = 50  # the loss of fewer says little
 
 
 class Trainer:
@@ -110,7 +108,7 @@ class Trainer:
         while True:
             for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
                 loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
-                self._check_loss(loss / (pairs + _FEW_PAIRS), _DIVERGED)
+                self._check_loss(Totals(pairs=pairs, loss=loss).cautious_loss)
                 state.totals = totals
                 words = epoch * self.corpus.tokens + totals.tokens
                 lr = float(chunks.learning_rates[totals.chunks - 1])
@@ -119,13 +117,10 @@ class Trainer:
                 break
             self._checkpoint(progress)
 
-        self._check_loss(state.totals.mean_loss, _DIVERGED)
+        self._check_loss(state.totals.mean_loss)
         if self.config.weight_decay and self._origin.has_prior and epoch + 1 == self.config.epochs:
-            loss = state.totals.loss / (state.totals.pairs + _FEW_PAIRS)
-            self._check_loss(loss, _DIVERGED_WITH_DECAY)
-        record = {"loss": state.totals.mean_loss, "tokens": state.totals.tokens}
-        one_in = chunks.measure_every if self.network.loss.is_sampled else 1
-        record["pairs"] = state.totals.pairs * one_in
+            self._check_loss(state.totals.cautious_loss, _DIVERGED_WITH_DECAY)
+        record = epoch_record(self.network, chunks, state.totals)
         record["seconds"] = time.perf_counter() - started
         if (scores := self._transport.share(self._validate())) is None:
             self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first
@@ -163,12 +158,8 @@ class Trainer:
         epochs = self._schedule.epochs(self._valid_losses)
         return self.state.is_finished or len(self.state.epochs) >= epochs
 
-    def _check_loss(self, loss: float, times_chance: float) -> None:
-        if not loss <= times_chance * self.network.loss.chance:  # NaN fails too
-            raise W2VError(
-                f"training diverged in epoch {len(self.state.epochs) + 1}: the loss is above that "
-                f"of an untrained model. Lower --lr, the learning rate (it is {self.config.lr:g})."
-            )
+    def _check_loss(self, loss: float, times_chance: float = DIVERGED) -> None:
+        check_loss(self.network, loss, len(self.state.epochs), times_chance)
 
     def _checkpoint(self, progress: Progress) -> None:
         checkpointer, state = self._checkpointer, self.state
@@ -201,7 +192,7 @@ class Trainer:
         network, state, stats = self.network, self.state, self.corpus.stats
         with np.errstate(all="ignore"):
             if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
-                self._check_loss(np.nan, _DIVERGED)
+                self._check_loss(np.nan)
         composed = network.embedding.word_vectors(state.weights)
         if composed is not None and (frozen := network.frozen_words):  # free of rounding
             composed[:frozen] = self._origin.vectors[:frozen]
