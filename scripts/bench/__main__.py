@@ -18,6 +18,7 @@ SUITES = {
     "toolbox": toolbox.against_gensim,
     "dim300": training.at_dim_300,
     "compat": training.through_compat,
+    "calls": training.small_calls,
     "wide": training.with_wide_windows,
     "million": training.with_a_million_words,
     "fasttext": training.against_fasttext,

@@ -27,6 +27,17 @@ def train_on_lists(corpus: str, package: str, **settings: Any) -> None:
     model.wv.save_word2vec_format("vectors.vec")
 
 
+def train_few_sentences(package: str, words: int = 200_000) -> None:
+    """Prints the median seconds of a call."""
+    sentences = [[f"w{word}" for word in range(at, at + 20)] for at in range(0, words, 20)]
+    model, seconds = import_module(package).Word2Vec(sentences, min_count=1, epochs=1), []
+    for first in range(0, 500, 10):
+        started = time.perf_counter()
+        model.train(sentences[first : first + 10], total_examples=10, epochs=1)
+        seconds.append(time.perf_counter() - started)
+    print(median(seconds))
+
+
 def gensim_load(path: str, questions: str = "") -> None:
     from gensim.models import KeyedVectors
 

@@ -113,3 +113,16 @@ def with_subwords(bench: Bench) -> None:
     _header("peer")
     for name, theirs in zip(peers, others, strict=True):
         _row(f"subwords 3-6, 3 epochs, {name}", theirs, own)
+
+
+def small_calls(bench: Bench) -> None:
+    """`train` on ten sentences, for a model of 200,000 words."""
+
+    def one_call(command: str) -> Run:
+        return (run := bench.run(command))._replace(seconds=float(run.output))
+
+    script = f"{HELPER} train_few_sentences package="
+    theirs, own = bench.alternate(script + "gensim.models", script + "w2v.compat", how=one_call)
+    header("", "gensim", "w2v", "times as long")
+    milliseconds = (f"{1000 * runs.seconds:.1f} ms" for runs in (theirs, own))
+    row("a call on ten sentences", *milliseconds, own.times(theirs))

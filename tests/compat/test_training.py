@@ -230,3 +230,35 @@ def test_under_a_debugger(kind):
     finally:
         sys.settrace(previous)
     assert model.window == 7
+
+
+@pytest.mark.parametrize(("kind", "options"), MODELS[:2])
+def test_a_few_sentences_are_trained_without_a_whole_run(kind, options, calls):
+    model = kind(LINES, **SMALL, **options)
+    few, before = [["sea1", "kraken", "sky2", "sea3"]] * 3, model.wv.vectors.copy()
+    model.wv["farm1"] = edited = before[model.wv.key_to_index["farm1"]] = np.ones(16, np.float32)
+    assert model.train(few, total_examples=3, epochs=2) == (18, 24)
+    moved = np.flatnonzero((model.wv.vectors != before).any(axis=1))
+    assert {model.wv.index_to_key[row] for row in moved} == {"sea1", "sky2", "sea3"}
+
+    model.wv["sea1"] = edited
+    model.train(few, total_examples=3, **STILL)
+    np.testing.assert_allclose(model.wv["sea1"], edited, atol=1e-5)
+    assert len(calls) == 1
+
+    model.save("online.model")
+    np.testing.assert_array_equal(kind.load("online.model").wv.vectors, model.wv.vectors)
+    trained = model.wv.vectors.copy()
+    model.train(LINES, total_examples=len(LINES), **STILL)
+    np.testing.assert_allclose(model.wv.vectors, trained, atol=1e-5)
+    assert len(calls) == 2
+
+
+def test_new_words_are_trained_by_small_calls_too():
+    model, few = Word2Vec(LINES, min_count=1, **SMALL), [["sea1", "kraken", "sea3"]] * 3
+    model.train(few, total_examples=3, epochs=1)
+    model.build_vocab(few, update=True)
+    for _ in range(2):
+        before = model.wv["kraken"].copy()
+        model.train(few, total_examples=3, epochs=1)
+        assert (model.wv["kraken"] != before).any()

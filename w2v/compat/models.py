@@ -17,6 +17,7 @@ from w2v.compat import notes
 from w2v.compat.arguments import seed_of, settings_of
 from w2v.compat.files import existing, write
 from w2v.compat.keyed_vectors import KeyedVectors
+from w2v.compat.online import Online
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
 from w2v.compat.sentences import Sentences
 from w2v.compat.storage import Array, Key
@@ -43,6 +44,7 @@ class Word2Vec(Partial):
     # After an update of the vocabulary: the last text's counts, and what to subsample by.
     _latest_counts: Array | None = None
     _frequencies: Array | None = None
+    _online: Online | None = None
 
     def __init__(
         self,
@@ -151,7 +153,7 @@ class Word2Vec(Partial):
 
     def _take_words(self, counts: Mapping[Any, int], min_count: int, update: bool) -> None:
         """New words get random rows, and known ones add to their counts, however few."""
-        wv, size = self.wv, self.vector_size
+        wv, size, self._online = self.wv, self.vector_size, None
         if update and not len(wv):
             raise RuntimeError("update=True needs a vocabulary: first call build_vocab without it")
         if not update:
@@ -256,7 +258,7 @@ class Word2Vec(Partial):
         saved = model or vectors
         saved.notes = {
             "class": "FastText" if isinstance(self, FastText) else "Word2Vec",
-            "attributes": notes.of_attributes(self, ("wv", "_trained", "hashfxn")),
+            "attributes": notes.of_attributes(self, ("wv", "_trained", "_online", "hashfxn")),
             **self.wv._notes(words),
             "later_words": dict(zip(words[trained:], later_counts, strict=False)),
         }

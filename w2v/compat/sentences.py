@@ -42,6 +42,7 @@ class Sentences:
         source = self._source = LineSentence(corpus_file) if sentences is None else sentences
         # Any other iterable, even a subclass of these, may draw new sentences on each pass.
         self.is_fixed = type(source) in (list, tuple, LineSentence) or hasattr(source, "dtype")
+        self.is_in_memory = self.is_fixed and type(source) is not LineSentence
         self.count = self.words = 0
 
     def __iter__(self) -> Iterator[list[Any]]:

@@ -1,4 +1,4 @@
-"""gensim's `train` as calls of `w2v.train`: one for all the epochs, or else one for each."""
+"""gensim's `train` as runs of w2v: one for all the epochs, or else one for each."""
 
 import warnings
 from collections.abc import Iterator
@@ -10,10 +10,13 @@ import numpy as np
 
 import w2v
 from w2v.compat.arguments import learning_rates, settings_of
+from w2v.compat.online import Online, fixed_settings, is_small
 from w2v.compat.refusals import Unsupported
 from w2v.compat.sentences import Sentences, spelt
 from w2v.compat.vocabulary import subsampling, training_words
 from w2v.compat.weights import with_vectors, with_words, without_advice
+
+Result = tuple[list[dict[str, float]], float]  # each epoch's figures; what subsampling keeps
 
 _LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
 
@@ -72,7 +75,7 @@ class Run:
     def steps(self, has_callbacks: bool) -> Iterator[range]:
         """The epochs of each call. One call reads the text once, and has one schedule."""
         corpus = self._corpus
-        if corpus.is_fixed and any(self._totals):
+        if corpus.is_fixed and (any(self._totals) or corpus.is_in_memory):
             corpus.measure()
         if corpus.is_fixed and not has_callbacks and corpus.pace(*self._totals) == 1:
             yield range(self._epochs)
@@ -80,33 +83,62 @@ class Run:
             yield from (range(epoch, epoch + 1) for epoch in range(self._epochs))
 
     def train(self, epochs: range) -> None:
-        """Train for these epochs by one call of `w2v.train`, and update the owner."""
-        owner, wv, corpus = self._owner, self._owner.wv, self._corpus
+        """Train for these epochs, and update the owner."""
+        owner, corpus = self._owner, self._corpus
         for name in _LOCKS:
-            if (np.asarray(getattr(wv, name, 1)) != 1).any():
+            if (np.asarray(getattr(owner.wv, name, 1)) != 1).any():
                 raise Unsupported(f"w2v.compat cannot honour {name}; use w2v.train's freeze=True")
-        settings, words = settings_of(owner), training_words(wv.index_to_key)
-        start = _start(owner, words)
-        counts, sample, kept = subsampling(wv._counts, owner.sample, *owner._text_statistics())
-        sentences = spelt(corpus.start_pass(), dict(zip(wv.index_to_key, words, strict=True)))
+        sentences, settings = corpus.start_pass(), settings_of(owner) | {"epochs": len(epochs)}
         settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
-        settings |= {"epochs": len(epochs), "sample": sample}
         settings["seed"] ^= epochs.start << 32  # or each epoch would draw the same negatives
-        vocabulary = dict(zip(words, counts.tolist(), strict=True))
         try:
-            with nullcontext() if len(epochs) == self._epochs else without_advice():
-                model = w2v.train(sentences, init=start, read_vocab=vocabulary, **settings)
+            if is_small(owner, corpus.words * len(epochs)) and _has_its_loss(owner, settings):
+                records, kept = _train_online(owner, list(sentences), settings)
+            else:
+                with nullcontext() if len(epochs) == self._epochs else without_advice():
+                    records, kept = _train_whole(owner, sentences, settings)
         except w2v.NothingToLearnError as error:
             self.failure = str(error)
             if self.has_learned and not corpus.count:
                 message = "the sentences ran out after a pass, so later epochs learned nothing"
                 warnings.warn(message, w2v.W2VWarning, stacklevel=3)
         else:
-            owner._trained = model
             self.has_learned = True
-            wv._take_vectors(model)
-            for epoch in model.epochs:
-                self.words_trained += epoch["tokens"] * kept
+            for record in records:
+                self.words_trained += record["tokens"] * kept
                 if owner.compute_loss:
-                    owner.running_training_loss += epoch["loss"] * epoch["pairs"]
+                    owner.running_training_loss += record["loss"] * record["pairs"]
         self.words_read += corpus.words * len(epochs)
+
+
+def _has_its_loss(owner: Any, settings: dict[str, Any]) -> bool:
+    config = owner._trained.config
+    return (config.loss, config.dim) == (settings["loss"], settings["dim"])
+
+
+def _train_whole(owner: Any, sentences: Iterator[list[Any]], settings: dict[str, Any]) -> Result:
+    wv, words = owner.wv, training_words(owner.wv.index_to_key)
+    counts, sample, kept = subsampling(wv._counts, owner.sample, *owner._text_statistics())
+    settings["sample"] = sample
+    model = owner._trained = w2v.train(
+        spelt(sentences, dict(zip(wv.index_to_key, words, strict=True))),
+        init=_start(owner, words),
+        read_vocab=dict(zip(words, counts.tolist(), strict=True)),
+        **settings,
+    )
+    owner._online = None
+    wv._take_vectors(model)
+    return model.epochs, kept
+
+
+def _train_online(owner: Any, sentences: list[list[Any]], settings: dict[str, Any]) -> Result:
+    online, wv = owner._online, owner.wv
+    if not online or online.settings != fixed_settings(settings):
+        counts, sample, kept = subsampling(wv._counts, owner.sample, *owner._text_statistics())
+        model = replace(owner._trained, counts=counts)
+        online = owner._online = Online(model, settings, sample, kept)
+    records = online.train(wv, sentences, settings)
+    owner._trained = online.updater.model
+    if not records:
+        raise w2v.NothingToLearnError("no sentence has two words of the vocabulary")
+    return records, online.kept
