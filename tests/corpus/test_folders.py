@@ -7,7 +7,7 @@ import pytest
 
 import w2v
 from w2v.corpus import sources
-from w2v.corpus.logs import read_groups
+from w2v.corpus.logs import Log
 
 LOG = pd.DataFrame({"user": ["a/b c", "a/b c", "d"], "item": ["green tea", "jam", "egg"]})
 GROUPS = [("a/b c", ["green tea", "jam"]), ("d", ["egg"])]
@@ -20,7 +20,7 @@ WRITERS = {
 
 def groups(source):
     tables = sources.tables_of(sources.resolve(source))
-    return list(read_groups(tables, w2v.Config(group_by="user", item="item"), w2v.Progress()))
+    return list(Log(tables, w2v.Config(group_by="user", item="item"), w2v.Progress()).groups())
 
 
 def write_job(extension):

@@ -10,7 +10,7 @@ import pytest
 
 import w2v
 from tests.support import may_warn, run
-from w2v.corpus.logs import read_groups
+from w2v.corpus.logs import Log
 from w2v.corpus.reader import CountedText
 
 BASKETS = [["oat milk", "eggs"], ["oat milk"], ["eggs", "coffee, ground", "rye bread"]]
@@ -120,7 +120,7 @@ def test_lists_and_texts_may_share_a_row_or_a_column():
 def test_a_list_s_items_keep_their_order_within_their_row_s():
     log = pd.DataFrame({"user": 1, "time": [2, 1], "item": [["d d", "c"], ["b", "a"]]})
     config = w2v.Config(group_by="user", item="item", order_by="time")
-    assert list(read_groups([log], config, w2v.Progress())) == [("1", ["b", "a", "d d", "c"])]
+    assert list(Log([log], config, w2v.Progress()).groups()) == [("1", ["b", "a", "d d", "c"])]
 
 
 def ways_to_give(items):

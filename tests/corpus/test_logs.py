@@ -5,7 +5,7 @@ import pytest
 import w2v
 from tests.support import may_warn
 from w2v.config.settings import Config
-from w2v.corpus.logs import read_groups
+from w2v.corpus.logs import Log
 
 CLEAN = 'order,item,time\nb,"Tea, green",10\na,Milk,2\nb,Oat milk,9\na,Bread,1\n'
 EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
@@ -14,7 +14,7 @@ EXPECTED = [["Bread", "Milk"], ["Oat milk", "Tea, green"]]
 def read(text, order_by="time"):
     Path("log.csv").write_bytes(text.encode())
     config = Config(group_by="order", item="item", order_by=order_by)
-    return [items for _, items in read_groups(["log.csv"], config, w2v.Progress())]
+    return [items for _, items in Log(["log.csv"], config, w2v.Progress()).groups()]
 
 
 def ordered(*times):
@@ -145,3 +145,11 @@ def test_a_long_run_of_na_among_numbers_is_no_group():
 def test_where_no_text_is_quoted_na_is_a_name():
     with pytest.warns(w2v.W2VWarning, match="column order: NA is read as a name"):
         assert read("order,item\nNA,tea\nZA,None\n", None) == [["tea"], ["None"]]
+
+
+@pytest.mark.parametrize("outlier", ["z", "z" * 9000], ids=["alike", "one long name"])
+def test_many_groups_come_in_the_order_of_their_names(outlier):
+    names = [outlier, "é", "😀", "\uff21", "a b", "a", *map(str, range(500))]
+    rows = [f"{name},{name[:9]}{step},{step}\n" for step in (2, 0, 1) for name in names]
+    expected = [[f"{name[:9]}{step}" for step in range(3)] for name in sorted(names)]
+    assert read("order,item,time\n" + "".join(rows)) == expected

@@ -8,7 +8,7 @@ import pytest
 import w2v
 from tests.support import may_warn, run
 from w2v.corpus.documents import read_documents
-from w2v.corpus.logs import read_groups
+from w2v.corpus.logs import Log
 
 LOG = """member,date,hour,item
 a b,2024-01-02,10,tea
@@ -22,7 +22,7 @@ ARTICLES = "era,title,body\nold,Tea,is green\nold,,no title\nnew,No body,\nnew,,
 
 def groups(text, **columns):
     Path("log.csv").write_text(text)
-    return list(read_groups(["log.csv"], w2v.Config(item="item", **columns), w2v.Progress()))
+    return list(Log(["log.csv"], w2v.Config(item="item", **columns), w2v.Progress()).groups())
 
 
 def test_a_group_is_the_rows_that_agree_in_every_column():

@@ -85,10 +85,10 @@ def test_held_out_text_may_be_a_table_or_not():
 
 
 def sequences(source, **settings):
-    from w2v.corpus.logs import read_groups
+    from w2v.corpus.logs import Log
 
     config = w2v.Config(**{"group_by": "user", "item": "film", "order_by": "time"} | settings)
-    return [items for _, items in read_groups([source], config, w2v.Progress())]
+    return [items for _, items in Log([source], config, w2v.Progress()).groups()]
 
 
 @pytest.mark.parametrize("name", ["t.jsonl", "t.parquet", "pandas"])

@@ -107,4 +107,4 @@ def _groups(path: str, model: "w2v.Model", reading: dict[str, Any]) -> Block:
     settings = model.config.for_other_text(reading)
     if not settings.group_by:
         raise click.UsageError("the model was not trained on a log: give --group-by and --item")
-    return logs.read_groups(sources.tables_of(sources.resolve(path)), settings, w2v.Progress())
+    return logs.Log(sources.tables_of(sources.resolve(path)), settings, w2v.Progress()).groups()

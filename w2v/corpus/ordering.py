@@ -33,13 +33,16 @@ class SortKeys:
 
     def __init__(self, column: str) -> None:
         self._column = column
-        self._batches: list[NDArray[Any]] = [np.zeros(0, np.int64)]
+        self._whole = bytearray()  # the int64 keys before any other, which grow in place
+        self._batches: list[NDArray[Any]] = []
         self._examples: dict[str, str] = {}  # one cell of each kind seen
 
     def all(self) -> NDArray[Any]:
-        is_exact = all(abs(keys).max(initial=0) < _EXACT for keys in self._batches)
-        is_mixed = any(keys.dtype != np.int64 for keys in self._batches) and not is_exact
-        keys = np.concatenate(self._batches, dtype=object if is_mixed else None)
+        batches = [np.frombuffer(self._whole, np.int64), *self._batches]
+        if not self._batches:
+            return batches[0]
+        is_exact = all(abs(keys).max(initial=0) < _EXACT for keys in batches)
+        keys = np.concatenate(batches, dtype=None if is_exact else object)
         return np.unique(keys, return_inverse=True)[1] if keys.dtype == object else keys
 
     def extend(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
@@ -50,7 +53,10 @@ class SortKeys:
             keys = np.array(numbers)
             if keys.dtype != np.int64 and abs(keys).max() >= _EXACT:
                 keys = np.array(numbers, object)
-        self._batches.append(keys)
+        if keys.dtype == np.int64 and not self._batches:
+            self._whole += keys.data
+        else:
+            self._batches.append(keys)
         if len(self._examples) > 1:
             kinds = " and ".join(f"{kind} ({cell!r})" for kind, cell in self._examples.items())
             raise W2VError(f"{file}: cannot order by {self._column}, which mixes {kinds}")

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,8 @@ from w2v.tokens.spelling import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 # Past either limit the rarest tokens are forgotten, which bounds memory.
 MAX_DISTINCT_TOKENS = 12_000_000
 MAX_SPELLING_BYTES = 1 << 29
+
+_RawTokens = tuple[Iterable[str], NDArray[np.int64]]  # blocks of their spellings; their counts
 
 
 @dataclass
@@ -98,16 +101,14 @@ class CountedText:
         self.stats = CorpusStats()
         self._threads = min(config.threads or usable_cores(), usable_cores())
         self._ids = IdFile(temp_dir)
-        raw, is_text = self._count_raw_tokens(source, config, progress or Progress())
-        mark = items.ITEM_SPACE.encode()
-        has_lists = is_text and any(mark in block for block in raw.spelling_blocks())
-        is_prose = is_text and not has_lists and not config.has_items
-        self._longest = MAX_TOKEN_BYTES if is_prose else MAX_ITEM_BYTES
-        spellings = map(bytes.decode, raw.spelling_blocks())
-        if has_lists:
-            spellings = map(items.restore, spellings)
+        self._longest = MAX_ITEM_BYTES
+        resolved, progress = sources.resolve(source), progress or Progress()
+        if config.group_by and (tables := sources.tables_of(resolved)):
+            spellings, counts = self._read_log(logs.Log(tables, config, progress))
+        else:
+            spellings, counts = self._read_lines(resolved, config, progress)
         refined = (config.tokenizer.refine(block).encode() for block in spellings)
-        self._count_final_tokens(refined, raw.counts())
+        self._count_final_tokens(refined, counts)
         if config.has_items and self.stats.too_long:
             raise W2VError(
                 f"the corpus has {self.stats.too_long:,} item(s) longer than the limit of "
@@ -116,23 +117,37 @@ class CountedText:
         if config.phrases:
             self._join_phrases(config.tokenizer)
 
-    def _count_raw_tokens(
-        self, source: Source | sources.Blocks, config: Config, progress: Progress
-    ) -> tuple[TokenCounter, bool]:
-        """The tokens, and whether they were cut out of text, rather than given as lists."""
-        resolved = sources.resolve(source)
-        if config.group_by and (tables := sources.tables_of(resolved)):
-            resolved = (group for _, group in logs.read_groups(tables, config, progress))
+    def _read_log(self, log: logs.Log) -> _RawTokens:
+        for ids in log.sequences():
+            self._append(ids)
+        return ["".join(item + SEQUENCE_END for item in log.items)], log.counts()
+
+    def _read_lines(self, resolved: object, config: Config, progress: Progress) -> _RawTokens:
         text = sources.text_blocks(resolved, config)
+        raw = self._count_raw_tokens(resolved, text, config, progress)
+        spellings, mark = map(bytes.decode, raw.spelling_blocks()), items.ITEM_SPACE.encode()
+        if text is not None and any(mark in block for block in raw.spelling_blocks()):
+            spellings = map(items.restore, spellings)
+        elif text is not None and not config.has_items:
+            self._longest = MAX_TOKEN_BYTES
+        return spellings, raw.counts()
+
+    def _append(self, ids: Ids) -> None:
+        self._ids.append(ids)
+        self.stats.lines += int(np.count_nonzero(ids == LINE_END))
+        self.stats.too_long += int(np.count_nonzero(ids == TOO_LONG))
+
+    def _count_raw_tokens(
+        self, resolved: Any, text: Iterable[str] | None, config: Config, progress: Progress
+    ) -> TokenCounter:
+        """Those of the text, or if there is none, of token lists."""
         pieces = sources.sequence_blocks(resolved) if text is None else text
         raw = TokenCounter(self._threads, sources.MAX_RAW_TOKEN_BYTES)
         progress.start("reading", sources.plain_size(resolved, config), "B")
         blocks = _reported(sources.as_utf8(pieces), progress)
         for batch in raw.encode(blocks, DELIMITED if text is None else SPACED):
             for ids in batch:
-                self._ids.append(ids)
-                self.stats.lines += int(np.count_nonzero(ids == LINE_END))
-                self.stats.too_long += int(np.count_nonzero(ids == TOO_LONG))
+                self._append(ids)
             if raw.size > MAX_DISTINCT_TOKENS or raw.spelling_bytes > MAX_SPELLING_BYTES:
                 self._prune(raw)
         progress.finish()
@@ -141,7 +156,7 @@ class CountedText:
                 f"too many distinct tokens to hold (over {MAX_DISTINCT_TOKENS:,}): the rarest were "
                 f"pruned while reading, which dropped {self.stats.pruned:,} tokens"
             )
-        return raw, text is not None
+        return raw
 
     def _prune(self, raw: TokenCounter) -> None:
         counts = raw.counts()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 
 from w2v import files
 from w2v.runtime.errors import W2VError
@@ -39,7 +40,7 @@ def delimited_columns(
         if set(map(len, rows)) != {width}:
             rows = [_fitted(*row, width, name) for row in zip(lines, rows, strict=True)]
         columns = [
-            cleaner.clean([row[place] for row in rows])
+            cleaner.clean(list(map(itemgetter(place), rows)))
             for cleaner, place in zip(cleaners, places, strict=True)
         ]
         if width > 1 and not all(columns[0]):
