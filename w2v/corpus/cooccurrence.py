@@ -40,7 +40,7 @@ class _Index(NamedTuple):
     """An inverted index: item w occurs in `ids` at places[starts[w]:starts[w + 1]]."""
 
     ids: Ids
-    places: NDArray[np.intp]
+    places: Ids
     starts: NDArray[np.intp]
 
 
@@ -48,8 +48,8 @@ class Occurrences:
     """Counts the neighbours of every item in a corpus."""
 
     def __init__(self, ids: Ids, items: int, window: int | str | None) -> None:
-        places = np.argsort(ids, kind="stable")
-        self._index = _Index(ids, places, np.searchsorted(ids[places], np.arange(items + 1)))
+        self._index = _Index(ids, np.empty(len(ids), np.int32), np.zeros(items + 1, np.intp))
+        _fill_index(self._index)
         self._items = items
         self._radius = window if isinstance(window, int) else None
 
@@ -80,6 +80,21 @@ def add_earlier(table: Table, earlier: Table) -> None:
 
 def _scratch(items: int) -> Scratch:
     return np.zeros(items), np.zeros(items, np.int32)
+
+
+@kernel
+def _fill_index(index: _Index) -> None:
+    """A counting sort. Each of `starts` goes up to its item's end, and down again as that fills."""
+    ids, places, starts = index
+    for item in ids:
+        if item >= 0:
+            starts[item] += 1
+    for item in range(1, len(starts)):
+        starts[item] += starts[item - 1]
+    for place in range(len(ids) - 1, -1, -1):
+        if ids[place] >= 0:
+            starts[ids[place]] -= 1
+            places[starts[ids[place]]] = place
 
 
 @inlined

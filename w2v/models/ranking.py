@@ -20,7 +20,8 @@ History = NDArray[np.int32]  # ids, oldest first
 Ranked = tuple[list[int], list[float]]
 
 _OLDEST = 20  # with a recency below 1, only this many of the latest items count
-_SCORES_PER_BLOCK, _ITEMS_PER_BLOCK = 1 << 25, 1 << 15
+_SCORES_PER_BLOCK, _ITEMS_PER_BLOCK = 1 << 20, 1 << 15
+_SCORES_PER_PRODUCT = 1 << 25  # a matrix product is fast only for many histories at once
 
 
 class Product(NamedTuple):
@@ -71,10 +72,11 @@ class Ranker:
 
     def _blocks(self, histories: Iterable[History]) -> Iterator[list[History]]:
         block, items = list[History](), 0
+        most = _SCORES_PER_PRODUCT if self.products else _SCORES_PER_BLOCK
         for history in histories:
             block.append(history)
             items += len(history)
-            if len(block) * self.size >= _SCORES_PER_BLOCK or items >= _ITEMS_PER_BLOCK:
+            if len(block) * self.size >= most or items >= _ITEMS_PER_BLOCK:
                 yield block
                 block, items = [], 0
         if block:

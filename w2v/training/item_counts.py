@@ -49,6 +49,7 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
     if not keeps_counts(config) or parts.items:
         return parts
     (ids, scale), counts = sample_of(corpus.ids), corpus.vocabulary.counts
+    recency = None if config.has_baskets else np.array([_best_recency(ids, counts, config)])
     items, earlier = count_items(ids, len(counts), config), parts.earlier_items or ItemCounts()
     for new, old in ((items.companions, earlier.companions), (items.followers, earlier.followers)):
         if new:
@@ -58,9 +59,7 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
     if (popularity := earlier.popularity) is not None:
         earlier_counts = np.pad(popularity, (0, len(counts) - len(popularity)))
         items = items._replace(popularity=counts + earlier_counts)
-    if not config.has_baskets:
-        items = items._replace(recency=np.array([_best_recency(ids, counts, config)]))
-    return replace(parts, items=items, earlier_items=None)
+    return replace(parts, items=items._replace(recency=recency), earlier_items=None)
 
 
 def add_unit_rows(model: Model) -> None:
@@ -71,7 +70,7 @@ def add_unit_rows(model: Model) -> None:
 
 def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:
     """By the hits of forward counts on held-out stretches. The vectors have seen every step."""
-    is_held = np.arange(len(ids), dtype=np.int32) // _STRETCH % _HOLD_ONE_IN == 0
+    is_held = np.resize(np.arange(_STRETCH * _HOLD_ONE_IN) < _STRETCH, len(ids))
     items, is_end = len(counts), ids == LINE_END
     steps = 1 + np.flatnonzero(is_held[1:] & ~is_end[1:] & ~is_end[:-1])
     if len(steps) < _MIN_STEPS:
