@@ -89,12 +89,17 @@ class DiskCache(internals.NoCache):
             return None
         return f"{self._name}-{hashlib.sha256(described.encode()).hexdigest()[:16]}"
 
+    def _paths(self, signature: Any) -> list[Path]:
+        name = self._file_name(signature)
+        return [place / name for place in (folder(), *shipped_folders()) if place and name]
+
+    def has(self, signature: Any) -> bool:
+        return any(map(os.path.exists, self._paths(signature)))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if not (name := self._file_name(signature)):
-            return None
-        for place in filter(None, [folder(), *shipped_folders()]):
+        for path in self._paths(signature):
             with suppress(OSError):
-                content = (place / name).read_bytes()
+                content = path.read_bytes()
                 checksum, code = content[:_CRC_BYTES], content[_CRC_BYTES:]
                 if code and checksum == _checksum(code):
                     return internals.rebuild(context, pickle.loads(code))

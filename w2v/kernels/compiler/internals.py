@@ -83,9 +83,13 @@ def set_cache(function: Any, cache: Any) -> None:
     function._cache = cache
 
 
+def signature_of(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(function.typeof_pyval, arguments))
+
+
 def entry_point(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """The code for arguments of these very types. It skips finding them out on every call."""
-    return function.compile(tuple(map(function.typeof_pyval, arguments)))
+    return function.compile(signature_of(function, arguments))
 
 
 def serialize(compiled: Any) -> bytes | None:

@@ -31,6 +31,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def is_compiled(function: Any, arguments: tuple[Any, ...]) -> bool:
+    """Whether a kernel has code for such arguments, in memory or on disk."""
+    signature = internals.signature_of(function, arguments)
+    return signature in function.signatures or cache.DiskCache(function.py_func).has(signature)
+
+
 def routine(function: Function) -> Function:
     """Compile a large function that only kernels call. It keeps the registers to itself."""
     compiler = numba.njit(forceinline=False, **internals.ONLY_FOR_KERNELS, **_OPTIONS)
@@ -73,9 +79,9 @@ uint64: Any = np.uint64  # an index cast to this skips Numba's test for counting
 
 
 @functools.cache
-def _announce_once() -> None:
+def announce_compiling() -> None:
     when = "later runs skip this" if cache.folder() else "set W2V_CACHE_DIR to a writable folder"
     log.info(f"Compiling for this CPU, which takes some seconds ({when})")
 
 
-internals.on_compiling(lambda module: _announce_once() if module.startswith("w2v.") else None)
+internals.on_compiling(lambda module: announce_compiling() if module.startswith("w2v.") else None)
