@@ -7,6 +7,7 @@ import pytest
 
 import w2v
 from tests.support import encode, network_for
+from tests.training.test_checkpoints import interrupted
 from w2v.corpus.idfile import IdFile
 from w2v.losses.hierarchical.paths import node_frequencies, paths_of
 from w2v.losses.hierarchical.subsampling import MIN_WORDS
@@ -66,3 +67,11 @@ def test_the_loss_is_of_whole_paths_and_the_probabilities_add_to_one(settings):
     assert model.epochs[0]["loss"] == pytest.approx(np.log(len(model.words)), rel=0.02)
     logs = model.predictor.log_probabilities(model.input_rows[0], range(len(model.words)))
     assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_resumed_run_skips_the_same_nodes():
+    lines, settings = pairs_of_words(MIN_WORDS + 500), {"loss": "hs", "dim": 8, "threads": 1}
+    whole = w2v.train(lines, epochs=2, **settings)
+    assert len(interrupted(lines, epochs=2, **settings).epochs) < 2
+    resumed = w2v.train(lines, resume="run.w2v")
+    np.testing.assert_array_equal(resumed.weights["nodes"], whole.weights["nodes"])
