@@ -18,7 +18,7 @@ from w2v.models.parts import Parts
 
 def zipf_task(words, steepness=1, **settings):
     shares = 1 / np.arange(1, words + 1) ** steepness
-    config, counts = Config(**settings), np.ones(words, np.int64)
+    config, counts = Config(**settings).for_corpus(10**6, words, 1), np.ones(words, np.int64)
     return TargetSide(config, shares / shares.sum(), counts, 1.5, 10, 10, False, False, words)
 
 

@@ -1,4 +1,4 @@
-"""Which of a tree's nodes are trained, and how often."""
+"""How often a tree's nodes and an adaptive softmax's head are trained."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import encode, network_for
+from tests.support import OneChunk, encode, network_for
 from tests.training.test_checkpoints import interrupted
 from w2v.corpus.idfile import IdFile
 from w2v.losses.hierarchical.paths import node_frequencies, paths_of
@@ -75,3 +75,27 @@ def test_a_resumed_run_skips_the_same_nodes():
     assert len(interrupted(lines, epochs=2, **settings).epochs) < 2
     resumed = w2v.train(lines, resume="run.w2v")
     np.testing.assert_array_equal(resumed.weights["nodes"], whole.weights["nodes"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "steps"),
+    [
+        ({}, 2**0.5 / 2),
+        ({"lr": 10 * LR}, 1),
+        ({"sample": 0}, 1),
+        ({"cutoffs": "100", "div": 1}, 1),
+        ({"arch": "cbow"}, 1),
+        ({"words": MIN_WORDS - 1}, 1),
+    ],
+    ids=str,
+)
+def test_skip_gram_s_adaptive_head_trains_on_half_of_the_pairs_early_in_a_run(settings, steps):
+    """From zero, the row of a target that is always the same moves by about LR a pair."""
+    settings = {"words": MIN_WORDS, "sample": 1, "lr": LR} | settings
+    corpus = encode(pairs_of_words(settings.pop("words")))
+    network = network_for(corpus, loss="adaptive", dim=1, **settings)
+    weights, ids = network.new_weights(), IdFile()
+    weights["input"][:] = 1
+    ids.append(np.tile(np.array([0, 0, -1], np.int32), 2_000))
+    OneChunk(network, weights, replace(corpus, ids=ids)).train(LR)
+    assert weights["head"][0, 0] / LR / 4_000 == pytest.approx(steps, rel=0.05)

@@ -10,6 +10,7 @@ small vocabularies.
 import math
 from typing import NamedTuple
 
+from w2v.examples.batch import Step
 from w2v.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
 from w2v.kernels.compiler.jit import int64, method
 from w2v.kernels.rows import NO_ROWS, Rows, Scratch
@@ -24,8 +25,8 @@ class OneLayer(NamedTuple):
     layer: Layer
 
     @method
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, lr: float) -> float:
-        return train_layer(work, self.layer, pairs, int64(0), count, lr)
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
+        return train_layer(work, self.layer, pairs, int64(0), count, step.lr)
 
 
 class FullSoftmax(Loss):

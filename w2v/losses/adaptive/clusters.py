@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 
 from w2v.inputs.sides import Matrices, MatrixSpec, TargetSide
-from w2v.losses.adaptive.cutoffs import choose_clusters, cluster_costs, extend_clusters
+from w2v.losses.adaptive.cutoffs import (
+    choose_clusters,
+    cluster_costs,
+    extend_clusters,
+    head_row_cost,
+)
 from w2v.models.parts import Clusters
 
 
@@ -23,7 +28,7 @@ class Layout:
         self.sizes, self.widths = part.sizes(side.words), part.widths(side.config.dim)
         self.frequencies = np.add.reduceat(side.frequencies, self.starts[:-1])[1:]
         costs = cluster_costs(side, batch, self.sizes, self.frequencies, part.projected)
-        self.cost = self.head_words * side.config.dim + float(costs.sum())
+        self.cost = self.head_words * head_row_cost(side) + float(costs.sum())
 
     def matrices(self) -> Matrices:
         dim = self._side.config.dim

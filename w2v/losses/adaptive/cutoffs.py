@@ -8,12 +8,17 @@ from numpy.typing import NDArray
 from w2v.config.settings import Config
 from w2v.inputs.bands import DECADES, PAPER_DIV, given_cutoffs, narrowed
 from w2v.inputs.sides import Frequencies, TargetSide
+from w2v.losses.adaptive.subsampling import HeadSampling
 from w2v.models.parts import Clusters, Ranks
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
 _IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples
 _ROWS_PER_EXAMPLE = 8  # copying an example in and out costs as much as scoring this many rows
 _CANDIDATE_CUTS = 2_500
+
+
+def head_row_cost(side: TargetSide) -> float:
+    return side.config.dim / HeadSampling.of(side).parts
 
 
 def choose_clusters(side: TargetSide, batch: int) -> Clusters:
@@ -50,7 +55,7 @@ def cluster_costs(
     per_visit = np.where(projected, projected * (sizes + dim), dim * sizes)
     visits = 1 - np.maximum(1 - frequencies, 0) ** side.pairs  # the chance of having a target in it
     idle = _IDLE_EXAMPLES * -np.expm1(-visits * batch) / batch
-    return dim + per_visit * (visits + idle) + _ROWS_PER_EXAMPLE * dim * visits
+    return head_row_cost(side) + per_visit * (visits + idle) + _ROWS_PER_EXAMPLE * dim * visits
 
 
 def cheapest_cutoffs(side: TargetSide, batch: int) -> Ranks:
@@ -59,7 +64,7 @@ def cheapest_cutoffs(side: TargetSide, batch: int) -> Ranks:
     frequency_below = np.append(0, np.cumsum(side.frequencies))[ranks]
     projected = _projected_widths(side.config, ranks)
     # The least cost of the words below each rank, and the last cut there. At first all is head.
-    least = ranks * float(side.config.dim)
+    least = ranks * head_row_cost(side)
     last_cut = np.full(len(ranks), -1)
     for end in range(1, len(ranks)):
         sizes = ranks[end] - ranks[:end]

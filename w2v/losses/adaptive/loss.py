@@ -16,10 +16,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.examples.batch import Step
 from w2v.inputs.sides import Frequencies, Matrices, TargetSide
-from w2v.kernels.compiler.jit import inlined, method
+from w2v.kernels.compiler.jit import inlined, int64, method
 from w2v.kernels.rows import Scratch, fill_orthonormal, pack_pairs, pair_at
 from w2v.losses.adaptive.clusters import Layout
+from w2v.losses.adaptive.subsampling import HeadSampling, draw_part
 from w2v.losses.base import Loss
 from w2v.losses.drivers.layered import SoftmaxLearner
 from w2v.losses.drivers.layers import Layer, Pairs, Workspace, log_odds, train_layer
@@ -37,17 +39,19 @@ class HeadAndClusters(NamedTuple):
     layer_of_word: NDArray[np.int32]
     ends: NDArray[np.int64]  # scratch: where its pairs end in `tail`
     tail: Pairs  # scratch: the pairs whose targets are in clusters
+    sampling: HeadSampling
 
     @method
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, lr: float) -> float:
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
         _sort_by_cluster(self, pairs, count)
-        loss = 0.0
-        for number in range(len(self.matrices)):
-            classes, projection = pair_at(self.matrices, number)
-            # The head predicts for every pair, and a cluster for its own.
-            start, end = (self.ends[number - 1], self.ends[number]) if number else (0, count)
-            listed = self.tail if number else pairs
-            loss += train_layer(work, Layer(classes, projection), listed, start, end, lr)
+        start, end, parts = draw_part(self.sampling, count, step)
+        head = Layer(*pair_at(self.matrices, int64(0)))
+        # A step `parts` times as long would be unbiased, but its noise costs more than this bias.
+        loss = parts * train_layer(work, head, pairs, start, end, math.sqrt(parts) * step.lr)
+        for number in range(1, len(self.matrices)):
+            cluster = Layer(*pair_at(self.matrices, number))
+            start, end = self.ends[number - 1], self.ends[number]
+            loss += train_layer(work, cluster, self.tail, start, end, step.lr)
         return loss
 
 
@@ -124,6 +128,7 @@ class AdaptiveSoftmax(Loss):
             layer_of_word=layout.layer_of_word,
             ends=np.zeros(len(matrices) + 1, np.int64),
             tail=Pairs.allocate(self.batch * self.side.most_pairs),
+            sampling=HeadSampling.of(self.side),
         )
         largest = max(len(rows) for rows, _ in matrices)
         return SoftmaxLearner.allocate(layers, self.side, self.batch, largest, scratch)

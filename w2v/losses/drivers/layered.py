@@ -22,7 +22,7 @@ def minibatch_size(side: TargetSide) -> int:
 class Layers(Protocol):
     """A loss as its softmax layers. The method is compiled."""
 
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, lr: float) -> float:
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
         """Send the first `count` pairs through `train_layer`, and return their loss."""
 
 
@@ -47,7 +47,7 @@ class SoftmaxLearner(NamedTuple):
         self, examples: Examples, count: int, pooling: Pooling, step: Step
     ) -> tuple[float, int]:
         pairs = _open_all(self.pairs, examples, count, pooling)
-        loss = self.layers.train_pairs(self.work, self.pairs, pairs, step.lr)
+        loss = self.layers.train_pairs(self.work, self.pairs, pairs, step)
         if step.lr > 0 and examples.is_pooled:
             _spread_all(examples, count, pooling)
         return loss, pairs
