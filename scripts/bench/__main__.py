@@ -9,13 +9,24 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from scripts.bench import answers, defaults, losses, quality, replicas, scale, toolbox, training
+from scripts.bench import (
+    answers,
+    defaults,
+    first_run,
+    losses,
+    quality,
+    replicas,
+    scale,
+    toolbox,
+    training,
+)
 from scripts.bench.measure import Bench
 
 SUITES = {
     "training": training.against_gensim,
     "losses": losses.softmaxes,
     "toolbox": toolbox.against_gensim,
+    "first": first_run.from_a_wheel,
     "dim300": training.at_dim_300,
     "compat": training.through_compat,
     "calls": training.small_calls,

@@ -1,18 +1,13 @@
-"""Adaptive softmax against gensim, the full softmax and PyTorch."""
+"""Adaptive softmax against the full softmax and PyTorch."""
 
 from importlib.util import find_spec
 from statistics import median
 
-from scripts.bench import training
-from scripts.bench.measure import HELPER, SCORES, W2V, Bench, header, row
+from scripts.bench.measure import HELPER, W2V, Bench, header, row
 
 
 def softmaxes(bench: Bench) -> None:
     bench.warm_up("--loss adaptive")
-    theirs, adaptive = bench.alternate(training.gensim(), training.ours(loss="adaptive"))
-    header("", "time", SCORES, "time against gensim's")
-    row("gensim, skip-gram, ns", theirs.time, theirs.scores, "")
-    row("adaptive, auto cut-offs", adaptive.time, adaptive.scores, adaptive.times(theirs, 2))
 
     def rates(settings: str) -> list[float]:
         return [

@@ -40,9 +40,14 @@ def _row(name: str, theirs: Runs, own: Runs) -> None:
 def against_gensim(bench: Bench, dim: int = 100) -> None:
     _header("gensim")
     for arch, loss in MODELS:
-        bench.warm_up(f"--loss {loss}")
-        commands = gensim(arch, loss, f"vector_size={dim}"), ours(arch, loss, f"--dim {dim}")
-        _row(f"{arch}, {loss}, dim {dim}", *bench.alternate(*commands))
+        # gensim has no adaptive softmax, so that is held against its skip-gram with ns.
+        losses = [loss, "adaptive"] if (arch, loss, dim) == ("skipgram", "ns", 100) else [loss]
+        for each in losses:
+            bench.warm_up(f"--loss {each}")
+        commands = [ours(arch, each, f"--dim {dim}") for each in losses]
+        theirs, *own = bench.alternate(gensim(arch, loss, f"vector_size={dim}"), *commands)
+        for each, runs in zip(losses, own, strict=True):
+            _row(f"{arch}, {each}, dim {dim}", theirs, runs)
 
 
 def through_compat(bench: Bench) -> None:
@@ -76,14 +81,16 @@ def with_wide_windows(bench: Bench) -> None:
 
 
 def with_a_million_words(bench: Bench) -> None:
+    """Each of gensim's threads divides its own progress by the whole corpus, in `corpus_file` mode.
+
+    So with two, an epoch's learning rate falls only half as far as asked. Ours is set to match.
+    """
     bench.warm_up("")
     bench.run(f"{HELPER} write_million_words corpus=corpus.txt path=million.txt")
     _header("gensim")
     theirs = gensim(flags="epochs=1", corpus="million.txt")
-    _row(
-        "1M words, 1 epoch",
-        *bench.alternate(theirs, ours(flags="--epochs 1", corpus="million.txt")),
-    )
+    own = ours(flags=f"--epochs 1 --min-lr {RATES['skipgram'] / 2}", corpus="million.txt")
+    _row("1M words, 1 epoch", *bench.alternate(theirs, own))
 
 
 def against_fasttext(bench: Bench) -> None:
