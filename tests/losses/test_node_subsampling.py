@@ -83,6 +83,7 @@ def test_a_resumed_run_skips_the_same_nodes():
         ({}, 2**0.5 / 2),
         ({"lr": 10 * LR}, 1),
         ({"sample": 0}, 1),
+        ({"epochs": 2}, 1),
         ({"cutoffs": "100", "div": 1}, 1),
         ({"arch": "cbow"}, 1),
         ({"words": MIN_WORDS - 1}, 1),

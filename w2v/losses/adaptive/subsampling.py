@@ -14,6 +14,7 @@ from w2v.losses.hierarchical.subsampling import MIN_WORDS
 
 # Of the initial learning rate. Below it the head sees every example, which wins back perplexity.
 _WHOLE_BELOW = 0.2
+_MIN_EPOCHS = 3  # a shorter run needs every update: one epoch would lose over a point of analogies
 
 
 class HeadSampling(NamedTuple):
@@ -25,7 +26,8 @@ class HeadSampling(NamedTuple):
         """CBOW predicts much from the head, and would lose several times as much."""
         config = side.config
         is_whole = side.is_pooled or config.sample == 0 or side.words < MIN_WORDS
-        return cls(1 if is_whole or config.cutoffs != "auto" else 2, _WHOLE_BELOW * config.lr)
+        is_whole = is_whole or config.cutoffs != "auto" or config.epochs < _MIN_EPOCHS
+        return cls(1 if is_whole else 2, _WHOLE_BELOW * config.lr)
 
 
 @inlined
