@@ -234,12 +234,16 @@ class Word2Vec(Partial):
         return self.running_training_loss
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> Any:
-        """The likeliest words in this context, by a softmax over the output rows."""
-        if self.hs:
-            raise RuntimeError("predict_output_word needs negative sampling")
+        """The likeliest words in this context: by the tree, or a softmax over the output rows."""
         if not (known := list(filter(self.wv.has_index_for, context_words_list))):
             return None
-        scores = self.syn1neg @ self.wv[known].mean(axis=0)
+        mean = self.wv[known].mean(axis=0)
+        if self.hs:
+            if not self._trained:
+                raise RuntimeError("predict_output_word needs a trained model")
+            top = self._trained.predictor.top(mean, topn)
+            return [(self.wv.index_to_key[row], float(np.exp(value))) for row, value in top]
+        scores = self.syn1neg @ mean
         return self.wv._top(np.exp(scores - np.logaddexp.reduce(scores)), topn, [])
 
     def init_sims(self, replace: bool = False) -> None:

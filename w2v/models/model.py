@@ -1,9 +1,10 @@
 """A trained model: everything that a `.w2v` file holds."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,18 @@ from numpy.typing import NDArray
 from w2v.config.settings import MIX, VECTOR_SETS, Config
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
+from w2v.models.contexts import Contexts, Text
 from w2v.models.parts import Blend, ItemCounts, Parts
-from w2v.models.predicting import ClusterPredictor, Predictor, SoftmaxPredictor, TreePredictor
+from w2v.models.predicting import (
+    ClusterPredictor,
+    Predictor,
+    SoftmaxPredictor,
+    TreePredictor,
+    log_noise,
+)
 from w2v.models.recommending import HistoryWarnings, Items, Recommender
 from w2v.runtime.arrays import Matrix, Weights
-from w2v.runtime.errors import SettingsError, W2VError
+from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.ngrams import marked
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.writing import write_native
@@ -23,7 +31,7 @@ from w2v.vectors.oov import Composer, FromNgrams
 from w2v.vectors.projection import Blending
 from w2v.vectors.saving import save_vectors
 from w2v.vectors.search import mean_row, unit_rows
-from w2v.vectors.store import Vectors
+from w2v.vectors.store import Vectors, Word, is_word
 
 # Every file has these settings. It has any other only if the run gave it another value than the
 # default, so that an earlier release can open a file that uses nothing new.
@@ -33,6 +41,25 @@ ALWAYS_STORED = frozenset(
     group_by item order_by early_stop freeze deterministic""".split()  # noqa: SIM905
 )
 CHECKPOINT = "checkpoint"  # a feature that a file may need, beside those of its parts
+
+Predictions = list[tuple[str, float]]
+
+
+class Step(NamedTuple):
+    """One factor of a probability, with a few of the targets that it keeps and rules out."""
+
+    name: str
+    probability: float
+    chosen: list[str]
+    others: list[str]
+
+
+def check_limits(k: int, threshold: float, texts: object = ()) -> None:
+    """Refuse the arguments of a prediction that could give nothing sensible."""
+    if k < 1 or not 0 <= threshold <= 1:
+        raise SettingsError("-k must be at least 1, and --threshold from 0 to 1")
+    if isinstance(texts, str):
+        raise SettingsError("`predict_many` takes a list of texts; for one, use `predict`")
 
 
 @dataclass(eq=False, repr=False)
@@ -179,9 +206,73 @@ class Model:
             return TreePredictor(self.parts.tree, self.weights["nodes"])
         if self.parts.clusters:
             return ClusterPredictor(self.parts.clusters, self.weights, len(self.words))
-        if self.config.loss != "softmax":
-            raise W2VError("negative sampling gives no probabilities")
+        if (exponent := self.config.ns_exponent) is not None and self.config.loss == "ns":
+            return SoftmaxPredictor(self.weights["output"], log_noise(self.counts, exponent))
         return SoftmaxPredictor(self.weights["output"])
+
+    @cached_property
+    def contexts(self) -> Contexts:
+        """What gives `predict` its input vector. It is no part of the public interface."""
+        compose = self._oov(stored(self.weights, "input"), np.zeros(self.config.dim, np.float32))
+        inputs = self._as_vectors(self.input_rows, compose)
+        return Contexts(self.config, inputs, self.weights.get("positions"))
+
+    @property
+    def targets(self) -> list[str]:
+        """What the model predicts: its words, or a classifier's labels."""
+        return self.words
+
+    def predict(self, text: Text, k: int = 10, *, threshold: float = 0.0) -> Predictions:
+        """The k likeliest (target, probability), of those that reach `threshold`.
+
+        Skip-gram predicts the context of a word, and CBOW the word that a context surrounds; a `_`
+        may mark its place. Unknown words are skipped, and if all are, that is an UnknownWordError.
+        The probabilities are exact, except that those of negative sampling are an estimate.
+        """
+        check_limits(k, threshold)
+        top = self.predictor.top(self._input_vector(text), k)
+        found = ((self.words[word], math.exp(value)) for word, value in top)
+        return [pair for pair in found if pair[1] >= threshold]
+
+    def predict_many(
+        self, texts: Iterable[Text], k: int = 10, *, threshold: float = 0.0
+    ) -> list[Predictions]:
+        """`predict` for each text. One with no known word gets an empty list, and a warning."""
+        check_limits(k, threshold, texts)
+        lists, unknown = list[Predictions](), 0
+        for text in texts:
+            try:
+                lists.append(self.predict(text, k, threshold=threshold))
+            except UnknownWordError:
+                lists.append([])
+                unknown += 1
+        if unknown:
+            warn(f"{unknown:,} text(s) had no known word, and got no predictions")
+        return lists
+
+    def probability(self, text: Text, target: Word) -> float:
+        """The probability that `predict` gives this target, whatever its rank."""
+        wanted = [self.target_id(target)]
+        return math.exp(self.predictor.log_probabilities(self._input_vector(text), wanted)[0])
+
+    def explain(self, text: Text, target: Word) -> list[Step]:
+        """The steps whose probabilities multiply to the target's: tree nodes, or a cluster."""
+        wanted, names = self.target_id(target), self.targets
+        return [
+            Step(name, probability, [names[i] for i in chosen], [names[i] for i in others])
+            for name, probability, chosen, others in self.predictor.explain(
+                self._input_vector(text), wanted
+            )
+        ]
+
+    def target_id(self, target: Word) -> int:
+        """Its place among `targets`, or an UnknownWordError."""
+        if (row := self.contexts.inputs.index(target)) is None:
+            raise UnknownWordError(self.contexts.inputs.describe_unknown(str(target)))
+        return row
+
+    def _input_vector(self, text: Text) -> Matrix:
+        return self.contexts.vector(text if is_word(text) else [*text])  # type: ignore[misc]
 
     @cached_property
     def recommender(self) -> Recommender:
@@ -256,7 +347,7 @@ def _unit_rows(model: Model) -> Matrix:
 
 def _write_whole(path: StrPath, model: Model) -> None:
     settings = {}
-    for setting in fields(Config):
+    for setting in fields(model.config):
         value = getattr(model.config, setting.name)
         if setting.name in ALWAYS_STORED or value != setting.default:
             settings[setting.name] = value

@@ -1,12 +1,15 @@
-"""The probability of each target given an input vector x, for the three exact softmaxes.
+"""The probability of each target given an input vector x, for each loss.
 
 This is each loss's formula in plain NumPy. The compiled code in `losses` trains the same ones.
 """
 
 import heapq
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,8 @@ from w2v.models.parts import Clusters, Tree
 from w2v.runtime.arrays import Matrix, Weights
 
 Values = NDArray[np.float64]
+
+EXAMPLES = 4  # of the targets on each side of a decision
 
 
 def log_sigmoid(score: float) -> float:
@@ -33,6 +38,15 @@ def _descending(values: Values) -> Iterator[tuple[int, float]]:
     return zip(order.tolist(), values[order].tolist(), strict=True)
 
 
+class Decision(NamedTuple):
+    """One factor of a target's probability."""
+
+    name: str
+    probability: float
+    chosen: Sequence[int]  # the targets that remain, the most frequent first
+    others: Sequence[int]  # and those that it rules out
+
+
 class Predictor(ABC):
     """P(target | x) under one loss."""
 
@@ -44,22 +58,48 @@ class Predictor(ABC):
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
         """Every target with its log-probability, likeliest first. Each is found when it is read."""
 
+    def explain(self, x: Matrix, target: int) -> list[Decision]:
+        """The decisions whose probabilities multiply to the target's."""
+        probability = float(np.exp(self.log_probabilities(x, [target])[0]))
+        return [Decision("one step", probability, [target], [])]
+
     def top(self, x: Matrix, k: int) -> list[tuple[int, float]]:
         """The k likeliest targets, with their log-probabilities."""
         return list(islice(self.likeliest(x), k))
 
 
 class SoftmaxPredictor(Predictor):
-    """The full softmax: P(word | x) is proportional to e^(output[word] . x)."""
+    """The full softmax: P(word | x) is proportional to e^(output[word] . x + bias[word]).
 
-    def __init__(self, output: Matrix) -> None:
-        self._output = output
+    Negative sampling learns scores of log(P(word | x) / noise(word)), less a constant (Levy and
+    Goldberg 2014). So with log noise(word) for the bias, this estimates its probabilities.
+    """
+
+    def __init__(self, output: Matrix, bias: Values | float = 0.0) -> None:
+        self._output, self._bias = output, bias
+
+    def _every(self, x: Matrix) -> Values:
+        return log_softmax(self._output @ x + self._bias)
 
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
-        return log_softmax(self._output @ x)[list(targets)]
+        return self._every(x)[list(targets)]
 
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
-        return _descending(log_softmax(self._output @ x))
+        return _descending(self._every(x))
+
+
+def log_noise(counts: NDArray[np.int64], exponent: float) -> Values:
+    """The log of negative sampling's noise distribution. A word with no count is as the rarest."""
+    weights = np.maximum(counts, 1.0) ** exponent
+    return np.log(weights / weights.sum())
+
+
+def children_of(tree: Tree) -> NDArray[np.int64]:
+    """By `2 * node + branch`, the child there. Like `tree`, it numbers the words first."""
+    root, children = (len(tree) + 1) // 2, np.empty(len(tree) - 1, np.int64)
+    if len(children):
+        children[np.delete(tree, root)] = np.delete(np.arange(len(tree)), root)
+    return children
 
 
 class TreePredictor(Predictor):
@@ -68,20 +108,36 @@ class TreePredictor(Predictor):
     def __init__(self, tree: Tree, nodes: Matrix) -> None:
         self._tree, self._nodes = tree, nodes
         self._words = len(nodes) + 1  # also the root's number, since the nodes follow the words
-        # By `2 * node + branch`, the child there. Like `tree`, it numbers the words first.
-        self._children = np.empty(2 * len(nodes), np.int64)
-        self._children[np.delete(tree, self._words)] = np.delete(np.arange(len(tree)), self._words)
+        self._children = children_of(tree)
 
-    def _log_probability(self, x: Matrix, child: int) -> float:
-        total = 0.0
-        while child != self._words:  # the root
-            node, branch = divmod(int(self._tree[child]), 2)
-            total += log_sigmoid((2 * branch - 1) * float(self._nodes[node] @ x))
+    def _path(self, x: Matrix, child: int) -> Iterator[tuple[int, float]]:
+        """From a word up to the root: each `2 * node + branch` taken, and its log-probability."""
+        while child != self._words:
+            node, branch = divmod(link := int(self._tree[child]), 2)
+            yield link, log_sigmoid((2 * branch - 1) * float(self._nodes[node] @ x))
             child = self._words + node
-        return total
 
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
-        return np.array([self._log_probability(x, target) for target in targets])
+        return np.array([sum(value for _, value in self._path(x, target)) for target in targets])
+
+    def explain(self, x: Matrix, target: int) -> list[Decision]:
+        decisions = []
+        for link, value in self._path(x, target):
+            chosen, others = (self._commonest[self._children[each]] for each in (link, link ^ 1))
+            decisions.append(Decision(f"node {link // 2}", float(np.exp(value)), chosen, others))
+        return decisions[::-1]
+
+    @cached_property
+    def _commonest(self) -> list[list[int]]:
+        """The first few words below each word and node. Words come in order of frequency."""
+        below: list[list[int]] = [[] for _ in self._tree]
+        parents = (self._words + self._tree // 2).tolist()
+        for word in range(self._words):
+            child = word
+            while child != self._words and len(below[child]) < EXAMPLES:
+                below[child].append(word)
+                child = parents[child]
+        return below
 
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
         """Best-first search. No word is likelier than a node above it, so the order is exact."""
@@ -117,6 +173,20 @@ class ClusterPredictor(Predictor):
             members = clusters == cluster
             result[members] += self._within(x, cluster)[wanted[members] - self._cutoffs[cluster]]
         return result
+
+    def explain(self, x: Matrix, target: int) -> list[Decision]:
+        head, cluster = log_softmax(self._head @ x), bisect_right(self._cutoffs, target) - 1
+        in_head = [word for word in range(min(self._head_words, EXAMPLES + 1)) if word != target]
+        if cluster < 0:
+            return [Decision("head", float(np.exp(head[target])), [target], in_head[:EXAMPLES])]
+        first, within = int(self._cutoffs[cluster]), np.exp(self._within(x, cluster))
+        members = range(first, first + min(len(within), EXAMPLES + 1))
+        others = [word for word in members if word != target][:EXAMPLES]
+        probability = float(np.exp(head[self._head_words + cluster]))
+        return [
+            Decision(f"cluster {cluster + 1}", probability, members[:EXAMPLES], in_head[:EXAMPLES]),
+            Decision("within it", float(within[target - first]), [target], others),
+        ]
 
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
         """Best-first search. A cluster is scored only once it is likelier than every word left."""
