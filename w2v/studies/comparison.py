@@ -29,6 +29,7 @@ from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
 from w2v.training.heldout import HeldOut, perplexity_of, require_pairs
 from w2v.training.network import Network
+from w2v.training.normalising import estimated_loss
 from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
@@ -41,7 +42,7 @@ _tracing = threading.Lock()  # tracemalloc counts for the whole process
 
 @dataclass(frozen=True)
 class Scores:
-    """Quality after `seconds` of training. None where a loss has no such score."""
+    """Quality after `seconds` of training. The perplexity of ns is an estimate."""
 
     seconds: float
     perplexity: float | None = None
@@ -105,6 +106,8 @@ def compare(
     results = [_trial(start, held_out, questions, softmax_seconds, progress) for start in alike]
     baseline = HeldOut(alike[0].config, held_out, Parts()).unigram_perplexity()
     log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
+    if "ns" in losses:
+        log.info("The perplexity of ns is an estimate, from its scores and its noise distribution")
     results = [replace(result, unigram_perplexity=baseline) for result in results]
     if all(result.analogies is None for result in results if not result.estimated):
         warn(f"this corpus can answer no question of {questions}; name a set with --questions")
@@ -187,11 +190,12 @@ def _estimate_seconds(trainer: Trainer) -> float:
 def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: float) -> Scores:
     totals = scorer.score(trainer.state.weights, trainer.config.threads)
     assert totals
-    vectors = trainer.model().vectors
+    model = trainer.model()
     analogies = None
     with suppress(W2VError):  # no question can be answered
-        analogies = evaluate_analogies(vectors, questions).accuracy
+        analogies = evaluate_analogies(model, questions).accuracy
     seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)
     loss = totals.mean_loss
-    has_perplexity = LOSSES[trainer.config.loss].is_normalised
-    return Scores(seconds, perplexity_of(loss) if has_perplexity else None, loss, analogies)
+    is_exact = LOSSES[trainer.config.loss].is_normalised
+    perplexity = perplexity_of(loss if is_exact else estimated_loss(scorer, model))
+    return Scores(seconds, perplexity, loss, analogies)

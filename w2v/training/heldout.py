@@ -48,14 +48,14 @@ class HeldOut:
         self.corpus = corpus
         self.network = Network(replace(config, threads=1), corpus, saved)
 
-    def _chunks(self) -> Chunks:
+    def chunks(self) -> Chunks:
         size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
         starts = np.arange(0, self.corpus.ids.length, size)
         return new_chunks(starts, size, 0.0, starts + 1, 0, 1)
 
     def unigram_perplexity(self) -> float:
         """The baseline: the same targets, predicted from the training counts alone."""
-        network, chunks = self.network, self._chunks()
+        network, chunks = self.network, self.chunks()
         expected = network.keep * np.maximum(network.vocabulary.counts, 1)
         times = np.zeros(len(expected), np.int64)
         _count_targets(network.source(self.corpus, chunks.size), chunks, times)
@@ -70,7 +70,7 @@ class HeldOut:
     ) -> Totals | None:
         """None if `pause()` cut it short."""
         corpus, totals, progress = self.corpus, Totals(), progress or Progress()
-        chunks = self._chunks()
+        chunks = self.chunks()
         team = Hogwild(self.network, weights, corpus, chunks.size, {}, threads)
         progress.start("scoring", corpus.tokens, "words")
         for totals in team.run(chunks, Totals(), pause):
