@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2v
-from tests.support import QUICK, may_warn, random_vectors, run, topic_of
+from tests.support import QUICK, may_warn, random_vectors, run, topic_lines, topic_of
 from w2v.vectors import search
 
 
@@ -197,3 +197,17 @@ def test_the_similarity_of_pairs_typed_in_any_way():
     assert done.stdout == "a\td\t0.6000\nd\tb, c\t0.8000\nb, c\ta\t0.0000\n"
     assert "'zz' is not in the vocabulary" in done.stderr
     assert "line 2: expected two" in run("similarity", "v.w2v", input="a d\na\n", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"tokenize": "words", "lowercase": True, "subwords": "3-4"}]
+)
+def test_many_texts_get_the_vectors_that_each_gets_alone(corpus, settings, monkeypatch):
+    vectors = w2v.train(corpus, **QUICK | settings).vectors
+    odd = ["", "zzz", "Sea1,sky2\xa0farm3\nseaa4\x1fsky1", "sea1 sky2 " * 20_000, "sea1\x1esea2"]
+    texts = [*odd, *map(" ".join, topic_lines(3000))][::-1]
+    alone = np.array([vectors.embed(text) for text in texts])
+    monkeypatch.setattr("w2v.vectors.store._WORTH_COMPILED_CODE", 0)
+    for size in (3000, 3004):
+        monkeypatch.setattr("w2v.vectors.store._BATCH_OF_TEXTS", size)
+        np.testing.assert_allclose(vectors.embed_many(texts), alone, atol=1e-5)

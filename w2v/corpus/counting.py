@@ -18,15 +18,15 @@ _OWN_COUNTS = 1 << 16  # each thread counts the lowest ids privately, to avoid c
 _SPELLINGS_PER_BLOCK = 1 << 16
 
 
-def _roles(token_ends: str, line_end: str) -> Bytes:
+def roles_of(token_ends: str, line_end: str) -> Bytes:
     roles = np.full(256, interning.IN_TOKEN, np.uint8)
     roles[list(token_ends.encode())] = interning.ENDS_TOKEN
     roles[ord(line_end)] = interning.ENDS_LINE
     return roles
 
 
-SPACED = _roles(ASCII_SPACES, "\n")  # running text
-DELIMITED = _roles(TOKEN_END, SEQUENCE_END)  # tokens that may hold spaces
+SPACED = roles_of(ASCII_SPACES, "\n")  # running text
+DELIMITED = roles_of(TOKEN_END, SEQUENCE_END)  # tokens that may hold spaces
 
 
 def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
@@ -37,7 +37,7 @@ def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     return larger
 
 
-def _padded(text: bytes) -> Bytes:
+def padded(text: bytes) -> Bytes:
     return np.frombuffer(text + b"x" * interning.PADDING, np.uint8)
 
 
@@ -52,11 +52,11 @@ class TokenCounter:
         self.size = 0
         self._own_counts = np.zeros((self.threads, _OWN_COUNTS), np.int64)
         slots, starts, counts = np.zeros((3, 2), np.int64)
-        self._table = Table(slots, np.zeros(1, np.uint8), starts, counts)
+        self.table = Table(slots, np.zeros(1, np.uint8), starts, counts)
 
     @property
     def spelling_bytes(self) -> int:
-        return int(self._table.starts[self.size])
+        return int(self.table.starts[self.size])
 
     def encode(self, blocks: Iterable[bytes], roles: Bytes) -> Iterator[list[Ids]]:
         """The ids of the blocks, each of which ends with a separator, a few blocks at a time."""
@@ -64,7 +64,7 @@ class TokenCounter:
         def look_up(text: Bytes, own_counts: NDArray[np.int64]) -> tuple[Bytes, Ids, Ids]:
             return text, *self._look_up(text, roles, own_counts)
 
-        texts = map(_padded, blocks)
+        texts = map(padded, blocks)
         batch = list(islice(texts, 1))  # one block teaches the table the common words
         with ThreadPoolExecutor(self.threads) as pool:
             while batch:
@@ -73,36 +73,36 @@ class TokenCounter:
                 found = list(looking)
                 for text, ids, misses in found:
                     self._make_room(len(misses), len(text))
-                    self.size = interning.insert(self._table, self.size, text, roles, ids, misses)
+                    self.size = interning.insert(self.table, self.size, text, roles, ids, misses)
                 yield [ids for _, ids, _ in found]
 
     def _look_up(self, text: Bytes, roles: Bytes, counts: NDArray[np.int64]) -> tuple[Ids, Ids]:
         ids, misses = np.empty(len(text), np.int32), np.empty(len(text) // 2, np.int32)
         ends = np.empty(interning.STRETCH, np.int64)
         count, missed = interning.look_up(
-            self._table, text, roles, self.longest, ids, misses, counts, ends
+            self.table, text, roles, self.longest, ids, misses, counts, ends
         )
         return ids[:count], misses[:missed]
 
     def _make_room(self, tokens: int, text_bytes: int) -> None:
-        table, needed = self._table, self.size + tokens + 1
+        table, needed = self.table, self.size + tokens + 1
         slots = table.slots
         if len(slots) < 2 * needed:
             slots = np.zeros(2 << needed.bit_length(), np.int64)
             interning.rehash(table.slots, slots)
         spellings = _grown(table.spellings, self.spelling_bytes + text_bytes)
-        self._table = Table(
+        self.table = Table(
             slots, spellings, _grown(table.starts, needed), _grown(table.counts, needed)
         )
 
     def counts(self) -> NDArray[np.int64]:
-        counts = self._table.counts[: self.size].copy()
+        counts = self.table.counts[: self.size].copy()
         counts[:_OWN_COUNTS] += self._own_counts.sum(axis=0)[: self.size]
         return counts
 
     def spelling_blocks(self, chosen: NDArray[np.bool_] | None = None) -> Iterator[bytes]:
         """Every token, or those `chosen` by id, in order and each followed by SEQUENCE_END."""
-        table, size = self._table, self.size
+        table, size = self.table, self.size
 
         def block(first: int) -> bytes:
             last = min(size, first + _SPELLINGS_PER_BLOCK)
@@ -124,7 +124,7 @@ class TokenCounter:
             separator = re.compile(f"[{TOKEN_END}{SEQUENCE_END}]")  # which no token can contain
             safe = (word if word and not separator.search(word) else "\0" for word in words)
             text = TOKEN_END.join([*safe, ""])
-        return self._look_up(_padded(text.encode()), DELIMITED, np.zeros(self.size, np.int64))[0]
+        return self._look_up(padded(text.encode()), DELIMITED, np.zeros(self.size, np.int64))[0]
 
     def keep_only(self, chosen: NDArray[np.bool_]) -> None:
         """Forget all other tokens. Those left keep their counts and order, and are renumbered."""
@@ -132,4 +132,4 @@ class TokenCounter:
         self._empty()
         for _ in self.encode(blocks, DELIMITED):
             pass
-        self._table.counts[: self.size] = counts
+        self.table.counts[: self.size] = counts

@@ -22,7 +22,8 @@ Neighbours = list[tuple[str, float]]
 Word = str | float  # a number stands for its decimal spelling
 Query = Word | NDArray[np.floating[Any]] | Sequence[float]  # a word, or a vector
 
-_BATCH = 4096  # queries or texts
+_BATCH, _BATCH_OF_TEXTS = 1 << 12, 1 << 15
+_WORTH_COMPILED_CODE = 2_000_000  # characters, which take as long as importing Numba
 _SUGGEST_FROM = 100_000  # close spellings are sought among this many of the most frequent words
 
 
@@ -217,9 +218,18 @@ class Vectors:
         """A matrix with a row for each text, as `embed` gives it."""
         if isinstance(texts, str):
             raise SettingsError("`embed_many` takes a list of texts; for one, use `embed`")
-        remaining, means = iter(texts), bytearray()  # grows in place
-        while batch := list(islice(remaining, _BATCH)):
-            means += self._means([self._tokens(text) for text in batch]).tobytes()
+        remaining, means, embedder = iter(texts), bytearray(), None  # `means` grows in place
+        while batch := list(islice(remaining, _BATCH_OF_TEXTS)):
+            found, lines = None, [text for text in batch if isinstance(text, str)]
+            is_plain = len(lines) == len(batch) and not self.tokenizer.phrases
+            if is_plain and (embedder or sum(map(len, lines)) > _WORTH_COMPILED_CODE):
+                from w2v.vectors.embedding import Embedder
+
+                embedder = embedder or Embedder(self.dim, self._means)
+                found = embedder.means(lines)
+            for some in search.slices(len(batch) if found is None else 0, _BATCH):
+                means += self._means(batch[some])[0].tobytes()
+            means += b"" if found is None else found.data
         return np.frombuffer(means, np.float32).reshape(-1, self.dim)
 
     def _tokens(self, text: str | Iterable[str]) -> list[str]:
@@ -230,7 +240,9 @@ class Vectors:
             return tokenizer.spell(text).split() if is_word(text) else []
         return tokenizer.join(map(tokenizer.spell, text)) if tokenizer.phrases else list(text)
 
-    def _means(self, texts: list[list[str]]) -> Matrix:
+    def _means(self, given: Sequence[str | Iterable[str]]) -> tuple[Matrix, NDArray[np.intp]]:
+        """Of each text's known words, and how many those are."""
+        texts = list(map(self._tokens, given))
         tokens = list(chain.from_iterable(texts))
         row_of = dict.fromkeys(tokens, -1)  # each distinct token is looked up once
         vectors: list[Matrix] = []
@@ -244,7 +256,7 @@ class Vectors:
         text_of = np.repeat(np.arange(len(texts)), list(map(len, texts)))
         sizes = np.bincount(text_of[rows >= 0], minlength=len(texts))
         table = np.array(vectors, np.float32).reshape(-1, self.dim)
-        return search.group_means(table, rows[rows >= 0], sizes)
+        return search.group_means(table, rows[rows >= 0], sizes), sizes
 
     def _take(self, rows: slice | list[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
