@@ -20,6 +20,7 @@ TOP = """\
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from w2v.corpus import phrases
+from w2v.corpus.labelled import LabelledSource
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts
 from w2v.files import StrPath

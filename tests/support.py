@@ -52,6 +52,19 @@ def noisy_topic_lines(count=4000, seed=0, words=100, noise=0.6):
     return [[moved(w) if generator.random() < noise else w for w in line] for line in lines]
 
 
+def labelled_topics(count=1500, seed=0, noise=0.5):
+    """(text, label) pairs. Some of a text's words are of other topics than its label."""
+    topics = [topic_of(line[0]) for line in topic_lines(count, seed, 30)]
+    return list(zip(map(" ".join, noisy_topic_lines(count, seed, 30, noise)), topics, strict=True))
+
+
+def write_labelled(path, pairs):
+    def tokens(labels):
+        return [f"__label__{each}" for each in ([labels] if isinstance(labels, str) else labels)]
+
+    return write_lines(path, [[*tokens(labels), text] for text, labels in pairs])
+
+
 def write_lines(path, lines):
     path.write_text("".join(" ".join(line) + "\n" for line in lines), encoding="utf-8")
     return path

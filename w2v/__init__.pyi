@@ -3,6 +3,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from w2v.config.settings import Config
 from w2v.corpus import phrases
+from w2v.corpus.labelled import LabelledSource
 from w2v.corpus.sources import Source, Texts
 from w2v.corpus.vocabulary import Counts
 from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
@@ -10,8 +11,10 @@ from w2v.evaluation.next_item import NextItemScores, Ranking
 from w2v.evaluation.perplexity import Perplexity
 from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
 from w2v.files import StrPath
+from w2v.models.classifier.model import Classifier
+from w2v.models.classifier.scoring import LabelScore, LabelScores
 from w2v.models.loading import VectorsLike, load, load_model
-from w2v.models.model import Model
+from w2v.models.model import Model, Step
 from w2v.plots.comparison import plot_comparison
 from w2v.plots.measurements import plot_measurements
 from w2v.plots.word_map import plot
@@ -39,8 +42,11 @@ __all__ = [
     "Alignment",
     "AnalogyScores",
     "Changes",
+    "Classifier",
     "Config",
     "Count",
+    "LabelScore",
+    "LabelScores",
     "LossResult",
     "Measurement",
     "Model",
@@ -54,6 +60,7 @@ __all__ = [
     "Scores",
     "SettingsError",
     "SimilarityScores",
+    "Step",
     "Texts",
     "UnknownWordError",
     "Updater",
@@ -69,6 +76,7 @@ __all__ = [
     "count_words",
     "diff",
     "evaluate_analogies",
+    "evaluate_labels",
     "evaluate_next_item",
     "evaluate_perplexity",
     "evaluate_similarity",
@@ -81,6 +89,7 @@ __all__ = [
     "plot_comparison",
     "plot_measurements",
     "save_phrases",
+    "supervised",
     "tokenize",
     "train",
 ]
@@ -331,6 +340,31 @@ def diff(
         freeze: Keep the vectors of --init fixed.
     """
 
+def evaluate_labels(
+    model: Model | StrPath,
+    corpus: LabelledSource,
+    *,
+    k: int = 1,
+    threshold: float = 0.0,
+    text: str | Sequence[str] | None = None,
+    label: str | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+) -> LabelScores:
+    """Score each document's k likeliest labels, of those that reach `threshold`.
+
+    A table is read with the classifier's own columns, unless others are given. A label that it
+    lacks is a miss, and a document with no label is skipped. Both are counted, and warn.
+
+    Keywords:
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        label: A table's label column.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+    """
+
 def evaluate_next_item(
     model: Model | StrPath,
     corpus: Source,
@@ -508,6 +542,76 @@ def measure(
             Default: 10.
         early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
+    """
+
+def supervised(
+    corpus: LabelledSource,
+    *,
+    progress: Progress | None = None,
+    loss: str | None = None,
+    dim: int | None = None,
+    epochs: int | None = None,
+    lr: float | None = None,
+    word_ngrams: int | None = 2,
+    subwords: tuple[int, int] | str | str | None = None,
+    threads: int | None = None,
+    tree: str | None = "learned",
+    seed: int | None = 1,
+    min_count: int | None = 1,
+    max_vocab: int | None = None,
+    buckets: int | None = 16777216,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
+    label: str | None = None,
+    output: StrPath | None = None,
+    valid: LabelledSource | None = None,
+    init: VectorsLike | None = None,
+    temp_dir: StrPath | None = None,
+    report: StrPath | None = None,
+    checkpoint: StrPath | None = None,
+    checkpoint_every: float | None = 300.0,
+    resume: StrPath | None = None,
+) -> Classifier:
+    """Train a text classifier on fastText's lines, on a table, or on (text, labels) pairs.
+
+    The corpus is read once, and may be in any order. Nothing is written unless a keyword names a
+    file. The keywords are the options of `w2v supervised`.
+
+    Keywords:
+        loss: Full, hierarchical or adaptive softmax, or one-vs-all. Default: softmax; ova
+            for several labels a document; adaptive past 2,000 labels.
+        dim: Dimension of a document's vector. Default: by the labels.
+        epochs: Passes over the corpus. Default: 4 to 20, by corpus size.
+        lr: Initial learning rate. Default: 0.5.
+        word_ngrams: Also use runs of up to so many words.
+        subwords: Also use character n-grams of these lengths. Default: 1-4 if most words
+            occur only once.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        tree: Hierarchical softmax's tree: built from the labels' counts, or from their
+            documents.
+        seed: Random seed.
+        min_count: Ignore words and n-grams with a lower count.
+        max_vocab: Maximum vocabulary size.
+        buckets: Hash buckets for the n-grams.
+        tokenize: `words` drops punctuation.
+        lowercase: Lower-case the text.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
+        label: A table's label column.
+        output: The classifier's file, in the .w2v format.
+        valid: Labelled documents, scored after each epoch and used to calibrate.
+        init: Word vectors, which let it use words that the corpus lacks.
+        temp_dir: Folder for the encoded corpus (8 bytes a feature).
+        report: Write settings and metrics as JSON.
+        checkpoint: Save checkpoints to this .w2v file.
+        checkpoint_every: Checkpoint interval within an epoch.
+        resume: Resume training from this checkpoint.
     """
 
 def tokenize(

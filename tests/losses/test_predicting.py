@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import QUICK, topic_lines
+from tests.support import QUICK, may_warn, run, topic_lines
 
 SOFTMAXES = [
     {"loss": "hs"},
@@ -38,3 +38,66 @@ def test_predicting_needs_no_compiler(corpus):
     code = "m = w2v.load_model('m.w2v'); m.predictor.top(m.input_rows[0], 3)"
     check = "assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", f"import sys, w2v; {code}; {check}"], check=True)
+
+
+@pytest.mark.parametrize("loss", ["hs", "adaptive", "softmax"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"arch": "cbow"}, {"arch": "cbow", "positions": True}, {"subwords": "2-3"}],
+    ids=str,
+)
+def test_predict_agrees_with_the_perplexity(corpus, loss, settings):
+    model = w2v.train(corpus, loss=loss, window=2, **QUICK | settings)
+    lines, losses = [line[:3] for line in topic_lines(20, seed=1)], []
+    for line in lines:
+        for place, word in enumerate(line):
+            context = [*line[:place], "_", *line[place + 1 :]]
+            texts = (
+                [" ".join(context)]
+                if "arch" in settings
+                else context[:place] + context[place + 1 :]
+            )
+            losses += [-np.log(model.probability(text, word)) for text in texts]
+    assert np.mean(losses) == pytest.approx(w2v.evaluate_perplexity(model, lines).loss, rel=1e-4)
+    every = model.predict("sea1", 100)
+    assert sum(value for _, value in every) == pytest.approx(1) and every[0][0].startswith("sea")
+    for word, value in every[::20]:
+        assert np.prod([step.probability for step in model.explain("sea1", word)]) == pytest.approx(
+            value
+        )
+
+
+def test_a_path_is_explained_by_the_words_on_each_side(corpus):
+    model = w2v.train(corpus, loss="hs", output="m.w2v", **QUICK)
+    steps = model.explain("sea1", "sky5")
+    assert steps[0].name == "node 0" and steps[-1].chosen == ["sky5"]
+    assert model.words[0] in steps[0].chosen + steps[0].others
+    assert not any("sky5" in step.others or {*step.chosen} & {*step.others} for step in steps)
+    rows = run("predict", "m.w2v", "sea1", "--target", "sky5", "--explain").stdout.splitlines()
+    assert [row.split("\t")[3] for row in rows] == [step.name for step in steps]
+
+
+@may_warn("no question")
+@pytest.mark.parametrize("arch", ["skipgram", "cbow"])
+def test_negative_sampling_s_estimate_is_near_the_true_probabilities(arch):
+    """Without the noise put back, frequent words would get far too little."""
+    settings, later = QUICK | {"arch": arch, "epochs": 5}, topic_lines(200, seed=1)
+    ns, softmax = w2v.compare(topic_lines(), losses="ns,softmax", valid=later, **settings)
+    assert ns.perplexity == pytest.approx(softmax.perplexity, rel=0.04)
+    found, odds = (
+        dict(w2v.train(topic_lines(), **settings).predict("sea3", 72)),
+        1 / np.arange(2, 14),
+    )
+    assert sum(found.values()) == pytest.approx(1)
+    assert found["sea0"] == pytest.approx(odds[0] / odds.sum(), rel=0.25)
+
+
+def test_unknown_words_are_reported_and_the_other_lines_answered(model_file):
+    done = run("predict", model_file, "-k", 1, input="SEA1\nseaa1\n\nsky1 zzz\n", code=1)
+    assert [row.split("\t")[0] for row in done.stdout.splitlines()] == ["1", "4"]
+    assert all(part in done.stderr for part in ("estimate", "Close spellings: sea1", "'zzz'"))
+    model = w2v.load_model(model_file)
+    with pytest.raises(w2v.UnknownWordError):
+        model.predict("seaa1")
+    with pytest.warns(w2v.W2VWarning, match="1 text"):
+        assert model.predict_many(["zzz", "sea1"], 2) == [[], model.predict("sea1", 2)]

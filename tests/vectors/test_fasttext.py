@@ -90,9 +90,7 @@ def test_a_lookup_does_not_load_the_table():
     assert peak < 4 * buckets * dim / 10
 
 
-def test_other_kinds_are_refused_by_name():
-    with pytest.raises(w2v.W2VError, match="supervised fastText"):
-        w2v.load(datapath("pang_lee_polarity_fasttext.bin"))
+def test_a_quantised_model_of_words_is_refused_by_name():
     content = Path(LEE).read_bytes()
     Path("q.ftz").write_bytes(content[:84] + struct.pack("<q", 0) + content[92:])
     with pytest.raises(w2v.W2VError, match="quantised fastText"):

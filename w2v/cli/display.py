@@ -116,6 +116,11 @@ def print_result(
         print_rows(header, rows)
 
 
+def piped_cell(text: str) -> str:
+    """As `print_rows` writes it to a pipe."""
+    return quote(_cell(text))
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4f}"

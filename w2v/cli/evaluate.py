@@ -8,9 +8,10 @@ import click
 import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import percent, print_result, progress_display
+from w2v.cli.display import percent, print_result, print_rows, progress_display
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
+from w2v.config.classifying import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.runtime.progress import log
 
@@ -117,9 +118,33 @@ def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any)
     log.info(f"{verdict} ({scores.steps:,} steps scored; {scores.unknown_items:,} unknown items)")
 
 
+@command("w2v eval labels classifier.w2v test.txt -k 3")
+@_model
+@_held_out
+@click.option("-k", type=POSITIVE, default=1, help="Number of labels to give each document.")
+@options.threshold
+@click.option("--per-label", is_flag=True, help="Also each label's precision, recall and F1.")
+@options.settings(*LABELLED_LAYOUT, of=CLASSIFIER_SETTINGS)
+@options.as_json
+def labels(
+    model: str, corpus: tuple[str, ...], per_label: bool, as_json: bool, **chosen: Any
+) -> None:
+    """Precision and recall of a classifier, and its calibration error.
+
+    CORPUS has __label__ tokens, or is a table with the classifier's own columns, or those given.
+    """
+    record = asdict(w2v.evaluate_labels(model, corpus, **options.given(chosen)))
+    each, unknown = record.pop("per_label"), record.pop("unknown_labels")
+    document = record | {"unknown_labels": unknown} | ({"per_label": each} if per_label else {})
+    print_result(as_json, document, ("measure", "value"), record.items())
+    if per_label and not as_json:
+        header = ("label", "precision", "recall", "F1", "documents")
+        print_rows(header, ((label, *scores.values()) for label, scores in each.items()))
+
+
 evaluate = click.Group(
     "eval",
-    [analogies, similarity, perplexity, next_item],
-    help="Score vectors or a model: analogies, similarity, perplexity or hit rate.",
+    [analogies, similarity, perplexity, next_item, labels],
+    help="Score vectors or a model: analogies, similarity, perplexity, hit rate or labels.",
     epilog="Example: w2v eval analogies vectors.vec google",
 )

@@ -9,7 +9,18 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import classic, corpus, evaluate, query, recommend, streams, studies, train, vectors
+from w2v.cli import (
+    classic,
+    corpus,
+    evaluate,
+    predict,
+    query,
+    recommend,
+    streams,
+    studies,
+    train,
+    vectors,
+)
 from w2v.cli.display import show_messages
 from w2v.cli.options import check_repeats
 from w2v.files.writing import is_closed_pipe
@@ -17,8 +28,21 @@ from w2v.runtime.errors import SettingsError, W2VError
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Train and evaluate": [train.train, evaluate.evaluate, classic.classic, train.compile_all],
-    "Query": [query.similar, query.similarity, query.analogy, query.embed, recommend.recommend],
+    "Train and evaluate": [
+        train.train,
+        train.supervised,
+        evaluate.evaluate,
+        classic.classic,
+        train.compile_all,
+    ],
+    "Query": [
+        query.similar,
+        query.similarity,
+        query.analogy,
+        query.embed,
+        predict.predict,
+        recommend.recommend,
+    ],
     "Inspect vectors": [vectors.info, vectors.cluster, vectors.plot],
     "Transform vectors": [vectors.convert, vectors.align, vectors.blend],
     "Prepare a corpus": [corpus.tokenize, corpus.vocab, corpus.phrases],

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy
 from functools import reduce
 from glob import glob
@@ -12,7 +12,7 @@ import click
 
 from w2v.cli.command import CORPUS, OUTPUT, PATH, VECTORS, SettingOption
 from w2v.cli.display import say
-from w2v.config.declarations import flag
+from w2v.config.declarations import Setting, flag
 from w2v.config.request import REQUESTS
 from w2v.config.settings import MIX, SETTINGS
 
@@ -31,8 +31,7 @@ POSITIVE = _Positive()
 DEFAULT_VECTORS = "vectors.vec"
 
 
-def _option(name: str) -> Decorator:
-    declared = (SETTINGS | REQUESTS)[name]
+def _option(name: str, declared: Setting) -> Decorator:
     kind, spelling = declared.kind, flag(name)
     details: dict[str, Any] = {"default": declared.default, "help": declared.help}
     if kind.option_type is bool:
@@ -53,9 +52,9 @@ def stack(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
 
 
-def settings(*names: str) -> Decorator:
+def settings(*names: str, of: Mapping[str, Setting] = SETTINGS | REQUESTS) -> Decorator:
     """The options of these declared settings."""
-    return stack(*map(_option, names))
+    return stack(*(_option(name, of[name]) for name in names))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -117,6 +116,9 @@ vector_encoding = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="Character encoding of the vector file."
 )
 k = click.option("-k", type=POSITIVE, default=10, help="Number of results.")
+threshold = click.option(
+    "--threshold", type=float, metavar="P", help="Only targets that are at least this likely."
+)
 top = click.option("--top", type=POSITIVE, help="Use only the first N words.")
 loading = stack(top, vector_encoding)
 corpus = click.argument("corpus", nargs=-1, type=CORPUS)

@@ -21,3 +21,6 @@ LOSSES = {
 }
 LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned
 COMPARED = (*LOSSES, LEARNED_HS)
+
+LABEL_LOSSES = {name: LOSSES[name] for name in ("softmax", "hs", "adaptive")}  # a classifier's
+LABEL_LOSSES["ova"] = LossEntry("w2v.losses.one_vs_all:OneVsAll", is_normalised=False)

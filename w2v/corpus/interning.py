@@ -80,6 +80,14 @@ def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
 
 
 @inlined
+def id_of(table: Table, text: Bytes, start: int, end: int) -> int:
+    """That of the token text[start:end], or -1."""
+    address = address_of(text)
+    slot = _find(table, address, start, end, _hash(address, start, end))
+    return (table.slots[uint64(slot)] & 0xFFFFFFFF) - 1
+
+
+@inlined
 def _cut(text: Bytes, roles: Bytes, first: int, start: int, ends: Int64s) -> int:
     """Write `end << 31 | hash` for each token in a STRETCH of the text. Returns their number."""
     count, address = 0, address_of(text)

@@ -146,7 +146,7 @@ def as_lines(cells: Sequence[str]) -> str:
     if has_lists(cells):
         text = "".join(map(_as_line, cells))
     else:
-        text = _with_ascii_spaces("".join(cell.replace("\n", " ") + "\n" for cell in cells))
+        text = with_ascii_spaces("".join(cell.replace("\n", " ") + "\n" for cell in cells))
     return text.replace("\ufeff", "")
 
 
@@ -157,7 +157,7 @@ def _as_line(cell: str) -> str:
     return items.protect(cell.items) + "\n"
 
 
-def _with_ascii_spaces(text: str) -> str:
+def with_ascii_spaces(text: str) -> str:
     if not text.isascii():
         for space in OTHER_SPACES:
             text = text.replace(space, " ")
@@ -178,7 +178,7 @@ def _running_text(blocks: Iterable[str]) -> Iterator[str]:
     unfinished, line_is_open = "", False
     for text in blocks:
         line_is_open = not text.endswith("\n") if text else line_is_open
-        text = unfinished + _with_ascii_spaces(text)
+        text = unfinished + with_ascii_spaces(text)
         cut = max(text.rfind(" "), text.rfind("\n")) + 1
         cut = max(cut, *(text.rfind(space, cut) + 1 for space in ASCII_SPACES))
         unfinished = text[cut : cut + MAX_RAW_TOKEN_BYTES + 1]  # a longer one is skipped anyway

@@ -73,7 +73,7 @@ def evaluate_next_item(
     """
     if k < 1 or steps < 1:
         raise SettingsError(f"-k and --steps must be at least 1, not {min(k, steps)}")
-    model = as_model(model)
+    model = as_model(model, "eval next-item")
     progress = progress or Progress()
     served = model.recommender.ranker(mix, recency, keep_seen)
     every = _read_steps(model, corpus, settings)

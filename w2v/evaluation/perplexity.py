@@ -60,11 +60,11 @@ def evaluate_perplexity(
     Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
     and every pair within the whole window is scored.
     """
-    model = as_model(model)
+    model = as_model(model, "eval perplexity")
     if not LOSSES[model.config.loss].is_normalised:
         raise W2VError(
-            "negative sampling gives no probabilities, so it has no perplexity. `w2v train "
-            "--valid` reports its own held-out loss; hs, adaptive and softmax have a perplexity."
+            "negative sampling gives no exact probabilities, so it has no perplexity. `w2v "
+            "compare` estimates one, and `w2v train --valid` reports its own held-out loss."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
     scorer = HeldOut(cast(ResolvedConfig, model.config), held_out, model.parts)

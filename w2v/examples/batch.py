@@ -30,7 +30,8 @@ class Examples(NamedTuple):
     target_starts: NDArray[np.int64]
     targets: NDArray[np.int32]
     repeats: NDArray[np.float64]  # how often an input recurs in its example, if over MAX_REPEATS
-    first_offsets: NDArray[np.int32]  # for position weights: the first input's, from the target
+    # Where a `Weighting` finds the first input's weight: an offset from the target, or an address.
+    first_weights: NDArray[np.int64]
     upcoming: NDArray[np.int64]  # a row that a later example will need, to prefetch
 
     @classmethod
@@ -43,7 +44,7 @@ class Examples(NamedTuple):
             target_starts=np.zeros(batch + 1, np.int64),
             targets=np.zeros(batch * targets + LOOKAHEAD, np.int32),
             repeats=np.zeros(batch),
-            first_offsets=np.zeros(batch, np.int32),
+            first_weights=np.zeros(batch, np.int64),
             upcoming=np.zeros(batch, np.int64),
         )
 

@@ -236,7 +236,7 @@ def _list_contexts_as_inputs(
         examples.input_starts[uint64(example + 1)] = listed
         examples.target_starts[uint64(example + 1)] = example + 1
         examples.repeats[uint64(example)] = _repeats_in(windows, centre)
-        examples.first_offsets[uint64(example)] = windows.left[uint64(centre)] - centre
+        examples.first_weights[uint64(example)] = windows.left[uint64(centre)] - centre
         examples.upcoming[uint64(example)] = rows[uint64(centre + windows.shape.reach)]
     for example in range(last - first + LOOKAHEAD):
         examples.targets[uint64(example)] = windows.words[uint64(first + example)]

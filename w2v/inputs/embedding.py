@@ -69,6 +69,12 @@ class Embedding:
         """One thread's compiled way to compose a word."""
         return NoComposer()
 
+    def weighting(self, weights: Weights, scratch: Scratch) -> Weighting:
+        """One thread's compiled way to pool an example's rows."""
+        if self.side.config.positions:
+            return PositionWeights.allocate(self.side, self.batch, weights, scratch)
+        return EqualWeights(NO_HOT_ROWS, np.ones(2 * self.side.reach + 1, np.float32))
+
     @cached_property
     def hot_row_plan(self) -> HotRowPlan:
         per_token = self.matrices(self.side.frequencies)["input"].updates
@@ -82,7 +88,7 @@ class Embedding:
 
     def bind(self, weights: Weights, scratch: Scratch, positions: int) -> Inputs:
         """One thread's inputs, for chunks of up to `positions` tokens."""
-        side, dim, most_inputs = self.side, self.side.config.dim, 2 * self.side.reach
+        side, dim = self.side, self.side.config.dim
         most_composed = self.most_composed
         composed = Composed(
             rows=scratch.rows(2 * most_composed + 2, dim),
@@ -90,14 +96,11 @@ class Embedding:
             occurrences=np.zeros(most_composed, np.int32),
             place_of=np.zeros(side.words if most_composed else 0, np.int32),
         )
-        weighting: Weighting = EqualWeights(NO_HOT_ROWS, np.ones(most_inputs + 1, np.float32))
-        if side.config.positions:
-            weighting = PositionWeights.allocate(side, self.batch, weights, scratch)
         return Inputs(
             table=HotRows.allocate(scratch, Rows.of(weights["input"]), self.hot_row_plan),
             plain_words=self.plain_words,
             composer=self.composer(weights, scratch),
             composed=composed,
-            pooling=Pooling.allocate(scratch, dim, self.batch, weighting),
+            pooling=Pooling.allocate(scratch, dim, self.batch, self.weighting(weights, scratch)),
             addresses=np.zeros(positions + LIST_PADDING, np.int64),
         )

@@ -21,7 +21,7 @@ class Context(NamedTuple):
     """The inputs of one example, and all that goes with them."""
 
     rows: RowList
-    first_offset: int
+    first_weight: int
     mean: int  # the address of a row, which another follows
     spare: Rows  # as in `kernels.sums`
     upcoming: int  # a row to prefetch
@@ -74,8 +74,8 @@ class Pooling(NamedTuple):
 
 @inlined
 def _context(pooling: Pooling, examples: Examples, example: int, slot: int, ahead: int) -> Context:
-    first_offset, mean = examples.first_offsets[uint64(example)], row(pooling.means, 2 * slot)
-    return Context(inputs_of(examples, example), int64(first_offset), mean, pooling.spare, ahead)
+    first_weight, mean = examples.first_weights[uint64(example)], row(pooling.means, 2 * slot)
+    return Context(inputs_of(examples, example), first_weight, mean, pooling.spare, ahead)
 
 
 @inlined

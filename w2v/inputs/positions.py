@@ -55,11 +55,11 @@ class PositionWeights(NamedTuple):
 
     @method
     def take_mean(self, context: Context) -> None:
-        _weighted_mean(context, _listed_from(self, context.first_offset))
+        _weighted_mean(context, _listed_from(self, context.first_weight))
 
     @method
     def spread(self, context: Context) -> None:
-        _train(context, _listed_from(self, context.first_offset))
+        _train(context, _listed_from(self, context.first_weight))
 
 
 @inlined

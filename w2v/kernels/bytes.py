@@ -26,5 +26,10 @@ def blanks_among(builder: Builder, address: Value, at: Value) -> Value:
 
 
 @operation(types.int64)
+def count_bits(builder: Builder, bits: Value) -> Value:
+    return builder.ctpop(bits)
+
+
+@operation(types.int64)
 def lowest_bit(builder: Builder, bits: Value) -> Value:
     return builder.cttz(bits, ir.IntType(1)(1))

@@ -9,6 +9,8 @@ from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import is_plain_file
 from w2v.models import stored
+from w2v.models.classifier.fasttext import read_classifier
+from w2v.models.classifier.model import Classifier
 from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
@@ -46,7 +48,10 @@ def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> 
 
 
 def load_model(path: StrPath) -> Model:
-    """A whole `.w2v` model, checked for damage. Its weights are memory-mapped."""
+    """A whole `.w2v` model, checked for damage, or a classifier of fastText's.
+
+    A classifier comes as a `Classifier`. The weights are memory-mapped.
+    """
     found = open_file(path, top=1)[1]
     if not isinstance(found, Model):
         raise W2VError(
@@ -71,8 +76,20 @@ def as_vectors(given: VectorsLike) -> Vectors:
     return given.vectors if isinstance(given, Model) else given
 
 
-def as_model(given: Model | StrPath) -> Model:
-    """The model of an argument that may also be a path."""
+def as_model(given: Model | StrPath, job: str) -> Model:
+    """The model of words, for this job, of an argument that may also be a path."""
+    model = _any_model(given)
+    return model.refuse(job) if isinstance(model, Classifier) else model
+
+
+def as_classifier(given: Model | StrPath) -> Classifier:
+    """The classifier of an argument that may also be a path."""
+    if not isinstance(model := _any_model(given), Classifier):
+        raise W2VError("this needs a classifier, from `w2v supervised`, and not a model of words")
+    return model
+
+
+def _any_model(given: Model | StrPath) -> Model:
     if isinstance(given, str | os.PathLike):
         return load_model(given)
     if not isinstance(given, Model):
@@ -97,7 +114,7 @@ def open_file(
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     if not is_container(head):
-        return read_vectors(path, blocks, top, finite, encoding, errors)
+        return read_vectors(path, blocks, top, finite, encoding, errors, read_classifier)
     container = read_container(map_file(path, blocks), files.display_name(path))
     return "w2v", stored.unpack(container, finite, only_vectors)
 

@@ -361,6 +361,8 @@ def _write_whole(path: StrPath, model: Model) -> None:
         "checkpoint": model.checkpoint,
         "words": model.words,
     }
+    if model.parts.labelling:
+        header["labels"] = model.targets
     arrays: dict[str, NDArray[Any]] = {"counts": model.counts}
     for group, named in (("weights", model.weights), ("tables", model.tables)):
         arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}

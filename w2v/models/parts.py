@@ -14,6 +14,8 @@ from w2v.runtime.arrays import Matrix, Weights
 Tree = NDArray[np.int32]
 Ranks = NDArray[np.int64]
 
+CENTROIDS = 256
+
 
 class Clusters(NamedTuple):
     """The adaptive softmax's layout. The words before the first cut-off are the head's."""
@@ -99,6 +101,38 @@ class ItemCounts(NamedTuple):
         return None if ids is None or counts is None else Cooccurrences(ids, counts)
 
 
+class Calibration(NamedTuple):
+    """How scores become probabilities. A finished classifier's weights hold all but the last."""
+
+    scale: float = 1.0
+    bias_scale: float = 1.0
+    shift: float = 0.0
+    ceiling: float = 1.0  # that one-vs-all's probabilities are multiplied by
+
+
+class Labelling(NamedTuple):
+    """What a classifier holds beside its weights and its labels' names."""
+
+    counts: NDArray[np.int64]  # of the documents that have each label
+    # For each input row, and last for a feature that has none. fastText's models take a mean.
+    idf: Matrix | None = None
+    keys: NDArray[np.uint8] | None = None  # fastText's words and labels as bytes, one to a line
+    calibration: NDArray[np.float64] | None = None  # the numbers of a `Calibration`
+
+
+class Quantised(NamedTuple):
+    """fastText's product quantisation: each piece of a row is one of that piece's centroids."""
+
+    codes: NDArray[np.uint8]  # by row and piece
+    centroids: Matrix  # by piece and code. The last piece may be padded with zeros.
+    norms: Matrix  # that each row is multiplied by
+
+    def rows(self, chosen: Any, dim: int) -> Matrix:
+        """Those that `chosen` indexes."""
+        pieces = self.centroids[np.arange(len(self.centroids)), self.codes[chosen]]
+        return pieces.reshape(*pieces.shape[:-2], -1)[..., :dim] * self.norms[chosen][..., None]
+
+
 @dataclass(frozen=True, eq=False)
 class Parts:
     """What a model holds beside its weights. A part that it lacks is None, or empty."""
@@ -113,6 +147,8 @@ class Parts:
     blend: Blend | None = None
     items: ItemCounts | None = None
     units: Matrix | None = None  # the vectors at length 1, so that processes can share them
+    labelling: Labelling | None = None
+    quantised: Quantised | None = None  # in place of the input weights
     # Only a checkpoint has the next four.
     first_view: FirstView | None = None
     earlier_items: ItemCounts | None = None  # those of --init's model, if not yet added
@@ -171,7 +207,12 @@ _GROUPS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "blend": (Blend, _BLEND),
     "first_view": (FirstView, ("blend_inputs", "blend_outputs", _BLEND_NGRAMS)),
     "items": (ItemCounts, _ITEMS),
+    "labelling": (Labelling, ("label_counts", "idf", "keys", "calibration")),
+    "quantised": (Quantised, ("codes", "centroids", "norms")),
     "earlier_items": (ItemCounts, tuple(f"earlier_{name}" for name in _ITEMS)),
 }
 _FOR_VECTORS = {"buckets", "composed", "offset", "untrained", *_BLEND}
-FEATURES = ("tree", "clusters", "bands", "buckets", "untrained", "blend", "first_view", "items")
+FEATURES = (
+    "tree", "clusters", "bands", "buckets", "untrained", "blend", "first_view", "items",
+    "labelling", "quantised",
+)  # fmt: skip

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from w2v.config.settings import MAX_DIM, Config
-from w2v.files.container import Array, Container
+from w2v.files.container import Array, Container, stored
+from w2v.models.classifier.model import Classifier
 
 _LARGEST_WEIGHT = 1e9  # no run that converged comes near it, but most flipped exponents exceed it
 
@@ -29,8 +30,8 @@ def check_numbers(container: Container, finite: bool) -> None:
     """For version 1: every float is a plausible one, and no word of a model comes twice."""
     is_model = "config" in container.header
     limit = _LARGEST_WEIGHT if is_model else math.inf
-    for name, stored in container.arrays.items():
-        array = stored.unchecked
+    for name, each in container.arrays.items():
+        array = each.unchecked
         if array.dtype.kind == "f" and array.size and (finite or is_model):
             _require(-limit < array.min() and array.max() < limit, f"{name} holds wild numbers")
     words = container.header["words"]
@@ -47,11 +48,11 @@ def check_model(container: Container, config: Config) -> None:
     _require(counts.shape == (words,) and counts.dtype == "<i8", "its words and counts disagree")
     _require(counts.min(initial=0) >= 0, "it has a count below zero")
     shapes = _shapes(container, config)
-    for name, stored in container.arrays.items():
-        array = stored.unchecked
+    for name, each in container.arrays.items():
+        array = each.unchecked
         is_matrix = name.startswith("weights/") or name.count("/") > 1
         # A checkpoint's copy, such as tables/best/input, has the shape of weights/input.
-        like = container.arrays["weights/" + name.rpartition("/")[2]] if is_matrix else stored
+        like = container.arrays["weights/" + name.rpartition("/")[2]] if is_matrix else each
         shape = shapes.get(name, like.unchecked.shape)
         _require(array.shape == shape, f"{name} does not fit its words and settings")
         if is_matrix:
@@ -65,6 +66,25 @@ def check_model(container: Container, config: Config) -> None:
                 is_sound = table.unchecked.dtype.kind == "i" and check(table.unchecked, words)
                 _require(is_sound, f"its table {name} does not fit its words")
         _check_progress(header, config)
+
+
+def check_classifier(model: Classifier) -> None:
+    """Every row that a feature or a label can lead to is there."""
+    parts, labels = model.parts, len(model.labels)
+    check_words(model.labels)
+    _require(parts.labelling and model.label_counts.shape == (labels,), "its labels disagree")
+    used = parts.buckets
+    _require(used is None or _increases(used, -1, model.config.buckets), "its buckets are wrong")
+    rows = len(model.words) + (
+        model.config.buckets * model.has_ngrams if used is None else len(used)
+    )
+    inputs = parts.quantised.codes if parts.quantised else stored(model.weights, "input").unchecked
+    _require(len(inputs) == rows, "its input rows do not fit its features")
+    _require(parts.tree is None or _is_tree(parts.tree, labels), "its tree does not fit its labels")
+    cutoffs = parts.clusters.cutoffs if parts.clusters else np.zeros(0, np.int64)
+    outputs = labels + len(cutoffs) - (parts.tree is not None)
+    is_sound = _increases(cutoffs, 0, labels) and len(model.output_side[0]) == outputs
+    _require(is_sound, "its output rows do not fit its labels")
 
 
 def _shapes(container: Container, config: Config) -> dict[str, tuple[int, ...]]:

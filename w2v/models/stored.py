@@ -1,13 +1,16 @@
 """Reading a `.w2v` container: a whole model, or vectors alone. docs/formats.md has the names."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Any, cast
 
+from w2v.config.classifying import ClassifierConfig
 from w2v.config.settings import Config
 from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer
 from w2v.models import soundness
+from w2v.models.classifier.model import Classifier
 from w2v.models.model import ALWAYS_STORED, CHECKPOINT, Model
 from w2v.models.parts import FEATURES, Parts
+from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import FIRST_RULES, Tokenizer
 from w2v.vectors import oov
@@ -58,28 +61,35 @@ def _model(container: Container, only_vectors: bool) -> Model:
         return {k.removeprefix(prefix): v for k, v in named if k.startswith(prefix)}
 
     header = container.header
-    config = _config(header["config"], container)
-    soundness.check_model(container, config)
-    return Model(
-        config,
+    is_classifier = "labels" in header
+    config = _config(ClassifierConfig if is_classifier else Config, header["config"], container)
+    if not is_classifier:
+        soundness.check_model(container, config)
+    content = (
         header["words"],
         container.arrays["counts"].checked(),
-        CheckedArrays(group("weights/")),  # type: ignore[arg-type]
-        Parts.from_tables(group("tables/"), only_vectors),
+        cast(Weights, CheckedArrays(group("weights/"))),
+        Parts.from_tables(group("tables/"), only_vectors and not is_classifier),
         header["corpus"],
         header["epochs"],
-        checkpoint=header["checkpoint"],
     )
+    if isinstance(config, ClassifierConfig):
+        found = Classifier(
+            config, *content, checkpoint=header["checkpoint"], labels=header["labels"]
+        )
+        soundness.check_classifier(found)
+        return found
+    return Model(config, *content, checkpoint=header["checkpoint"])
 
 
-def _config(settings: dict[str, Any], container: Container) -> Config:
-    names = [field.name for field in fields(Config)]
+def _config(kind: type[Config], settings: dict[str, Any], container: Container) -> Config:
+    names = [field.name for field in fields(kind)]
     is_checked = container.version > 1
     if missing := sorted(ALWAYS_STORED - settings.keys()):
         raise KeyError(missing[0])
     if unknown := settings.keys() - names:
         raise newer(container.name, f"it has the setting {min(unknown)!r}", is_checked)
     try:
-        return Config(**(_BEFORE_VERSION_3 if container.version < 3 else {}) | settings)
+        return kind(**(_BEFORE_VERSION_3 if container.version < 3 else {}) | settings)
     except SettingsError as error:
         raise newer(container.name, f"here {error}", is_checked) from error

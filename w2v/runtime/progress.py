@@ -23,6 +23,25 @@ class Progress:
         """The stage is over."""
 
 
+class Half(Progress):
+    """The first or the last of two like stages, which share one bar."""
+
+    def __init__(self, whole: Progress, is_last: bool, is_shown: bool) -> None:
+        self._whole, self._is_last, self._is_shown = whole, is_last, is_shown
+
+    def start(self, stage: str, total: int | None, unit: str) -> None:
+        self._before = (total or 0) * self._is_last
+        if not self._is_shown:
+            self._whole.start(stage, total and 2 * total, unit)
+
+    def update(self, done: int, **figures: float) -> None:
+        self._whole.update(self._before + done, **figures)
+
+    def finish(self) -> None:
+        if self._is_last:
+            self._whole.finish()
+
+
 @contextmanager
 def silenced(silent: bool = True) -> Iterator[None]:
     """Drop summaries and warnings, for work that is a part of something larger.

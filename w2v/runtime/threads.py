@@ -35,3 +35,19 @@ def map_in_order(
                 yield pending.popleft().result()
         finally:
             halt()
+
+
+def pipe_in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], sink: Callable[[Result], object]
+) -> None:
+    """Give `sink` each result in turn once it is ready, even while `items` waits for input."""
+    threads = usable_cores()
+    pending: deque[Future[object]] = deque()
+    with ThreadPoolExecutor(threads) as pool, ThreadPoolExecutor(1) as writer:
+        for item in items:
+            result = pool.submit(copy_context().run, function, item)
+            pending.append(writer.submit(lambda ready: sink(ready.result()), result))
+            while pending and (len(pending) > 2 * threads or pending[0].done()):
+                pending.popleft().result()
+        for future in pending:
+            future.result()

@@ -111,6 +111,11 @@ def join_cells(cells: Sequence[str]) -> str:
     return " ".join(filter(None, cells))
 
 
+def joined_texts(columns: Sequence[list[str]]) -> list[str]:
+    """Each row's cells of text as one."""
+    return columns[0] if len(columns) == 1 else list(map(join_cells, zip(*columns, strict=True)))
+
+
 def typed_batch(
     lines: Sequence[int], columns: Iterable[Sequence[Any]], wanted: Sequence[str], where: str
 ) -> Batch:

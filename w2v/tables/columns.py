@@ -9,7 +9,7 @@ from w2v import files
 from w2v.files import StrPath, reading
 from w2v.runtime.errors import warn
 from w2v.tables import frames, json_lines
-from w2v.tables.cells import Batch, fold, join_cells
+from w2v.tables.cells import Batch, fold, joined_texts
 from w2v.tables.folders import Part
 from w2v.tables.headers import delimited_columns
 
@@ -68,9 +68,7 @@ def read_texts(
     """
     skipped = 0
     for lines, columns in read_columns(table, [*keys, *text], len(keys), layout):
-        texts = columns[-1]
-        if len(text) > 1:
-            texts = [join_cells(cells) for cells in zip(*columns[len(keys) :], strict=True)]
+        texts = joined_texts(columns[len(keys) :])
         skipped += texts.count("")
         if keys:
             yield Batch(lines, [*columns[: len(keys)], texts])
@@ -108,7 +106,13 @@ def _file_rows(
         return iter(())
     if re.match(reading.PARQUET, head):
         return frames.parquet_columns(path, wanted, layout.header)
-    blocks = chain(filter(None, [head]), blocks)
+    return text_rows(chain(filter(None, [head]), blocks), name, wanted, layout)
+
+
+def text_rows(
+    blocks: Iterator[bytes], name: str, wanted: Sequence[str], layout: Layout
+) -> Iterator[Batch]:
+    """Every row of delimited text or JSON Lines."""
     text = reading.decode(blocks, name, layout.encoding, layout.encoding_errors, reading.REMEDY)
     text = chain([start := next(text, "")], text)
     is_json = json_lines.looks_like_json(start) or json_lines.starts_an_array(start)

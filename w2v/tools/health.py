@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2v.files import StrPath
+from w2v.models.classifier.model import Classifier
 from w2v.models.loading import checked, open_file
 from w2v.models.model import Model
 from w2v.runtime.errors import warn
@@ -68,6 +69,8 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
             "corpus": found.corpus,
             "config": found.config.for_display(),
         }
+    if isinstance(found, Classifier):  # few labels leave its words few directions
+        facts |= {"labels": len(found.labels), "collapsed": False}
     if len(broken):
         warn(
             f"{len(broken):,} non-finite row(s) hold nan or infinity, the first being row "

@@ -135,11 +135,13 @@ def sole_writer(path: StrPath | None) -> Iterator[None]:
 class Checkpoint(Origin):
     """A saved run, to be resumed."""
 
-    def __init__(self, path: StrPath) -> None:
-        self._path, self._model = path, load_model(path)
+    def __init__(self, path: StrPath, command: str = "train") -> None:
+        self._path, self.model = path, load_model(path)
+        if (own := "supervised" if self.model.parts.labelling else "train") != command:
+            raise W2VError(f"{path} is from `w2v {own}`, and only that resumes it")
         if sys.platform == "win32":  # where a file that is mapped cannot be replaced
-            self._model = copy.deepcopy(self._model)
-        if (saved := self._model.checkpoint) is None:
+            self.model = copy.deepcopy(self.model)
+        if (saved := self.model.checkpoint) is None:
             raise W2VError(
                 f"{path} is a finished model, not a checkpoint. To train it further, use --init."
             )
@@ -148,14 +150,16 @@ class Checkpoint(Origin):
         bookmark = Bookmark(**saved)
         self._bookmark = bookmark._replace(totals=Totals(*bookmark.totals))
         self.has_prior = self._bookmark.has_prior
-        self.frozen_words, self.vectors = self._bookmark.frozen_words, self._model.input_rows
+        self.frozen_words = self._bookmark.frozen_words
+        if self.frozen_words:
+            self.vectors = self.model.input_rows
 
     def config(self, given: Mapping[str, Any], ranks: int, has_valid: bool) -> Config:
         """The saved settings. Any that the user also gave must agree with them."""
-        path, config = self._path, self._model.config
+        path, config = self._path, self.model.config
         wanted = replace(config, **given)
         # The fingerprint covers the effect of how the files are read.
-        free = (*LAYOUT, *(() if config.deterministic else ("threads",)))
+        free = (*LAYOUT, "label", *(() if config.deterministic else ("threads",)))
         for name in given:
             if name not in free and getattr(wanted, name) != getattr(config, name):
                 raise W2VError(
@@ -171,8 +175,11 @@ class Checkpoint(Origin):
 
     def encode(self, text: CountedText) -> Corpus:
         """The text in the run's own ids, if it is the text that the run was started on."""
-        path, model = self._path, self._model
-        corpus = text.encode(Vocabulary(model.words, model.counts.copy()))
+        return self.check(text.encode(Vocabulary(self.model.words, self.model.counts.copy())))
+
+    def check(self, corpus: Corpus) -> Corpus:
+        """The corpus, if it is the one that the run was started on."""
+        path, model = self._path, self.model
         if corpus.fingerprint != self._bookmark.fingerprint:
             raise W2VError(
                 f"the corpus differs from the one that {path} was started on "
@@ -183,17 +190,17 @@ class Checkpoint(Origin):
         return corpus
 
     def check_valid(self, valid: Corpus) -> None:
-        if self._model.config.early_stop and self._bookmark.valid not in (None, valid.fingerprint):
+        if self.model.config.early_stop and self._bookmark.valid not in (None, valid.fingerprint):
             raise W2VError("--valid differs from the text that the checkpoint was started with")
 
     def parts(self) -> Parts:
-        return replace(self._model.parts, units=None, replicas=[], best={})
+        return replace(self.model.parts, units=None, replicas=[], best={})
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
-        return self._model.is_trained
+        return self.model.is_trained
 
     def state(self, network: Network) -> State:
-        model = self._model
+        model = self.model
         return State(
             weights=network.adopt(model.weights),
             offset=model.parts.offset,

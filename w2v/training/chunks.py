@@ -84,6 +84,7 @@ def epoch_chunks(
     epoch_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()
     done = np.interp(np.arange(len(starts)) + 0.5, (0, len(starts)), span)
     learning_rates = config.lr * np.maximum(1 - done * (1 - config.min_lr / config.lr), _FINAL_LR)
+    learning_rates *= network.lr_scale
     every = max(16, int(corpus.tokens * network.kept_fraction) // _WINDOWS_MEASURED)
     every = min(every, 1 + corpus.tokens // 2_000)
     return new_chunks(starts, size, learning_rates, keys, epoch_key, every, config.weight_decay)

@@ -13,6 +13,7 @@ from w2v.config.settings import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.inputs.positions import POSITIONS
+from w2v.models.classifier.model import Classifier
 from w2v.models.loading import VectorsLike, checked, open_file
 from w2v.models.model import Model
 from w2v.models.parts import Parts
@@ -34,10 +35,10 @@ _SAMPLED_WORDS = 200
 
 def _open(init: VectorsLike) -> Model | Vectors:
     """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
-    if isinstance(init, Model | Vectors):
-        return init
-    found = open_file(init)[1]
-    return checked(found) if isinstance(found, Model) else found
+    found = init if isinstance(init, Model | Vectors) else open_file(init)[1]
+    if isinstance(found, Classifier):
+        return found.vectors
+    return checked(found) if isinstance(found, Model) and found is not init else found
 
 
 def _spelling_of(tokenizer: Tokenizer) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config, ResolvedConfig
 from w2v.corpus.reader import Corpus
 from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
+from w2v.examples.batch import Examples
 from w2v.examples.windows import WindowShape, WindowSource
 from w2v.files.container import newer
 from w2v.inputs.bands import BandEmbedding
@@ -31,6 +33,8 @@ _MAX_REPEATS_IN_BATCH = 16
 
 class Network:
     """Holds no weights itself, so one network serves any number of copies of them."""
+
+    lr_scale = 1.0  # of the learning rate that the loss is given
 
     def __init__(
         self,
@@ -103,11 +107,15 @@ class Network:
         subsampled = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
         return (np.append(subsampled, 1) * (2**32 - 1)).astype(np.uint32)
 
-    def source(self, corpus: Corpus, chunk_size: int) -> WindowSource:
-        """One thread's source of examples."""
+    def source(self, corpus: Corpus, chunk_size: int) -> Any:
+        """One thread's `Source` of examples."""
         shape, ids = self.window_shape, corpus.ids.mapped()
         margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * shape.reach)
         return WindowSource.allocate(shape, ids, self._keep_below, margin, chunk_size)
+
+    def allocate_examples(self, positions: int) -> Examples:
+        """One thread's batch, for chunks of up to `positions` tokens."""
+        return self.window_shape.allocate_examples(self.loss.batch)
 
     def check_memory(self, copies: int) -> None:
         """Refuse a model whose weights, in so many copies, and exported vectors cannot fit."""

@@ -61,4 +61,6 @@ def describe_epoch(number: int, epochs: int, record: dict[str, float]) -> None:
         line += f", held-out loss {record['valid_loss']:.4f}"
     if "valid_perplexity" in record:
         line += f" (perplexity {record['valid_perplexity']:,.1f})"
+    if "valid_precision" in record:
+        line += f", held-out precision {record['valid_precision']:.2%}"
     log.info(f"{line}, {record['seconds']:.2f} s")

@@ -56,7 +56,7 @@ def train(
     with transport.failing_together(), silenced(not is_first), ExitStack() as locks:
         start = None
         if is_first:
-            corpus, request = _find_files(corpus, request, keywords.get("phrases"))
+            corpus, request = find_files(corpus, request, keywords.get("phrases"))
             locks.enter_context(sole_writer(request.checkpoint or request.resume))
             start = with_tree(starts.read(corpus, given, request, transport, progress), progress)
         start = starts.share(start, transport, request.temp_dir)
@@ -88,7 +88,7 @@ def _transport(request: Request) -> Transport:
     return Transport()
 
 
-def _find_files(corpus: Source, request: Request, phrases: object) -> tuple[Source, Request]:
+def find_files(corpus: Source, request: Request, phrases: object) -> tuple[Source, Request]:
     """Expand the folders, and refuse an output that cannot be written or is an input."""
     corpus = sources.resolve(corpus)
     valid = None if request.valid is None else sources.resolve(request.valid)

@@ -30,6 +30,8 @@ _DIVERGED_WITH_DECAY = 1.25  # in the last epoch: decay keeps a ruined model's l
 
 
 class Trainer:
+    unit = "words"  # of its progress
+
     def __init__(
         self,
         start: Start,
@@ -40,20 +42,13 @@ class Trainer:
         self._origin, self._parts = start.origin, start.parts
         self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
         transport = self._transport = transport or Transport()
-        network = self.network = Network(
-            config, self.corpus, start.parts, start.origin.frozen_words, start.origin.known_words
-        )
+        network = self.network = self._network(start)
         self._workers = config.threads * transport.size
         self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)
         replicas = (config.threads if config.deterministic else 1) * self._in_rounds
         network.check_memory((1 + replicas + config.early_stop) * transport.neighbours)
 
-        is_in_corpus = trained_words(self.corpus, config.direction)
-        had_vector = start.origin.has_vectors(len(is_in_corpus))
-        has_vector = had_vector | network.embedding.has_trained_rows(is_in_corpus)
-        self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
-        prior = unigram_prior(network) if start.origin.has_prior else {}
-        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus, prior)
+        self._prepare(start)
 
         state = self.state = start.origin.state(network)
         state.chunk_size = state.chunk_size or chunk_size(
@@ -63,7 +58,20 @@ class Trainer:
         if config.early_stop:
             usual = config.default_epochs(self.corpus.tokens)
             self._schedule = Schedule.with_early_stopping(config.epochs, usual)
-        self._held_out = start.valid and HeldOut(config, start.valid, network.layout)
+
+    def _network(self, start: Start) -> Network:
+        words = start.origin.frozen_words, start.origin.known_words
+        return Network(self.config, self.corpus, start.parts, *words)
+
+    def _prepare(self, start: Start) -> None:
+        """Find the words that stay untrained, the rows that decay, and the held-out pairs."""
+        network, is_in_corpus = self.network, trained_words(self.corpus, self.config.direction)
+        had_vector = start.origin.has_vectors(len(is_in_corpus))
+        has_vector = had_vector | network.embedding.has_trained_rows(is_in_corpus)
+        self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
+        prior = unigram_prior(network) if start.origin.has_prior else {}
+        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus, prior)
+        self._held_out = start.valid and HeldOut(self.config, start.valid, network.layout)
 
     @property
     def is_last(self) -> bool:
@@ -90,7 +98,7 @@ class Trainer:
     ) -> Model:
         """Train the epochs that are left."""
         team, progress = self.team, progress or Progress()
-        progress.start("training", self.config.epochs * self.corpus.tokens, "words")
+        progress.start("training", self.config.epochs * self.corpus.tokens, self.unit)
         with self._checkpointer.deferring_signals():
             while not self.is_finished():
                 self._train_epoch(team, progress)
@@ -111,7 +119,7 @@ class Trainer:
                 self._check_loss(Totals(pairs=pairs, loss=loss).cautious_loss)
                 state.totals = totals
                 words = epoch * self.corpus.tokens + totals.tokens
-                lr = float(chunks.learning_rates[totals.chunks - 1])
+                lr = float(chunks.learning_rates[totals.chunks - 1]) / self.network.lr_scale
                 progress.update(words, lr=lr, loss=totals.mean_loss)
             if state.totals.chunks >= len(chunks.starts):
                 break
@@ -161,6 +169,11 @@ class Trainer:
     def _check_loss(self, loss: float, times_chance: float = DIVERGED) -> None:
         check_loss(self.network, loss, len(self.state.epochs), times_chance)
 
+    def _check_weights(self) -> None:
+        with np.errstate(all="ignore"):
+            if not all(np.isfinite(rows.sum(axis=0)).all() for rows in self.state.weights.values()):
+                self._check_loss(np.nan)
+
     def _checkpoint(self, progress: Progress) -> None:
         checkpointer, state = self._checkpointer, self.state
         if not checkpointer.path:
@@ -190,9 +203,7 @@ class Trainer:
     def model(self) -> Model:
         """The model as it stands. It shares the run's weights."""
         network, state, stats = self.network, self.state, self.corpus.stats
-        with np.errstate(all="ignore"):
-            if not all(np.isfinite(rows.sum(axis=0)).all() for rows in state.weights.values()):
-                self._check_loss(np.nan)
+        self._check_weights()
         composed = network.embedding.word_vectors(state.weights)
         if composed is not None and (frozen := network.frozen_words):  # free of rounding
             composed[:frozen] = self._origin.vectors[:frozen]

@@ -10,6 +10,7 @@ from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CorpusStats, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
+from w2v.models.loading import as_model
 from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError
 from w2v.training.chunks import Totals, check_loss, chunk_size, epoch_chunks, epoch_record
@@ -25,6 +26,7 @@ class Updater:
     """
 
     def __init__(self, model: Model) -> None:
+        model = as_model(model, "an Updater")
         config = replace(model.config, threads=1, epochs=1, weight_decay=0)
         parts = model.parts
         if parts.composed is not None or parts.blend or parts.items or config.window == "all":

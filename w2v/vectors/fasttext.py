@@ -2,6 +2,7 @@
 
     magic, version | 12 settings (int32), sample (float64)
     | entries, words, labels (int32), tokens, pruned (int64) | each entry: key, NUL, count, type
+    | if pruned: each bucket that is kept, and its row (int32)
     | quantised (a byte), rows, dim (int64) | a row for each word, then for each bucket
     | the output side
 
@@ -10,10 +11,13 @@ the mean of its own row, if it has one, and the rows of its character n-grams.
 """
 
 import copy
+import math
 import re
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,8 +40,12 @@ _WORDS_PER_BLOCK = 1 << 13
 _LONGEST_NGRAM = 1_000  # with no limit, a word's n-grams grow as the square of its length
 
 
-class _Settings(NamedTuple):
+class Settings(NamedTuple):
     dim: int
+    epochs: int
+    min_count: int
+    word_ngrams: int
+    loss: int
     model: int
     buckets: int
     min_n: int
@@ -52,7 +60,7 @@ class FastTextVectors(Vectors):
         keys: list[bytes],
         counts: NDArray[np.int64],
         table: Matrix,
-        settings: _Settings,
+        settings: Settings,
         encoding: str,
         name: str,
     ) -> None:
@@ -61,6 +69,7 @@ class FastTextVectors(Vectors):
         self.tokenizer = Tokenizer()
         self.compose = None
         self.notes = {}
+        self.weights = {"input": table}  # as the file has them
         self._keys, self._table, self._encoding = keys, table, encoding
         self._first_bucket = len(keys)  # the table has the words' rows, then the buckets'
         lengths, buckets = (max(settings.min_n, 1), settings.max_n), settings.buckets
@@ -120,57 +129,75 @@ class FastTextVectors(Vectors):
         return first
 
 
-def read_model(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVectors:
-    """The vectors of the fastText model whose bytes are `content`."""
+class FastTextFile:
+    """A model's settings and dictionary, and a reader at the start of its input matrix."""
+
+    def __init__(self, content: NDArray[np.uint8], name: str) -> None:
+        self._content, self._place, self.name = content, 0, name
+        is_new = content[: len(FASTTEXT_MAGIC)].tobytes() == FASTTEXT_MAGIC
+        self.version = self.take("<2i")[1] if is_new else 0
+        if self.version > _NEWEST_VERSION:
+            raise self.refuse("is a newer fastText model, which w2v does not open")
+        settings = self.settings = Settings._make(self.take("<i4x2i4x6i12x"))  # x skips a byte
+        if settings.buckets and settings.max_n > _LONGEST_NGRAM:
+            limit = f"the limit is {_LONGEST_NGRAM:,}"
+            raise self.refuse(f"is a fastText model with -maxn {settings.max_n:,}, and {limit}")
+        entries, self.words, _, self.tokens = self.take("<3iq")
+        pruned = self.take("<q")[0] if is_new else -1
+        self.keys: list[bytes] = []  # the words, and then the `__label__` tokens
+        counts = bytearray()
+        while len(self.keys) < entries and (entry := _ENTRY.match(content.data, self._place)):
+            self.keys.append(entry[1])
+            counts += entry[2]
+            self._place = entry.end()
+        if not 0 < self.words <= entries == len(self.keys):
+            raise ValueError("its dictionary is not whole")
+        self.counts = np.frombuffer(counts, "<i8")
+        # The buckets that quantising kept, each with its row among them.
+        self.kept = self.array("<i4", pruned, 2) if pruned >= 0 else None
+        self.is_quantised = is_new and self.take("<?")[0]
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.settings.model == _SUPERVISED
+
+    def refuse(self, problem: str) -> W2VError:
+        return W2VError(f"{self.name} {problem}. Use the .vec file beside it.")
+
+    def take(self, layout: str) -> tuple[Any, ...]:
+        start, self._place = self._place, self._place + struct.calcsize(layout)
+        return struct.unpack_from(layout, self._content.data, start)
+
+    def array(self, kind: str, *shape: int) -> NDArray[Any]:
+        start, self._place = self._place, self._place + np.dtype(kind).itemsize * math.prod(shape)
+        if min(shape) < 0 or len(self._content) < self._place:
+            raise ValueError(f"it has {len(self._content):,} bytes of {self._place:,} or more")
+        return self._content[start : self._place].view(kind).reshape(shape)
+
+    def matrix(self, rows: int) -> Matrix:
+        if self.take("<2q") != (rows, self.settings.dim) or self.settings.dim < 1:
+            raise ValueError("its matrix does not fit its settings")
+        return self.array("<f4", rows, self.settings.dim)
+
+
+@contextmanager
+def opened(content: NDArray[np.uint8], name: str) -> Iterator[FastTextFile]:
+    """The model whose bytes are `content`. Whatever does not fit, within the block, is damage."""
     try:
-        return _read(content, name, encoding)
+        yield FastTextFile(content, name)
     except (struct.error, ValueError) as error:
         raise W2VError(f"{name} is a fastText model, but truncated or damaged ({error})") from error
 
 
-def _read(content: NDArray[np.uint8], name: str, encoding: str) -> FastTextVectors:
-    place = 0
-
-    def take(layout: str) -> tuple[int, ...]:
-        nonlocal place
-        place += struct.calcsize(layout)
-        return struct.unpack_from(layout, content.data, place - struct.calcsize(layout))
-
-    def refuse(kind: str) -> W2VError:
-        return W2VError(
-            f"{name} is a {kind} fastText model, which w2v does not open. Use the .vec file beside "
-            "it, or export vectors with `fasttext print-word-vectors`."
-        )
-
-    is_new = content[: len(FASTTEXT_MAGIC)].tobytes() == FASTTEXT_MAGIC
-    if is_new and take("<2i")[1] > _NEWEST_VERSION:
-        raise refuse("newer")
-    settings = _Settings._make(take("<i24x4i12x"))  # x skips the bytes of training settings
-    entries, words, _labels, _tokens = take("<3iq")
-    pruned = take("<q")[0] if is_new else -1
-    keys: list[bytes] = []
-    counts = bytearray()
-    while len(keys) < entries and (entry := _ENTRY.match(content.data, place)):
-        keys.append(entry[1])
-        counts += entry[2]
-        place = entry.end()
-    if not 0 < words <= entries == len(keys):
-        raise ValueError("its dictionary is not whole")
-    if pruned >= 0 or (is_new and take("<?")[0]):
-        raise refuse("quantised")
-    if settings.model == _SUPERVISED:
-        raise refuse("supervised")
-    if settings.buckets and settings.max_n > _LONGEST_NGRAM:
-        raise W2VError(
-            f"{name} is a fastText model with -maxn {settings.max_n:,}, and the limit is "
-            f"{_LONGEST_NGRAM:,}. Use the .vec file beside it."
-        )
-    rows, dim = take("<2q")
-    if (rows, dim) != (words + settings.buckets, settings.dim) or dim < 1 or rows < words:
+def read_vectors(file: FastTextFile, encoding: str) -> FastTextVectors:
+    if file.is_quantised or file.kept is not None:
+        raise file.refuse("is a quantised fastText model of words, which w2v does not open")
+    if file.settings.buckets < 0:
         raise ValueError("its matrix does not fit its settings")
-    if len(content) < place + 4 * rows * dim:
-        raise ValueError(f"it has {len(content):,} bytes of {place + 4 * rows * dim:,} or more")
-    table = content[place : place + 4 * rows * dim].view("<f4").reshape(rows, dim)
-    # The entries after the words are `__label__` tokens of the text, which have no rows.
-    word_counts = np.frombuffer(counts, "<i8", words)
-    return FastTextVectors(keys[:words], word_counts, table, settings, encoding, name)
+    words, table = file.words, file.matrix(file.words + file.settings.buckets)
+    keys, counts = file.keys[:words], file.counts[:words]
+    vectors = FastTextVectors(keys, counts, table, file.settings, encoding, file.name)
+    with suppress(struct.error, ValueError):  # the vectors do not need it
+        file.take("<?" if file.version else "")
+        vectors.weights["output"] = file.matrix(words)
+    return vectors

@@ -2,8 +2,9 @@
 
 import mmap
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.search import Matrix
 from w2v.vectors.store import Vectors
 
+Other = TypeVar("Other")
+
 _MAX_BYTES_HELD = 1 << 28
 
 
@@ -31,7 +34,8 @@ def read_vectors(
     finite: bool,
     encoding: str,
     errors: str | None,
-) -> tuple[str, Vectors]:
+    read_classifier: Callable[[fasttext.FastTextFile, str], Other],
+) -> tuple[str, Vectors | Other]:
     """The format and the first `top` vectors of the file whose bytes are `blocks`."""
     name = files.display_name(path)
     # The parsers look for ASCII spaces and digits, so text such as UTF-16 is first made UTF-8.
@@ -43,7 +47,10 @@ def read_vectors(
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "fasttext":
-        model = fasttext.read_model(map_file(path, rest), name, encoding)
+        with fasttext.opened(map_file(path, rest), name) as file:
+            if file.is_classifier:
+                return "fasttext", read_classifier(file, encoding)
+            model = fasttext.read_vectors(file, encoding)
         return "fasttext", model.top(top) if top else model
 
     keys: list[bytes] = []

@@ -36,10 +36,18 @@ class SoftmaxLearner(NamedTuple):
 
     @classmethod
     def allocate(
-        cls, layers: Layers, side: TargetSide, batch: int, classes: int, scratch: Scratch
+        cls,
+        layers: Layers,
+        side: TargetSide,
+        batch: int,
+        classes: int,
+        scratch: Scratch,
+        is_independent: bool = False,
     ) -> "SoftmaxLearner":
         """No layer has more than so many `classes`."""
-        work = Workspace.allocate(scratch, side.config.dim, classes, minibatch_size(side))
+        work = Workspace.allocate(
+            scratch, side.config.dim, classes, minibatch_size(side), is_independent
+        )
         return cls(layers, Pairs.allocate(batch * side.most_pairs), work)
 
     @method

@@ -7,6 +7,8 @@ how often each class is an example's target, and the learning rate lr:
 
 A layer may first narrow its input, H = X U', and then X += dH U and U += dH' X. Scores lie with the
 examples along the lanes, so the softmax needs no sums across a register.
+
+If the classes are independent, each has a sigmoid of its own, and G = lr * (T - sigmoid(W H')).
 """
 
 import math
@@ -39,6 +41,7 @@ CLUSTER_PROJECTION_LR_SCALE = 0.02  # every word of a cluster trains its U, so e
 _MAX_TARGETS, _MAX_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
 _MAX_NATS = 1.0  # that one step of an input may add to a target's log-probability
 _BLOCK = 48  # classes whose rows stay in the first-level cache for both backward products
+_FACTORS = 120  # of at most 2, whose product a float32 holds
 _PAIRS_AHEAD = 12  # whose inputs are being fetched
 _SLOT_BITS = 8  # of the table of a minibatch's inputs
 
@@ -63,6 +66,7 @@ class Workspace(NamedTuple):
     """One thread's scratch. An address stands for room that each minibatch shapes anew."""
 
     capacity: int  # examples in a minibatch
+    is_independent: bool  # whether any number of classes may be an example's targets
     dim: int
     firsts: NDArray[np.int64]  # example e has the pairs firsts[e]..firsts[e + 1]-1
     steps: NDArray[np.int64]  # a hash table: an input's address, and its steps so far
@@ -80,10 +84,13 @@ class Workspace(NamedTuple):
     scales: int
 
     @classmethod
-    def allocate(cls, scratch: Scratch, dim: int, classes: int, capacity: int) -> "Workspace":
+    def allocate(
+        cls, scratch: Scratch, dim: int, classes: int, capacity: int, is_independent: bool
+    ) -> "Workspace":
         heights = [dim + LANES] * 6 + [classes, 1, 1, 1, 1]
         return cls(
             capacity,
+            is_independent,
             dim,
             np.zeros(MINIBATCH + 1, np.int64),
             np.zeros((1 << _SLOT_BITS, 2), np.int64),
@@ -112,7 +119,7 @@ def train_layer(
         h, h_columns = _narrow(work, u, x_columns) if u.height else (x, x_columns)
         g = packed(work.scores, w.height, count)
         multiply(g, as_stored(w), h_columns, NO)  # W H'
-        loss += _softmax(work, pairs, g)
+        loss += _sigmoids(work, pairs, g) if work.is_independent else _softmax(work, pairs, g)
         if lr == 0:
             continue
 
@@ -147,7 +154,8 @@ def _take_examples(work: Workspace, pairs: Pairs, start: int, end: int) -> int:
     firsts[0] = pair = start
     while pair < end and count < work.capacity:
         source, first = pairs.inputs[uint64(pair)], pair
-        while pair < min(end, first + _MAX_TARGETS) and pairs.inputs[uint64(pair)] == source:
+        last = end if work.is_independent else min(end, first + _MAX_TARGETS)
+        while pair < last and pairs.inputs[uint64(pair)] == source:
             pair += 1
         slot = _slot_of(work.steps, source)
         if work.steps[slot, 1] and work.steps[slot, 1] + pair - first > _MAX_STEPS:
@@ -203,6 +211,37 @@ def _softmax(work: Workspace, pairs: Pairs, scores: Rows) -> float:
         simd.store(work.totals, at, total)
     for at in range(0, scores.width * FLOAT_BYTES, FLOAT_BYTES):
         loss += simd.read(work.target_counts, at) * math.log(simd.read(work.totals, at))
+    return loss
+
+
+@routine
+def _sigmoids(work: Workspace, pairs: Pairs, scores: Rows) -> float:
+    """As `_softmax`. The loss is the sum of log(1 + e^score), less the targets' scores.
+
+    That is max(score, 0) + log(1 + e^-|score|), and many of those logs are taken as one.
+    """
+    loss, one = 0.0, simd.splat(1.0)
+    for example in range(scores.width):
+        for pair in range(work.firsts[example], work.firsts[example + 1]):
+            loss -= simd.read(
+                row(scores, int64(pairs.targets[uint64(pair)])), example * FLOAT_BYTES
+            )
+    for top in range(0, scores.height, _FACTORS):
+        for at in vectors(scores.size):
+            positive, product = simd.zeros(0), one
+            for index in range(top, min(top + _FACTORS, scores.height)):
+                score = simd.load(row(scores, index), at)
+                small = simd.exp(simd.subtract(simd.zeros(0), simd.absolute(score)))
+                above = simd.maximum(score, simd.zeros(0))
+                positive, product = simd.add(positive, above), simd.fma(product, small, product)
+                odds = simd.exp(simd.subtract(score, above))
+                simd.store(row(scores, index), at, simd.divide(odds, simd.add(one, small)))
+            simd.store(work.peaks, at, positive)
+            simd.store(work.totals, at, product)
+        for at in range(0, scores.width * FLOAT_BYTES, FLOAT_BYTES):
+            loss += simd.read(work.peaks, at) + math.log(simd.read(work.totals, at))
+    for at in vectors(scores.size):  # so that `_gradient` scales each example's by 1
+        simd.store(work.totals, at, simd.maximum(simd.load(work.target_counts, at), one))
     return loss
 
 

@@ -34,7 +34,7 @@ class Worker:
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
         self.source = network.source(corpus, size)
         inputs = network.embedding.bind(weights, self._scratch, len(self.source.words))
-        examples = network.window_shape.allocate_examples(network.loss.batch)
+        examples = network.allocate_examples(len(self.source.words))
         learner = network.loss.bind(weights, self._scratch)
         self._arguments = learner, inputs, self.source, examples, decaying
 

@@ -13,7 +13,7 @@ from w2v.config.settings import ResolvedConfig
 from w2v.files.container import Stored
 from w2v.models.model import Model
 from w2v.models.parts import Blend, FirstView, Parts
-from w2v.runtime.progress import Progress, log
+from w2v.runtime.progress import Half, Progress, log
 from w2v.training.checkpoints import Checkpoint
 from w2v.training.starts import Start
 from w2v.training.state import Origin
@@ -39,34 +39,15 @@ class ViewTrainer(Trainer):
         return model
 
 
-class _Half(Progress):
-    """One view's part of a single bar."""
-
-    def __init__(self, whole: Progress, is_last: bool, is_shown: bool) -> None:
-        self._whole, self._is_last, self._is_shown = whole, is_last, is_shown
-
-    def start(self, stage: str, total: int | None, unit: str) -> None:
-        self._before = (total or 0) * self._is_last
-        if not self._is_shown:
-            self._whole.start(stage, total and 2 * total, unit)
-
-    def update(self, done: int, **figures: float) -> None:
-        self._whole.update(self._before + done, **figures)
-
-    def finish(self) -> None:
-        if self._is_last:
-            self._whole.finish()
-
-
 def train_views(
     start: Start, progress: Progress, run: Callable[[type[Trainer], Start, Progress], Model]
 ) -> Model:
     if not isinstance(start.origin, Checkpoint):
         start = replace(start, config=_view(start.config, "cbow"))
     if has_first := start.config.arch == "cbow":
-        parts = _carried(run(ViewTrainer, start, _Half(progress, False, False)))
+        parts = _carried(run(ViewTrainer, start, Half(progress, False, False)))
         start = Start(_view(start.config, "skipgram"), start.corpus, Origin(), start.valid, parts)
-    model = run(ViewTrainer, start, _Half(progress, True, has_first))
+    model = run(ViewTrainer, start, Half(progress, True, has_first))
     log.info("Blended the two views")
     return model
 

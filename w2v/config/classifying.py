@@ -1,0 +1,93 @@
+"""The settings of a classifier. docs/classifying.md gives the reasons for the defaults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from w2v.config import declarations as kinds
+from w2v.config.catalogue import LABEL_LOSSES
+from w2v.config.declarations import Need, choice, flag, real, setting, whole
+from w2v.config.request import REQUESTS
+from w2v.config.settings import COMMON, LOSS, MAX_DIM, MODEL, READING, TEXT, Config
+from w2v.runtime.errors import SettingsError
+
+LABEL_PREFIX = "__label__"
+
+_SUBWORDS = kinds.or_word(kinds.LENGTHS, "none", "MIN-MAX|none")
+_TEXT = Need(lambda config: config.text, "--text")
+_HS = Need(lambda config: config.loss == "hs", "--loss hs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierConfig(Config):
+    """A classifier is CBOW with a document for its context. None means chosen from the corpus."""
+
+    arch: str = "cbow"
+    center: bool = False
+    loss: Any = setting(
+        COMMON,
+        None,
+        choice(LABEL_LOSSES),
+        "Full, hierarchical or adaptive softmax, or one-vs-all.",
+        "softmax; ova for several labels a document; adaptive past 2,000 labels",
+    )
+    dim: Any = setting(
+        COMMON, None, whole(1, MAX_DIM), "Dimension of a document's vector.", "by the labels"
+    )
+    epochs: int | None = setting(
+        COMMON, None, whole(1, 1_000_000), "Passes over the corpus.", "4 to 20, by corpus size"
+    )
+    lr: float | None = setting(COMMON, None, real(1e-12, 1e6), "Initial learning rate.", "0.5")
+    word_ngrams: int = setting(COMMON, 2, whole(1, 32), "Also use runs of up to so many words.")
+    subwords: Any = setting(
+        COMMON,
+        None,
+        _SUBWORDS,
+        "Also use character n-grams of these lengths.",
+        "1-4 for text with few repeated words",
+    )
+    min_count: int = setting(
+        MODEL, 1, whole(0, 2**63 - 1), "Ignore words and n-grams with a lower count."
+    )
+    buckets: int = setting(MODEL, 1 << 24, whole(1, 1 << 30), "Hash buckets for the n-grams.")
+    tree: str = setting(
+        LOSS,
+        "learned",
+        choice(("huffman", "learned")),
+        "Hierarchical softmax's tree: built from the labels' counts, or from their documents.",
+        need=_HS,
+    )
+    label: str | None = setting(TEXT, None, kinds.COLUMN, "A table's label column.", need=_TEXT)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "ClassifierConfig":
+        """The settings that a user gave; one that would have no effect is refused."""
+        config = cls(**options)
+        if config.text and not config.label:
+            raise SettingsError("--text needs --label: the table's column of labels")
+        for name, declaration in CLASSIFIER_SETTINGS.items():
+            need = declaration.need
+            if need and options.get(name) is not None and not need.is_met(config):
+                spelt = f"no_{name}" if declaration.default is True else name
+                raise SettingsError(f"{flag(spelt)} needs {need.what}")
+        return config
+
+
+_DECLARED = kinds.declared(ClassifierConfig)
+_LEARNING = ("loss", "dim", "epochs", "lr", "word_ngrams", "subwords", "threads", "tree", "seed")
+_OPTIONS = (*_LEARNING, "min_count", "max_vocab", "buckets", *READING, "label")
+CLASSIFIER_SETTINGS = {name: _DECLARED[name] for name in _OPTIONS}
+LABELLED_LAYOUT = ("text", "label", "header", "encoding", "encoding_errors")
+
+_HELP = {
+    "output": "The classifier's file, in the .w2v format.",
+    "valid": "Labelled documents, scored after each epoch and used to calibrate.",
+    "init": "Word vectors, which let it use words that the corpus lacks.",
+    "temp_dir": "Folder for the encoded corpus (8 bytes a feature).",
+}
+CLASSIFIER_REQUESTS = {
+    name: replace(REQUESTS[name], help=_HELP.get(name, REQUESTS[name].help))
+    for name in (*_HELP, "report", "checkpoint", "checkpoint_every", "resume")
+}
+_LABELLED = kinds.source("LabelledSource")
+CLASSIFIER_REQUESTS["valid"] = replace(CLASSIFIER_REQUESTS["valid"], kind=_LABELLED)

@@ -1,0 +1,219 @@
+"""From lines of bytes to labels, in one compiled loop. It reads the rows in the mapped file."""
+
+import re
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.corpus.counting import padded
+from w2v.corpus.features import Bag, FeatureMap, Hashing, fill_bag
+from w2v.corpus.interning import PADDING, Bytes
+from w2v.corpus.labelled import without_labels
+from w2v.corpus.sources import with_ascii_spaces
+from w2v.kernels import simd
+from w2v.kernels.compiler import internals
+from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
+from w2v.kernels.rows import Rows, clear, new_matrix
+from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
+from w2v.models.classifier.likeliest import (
+    FASTTEXT_SLACK,
+    FREQUENCIES,
+    SIGMOIDS,
+    SOFTMAX,
+    TREE,
+    Outputs,
+    Query,
+    Search,
+    find_likeliest,
+)
+from w2v.models.parts import CENTROIDS, Calibration, Quantised
+from w2v.models.predicting import children_of
+from w2v.runtime.arrays import Matrix
+from w2v.tokens.spelling import VERBATIM, Tokenizer
+
+Ranked = tuple[NDArray[np.int32], NDArray[np.float64]]  # k labels for each text, then -1
+
+_USUAL_LINE = 1 << 14  # bytes. A longer one gets scratch of its own, which is then freed.
+
+
+class InputRows(NamedTuple):
+    """The features' rows. If `piece` is not 0 they are `Quantised`, at these addresses."""
+
+    address: int
+    stride: int
+    width: int
+    piece: int = 0
+    norms: int = 0
+
+    @classmethod
+    def of(cls, rows: Matrix | Quantised) -> tuple["InputRows", Bytes]:
+        """With the codes, if it has any."""
+        if not isinstance(rows, Quantised):
+            return cls(rows.ctypes.data, rows.strides[0], rows.shape[1]), np.frombuffer(
+                b"", np.uint8
+            )
+        piece = rows.centroids.shape[2]
+        codes = rows.codes.reshape(-1)
+        codes.flags.writeable = False  # as a mapped file's are, so that one loop serves both
+        return cls(
+            rows.centroids.ctypes.data, 0, rows.codes.shape[1], piece, rows.norms.ctypes.data
+        ), codes
+
+
+@inlined
+def _add_rows(inputs: InputRows, bag: Bag, count: int, hidden: int) -> None:
+    size = inputs.width * FLOAT_BYTES
+    whole = size - size % VECTOR_BYTES  # a register must not reach past the file's end
+    for index in range(count):
+        for at in range(0, size, 64):
+            simd.preread(inputs.address + bag.rows[uint64(index)] * inputs.stride, at)
+    for index in range(count):
+        source, weight = (
+            inputs.address + bag.rows[uint64(index)] * inputs.stride,
+            bag.weights[uint64(index)],
+        )
+        for at in range(0, whole, VECTOR_BYTES):
+            simd.accumulate_product(hidden, at, simd.splat(weight), simd.load(source, at))
+        for at in range(whole, size, FLOAT_BYTES):
+            simd.write(hidden, at, simd.read(hidden, at) + weight * simd.read(source, at))
+
+
+@inlined
+def _add_quantised(inputs: InputRows, codes: Bytes, bag: Bag, count: int, hidden: int) -> None:
+    size = inputs.piece * FLOAT_BYTES
+    for index in range(count):
+        row = int64(bag.rows[uint64(index)])
+        weight = bag.weights[uint64(index)] * simd.read(inputs.norms, row * FLOAT_BYTES)
+        for piece in range(inputs.width):
+            code = int64(codes[uint64(row * inputs.width + piece)])
+            source, target = (
+                inputs.address + (piece * CENTROIDS + code) * size,
+                hidden + piece * size,
+            )
+            for at in range(0, size, FLOAT_BYTES):
+                simd.write(target, at, simd.read(target, at) + weight * simd.read(source, at))
+
+
+@kernel
+def _classify(
+    features: FeatureMap,
+    inputs: InputRows,
+    codes: Bytes,
+    outputs: Outputs,
+    search: Search,
+    hidden: Rows,
+    bag: Bag,
+    text: Bytes,
+    k: int,
+    least: float,
+    wanted: int,
+    labels: NDArray[np.int32],
+    values: NDArray[np.float64],
+) -> int:
+    """Write k results for each line. Returns the last line's number of features."""
+    start, place, count = int64(0), 0, 0
+    while start < len(text) - PADDING:
+        count, start = fill_bag(features, bag, text, start)
+        clear(hidden.address, hidden.size)
+        if inputs.piece:
+            _add_quantised(inputs, codes, bag, count, hidden.address)
+        else:
+            _add_rows(inputs, bag, count, hidden.address)
+        kind = outputs.kind if count else FREQUENCIES
+        find_likeliest(outputs, search, Query(k, least, wanted), hidden.address, kind)
+        for rank in range(k):
+            labels[place], values[place] = search.labels[rank], search.values[rank]
+            place += 1
+    return count
+
+
+class Server(threading.local):
+    """Classifies texts. Each thread that uses it gets scratch of its own."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        features: FeatureMap,
+        rows: Matrix | Quantised,
+        outputs: Outputs,
+        output_rows: Matrix,
+    ) -> None:
+        self._kept_alive = rows, output_rows  # the kernel holds only their addresses
+        self._tokenizer, self._hashing, self._slack = tokenizer, features.hashing, outputs.slack
+        self._labels = len(outputs.frequencies)
+        inputs, codes = InputRows.of(rows)
+        self._hidden = new_matrix(1, max(inputs.width * inputs.piece, outputs.rows.width))
+        self._dim, self._bag = outputs.rows.width, Bag.allocate(features.hashing, _USUAL_LINE)
+        self._results = np.zeros(self._labels, np.int32), np.zeros(self._labels)
+        search, hidden = Search.allocate(self._labels), Rows.of(self._hidden)
+        self._fixed: tuple[Any, ...] = features, inputs, codes, outputs, search, hidden
+        idle = self._bag, padded(b""), 1, 0.0, -1, *self._results
+        self._compiled = internals.entry_point(_classify, (*self._fixed, *idle))
+
+    def _normalised(self, lines: str) -> bytes:
+        """As the reader would spell them, and with ASCII spaces between the tokens."""
+        tokenizer = self._tokenizer
+        if tokenizer.rules == VERBATIM:
+            return without_labels(lines, re.ASCII).encode(errors="replace")
+        lines = without_labels(lines.replace("\ufeff", ""))
+        if tokenizer.words or tokenizer.phrases:
+            tokens = map(tokenizer.join, map(tokenizer.split, lines.split("\n")))
+            return "\n".join(map(" ".join, tokens)).encode(errors="replace")
+        return tokenizer.normalize(with_ascii_spaces(lines)).encode(errors="replace")
+
+    def _run(self, lines: str, k: int, threshold: float, wanted: int, results: Ranked) -> int:
+        text, bag = self._normalised(lines), self._bag
+        if len(text) > _USUAL_LINE and (longest := max(map(len, text.split(b"\n")))) > _USUAL_LINE:
+            bag = Bag.allocate(self._hashing, longest)
+        # As fastText does, a tree leaves out what is less likely than its slack.
+        least = threshold + self._slack if wanted < 0 else threshold
+        return int(self._compiled(*self._fixed, bag, padded(text), k, least, wanted, *results))
+
+    def rank(self, texts: Sequence[str], k: int, threshold: float, wanted: int = -1) -> Ranked:
+        """A row for each text. With a `wanted` label, only that is reported."""
+        k = min(k, self._labels)
+        results = np.empty(len(texts) * k, np.int32), np.empty(len(texts) * k)
+        if (lines := "\n".join([*texts, ""])).count("\n") > len(texts):
+            lines = "".join(text.replace("\n", " ") + "\n" for text in texts)
+        self._run(lines, k, threshold, wanted, results)
+        return results[0].reshape(-1, k), results[1].reshape(-1, k)
+
+    def rank_one(self, text: str, k: int, threshold: float) -> tuple[list[int], list[float]]:
+        """The same, in less time for a single text."""
+        labels, values = results = self._results
+        k = min(k, self._labels)
+        self._run(text.replace("\n", " ") + "\n", k, threshold, -1, results)
+        return labels[:k].tolist(), values[:k].tolist()
+
+    def vector(self, text: str) -> Matrix | None:
+        """The weighted sum of the text's features, if it has any."""
+        count = self._run(text.replace("\n", " ") + "\n", 1, 0.0, -1, self._results)
+        return self._hidden[0, : self._dim].copy() if count else None
+
+
+def server_for(model: Any) -> Server:
+    """`model` is a `Classifier`."""
+    config, parts, (_, idf, _, calibration) = model.config, model.parts, model.labelling
+    hashing = Hashing.of(config)
+    keys = b"\n".join([*model.keys, b""])
+    features = FeatureMap.of(keys, len(model.words), hashing, parts.buckets, idf)
+
+    unpadded, bias = model.output_side
+    rows, counts = new_matrix(*unpadded.shape), model.label_counts
+    rows[:] = unpadded
+    kind, layout = SIGMOIDS if config.loss == "ova" else SOFTMAX, np.array([len(counts)])
+    if parts.tree is not None:
+        kind, layout = TREE, children_of(parts.tree)
+    elif parts.clusters:
+        layout = np.append(parts.clusters.cutoffs, len(counts))
+    total = model.corpus["lines"] if kind == SIGMOIDS and not model.is_fasttext else counts.sum()
+    frequencies, slack = (counts / total).astype(np.float32), FASTTEXT_SLACK * model.is_fasttext
+    ceiling = 1.0 if calibration is None else Calibration(*calibration.tolist()).ceiling
+    outputs = Outputs(
+        kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, slack
+    )
+    inputs = parts.quantised or model.weights["input"]
+    return Server(config.tokenizer, features, inputs, outputs, rows)

@@ -1,0 +1,1 @@
+"""Training a classifier: the same trainer and losses, on labelled documents in place of windows."""
