@@ -1,0 +1,148 @@
+"""fastText's classifiers, against its own program."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.test.utils import datapath
+
+import w2v
+from tests.support import labelled_topics, may_warn, run, topic_lines, write_labelled, write_lines
+from w2v.compat import Unsupported, fasttext
+
+needs_fasttext = pytest.mark.skipif(not shutil.which("fasttext"), reason="needs Debian's fasttext")
+ODD = ["", "never seen", "séa1 東京 Sea2\xa0sea3 \x1fsky1", "__label__sea sky1\tsky2 __label__zz x"]
+TEXTS = [text for text, _ in labelled_topics(60, seed=1)] + ODD
+
+
+def oracle(*arguments, texts=()):
+    lines = "".join(text + "\n" for text in texts).encode()
+    return subprocess.check_output(["fasttext", *arguments], input=lines).decode().split("\n")[:-1]
+
+
+def trained(flags="", quantise=None, labels=1):
+    """With `labels` for each topic, of uneven counts."""
+    pairs = [
+        (f"{t} é東{n % 7}", f"{y}{n * n % labels}")
+        for n, (t, y) in enumerate(labelled_topics(3000))
+    ]
+    write_labelled(Path("c.txt"), pairs)
+    common = ["-input", "c.txt", "-output", "m", "-thread", "1", "-verbose", "0"]
+    oracle("supervised", *common, "-dim", "11", "-lr", "0.4", "-bucket", "3000", *flags.split())
+    if quantise is None:
+        return "m.bin"
+    oracle("quantize", *common, *quantise.split())
+    return "m.ftz"
+
+
+def assert_predicts_alike(path):
+    model = w2v.load_model(path)
+    answers = oracle("predict-prob", path, "-", "-1", texts=TEXTS)
+    firsts = oracle("predict", path, "-", texts=TEXTS)
+    for text, answer, first in zip(TEXTS, map(str.split, answers), firsts, strict=True):
+        theirs = {a[9:]: float(b) for a, b in zip(answer[::2], answer[1::2], strict=True)}
+        ours = dict(model.predict(text, 9999))
+        for label in ours.keys() | theirs.keys():
+            # Rounding may tip a score over a step of the sigmoid's table. Its 1 - p is a float32.
+            tolerance = {"rel": 0.032 if model.config.loss == "ova" else 1e-4, "abs": 1.2e-7}
+            assert ours.get(label, 1e-5) == pytest.approx(theirs.get(label, 1e-5), **tolerance)
+        assert "__label__" + model.predict(text, 1)[0][0] == first
+    return model
+
+
+@needs_fasttext
+@pytest.mark.parametrize("loss", ["softmax", "hs", "ns", "ova"])
+@pytest.mark.parametrize("features", ["", "-wordNgrams 3 -minn 1 -maxn 3"])
+def test_labels_and_probabilities_equal_fasttext_s(loss, features):
+    model = assert_predicts_alike(trained(f"-loss {loss} {features}", labels=5))
+    w2v.convert("m.bin", "m.w2v")
+    assert w2v.load_model("m.w2v").predict_many(TEXTS) == model.predict_many(TEXTS)
+
+
+@needs_fasttext
+@pytest.mark.parametrize(
+    ("flags", "quantise"),
+    [
+        ("-wordNgrams 2", ""),
+        ("-minn 2 -maxn 4 -loss hs", "-cutoff 700 -qnorm -dsub 4"),
+        ("-wordNgrams 2", "-cutoff 500 -qnorm -qout -retrain -epoch 1"),
+    ],
+)
+def test_quantised_models(flags, quantise):
+    model = assert_predicts_alike(trained(flags, quantise, labels=101))
+    words = ["sea1", "seas", "é東3"]
+    rows = [row.split()[1:] for row in oracle("print-word-vectors", "m.ftz", texts=words)]
+    ours = [fasttext.load_model("m.ftz").get_word_vector(word) for word in words]
+    np.testing.assert_allclose(ours, np.array(rows, float), rtol=1e-3, atol=1e-5)
+    model.save("m.w2v")
+    assert w2v.load_model("m.w2v").predict_many(TEXTS) == model.predict_many(TEXTS)
+    assert w2v.info("m.ftz")["labels"] == len(model.labels)
+
+
+@needs_fasttext
+@may_warn("never seen")
+def test_compat_answers_as_fasttext_does():
+    model = fasttext.load_model(trained("-wordNgrams 2 -minn 3 -maxn 4"))
+    later = [
+        (text, [f"{label}0", "moon"][: 1 + n % 2])
+        for n, (text, label) in enumerate(labelled_topics(200, 1))
+    ]
+    write_labelled(Path("t.txt"), [*later, ("sea1", "moon")])
+    theirs = [float(line.split()[1]) for line in oracle("test", "m.bin", "t.txt", "2")]
+    assert model.test("t.txt", k=2) == pytest.approx(theirs, abs=1e-3)
+    rows = [row.split() for row in oracle("print-sentence-vectors", "m.bin", texts=TEXTS)]
+    ours = list(map(model.get_sentence_vector, TEXTS))
+    np.testing.assert_allclose(ours, np.array(rows, float), rtol=1e-3, atol=1e-5)
+    output = np.array([row.split() for row in oracle("dump", "m.bin", "output")[1:]], float)
+    np.testing.assert_allclose(model.get_output_matrix(), output, rtol=1e-4, atol=1e-6)
+    assert model.get_input_matrix().shape == (len(model.words) + 3000, 11)
+    labels, values = model.predict(TEXTS[0], k=-1)
+    assert sorted(labels) == sorted(model.labels) and type(labels) is tuple
+    assert model.predict(TEXTS[:2], k=2)[0][0] == list(labels[:2]) and values.shape == (6,)
+    assert run("predict", "m.bin", "-k", 1, input=TEXTS[0]).stdout.split()[1] == labels[0][9:]
+
+
+def test_an_early_release_s_classifier():
+    model = w2v.load_model(datapath("pang_lee_polarity_fasttext.bin"))
+    assert sorted(model.labels) == ["neg", "pos"]
+    assert sum(value for _, value in model.predict("a fine film")) == pytest.approx(1, abs=1e-4)
+
+
+@needs_fasttext
+def test_a_file_that_is_cut_short_is_refused():
+    content = Path(trained("-wordNgrams 2", "-cutoff 400 -qnorm")).read_bytes()
+    for length in np.linspace(10, len(content) - 1, 30, dtype=int):
+        Path("cut.ftz").write_bytes(content[:length])
+        with pytest.raises(w2v.W2VError, match="truncated"):
+            w2v.load_model("cut.ftz")
+
+
+@pytest.mark.parametrize("prefix", ["__label__", "#"])
+def test_compat_trains_saves_and_loads_a_classifier(prefix):
+    write_lines(Path("c.txt"), [[prefix + label, text] for text, label in labelled_topics()])
+    trained = fasttext.train_supervised(
+        input="c.txt", epoch=5, lr=1.0, wordNgrams=2, label=prefix, verbose=0
+    )
+    trained.save_model("m.bin")
+    model = fasttext.load_model("m.bin")
+    assert (
+        model.predict("sea1 sea2 sea3")[0] == (prefix + "sea",) and prefix + "sky" in model.labels
+    )
+    count, precision, recall = model.test("c.txt")
+    assert count == 1500 and precision == recall > 0.95
+    assert model.test_label("c.txt")[prefix + "sea"]["f1score"] > 0.9
+    with pytest.raises(Unsupported, match="autotune"):
+        fasttext.train_supervised("c.txt", autotuneValidationFile="c.txt")
+
+
+def test_compat_trains_word_vectors():
+    path = write_lines(Path("c.txt"), topic_lines())
+    fasttext.train_unsupervised(path, model="cbow", dim=16, t=0, thread=1).save_model("m.bin")
+    model = fasttext.load_model("m.bin")
+    assert all(word.startswith("sea") for _, word in model.get_nearest_neighbors("seaa1", k=3))
+    assert model["sea1"].shape == (16,) and "sea1" in model and model.get_word_id("x") == -1
+    assert model.get_output_matrix().shape == (72, 16)
+    with pytest.raises(ValueError, match="supervised"):
+        model.predict("sea1")

@@ -1,0 +1,247 @@
+"""Stands in for `import fasttext`: its functions, and the methods that pipelines call.
+
+An argument that is left out takes w2v's default, since fastText's train poor classifiers.
+"""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import w2v
+from w2v.compat.files import existing, open_file
+from w2v.compat.refusals import Unsupported, require_defaults
+from w2v.compat.storage import Array
+
+EOS, BOW, EOW = "</s>", "<", ">"
+
+_PREFIX = "__label__"
+_NAMES = {
+    "lr": "lr", "dim": "dim", "epoch": "epochs", "minCount": "min_count", "thread": "threads",
+    "seed": "seed", "bucket": "buckets", "loss": "loss", "pretrainedVectors": "init",
+}  # fmt: skip
+_OF_CLASSIFIERS = {"wordNgrams": "word_ngrams"}
+_OF_WORDS = {"ws": "window", "neg": "negative", "t": "sample", "model": "arch"}
+_SNAKE_CASE = {
+    "min_count": "minCount", "word_ngrams": "wordNgrams", "lr_update_rate": "lrUpdateRate",
+    "label_prefix": "label", "pretrained_vectors": "pretrainedVectors",
+}  # fmt: skip
+_READING: dict[str, Any] = {"encoding_errors": "replace"}  # fastText takes any bytes
+_WITHOUT_EFFECT = ("verbose", "lrUpdateRate")
+
+
+class _FastText:
+    """A classifier or a model of words. `as_w2v` gives it to the rest of w2v."""
+
+    def __init__(self, found: w2v.Model | w2v.Vectors) -> None:
+        self._found, self._prefix = found, found.notes.get("label_prefix", _PREFIX)
+        labels = found.labels if isinstance(found, w2v.Classifier) else []
+        self._spelt = {label: self._prefix + label for label in labels}
+
+    def as_w2v(self) -> w2v.Model | w2v.Vectors:
+        return self._found
+
+    @property
+    def _classifier(self) -> w2v.Classifier:
+        if not isinstance(self._found, w2v.Classifier):
+            raise ValueError("Model needs to be supervised for prediction!")
+        return self._found
+
+    @property
+    def _vectors(self) -> w2v.Vectors:
+        return self._found.vectors if isinstance(self._found, w2v.Model) else self._found
+
+    def predict(
+        self, text: Any, k: int = 1, threshold: float = 0.0, on_unicode_error: str = "strict"
+    ) -> tuple[Any, Any]:
+        """Labels and their probabilities, or for a list of texts, a list of each. k=-1 is all."""
+        model, spelt = self._classifier, self._spelt
+        k, threshold = len(spelt) if k == -1 else k, max(threshold, 0.0)
+        if isinstance(text, str):
+            found = model.predict(text, k, threshold=threshold)
+            return tuple([spelt[label] for label, _ in found]), np.array([p for _, p in found])
+        lists = model.predict_many(text, k, threshold=threshold)
+        values = [np.array([value for _, value in each], np.float32) for each in lists]
+        return [[spelt[label] for label, _ in each] for each in lists], values
+
+    def _scores(self, path: Any, k: int, threshold: float) -> w2v.LabelScores:
+        """As in fastText, a label that the model lacks is left out, as is a line of only such."""
+        known = self._classifier.label_ids
+        pairs = (
+            (text, [*filter(known.__contains__, own)]) for text, own in _pairs(path, self._prefix)
+        )
+        k, scored = len(known) if k == -1 else k, (pair for pair in pairs if pair[1])
+        return w2v.evaluate_labels(self._classifier, scored, k=k, threshold=max(threshold, 0.0))
+
+    def test(self, path: Any, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
+        """The number of documents, the precision and the recall."""
+        scores = self._scores(path, k, threshold)
+        return scores.documents, _or_nan(scores.precision), scores.recall
+
+    def test_label(self, path: Any, k: int = 1, threshold: float = 0.0) -> dict[str, Any]:
+        """Each label's precision, recall and f1score."""
+        return {
+            self._spelt[label]: {
+                "precision": _or_nan(each.precision),
+                "recall": _or_nan(each.recall),
+                "f1score": _or_nan(each.f1),
+            }
+            for label, each in self._scores(path, k, threshold).per_label.items()
+        }
+
+    def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
+        """With their prefix. A model of words gives its words."""
+        if not self._spelt:
+            return self.get_words(include_freq)
+        labels = list(self._spelt.values())
+        return (labels, np.array(self._classifier.label_counts)) if include_freq else labels
+
+    def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
+        words = list(self._found.words)
+        return (words, np.array(self._found.counts)) if include_freq else words
+
+    labels, words = property(get_labels), property(get_words)
+
+    def get_label_id(self, label: str) -> int:
+        is_known = self._spelt.get(name := label.removeprefix(self._prefix)) == label
+        return self._classifier.label_ids[name] if is_known else -1
+
+    def get_word_id(self, word: str) -> int:
+        return -1 if (row := self._vectors.index(word)) is None else row
+
+    def get_dimension(self) -> int:
+        found = self._found
+        return found.config.dim if isinstance(found, w2v.Model) else found.dim
+
+    def get_word_vector(self, word: str) -> Array:
+        """Zeros for a word that has none."""
+        vector = self._vectors.get(word)
+        return np.zeros(self.get_dimension(), np.float32) if vector is None else np.array(vector)
+
+    __getitem__ = get_word_vector
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._vectors
+
+    def get_sentence_vector(self, text: str) -> Array:
+        """A classifier's vector for it; or else the mean of its words' vectors at length 1."""
+        if self._spelt:
+            return self._classifier.embed(text)
+        vectors = map(self.get_word_vector, self._vectors.tokenizer.split(text))
+        units = [vector / np.linalg.norm(vector) for vector in vectors if vector.any()]
+        return np.mean(units, axis=0) if units else np.zeros(self.get_dimension(), np.float32)
+
+    def _matrix(self, name: str) -> Array:
+        if self.is_quantized():
+            raise ValueError("Can't get quantized Matrix")
+        matrices = getattr(self._found, "weights", {})
+        if name not in matrices:
+            raise Unsupported(f"this model has no {name} matrix that w2v.compat can give")
+        return matrices[name]
+
+    def get_input_matrix(self) -> Array:
+        """The words' rows, and then the n-grams'. In our models only those that occur have one."""
+        return np.array(self._matrix("input"))
+
+    def get_input_vector(self, ind: int) -> Array:
+        return np.array(
+            self._classifier.feature_rows(ind) if self._spelt else self._matrix("input")[ind]
+        )
+
+    def get_output_matrix(self) -> Array:
+        """A row for each label, word or node. Our classifiers' biases are left out."""
+        if self._spelt and not self._classifier.is_fasttext:
+            return np.array(self._classifier.output_side[0])
+        has_nodes = isinstance(self._found, w2v.Model) and "output" not in self._found.weights
+        return np.array(self._matrix("nodes" if has_nodes else "output"))
+
+    def get_nearest_neighbors(
+        self, word: str, k: int = 10, on_unicode_error: str = "strict"
+    ) -> Any:
+        found = self._vectors.similar(word, k) if self.get_word_vector(word).any() else []
+        return [(cosine, other) for other, cosine in found]
+
+    def get_analogies(
+        self, wordA: str, wordB: str, wordC: str, k: int = 10, on_unicode_error: str = "strict"
+    ) -> Any:
+        """The words nearest to A - B + C."""
+        return [(cosine, word) for word, cosine in self._vectors.analogy(wordB, wordA, wordC, k)]
+
+    def is_quantized(self) -> bool:
+        return isinstance(self._found, w2v.Model) and self._found.parts.quantised is not None
+
+    def quantize(self, *_: Any, **__: Any) -> None:
+        raise Unsupported(
+            "w2v.compat cannot quantize; its classifiers hold only n-grams that occur"
+        )
+
+    def save_model(self, path: Any) -> None:
+        """A `.w2v` file, whatever its name. `load_model` opens it, and fastText does not."""
+        self._found.save(path, "w2v")
+
+
+def _or_nan(value: float | None) -> float:
+    return float("nan") if value is None else value
+
+
+def _pairs(path: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:
+    with open_file(existing(path), "rt", encoding="utf-8-sig", errors="replace") as file:
+        for line in filter(str.strip, file):
+            labels = [token for token in line.split() if token.startswith(prefix)]
+            text = " ".join(token for token in line.split(" ") if token.strip() not in labels)
+            yield text, [label.removeprefix(prefix) for label in labels]
+
+
+def load_model(path: Any) -> _FastText:
+    """A model of fastText's, quantised or not, or of w2v's."""
+    if not os.path.exists(path):
+        raise ValueError(f"{path} cannot be opened for loading!")
+    try:
+        return _FastText(w2v.load_model(path))
+    except w2v.W2VError:  # if it is damaged, this says so too
+        return _FastText(w2v.load(path))
+
+
+def _settings(given: dict[str, Any], own: dict[str, str], ignored: Any = ()) -> dict[str, Any]:
+    given = {_SNAKE_CASE.get(name, name): value for name, value in given.items()}
+    require_defaults(minCountLabel=(max(1, given.pop("minCountLabel", 0)), 1))
+    shortest, longest = given.pop("minn", 0), given.pop("maxn", None)
+    names = _NAMES | own
+    for name in given.keys() - {*names, *_WITHOUT_EFFECT, *ignored}:
+        if name.startswith("autotune"):
+            raise Unsupported(f"w2v.compat cannot honour {name}; its defaults follow the corpus")
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    settings = {
+        names[name]: value for name, value in given.items() if name in names and value != ""
+    }
+    if longest is not None:
+        settings["subwords"] = (max(1, shortest), longest) if longest >= max(1, shortest) else None
+    if not settings.get("buckets", 1):
+        del settings["buckets"]
+        settings["subwords"] = None
+    return settings
+
+
+def train_supervised(input: Any, **arguments: Any) -> _FastText:
+    """`w2v.supervised`, with fastText's names."""
+    prefix = arguments.pop("label", None) or arguments.pop("label_prefix", _PREFIX)
+    settings = _settings(arguments, _OF_CLASSIFIERS, ignored=_OF_WORDS)
+    if settings.get("loss") in ("ns", "one-vs-all"):  # ns estimates what ova computes
+        settings["loss"] = "ova"
+    if settings.get("subwords", True) is None:
+        settings["subwords"] = "none"
+    corpus = existing(input) if prefix == _PREFIX else _pairs(input, prefix)
+    model = w2v.supervised(corpus, **_READING | settings)
+    model.notes["label_prefix"] = prefix
+    return _FastText(model)
+
+
+def train_unsupervised(input: Any, **arguments: Any) -> _FastText:
+    """`w2v.train`, with fastText's names and its subwords."""
+    settings = _settings({"minn": 3, "maxn": 6} | arguments, _OF_WORDS, ("wordNgrams", "label"))
+    if not settings["subwords"]:
+        settings.pop("buckets", None)
+    if settings.get("loss", "ns") != "ns":
+        settings.pop("negative", None)
+    return _FastText(w2v.train(existing(input), center=False, **_READING | settings))
