@@ -22,11 +22,15 @@ sys.path.insert(0, os.getcwd())
 from w2v.kernels.compiler import cache, internals, jit, levels
 from w2v.training import warmup
 
-LOSSES = ("ns", "hs")
+JOBS = {
+    "ns": partial(warmup.warm_up, "ns", warmup.COMMON),
+    "hs": partial(warmup.warm_up, "hs", warmup.COMMON),
+    "labels": partial(warmup.warm_up_classifiers, ["softmax"]),  # whose loop serves ova too
+}
 
 
-def run_loops(loss: str, record: str) -> None:
-    warmup.warm_up(loss, warmup.COMMON)
+def run_loops(job: str, record: str) -> None:
+    JOBS[job]()
     used = {f"{each.__module__}:{each.__qualname__}": each.signatures for each in jit.KERNELS}
     Path(record).write_bytes(pickle.dumps(used))
 
@@ -37,10 +41,10 @@ def compile_loops(_: str, record: str) -> None:
             resolve_name(name).compile(signature)
 
 
-def in_process(step: str, level: str | None, folder: str, loss: str) -> None:
+def in_process(step: str, level: str | None, folder: str, job: str) -> None:
     target = levels.environment_for(level) if level else {}
     environment = {**os.environ, **target, "W2V_CACHE_DIR": str(cache.SHIPPED)}
-    command = [sys.executable, "-B", __file__, step, loss, os.path.join(folder, loss)]
+    command = [sys.executable, "-B", __file__, step, job, os.path.join(folder, job)]
     subprocess.run(command, env=environment, check=True)
 
 
@@ -50,9 +54,9 @@ def main(all_levels: bool) -> None:
     if all_levels:
         steps += [("compile_loops", level) for level in levels.FEATURES if level != own]
     shutil.rmtree(cache.SHIPPED, ignore_errors=True)
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(LOSSES)) as pool:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(JOBS)) as pool:
         for step, level in steps:
-            list(pool.map(partial(in_process, step, level, folder), LOSSES))
+            list(pool.map(partial(in_process, step, level, folder), JOBS))
 
 
 if __name__ == "__main__":
