@@ -19,7 +19,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test test-oldest: export OPENBLAS_NUM_THREADS = 1
-test test-oldest fasttext: export PATH := $(PATH):$(FASTTEXT)/bin
+test test-oldest fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
 test: $(READY) fasttext
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -64,6 +64,9 @@ quality: $(READY) build/corpus.txt build/prose.txt
 
 build/corpus.txt: | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_corpus.py $@
+
+build/labelled: | $(DEMO)/w2v
+	$(DEMO)/python scripts/build_labelled.py $@
 
 build/prose.txt: | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_prose.py $@

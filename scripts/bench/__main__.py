@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scripts.bench import (
     answers,
+    classifiers,
     defaults,
     first_run,
     losses,
@@ -41,6 +42,10 @@ SUITES = {
     "positions": quality.positions,
     "recommend": answers.batches,
     "intervals": answers.coverage,
+    "labels": classifiers.accuracy,
+    "supervised": classifiers.same_settings,
+    "many-labels": classifiers.many_labels,
+    "serving": classifiers.serving,
     "threads": scale.threads,
     "cores": scale.many_cores,
     "scale": scale.ten_times_the_text,

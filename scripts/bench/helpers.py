@@ -38,6 +38,32 @@ def train_few_sentences(package: str, words: int = 200_000) -> None:
     print(median(seconds))
 
 
+def predict_one_by_one(model: str, texts: str, package: str) -> None:
+    try:
+        predict = import_module(package).load_model(model).predict
+    except ImportError:
+        return print("not installed")
+    lines, seconds = [line.split(" ", 1)[1] for line in Path(texts).read_text().splitlines()], []
+    for _ in range(9):
+        started = time.perf_counter()
+        list(map(predict, lines))
+        seconds.append(time.perf_counter() - started)
+    print(f"{1e6 * median(seconds) / len(lines):.1f} \N{MICRO SIGN}s")
+
+
+def embed_many(corpus: str) -> None:
+    import w2v
+
+    vectors, words = w2v.train(corpus, epochs=1).vectors, Path(corpus).read_text().split()
+    texts, seconds = [" ".join(words[at : at + 40]) for at in range(0, 4_000_000, 40)], []
+    del words
+    for _ in range(3):
+        started = time.perf_counter()
+        vectors.embed_many(texts)
+        seconds.append(time.perf_counter() - started)
+    print(f"{median(seconds):.2f} s")
+
+
 def gensim_load(path: str, questions: str = "") -> None:
     from gensim.models import KeyedVectors
 
