@@ -173,3 +173,9 @@ def test_later_requests_are_refused_by_name_too():
 def test_there_is_no_weight_decay_as_in_gensim(kind, options):
     kind(LINES, epochs=1, **SMALL, **options).save("m")
     assert w2v.load_model("m").config.weight_decay == 0
+
+
+def test_a_tree_predicts_the_output_word():
+    model = compat.Word2Vec(LINES, hs=1, negative=0, vector_size=16, sample=0, workers=1)
+    found = model.predict_output_word(["sea1", "sea2", "x"], topn=99)
+    assert found[0][0].startswith("sea") and sum(value for _, value in found) == pytest.approx(1)

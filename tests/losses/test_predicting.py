@@ -101,3 +101,10 @@ def test_unknown_words_are_reported_and_the_other_lines_answered(model_file):
         model.predict("seaa1")
     with pytest.warns(w2v.W2VWarning, match="1 text"):
         assert model.predict_many(["zzz", "sea1"], 2) == [[], model.predict("sea1", 2)]
+
+
+@pytest.mark.parametrize("settings", SOFTMAXES[:4], ids=str)
+def test_recommend_ranks_by_the_probabilities(corpus, settings):
+    model = w2v.train(corpus, items=True, **QUICK | settings)
+    items, scores = zip(*model.recommend("sea1", 72, mix=0, keep_seen=True), strict=True)
+    np.testing.assert_allclose(np.exp(scores), [model.probability("sea1", i) for i in items], 1e-4)

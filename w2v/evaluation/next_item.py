@@ -137,6 +137,9 @@ def _methods(model: Model, served: Ranker, counts: ItemCounts) -> dict[str, Rank
     methods = {"cosine": replace(vectors, products=(Product(units, units),))}
     if model.output_rows is not None:
         methods["input.output"] = replace(vectors, products=served.products[:1])
+    else:
+        alone = Product(model.input_rows, model.predictor.every)
+        methods["probability"] = replace(vectors, products=(alone,))
     methods["popularity"] = popular
     if companions := counts.companions:
         methods["co-occurrence"] = replace(popular, counted=companions)

@@ -281,6 +281,7 @@ class Model:
         return Recommender(
             inputs=Vectors(self.words, self.input_rows, tokenizer=self.config.tokenizer),
             outputs=self.output_rows,
+            predictor=self.predictor if self.output_rows is None else None,
             unit_rows=partial(_unit_rows, self) if units is None else units.view,
             items=items,
             popularity=self.counts if items.popularity is None else items.popularity,
@@ -299,7 +300,7 @@ class Model:
     ) -> list[tuple[str, float]]:
         """The k best (item, score) after one item or a history, oldest first, or for a basket.
 
-        `mix` weights the log's counts, or in baskets the cosine; at 0 the score is input . output.
+        `mix` weights the log's counts, or in baskets the cosine; at 0 the model alone ranks.
         `recency` is the decay for each step back in the history, by default as training chose.
         Unknown items are skipped, and a history with none known gets the popular items. Both warn.
         """

@@ -33,6 +33,11 @@ def log_softmax(scores: Matrix) -> Values:
     return shifted - np.log(np.exp(shifted).sum())
 
 
+def _log_softmax_of_rows(scores: Matrix) -> Matrix:
+    scores -= scores.max(axis=1, keepdims=True)
+    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+
+
 def _descending(values: Values) -> Iterator[tuple[int, float]]:
     order = np.argsort(-values, kind="stable")
     return zip(order.tolist(), values[order].tolist(), strict=True)
@@ -58,6 +63,10 @@ class Predictor(ABC):
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
         """Every target with its log-probability, likeliest first. Each is found when it is read."""
 
+    @abstractmethod
+    def every(self, xs: Matrix) -> Matrix:
+        """For each row of `xs`, the log-probabilities of all the targets."""
+
     def explain(self, x: Matrix, target: int) -> list[Decision]:
         """The decisions whose probabilities multiply to the target's."""
         probability = float(np.exp(self.log_probabilities(x, [target])[0]))
@@ -78,14 +87,17 @@ class SoftmaxPredictor(Predictor):
     def __init__(self, output: Matrix, bias: Values | float = 0.0) -> None:
         self._output, self._bias = output, bias
 
-    def _every(self, x: Matrix) -> Values:
+    def every(self, xs: Matrix) -> Matrix:
+        return _log_softmax_of_rows(xs @ self._output.T + np.asarray(self._bias, np.float32))
+
+    def _all(self, x: Matrix) -> Values:
         return log_softmax(self._output @ x + self._bias)
 
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
-        return self._every(x)[list(targets)]
+        return self._all(x)[list(targets)]
 
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
-        return _descending(self._every(x))
+        return _descending(self._all(x))
 
 
 def log_noise(counts: NDArray[np.int64], exponent: float) -> Values:
@@ -126,6 +138,18 @@ class TreePredictor(Predictor):
             chosen, others = (self._commonest[self._children[each]] for each in (link, link ^ 1))
             decisions.append(Decision(f"node {link // 2}", float(np.exp(value)), chosen, others))
         return decisions[::-1]
+
+    def every(self, xs: Matrix) -> Matrix:
+        """A level of the tree at a time. log sigmoid(s) = log sigmoid(-s) + s."""
+        scores, children = self._nodes @ xs.T, self._children.reshape(-1, 2)
+        logs, nodes = np.zeros((len(self._tree), len(xs)), np.float32), np.zeros(1, np.int64)
+        while len(nodes):
+            own = scores[nodes]
+            left = logs[self._words + nodes] - np.maximum(own, 0) - np.log1p(np.exp(-np.abs(own)))
+            logs[children[nodes, 0]], logs[children[nodes, 1]] = left, left + own
+            below = children[nodes].reshape(-1) - self._words
+            nodes = below[below >= 0]
+        return np.ascontiguousarray(logs[: self._words].T)
 
     @cached_property
     def _commonest(self) -> list[list[int]]:
@@ -173,6 +197,14 @@ class ClusterPredictor(Predictor):
             members = clusters == cluster
             result[members] += self._within(x, cluster)[wanted[members] - self._cutoffs[cluster]]
         return result
+
+    def every(self, xs: Matrix) -> Matrix:
+        head = _log_softmax_of_rows(xs @ self._head.T)
+        parts = [head[:, : self._head_words]]
+        for entry, (rows, projection) in enumerate(self._clusters, self._head_words):
+            scores = (xs if projection is None else xs @ projection.T) @ rows.T
+            parts.append(head[:, entry, None] + _log_softmax_of_rows(scores))
+        return np.concatenate(parts, axis=1)
 
     def explain(self, x: Matrix, target: int) -> list[Decision]:
         head, cluster = log_softmax(self._head @ x), bisect_right(self._cutoffs, target) - 1

@@ -25,11 +25,14 @@ _SCORES_PER_PRODUCT = 1 << 25  # a matrix product is fast only for many historie
 
 
 class Product(NamedTuple):
-    """One term of the score: weight * x[h] . y[item]."""
+    """One term of the score: weight * x[h] . y[item]. Or `y` gives the scores of x's means."""
 
     x: Matrix
-    y: Matrix
+    y: Matrix | Callable[[Matrix], Matrix]
     weight: float = 1.0
+
+    def scores(self, means: Matrix) -> Matrix:
+        return self.y(means) if callable(self.y) else means @ self.y.T
 
 
 def as_frequencies(counts: Matrix) -> Matrix:
@@ -89,8 +92,8 @@ class Ranker:
         in_mean = (decays / np.bincount(history_of, decays)[history_of]).astype(np.float32)[:, None]
         firsts = np.flatnonzero(np.diff(history_of, prepend=-1))
         terms = (
-            np.add.reduceat(weight * in_mean * x[items], firsts) @ y.T
-            for x, y, weight in self.products
+            each.scores(np.add.reduceat(each.weight * in_mean * each.x[items], firsts))
+            for each in self.products
         )
         scores = next(terms) if self.base is None else np.tile(self.base, (len(firsts), 1))
         for term in terms:

@@ -6,6 +6,9 @@
 n_h counts how often the item followed h: counts are sharp where there are many, and vectors
 generalise where there are few. Over a large basket the first term says little but what is popular,
 and the cosine says what is like it.
+
+hs and adaptive have no output row for each item. Their own prediction is log P(item | the mean of
+the history's inputs), and their second term also takes away mix / 6 * log(the item's frequency).
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,6 +22,7 @@ from numpy.typing import NDArray
 
 from w2v.config.settings import MIX
 from w2v.models.parts import ItemCounts
+from w2v.models.predicting import Predictor
 from w2v.models.ranking import History, Product, Ranked, Ranker
 from w2v.runtime.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
@@ -29,6 +33,7 @@ Items = Word | Iterable[Word]
 
 DEFAULT_RECENCY = 0.5
 _COSINE_SCALE = 9  # to about the spread of input . output
+_DISCOUNT = 0.5  # of popularity, which ns leaves out of its scores and a probability does not
 _FORM = "a history is a list of items, and `recommend_for_each` takes a list of histories"
 
 
@@ -63,6 +68,7 @@ class Recommender:
 
     inputs: Vectors  # the items, with their raw input rows
     outputs: Matrix | None  # if the loss has a row for each item
+    predictor: Predictor | None  # if it has not
     unit_rows: Callable[[], Matrix]  # the vectors at length 1; called only if they are needed
     items: ItemCounts
     popularity: NDArray[np.int64]
@@ -82,12 +88,10 @@ class Recommender:
         if recency is None:
             chosen = DEFAULT_RECENCY if self.items.recency is None else float(self.items.recency[0])
             recency = 1 if self.has_baskets else chosen
-        if self.outputs is None:
-            products = [Product(self.units, self.units, _COSINE_SCALE)]
-        else:
-            products = [Product(self.inputs.matrix, self.outputs)]
-            if self.has_baskets and mix:
-                products.append(Product(self.units, self.units, _COSINE_SCALE * mix / MIX))
+        own = partial(self._log_probabilities, mix) if self.outputs is None else self.outputs
+        products = [Product(self.inputs.matrix, own)]
+        if self.has_baskets and mix:
+            products.append(Product(self.units, self.units, _COSINE_SCALE * mix / MIX))
         return Ranker(
             size=len(self.inputs),
             recency=recency,
@@ -97,6 +101,15 @@ class Recommender:
             keeps_seen=seen,
             untrained=np.flatnonzero(~self.is_trained),
         )
+
+    def _log_probabilities(self, mix: float, means: Matrix) -> Matrix:
+        assert self.predictor
+        discount = _DISCOUNT * min(mix / MIX, 2) * self._log_frequencies
+        return self.predictor.every(means) - discount
+
+    @cached_property
+    def _log_frequencies(self) -> Matrix:
+        return np.log(np.maximum(self.popularity, 1) / self.popularity.sum()).astype(np.float32)
 
     def serve(self, ranker: Ranker, histories: Iterable[History], k: int) -> Iterator[Ranked]:
         """As `Ranker.rank`, but a history with no trained item gets the most frequent items."""

@@ -64,7 +64,7 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
 
 def add_unit_rows(model: Model) -> None:
     """Store the rows that `recommend` takes cosines of, so that processes can share them."""
-    if keeps_counts(model.config) and (model.config.has_baskets or model.output_rows is None):
+    if keeps_counts(model.config) and model.config.has_baskets:
         model.parts = replace(model.parts, units=unit_rows(model.vectors.matrix))
 
 
