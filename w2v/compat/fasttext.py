@@ -5,6 +5,7 @@ An argument that is left out takes w2v's default, since fastText's train poor cl
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,11 +39,12 @@ class _FastText:
         self._found, self._prefix = found, found.notes.get("label_prefix", _PREFIX)
         labels = found.labels if isinstance(found, w2v.Classifier) else []
         self._spelt = {label: self._prefix + label for label in labels}
+        self._labels = list(self._spelt.values())
 
     def as_w2v(self) -> w2v.Model | w2v.Vectors:
         return self._found
 
-    @property
+    @cached_property
     def _classifier(self) -> w2v.Classifier:
         if not isinstance(self._found, w2v.Classifier):
             raise ValueError("Model needs to be supervised for prediction!")
@@ -57,10 +59,10 @@ class _FastText:
     ) -> tuple[Any, Any]:
         """Labels and their probabilities, or for a list of texts, a list of each. k=-1 is all."""
         model, spelt = self._classifier, self._spelt
-        k, threshold = len(spelt) if k == -1 else k, max(threshold, 0.0)
+        k, threshold = len(spelt) if k == -1 else k, threshold if threshold > 0 else 0.0
         if isinstance(text, str):
-            found = model.predict(text, k, threshold=threshold)
-            return tuple([spelt[label] for label, _ in found]), np.array([p for _, p in found])
+            labels, probabilities = model.rank(text, k, threshold)
+            return tuple(map(self._labels.__getitem__, labels)), np.array(probabilities)
         lists = model.predict_many(text, k, threshold=threshold)
         values = [np.array([value for _, value in each], np.float32) for each in lists]
         return [[spelt[label] for label, _ in each] for each in lists], values
@@ -94,7 +96,7 @@ class _FastText:
         """With their prefix. A model of words gives its words."""
         if not self._spelt:
             return self.get_words(include_freq)
-        labels = list(self._spelt.values())
+        labels = list(self._labels)
         return (labels, np.array(self._classifier.label_counts)) if include_freq else labels
 
     def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:

@@ -97,9 +97,13 @@ class Classifier(Model):
 
         A text with no known feature gets the labels' frequencies.
         """
+        labels, values = self.rank(text, k, threshold)
+        return [*zip(map(self.labels.__getitem__, labels), values, strict=True)]
+
+    def rank(self, text: Text, k: int, threshold: float) -> tuple[list[int], list[float]]:
+        """As `predict`: the labels' places among `labels`, and then their probabilities."""
         check_limits(k, threshold)
-        found, labels = self.server.rank_one(_as_line(text), k, threshold), self.labels
-        return [(labels[label], value) for label, value in zip(*found, strict=True) if label >= 0]
+        return self.server.rank_one(text if type(text) is str else spell(text), k, threshold)
 
     def predict_many(
         self, texts: Iterable[Text], k: int = 10, *, threshold: float = 0.0

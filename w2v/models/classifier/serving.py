@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.corpus.counting import padded
 from w2v.corpus.features import Bag, FeatureMap, Hashing, fill_bag
 from w2v.corpus.interning import PADDING, Bytes
 from w2v.corpus.labelled import without_labels
@@ -36,6 +35,7 @@ from w2v.tokens.spelling import VERBATIM, Tokenizer
 
 Ranked = tuple[NDArray[np.int32], NDArray[np.float64]]  # k labels for each text, then -1
 
+_ASCII = int(re.ASCII)
 _USUAL_LINE = 1 << 14  # bytes. A longer one gets scratch of its own, which is then freed.
 
 
@@ -107,15 +107,16 @@ def _classify(
     hidden: Rows,
     bag: Bag,
     text: Bytes,
+    size: int,
     k: int,
     least: float,
     wanted: int,
     labels: NDArray[np.int32],
     values: NDArray[np.float64],
 ) -> int:
-    """Write k results for each line. Returns the last line's number of features."""
+    """Write k results for each line of the first `size` bytes. Returns the last's features."""
     start, place, count = int64(0), 0, 0
-    while start < len(text) - PADDING:
+    while start < size:
         count, start = fill_bag(features, bag, text, start)
         clear(hidden.address, hidden.size)
         if inputs.piece:
@@ -130,8 +131,19 @@ def _classify(
     return count
 
 
-class Server(threading.local):
-    """Classifies texts. Each thread that uses it gets scratch of its own."""
+class _Scratch(NamedTuple):
+    """What one thread's calls need. For a few numbers, a memoryview is quicker than an array."""
+
+    arguments: tuple[Any, ...]
+    text: memoryview
+    hidden: Matrix
+    results: Ranked
+    labels: memoryview
+    values: memoryview
+
+
+class Server:
+    """Classifies texts, on any number of threads."""
 
     def __init__(
         self,
@@ -143,34 +155,36 @@ class Server(threading.local):
     ) -> None:
         self._kept_alive = rows, output_rows  # the kernel holds only their addresses
         self._tokenizer, self._hashing, self._slack = tokenizer, features.hashing, outputs.slack
-        self._labels = len(outputs.frequencies)
+        self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
         inputs, codes = InputRows.of(rows)
-        self._hidden = new_matrix(1, max(inputs.width * inputs.piece, outputs.rows.width))
-        self._dim, self._bag = outputs.rows.width, Bag.allocate(features.hashing, _USUAL_LINE)
-        self._results = np.zeros(self._labels, np.int32), np.zeros(self._labels)
-        search, hidden = Search.allocate(self._labels), Rows.of(self._hidden)
-        self._fixed: tuple[Any, ...] = features, inputs, codes, outputs, search, hidden
-        idle = self._bag, padded(b""), 1, 0.0, -1, *self._results
-        self._compiled = internals.entry_point(_classify, (*self._fixed, *idle))
+        self._width = max(inputs.width * inputs.piece, self._dim)
+        self._model, self._threads = (features, inputs, codes, outputs), threading.local()
+        own = self._own()
+        idle = *own.arguments, 0, 1, 0.0, -1, *own.results
+        self._compiled = internals.entry_point(_classify, idle)
+
+    def _own(self) -> _Scratch:
+        if (own := getattr(self._threads, "scratch", None)) is None:
+            own = self._threads.scratch = self._scratch(_USUAL_LINE, _USUAL_LINE)
+        return own
+
+    def _scratch(self, size: int, longest_line: int) -> _Scratch:
+        text, hidden = np.zeros(size + PADDING, np.uint8), new_matrix(1, self._width)
+        bag, search = Bag.allocate(self._hashing, longest_line), Search.allocate(self._labels)
+        results = np.zeros(self._labels, np.int32), np.zeros(self._labels)
+        arguments = *self._model, search, Rows.of(hidden), bag, text
+        return _Scratch(arguments, text.data, hidden, results, results[0].data, results[1].data)
 
     def _normalised(self, lines: str) -> bytes:
         """As the reader would spell them, and with ASCII spaces between the tokens."""
         tokenizer = self._tokenizer
         if tokenizer.rules == VERBATIM:
-            return without_labels(lines, re.ASCII).encode(errors="replace")
+            return without_labels(lines, _ASCII).encode("utf-8", "replace")
         lines = without_labels(lines.replace("\ufeff", ""))
-        if tokenizer.words or tokenizer.phrases:
-            tokens = map(tokenizer.join, map(tokenizer.split, lines.split("\n")))
-            return "\n".join(map(" ".join, tokens)).encode(errors="replace")
-        return tokenizer.normalize(with_ascii_spaces(lines)).encode(errors="replace")
-
-    def _run(self, lines: str, k: int, threshold: float, wanted: int, results: Ranked) -> int:
-        text, bag = self._normalised(lines), self._bag
-        if len(text) > _USUAL_LINE and (longest := max(map(len, text.split(b"\n")))) > _USUAL_LINE:
-            bag = Bag.allocate(self._hashing, longest)
-        # As fastText does, a tree leaves out what is less likely than its slack.
-        least = threshold + self._slack if wanted < 0 else threshold
-        return int(self._compiled(*self._fixed, bag, padded(text), k, least, wanted, *results))
+        if tokenizer.words:
+            lines = "\n".join(" ".join(tokenizer.split(line)) for line in lines.split("\n"))
+            return lines.encode("utf-8", "replace")
+        return tokenizer.normalize(with_ascii_spaces(lines)).encode("utf-8", "replace")
 
     def rank(self, texts: Sequence[str], k: int, threshold: float, wanted: int = -1) -> Ranked:
         """A row for each text. With a `wanted` label, only that is reported."""
@@ -178,20 +192,38 @@ class Server(threading.local):
         results = np.empty(len(texts) * k, np.int32), np.empty(len(texts) * k)
         if (lines := "\n".join([*texts, ""])).count("\n") > len(texts):
             lines = "".join(text.replace("\n", " ") + "\n" for text in texts)
-        self._run(lines, k, threshold, wanted, results)
+        size = len(text := self._normalised(lines))
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size, _longest_line(text))
+        own.text[:size] = text
+        # As fastText does, a tree leaves out what is less likely than its slack.
+        least = threshold + self._slack if wanted < 0 else threshold
+        self._compiled(*own.arguments, size, k, least, wanted, *results)
         return results[0].reshape(-1, k), results[1].reshape(-1, k)
 
+    def _run_one(self, text: str, k: int, threshold: float) -> tuple[_Scratch, int]:
+        size = len(line := self._normalised(text.replace("\n", " ") + "\n"))
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size, size)
+        own.text[:size] = line
+        return own, self._compiled(
+            *own.arguments, size, k, threshold + self._slack, -1, *own.results
+        )
+
     def rank_one(self, text: str, k: int, threshold: float) -> tuple[list[int], list[float]]:
-        """The same, in less time for a single text."""
-        labels, values = results = self._results
-        k = min(k, self._labels)
-        self._run(text.replace("\n", " ") + "\n", k, threshold, -1, results)
-        return labels[:k].tolist(), values[:k].tolist()
+        """As `rank`, in less time for a single text, and with no -1."""
+        own, _ = self._run_one(text, k := min(k, self._labels), threshold)
+        labels = own.labels[:k].tolist()
+        k = labels.index(-1) if labels[-1] < 0 else k
+        return labels[:k], own.values[:k].tolist()  # type: ignore[return-value]
 
     def vector(self, text: str) -> Matrix | None:
         """The weighted sum of the text's features, if it has any."""
-        count = self._run(text.replace("\n", " ") + "\n", 1, 0.0, -1, self._results)
-        return self._hidden[0, : self._dim].copy() if count else None
+        own, count = self._run_one(text, 1, 0.0)
+        return own.hidden[0, : self._dim].copy() if count else None
+
+
+def _longest_line(text: bytes) -> int:
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    return int(np.diff(ends, prepend=-1).max())
 
 
 def server_for(model: Any) -> Server:
