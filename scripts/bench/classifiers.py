@@ -18,7 +18,8 @@ def _ours(name: str, flags: str = "") -> str:
 
 
 def _theirs(name: str, flags: str) -> str:
-    return f"fasttext supervised -input {SETS / name}.train -thread 2 -seed SEED -output {name} {flags}"
+    same = f"-input {SETS / name}.train -thread 2 -seed SEED"
+    return f"fasttext supervised {same} -output {name} {flags}"
 
 
 def _scored(bench: Bench, name: str, *commands: str) -> list:

@@ -24,6 +24,7 @@ from w2v.vectors.search import unit_rows
 # The longer the output rows start, the less they change against the input rows. Some change helps a
 # softmax. In one-vs-all it makes rare labels like their frequent companions, and costs 3 points.
 _OUTPUT_LENGTH, _OUTPUT_LENGTH_OF_OVA = 2.0, 8.0
+_VECTOR_LENGTH = 3.0  # against the output rows'. The longer, the sooner those learn to use them.
 _SCORE_STEP = 6.0  # how far a document moves its own score, for each unit of lr and of error
 
 
@@ -79,7 +80,7 @@ class LabelNetwork(Network):
             weights[name][:, 0] = scores
             weights[name][:, 1:own] = self._length * _directions(len(scores), own - 1, generator)
         if vectors is not None:
-            weights["input"][: len(vectors), own:] = vectors
+            weights["input"][: len(vectors), own:] = _VECTOR_LENGTH * self._length * vectors
         return weights
 
 

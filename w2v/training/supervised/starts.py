@@ -26,7 +26,6 @@ from w2v.training.supervised.trees import tree_from_documents
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors
 
-_VECTOR_LENGTH = 4.0  # of a word vector from --init
 # Documents that calibrate: a tenth, within these bounds. Fewer would mislead.
 _MIN_HELD_OUT, _MAX_HELD_OUT = 30, 1_000
 _SPARE = 50  # a corpus of so many times those does not miss them, and never trains on them
@@ -151,9 +150,9 @@ def _describe(text: LabelledText, features: Features, bags: Bags) -> None:
 
 
 def _starting_rows(vectors: Vectors, words: list[str]) -> Matrix:
-    """Centred and of one length; zeros for a word that has no vector."""
+    """Centred and of length 1; zeros for a word that has no vector."""
     rows, mean = np.zeros((len(words), vectors.dim), np.float32), mean_row(vectors.matrix)
     for row, word in zip(rows, words, strict=True):
         if (vector := vectors.get(word)) is not None and vector.any():
             row[:] = vector - mean
-    return _VECTOR_LENGTH * unit_rows(rows)
+    return unit_rows(rows)

@@ -21,6 +21,8 @@ from w2v.training.supervised import starts
 from w2v.training.supervised.trainer import LabelStart, LabelTrainer
 from w2v.training.train import find_files
 
+_PILOT_EPOCHS, _MOST_HASTE = 8, 3  # a pilot run has no fewer, nor under a third of them
+
 
 @takes(CLASSIFIER_SETTINGS | CLASSIFIER_REQUESTS)
 def supervised(
@@ -68,7 +70,7 @@ def _train(
     split = start if start.valid or is_resumed else starts.with_some_held_out(start)
     if split is not start and start.parts.labelling:
         with silenced():
-            pilot = LabelTrainer(starts.with_tree(split))
+            pilot = LabelTrainer(starts.with_tree(_shortened(split)))
             pilot.train(Half(progress, False, False))
         labelling = start.parts.labelling._replace(calibration=np.array(pilot.calibration()))
         start = replace(start, parts=replace(start.parts, labelling=labelling))
@@ -78,3 +80,12 @@ def _train(
     trainer.announce()
     trainer.train(progress)
     return trainer.finished()
+
+
+def _shortened(start: LabelStart) -> LabelStart:
+    """How sure a model grows depends mostly on its epochs times its learning rate."""
+    config = start.config
+    epochs = min(config.epochs, max(_PILOT_EPOCHS, config.epochs // _MOST_HASTE))
+    return replace(
+        start, config=replace(config, epochs=epochs, lr=config.lr * config.epochs / epochs)
+    )
