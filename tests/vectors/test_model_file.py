@@ -1,5 +1,6 @@
 import json
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 import w2v
 from tests.support import LOSSES, QUICK, may_warn
 from w2v.files.container import VERSION, read_container, write_container
+from w2v.models.ranking import Product
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FEATURES = json.loads((FIXTURES / "version2-features/expected.json").read_text())
+CLASSIFIERS = json.loads((FIXTURES / "version3-classifiers/expected.json").read_text())
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -114,7 +117,13 @@ def test_stored_blends_positions_phrases_and_item_tables_answer_as_they_did(name
         scored = w2v.evaluate_perplexity(path, FIXTURES / "version2/corpus.txt")
         assert scored.perplexity == pytest.approx(facts["perplexity"], rel=1e-4)
     if "recommended" in facts:
-        served = dict(w2v.load_model(path).recommend(["farm0", "sea0"], 3))
+        model, history = w2v.load_model(path), ["farm0", "sea0"]
+        served = dict(model.recommend(history, 3))
+        if model.config.loss == "hs":  # the stored scores are of cosines, and today's are not
+            assert [*served] == [*facts["recommended"]]
+            units, ranker = model.recommender.units, model.recommender.ranker()
+            by_cosine = replace(ranker, products=(Product(units, units, 9),))
+            served = dict(next(model.recommender.answers([history], 3, by_cosine)).items)
         assert served == pytest.approx(facts["recommended"], rel=1e-4)
 
 
@@ -126,6 +135,22 @@ def test_a_stored_checkpoint_of_either_view_resumes_to_the_stored_blend(view):
     # Another CPU rounds differently, so compare the products. Left unfinished, they give 0.9.
     ours, stored = (v.matrix @ v.matrix.T for v in (resumed.vectors, w2v.load(folder / "best.w2v")))
     assert np.corrcoef(ours.ravel(), stored.ravel())[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_stored_classifiers_answer_as_they_did(name):
+    model = w2v.load_model(FIXTURES / "version3-classifiers" / name)
+    found = dict(model.predict("sea0 sea1 Farm0 sky2 seaa1", 3))
+    assert found == pytest.approx(CLASSIFIERS[name], rel=1e-4, abs=1e-6)
+
+
+def test_a_stored_checkpoint_of_a_classifier_resumes():
+    corpus, saved = (
+        FIXTURES / "version3-classifiers" / n for n in ("corpus.txt", "checkpoint.w2v")
+    )
+    resumed = w2v.supervised(corpus, resume=saved, checkpoint="on.w2v")
+    losses = [epoch["loss"] for epoch in resumed.epochs]
+    assert len(losses) == 4 and losses == sorted(losses, reverse=True)
 
 
 def flips(path, step=1):
