@@ -588,8 +588,8 @@ def supervised(
         epochs: Passes over the corpus. Default: 4 to 20, by corpus size.
         lr: Initial learning rate. Default: 0.5.
         word_ngrams: Also use runs of up to so many words.
-        subwords: Also use character n-grams of these lengths. Default: 1-4 if most words
-            occur only once.
+        subwords: Also use character n-grams of these lengths. Default: 1-4 for text with
+            few repeated words.
         threads: Worker threads (Hogwild). Default: the usable cores.
         tree: Hierarchical softmax's tree: built from the labels' counts, or from their
             documents.

@@ -56,7 +56,7 @@ def test_eval_commands_print_their_fields(corpus, held_out):
     )
     assert float(dict(rows("eval", "perplexity", "m.w2v", held_out))["perplexity"]) < 13
     table = rows("compare", corpus, *QUICK_FLAGS, "--losses", "ns,hs", "--plot", "p.png")
-    assert [(row[0], row[4] == "-") for row in table] == [("ns", True), ("hs", False)]
+    assert [(row[0], 9 < float(row[4]) < 14) for row in table] == [("ns", True), ("hs", True)]
 
 
 def test_tokenize_vocab_and_phrases_agree():

@@ -58,8 +58,7 @@ def test_compare_trains_each_loss_and_draws_them(corpus):
     Path("q.txt").write_text("sea0 sea1 farm0 farm1\n")
     results = w2v.compare(corpus, questions="q.txt", **QUICK)
     assert [result.loss for result in results] == [*LOSSES, "hs-learned"]
-    assert results[0].perplexity is None
-    assert all(9 < result.perplexity < 14 for result in results[1:])
+    assert all(9 < result.perplexity < 14 for result in results)
     assert all(
         result.memory > 4 * result.parameters > 0 and len(result.curve) == 3 for result in results
     )

@@ -45,10 +45,10 @@ def test_an_item_model_s_own_cosines_stay_centred():
 
 
 @may_warn("collapsed")
-def test_an_item_model_that_ranks_by_cosine_exports_centred_rows():
+def test_an_item_model_with_no_output_rows_exports_centred_rows():
     model = w2v.train(ORDERS, output="items.npy", loss="hs", **LOG, **QUICK)
-    served = model.recommend("spaghetti", mix=0)
-    assert [name for name, _ in w2v.load("items.npy").similar("spaghetti")] == [*dict(served)]
+    raw = model.input_rows
+    np.testing.assert_allclose(w2v.load("items.npy").matrix, raw - raw.mean(axis=0), atol=1e-6)
 
 
 def test_center_centres_a_model_that_was_trained_without(corpus):

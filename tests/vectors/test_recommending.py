@@ -119,9 +119,10 @@ def test_forward_predicts_only_from_what_came_before(loss, arch):
         assert model.recommend("start3", 1, mix=0)[0][0] == "end3"
 
 
-def test_a_loss_with_no_output_rows_recommends_by_cosine():
+def test_a_loss_with_no_output_rows_recommends_by_its_probabilities():
     model = w2v.train(topic_lines(), items=True, loss="hs", **QUICK)
-    assert [*dict(model.recommend("sea1", mix=0))] == [*dict(model.vectors.similar("sea1"))]
+    served = {item: np.exp(score) for item, score in model.recommend("sea1", mix=0, keep_seen=True)}
+    assert served == pytest.approx(dict(model.predict("sea1")), rel=1e-4)
     assert {topic_of(item) for item, _ in model.recommend(["sea1", "sea2"])} == {"sea"}
 
 
@@ -140,8 +141,11 @@ def test_training_chooses_how_fast_a_history_fades():
 @pytest.mark.parametrize("settings", [{}, {"window": "all"}, {"loss": "hs"}])
 def test_a_loaded_model_serves_from_the_mapped_file(settings):
     w2v.train(topic_lines(), items=True, output="m.w2v", **settings, **QUICK)
-    ranker = w2v.load_model("m.w2v").recommender.ranker()
+    model = w2v.load_model("m.w2v")
+    ranker = model.recommender.ranker()
     arrays = [*(rows for p in ranker.products for rows in p[:2]), *(ranker.counted or ())]
+    if "loss" in settings:  # its output side is a function of the tree's rows
+        arrays[1] = model.predictor._nodes
     assert len(arrays) == 4 and not any(array.flags.writeable for array in arrays)
 
 

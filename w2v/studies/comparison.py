@@ -196,6 +196,7 @@ def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: fl
         analogies = evaluate_analogies(model, questions).accuracy
     seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)
     loss = totals.mean_loss
-    is_exact = LOSSES[trainer.config.loss].is_normalised
-    perplexity = perplexity_of(loss if is_exact else estimated_loss(scorer, model))
+    perplexity = perplexity_of(loss) if LOSSES[trainer.config.loss].is_normalised else None
+    if trainer.config.loss == "ns":
+        perplexity = perplexity_of(estimated_loss(scorer, model))
     return Scores(seconds, perplexity, loss, analogies)
