@@ -171,6 +171,23 @@ def test_texts_are_spelt_as_the_corpus_was_and_labels_are_left_alone():
     assert [model.predict(text)[0][0] for text in ("CAFÉ", "L'eau.")] == ["Hot Drinks", "Cold/1"]
 
 
+def test_a_corpus_with_no_capitals_is_taken_to_be_lower_cased():
+    lower, cased = w2v.supervised(PAIRS), w2v.supervised([*PAIRS, *[("Sea1", "farm")] * 9])
+    assert lower.predict("Sea1 SEA2") == lower.predict("sea1 sea2")
+    assert [cased.predict(text)[0][0] for text in ("Sea1", "sea1")] == ["farm", "sea"]
+
+
+def test_a_label_has_one_spelling_and_near_misses_are_named():
+    pairs = [("a", "caf\u00e9"), ("b", "cafe\u0301"), ("c", "c"), ("d", "c++")]
+    for corpus in (pairs, write_labelled(Path("c.txt"), pairs)):
+        model = w2v.supervised(corpus)
+        assert model.labels == ["caf\u00e9", "c", "c++"]
+        assert w2v.evaluate_labels(model, corpus).precision == 1
+    assert model.probability("a", "cafe\u0301") == model.predict("a")[0][1]
+    with pytest.warns(w2v.W2VWarning, match="'c' and 'C.' are two labels"):
+        w2v.supervised([*pairs, ("c", "c"), ("e", "C.")])
+
+
 def test_a_very_long_document():
     text = " ".join(f"sea{n % 30}" for n in range(100_000))
     model = w2v.supervised([*PAIRS, (text, "sea")], subwords="1-3", epochs=2)

@@ -1,7 +1,9 @@
 """Documents with labels: fastText's lines, a table's rows, or (text, labels) pairs."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple
 
@@ -21,6 +23,10 @@ LabelledSource = StrPath | Iterable[StrPath] | Iterable[tuple[Any, Any]] | frame
 # It starts with plain text, which `re` finds many times faster than it would a look-behind.
 _LABEL = rf"{LABEL_PREFIX}(?<!\S{LABEL_PREFIX})(\S*)"
 _split_at_labels = re.compile(_LABEL).split
+
+spell_label = partial(
+    unicodedata.normalize, "NFC"
+)  # the tokenizer's other rules are not for labels
 
 
 class Labelled(NamedTuple):
@@ -63,7 +69,7 @@ def _lines(path: StrPath, config: ClassifierConfig) -> Iterator[Labelled]:
                     f"{files.display_name(path)}: {LABEL_PREFIX} has no name after it, in "
                     f"{filled[owners[labels.index('')]][:60]!r}"
                 )
-            yield Labelled("".join(texts).split("\n"), labels, owners)
+            yield Labelled("".join(texts).split("\n"), [*map(spell_label, labels)], owners)
 
 
 def _refuse_a_table(path: StrPath, head: str, config: ClassifierConfig) -> None:
@@ -97,6 +103,6 @@ def _with_cells(texts: list[str], cells: list[str]) -> Labelled:
         for item in items_in(cell):
             names = item.split() if item.startswith(LABEL_PREFIX) else [tidy(item)]
             names = list(filter(None, (name.removeprefix(LABEL_PREFIX) for name in names)))
-            labels += names
+            labels += map(spell_label, names)
             owners += [owner] * len(names)
     return Labelled(list(map(without_labels, texts)), labels, owners)

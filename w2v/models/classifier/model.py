@@ -1,6 +1,7 @@
 """A text classifier: its inputs are a document's features, and its targets are labels."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -157,13 +158,15 @@ class Classifier(Model):
 
     @cached_property
     def label_ids(self) -> dict[str, int]:
-        """Each label's place among `labels`."""
-        return {label: place for place, label in enumerate(self.labels)}
+        """Each label's place among `labels`. fastText's need not be in NFC, and are found in it."""
+        places = {label: place for place, label in enumerate(self.labels)}
+        return {unicodedata.normalize("NFC", label): at for label, at in places.items()} | places
 
     def target_id(self, target: Word) -> int:
         """The label's place among `labels`, or an UnknownWordError."""
         name = spell(target)
-        for spelling in (name, name.removeprefix(LABEL_PREFIX)):
+        bare = name.removeprefix(LABEL_PREFIX)
+        for spelling in (name, bare, unicodedata.normalize("NFC", bare)):
             if spelling in self.label_ids:
                 return self.label_ids[spelling]
         close = difflib.get_close_matches(name, self.labels, 5, 0.5) or self.labels[:5]

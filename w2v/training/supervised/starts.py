@@ -1,5 +1,6 @@
 """From labelled documents to all that a classifier's trainer needs."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
@@ -54,6 +55,9 @@ def read(
         config, labels = choose_settings(config, text), text.labels.words
         config = replace(config, dim=config.dim + (vectors.dim if vectors else 0))
         features = choose_features(config, text, vectors.words if vectors else [])
+        # A capital letter could then only make a word unknown.
+        has_no_capitals = "".join(features.words.words).islower()
+        config = replace(config, lowercase=config.lowercase or has_no_capitals)
         calibration = np.array(Calibration()) if request.valid is None else None
         labelling = Labelling(text.labels.counts, features.idf, calibration=calibration)
         parts = Parts(buckets=features.buckets, labelling=labelling)
@@ -136,6 +140,13 @@ def _check_labels(text: LabelledText) -> None:
         )
     if unlabelled := text.documents - text.labelled:
         warn(f"skipped {unlabelled:,} document(s) with no label")
+    first_of: dict[str, str] = {}
+    for label in text.labels.words:
+        first = first_of.setdefault(unicodedata.normalize("NFKC", label).lower().rstrip("."), label)
+        if first != label:
+            return warn(
+                f"{first!r} and {label!r} are two labels. If they are one, spell them alike."
+            )
 
 
 def _describe(text: LabelledText, features: Features, bags: Bags) -> None:
