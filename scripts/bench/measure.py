@@ -86,6 +86,7 @@ class Bench:
 
     def run(self, command: str) -> Run:
         with (self.folder / "out").open("w+") as out, (self.folder / "log").open("w+") as log:
+            os.sync()  # or it would wait for the disk to take the last command's files
             started = time.perf_counter()
             process = subprocess.Popen(command, shell=True, cwd=self.folder, stdout=out, stderr=log)
             _, status, usage = os.wait4(process.pid, 0)
