@@ -1,5 +1,8 @@
 """The README, the tutorial, the recipes and the Python examples run as written, on news text."""
 
+import codecs
+import gzip
+import json
 import os
 import re
 import subprocess
@@ -37,6 +40,9 @@ def users_files(in_own_folder):
         for number, article in enumerate(chosen):
             Path(folder, f"{number}.txt").write_text(article)
     os.symlink(ROOT / "data", "data")
+    topical = [f"__label__{'fire' if 'fire' in a else 'other'} {a}" for a in articles]
+    Path("labelled.txt").write_text("".join(topical[::2]))
+    Path("labelled-test.txt").write_text("".join(topical[1::2]))
 
 
 def run_script(script):
@@ -48,9 +54,31 @@ def run_script(script):
     return done.stdout
 
 
-@pytest.mark.parametrize("script", blocks("recipes.md", "sh"), ids=lambda script: script.split()[1])
+(FILTER,) = [script for script in blocks("recipes.md", "sh") if "--keep" in script]
+RECIPES = [script for script in blocks("recipes.md", "sh") if script != FILTER]
+
+
+@pytest.mark.parametrize("script", RECIPES, ids=lambda script: script.split()[1])
 def test_recipes(script):
     assert run_script(script) or Path(re.findall(r"\S+\.(?:bin|npy)", script)[-1]).exists()
+
+
+def test_filtering_by_language():
+    """The other two languages are English in ciphers."""
+    english = [text for text in Path("corpus.txt").read_text().split(". ") if len(text) > 60]
+    english = [text.replace("\n", " ") for text in english[:700]]
+    texts = {"en": english, "rot": [codecs.encode(text, "rot13") for text in english]}
+    texts["rev"] = [text[::-1] for text in english]
+    lines = [f"__label__{name} {text}\n" for name in texts for text in texts[name][:600]]
+    Path("languages.txt").write_text("".join(lines))
+    rows = [
+        json.dumps({"id": number, "text": texts[name][number] + "\n\u00e9"}) + "\n"
+        for number in range(600, 700)
+        for name in texts
+    ]
+    Path("crawl.jsonl.gz").write_bytes(gzip.compress("".join(rows).encode()))
+    run_script(FILTER)
+    assert gzip.decompress(Path("english.jsonl.gz").read_bytes()).decode() == "".join(rows[::3])
 
 
 @pytest.mark.parametrize(
@@ -61,7 +89,7 @@ def test_python_examples(code, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["../README.md", "tutorial.md"])
+@pytest.mark.parametrize("page", ["../README.md", "tutorial.md", "classifying.md"])
 def test_a_newcomer_s_first_pages(page, capsys):
     assert all(run_script(script) or "train" in script for script in blocks(page, "sh"))
     (code,) = blocks(page, "python")
