@@ -54,7 +54,7 @@ class Layout:
         shown = ", ".join(ranks if len(ranks) < 8 else [*ranks[:3], "...", ranks[-1]])
         widths = ", ".join(map(str, dict.fromkeys(self.widths)))
         return (
-            f"Adaptive softmax: a head of {self.head_words:,} word(s) and {len(self.sizes):,} "
-            f"clusters (cut-offs {shown}; widths {widths}); predicted saving {saving:.1f}x over "
-            "the full softmax"
+            f"Adaptive softmax: a head of {self.head_words:,}, and {len(self.sizes):,} clusters "
+            f"(cut-offs {shown}; widths {widths}); predicted saving {saving:.1f}x over the full "
+            "softmax"
         )
