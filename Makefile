@@ -59,7 +59,7 @@ bench: $(READY) $(CORPUS)
 
 # WORDS picks the cases by their names. With WORDS=--record, their figures are recorded anew.
 quality: export OPENBLAS_NUM_THREADS = 1
-quality: $(READY) build/corpus.txt build/prose.txt
+quality: $(READY) build/corpus.txt build/prose.txt build/labelled
 	$(BIN)/python -m scripts.quality $(WORDS)
 
 build/corpus.txt: | $(DEMO)/w2v

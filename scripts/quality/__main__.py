@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--record", action="store_true", help="replace the recorded figures")
     parser.add_argument(
-        "--corpora", type=Path, default="build", help="has corpus.txt and prose.txt"
+        "--corpora", type=Path, default="build", help="has corpus.txt, prose.txt and labelled/"
     )
     arguments, recorded = parser.parse_args(), figures.read()
     cases = [case for case in CASES if all(word in case.name for word in arguments.words)]

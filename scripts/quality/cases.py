@@ -1,5 +1,6 @@
 """Every kind of model, on each corpus where it trains in reasonable time, and its scores."""
 
+import shutil
 import warnings
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -22,6 +23,7 @@ TEXTS = {
 }
 # Each log's exponent, the length of its lines, and the repeats in a robot's basket.
 LOGS = {"baskets": (1.0, 15, 5_000), "ordered": (1.4, 50, 0)}
+LABELLED_SETS = ("hypernyms", "languages", "reuters", "questions", "sentences")
 
 Scores = dict[str, float]  # in points, and higher is better
 
@@ -63,11 +65,15 @@ CASES = [  # the slowest first, so that the cores finish together
     *(case for log in LOGS for case in _both_architectures(log, "adaptive", "hs", "ns")),
     *(Case(log, {"threads": 32}) for log in LOGS),
     Case("ordered", {"direction": "forward"}),
+    *(Case(name, {"task": "labels"}) for name in LABELLED_SETS),
+    *(Case("questions", {"task": "labels", "loss": loss}) for loss in ("hs", "adaptive", "ova")),
+    Case("reuters", {"task": "labels", "threads": 32}),
 ]
 
 
 def split_texts(sources: Path, folder: Path) -> None:
     """Write each text's training lines and its held-out lines."""
+    shutil.copytree(sources / "labelled", folder, dirs_exist_ok=True)
     for name, (source, most) in TEXTS.items():
         lines = (sources / source).read_text(encoding="utf-8").splitlines(keepends=True)
         if most:
@@ -82,6 +88,8 @@ def score(case: Case, folder: Path, seed: int) -> Scores | str:
     warnings.simplefilter("ignore", w2v.W2VWarning)
     settings = {"threads": 1, "seed": seed, **case.settings}
     try:
+        if settings.pop("task", None):
+            return _score_classifier(folder / case.corpus, settings)
         if case.corpus in LOGS:
             return _score_log(case.corpus, settings)
         return _score_text(folder / case.corpus, settings)
@@ -106,6 +114,15 @@ def _score_log(name: str, settings: dict[str, Any]) -> Scores:
     hits = w2v.evaluate_next_item(model, later, steps=5_000, mix=0).methods["recommend"].hit_rate
     scores = {"purity": 100 * kind_purity(model.vectors, 1_000), "hit rate": 100 * hits}
     return scores | _gain_over_unigram(model, later)
+
+
+def _score_classifier(path: Path, settings: dict[str, Any]) -> Scores:
+    model = w2v.supervised(path.with_suffix(".train"), **settings)
+    scores = w2v.evaluate_labels(model, path.with_suffix(".test"))
+    return {
+        "precision": 100 * scores.precision,
+        "calibration": 100 - 100 * scores.calibration_error,
+    }
 
 
 def _gain_over_unigram(model: w2v.Model, held_out: Any) -> Scores:
