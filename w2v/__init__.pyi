@@ -152,7 +152,8 @@ def compare(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+            once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -293,7 +294,8 @@ def diff(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+            once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -421,7 +423,7 @@ def evaluate_perplexity(
     order_by: str | Sequence[str] | None = None,
     threads: int | None = None,
 ) -> Perplexity:
-    """The exact perplexity of a model trained with hs, adaptive or softmax.
+    """The exact perplexity of a model trained with hs, hs+ns, adaptive or softmax.
 
     Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
     and every pair within the whole window is scored.
@@ -497,7 +499,8 @@ def measure(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+            once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.
@@ -705,7 +708,8 @@ def train(
 
     Keywords:
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax.
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+            once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
         epochs: Passes over the corpus. Default: 5 to 50, by corpus size.

@@ -29,6 +29,7 @@ SUITES = {
     "toolbox": toolbox.against_gensim,
     "first": first_run.from_a_wheel,
     "dim300": training.at_dim_300,
+    "both": training.with_both_losses,
     "compat": training.through_compat,
     "calls": training.small_calls,
     "wide": training.with_wide_windows,

@@ -19,9 +19,8 @@ def gensim(
     arch: str = "skipgram", loss: str = "ns", flags: str = "", corpus: str = "corpus.txt"
 ) -> str:
     same = f"sg={int(arch == 'skipgram')} sample=1e-4 epochs=5 alpha={RATES[arch]} seed=SEED"
-    return (
-        f"{HELPER} gensim_train corpus={corpus} {same} {'hs=1 negative=0' * (loss == 'hs')} {flags}"
-    )
+    losses = {"hs": "hs=1 negative=0", "hs+ns": "hs=1"}
+    return f"{HELPER} gensim_train corpus={corpus} {same} {losses.get(loss, '')} {flags}"
 
 
 def fasttext(flags: str) -> str:
@@ -48,6 +47,13 @@ def against_gensim(bench: Bench, dim: int = 100) -> None:
         theirs, *own = bench.alternate(gensim(arch, loss, f"vector_size={dim}"), *commands)
         for each, runs in zip(losses, own, strict=True):
             _row(f"{arch}, {each}, dim {dim}", theirs, runs)
+
+
+def with_both_losses(bench: Bench) -> None:
+    bench.warm_up("--loss hs+ns")
+    _header("gensim")
+    for arch in RATES:
+        _row(f"{arch}, hs+ns", *bench.alternate(gensim(arch, "hs+ns"), ours(arch, "hs+ns")))
 
 
 def through_compat(bench: Bench) -> None:

@@ -99,8 +99,14 @@ def test_classic_has_word2vec_c_s_defaults(corpus):
         w2v.load("out").matrix, w2v.train(corpus, dim=16, threads=1, **same).vectors.matrix
     )
 
+    for negatives, loss in ((5, "hs+ns"), (0, "hs")):
+        flags = ["-hs", 1, "-negative", negatives, "-size", 16, "-threads", 1]
+        run("classic", "-train", corpus, "-output", "out.vec", *flags)
+        alike = w2v.train(corpus, loss=loss, weight_decay=0, dim=16, threads=1, **same)
+        assert np.array_equal(w2v.load("out.vec").matrix, alike.vectors.matrix)
+
     flags = ["-cbow", 0, "-hs", 1, "-classes", 6, "-read-vocab", "v.txt", "-sample", 0, "-debug", 0]
     done = run("classic", "-train", corpus, "-output", "classes.txt", *flags)
-    assert done.stderr.startswith("Warning: -hs 1 trains hierarchical softmax alone")
+    assert not done.stderr
     lines = [line.split(" ") for line in Path("classes.txt").read_text().splitlines()]
     assert len({(topic_of(word), number) for word, number in lines}) == 6

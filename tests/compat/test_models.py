@@ -17,6 +17,7 @@ SMALL = {"vector_size": 16, "workers": 1, "sample": 0}
 MODELS = [
     (Word2Vec, {}),
     (Word2Vec, {"sg": 1, "hs": 1, "negative": 0}),
+    (Word2Vec, {"hs": 1}),
     (FastText, {"bucket": 999}),
 ]
 
@@ -140,7 +141,7 @@ def test_integer_keys_stay_integers():
 @pytest.mark.parametrize(
     "options",
     [
-        {"hs": 1},
+        {"negative": 0},
         {"cbow_mean": 0},
         {"trim_rule": len},
         {"max_vocab_size": 10},

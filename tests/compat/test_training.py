@@ -19,6 +19,7 @@ BOTH = (compat, gensim.models)
 MODELS = [
     (Word2Vec, {}),
     (Word2Vec, {"sg": 1, "hs": 1, "negative": 0}),
+    (Word2Vec, {"sg": 1, "hs": 1}),
     (FastText, {"bucket": 999}),
     (FastText, {"bucket": 999, "min_n": 1, "max_n": 9, "hs": 1, "negative": 0}),
 ]

@@ -17,8 +17,8 @@ def log_probabilities(network, weights, x, targets=None):
     targets = range(words) if targets is None else targets
     if network.config.loss == "softmax":
         return log_softmax(weights["output"] @ x)[targets]
-    if network.config.loss == "hs":
-        tree, scores = loss.tree, weights["nodes"] @ x
+    if "hs" in network.config.loss:
+        tree, scores = network.layout.tree, weights["nodes"] @ x
 
         def walk(child):
             node, branch = divmod(tree[child], 2)
@@ -73,15 +73,15 @@ def total_loss(network, weights, start, windows, noise):
                 sides = zip(rows, (weights, start), strict=True)
                 rows = [x * side["positions"][places] for x, side in sides]
             examples = [(undivided_mean(*rows, share_of_gradient(context)), [centre])]
-        elif loss in ("ns", "hs"):
+        elif loss in ("ns", "hs", "hs+ns"):
             examples = [(vectors[word], [centre]) for word in context]
         else:
             examples = [(vectors[centre], context)]
         for x, targets in examples:
-            if loss == "ns":
+            if "ns" in loss:
                 wrong = weights["output"][[word for word in negatives if word != centre]]
                 total -= log_sigmoid(weights["output"][centre] @ x)
                 total -= network.config.negative / len(negatives) * log_sigmoid(-wrong @ x).sum()
-            else:
+            if loss != "ns":
                 total -= log_probabilities(network, weights, x, targets).sum()
     return total

@@ -27,6 +27,7 @@ LOSSES = {
     "ns-hot-rows": {"loss": "ns", "threads": 2},
     "hs": {"loss": "hs"},
     "hs-hot-rows": {"loss": "hs", "threads": 2},
+    "hs+ns-hot-rows": {"loss": "hs+ns", "threads": 2},
     "softmax": {"loss": "softmax"},
     "adaptive": {"loss": "adaptive", "cutoffs": (2, 6), "div": 2},
 }
@@ -62,14 +63,15 @@ def step(corpus, network, weights, rate, size=None):
 
 def in_turns(network, windows, draws):
     """Negative sampling splits a wide window, and draws fresh noise for each part."""
-    if network.config.loss != "ns":
+    if "ns" not in network.config.loss:
         return windows, [[]] * len(windows)
     parts, noise, is_cbow = [], [], network.config.arch == "cbow"
     for place, (centre, context) in enumerate(windows):
         turns = 1 if is_cbow else -(-len(context) // MAX_INPUTS)
         for turn in range(turns):
             parts.append((centre, context[turn::turns] if turns > 1 else context))
-            table, uses = network.loss.noise, network.loss.uses
+            negatives = getattr(network.loss, "ns", network.loss)
+            table, uses = negatives.noise, negatives.uses
             noise.append(noise_words(table, 3 + turn, place + 1, draws, uses)[-1])
     return parts, noise
 

@@ -8,7 +8,6 @@ import w2v
 from w2v import files
 from w2v.cli.command import CORPUS, OUTPUT, PATH, command
 from w2v.cli.display import progress_display, show_messages
-from w2v.runtime.errors import warn
 from w2v.tokens.spelling import replace_spaces
 
 
@@ -18,7 +17,7 @@ from w2v.tokens.spelling import replace_spaces
 @click.option("-size", "dim", default=100, help="Dimension of the vectors.")
 @click.option("-window", default=5, help="Context words on each side.")
 @click.option("-sample", default=1e-3, help="Subsampling threshold for frequent words.")
-@click.option("-hs", default=0, help="1 for hierarchical softmax.")
+@click.option("-hs", default=0, help="1 for hierarchical softmax, beside any negatives.")
 @click.option("-negative", default=5, help="Number of negative samples; 0 for none.")
 @click.option("-threads", default=12, help="Worker threads; at most the usable cores are used.")
 @click.option("-iter", "epochs", default=5, help="Passes over the text.")
@@ -68,14 +67,13 @@ def _translate(
 
     if not hs and negative < 1:
         raise click.UsageError("-hs 0 with -negative 0 would train nothing")
-    if hs and negative > 0:
-        warn(
-            "-hs 1 trains hierarchical softmax alone, where word2vec.c would also train with "
-            f"{negative} negatives. Pass -negative 0 to say so, or -hs 0 for negative sampling."
-        )
     return {
         **same,
-        **({"loss": "hs"} if hs else {"loss": "ns", "negative": negative}),
+        **(
+            {"loss": "hs"}
+            if negative < 1
+            else {"loss": "hs+ns" if hs else "ns", "negative": negative}
+        ),
         "arch": "cbow" if cbow else "skipgram",
         "lr": (0.05 if cbow else 0.025) if alpha is None else alpha,
         "threads": min(threads, usable_cores()),

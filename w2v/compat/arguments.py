@@ -39,15 +39,14 @@ def settings_of(model: Any) -> dict[str, Any]:
         shrink_windows=(model.shrink_windows, True),
         hashfxn=(model.hashfxn, hash),
     )
-    if bool(model.hs) == (model.negative > 0):
-        raise Unsupported(
-            f"w2v.compat trains one loss, so it cannot honour hs={model.hs} with negative="
-            f"{model.negative}. Pass hs=1, negative=0; or hs=0 with some negatives."
-        )
+    losses = [name for name, is_on in (("hs", model.hs), ("ns", model.negative > 0)) if is_on]
+    if not losses:
+        raise Unsupported("hs=0 with negative=0 would train nothing: pass hs=1, or some negatives")
     noise = {"negative": int(model.negative), "ns_exponent": model.ns_exponent}
     settings = {
         "arch": "skipgram" if model.sg else "cbow",
-        **({"loss": "hs"} if model.hs else {"loss": "ns", **noise}),
+        "loss": "+".join(losses),
+        **(noise if "ns" in losses else {}),
         **model._subwords(),
         "dim": model.vector_size,
         "window": int(model.window),

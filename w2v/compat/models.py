@@ -238,7 +238,7 @@ class Word2Vec(Partial):
         if not (known := list(filter(self.wv.has_index_for, context_words_list))):
             return None
         mean = self.wv[known].mean(axis=0)
-        if self.hs:
+        if self.negative <= 0:
             if not self._trained:
                 raise RuntimeError("predict_output_word needs a trained model")
             top = self._trained.predictor.top(mean, topn)

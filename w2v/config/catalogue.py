@@ -6,7 +6,7 @@ from typing import NamedTuple
 class LossEntry(NamedTuple):
     path: str  # module:class
     settings: tuple[str, ...] = ()  # the settings that only this loss takes
-    is_normalised: bool = True  # whether it gives probabilities, and so has a perplexity
+    is_normalised: bool = True  # whether the loss is -log P(target), whose e^mean is a perplexity
     epoch_factor: float = 1.0  # scales the default number of epochs, for a slow loss
     is_baseline: bool = False  # so slow that `compare` may only estimate it, and `train` warns
 
@@ -18,9 +18,12 @@ LOSSES = {
         "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), epoch_factor=0.5
     ),
     "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True),
+    "hs+ns": LossEntry(
+        "w2v.losses.combined:TreeAndNegatives", ("tree", "negative", "ns_exponent"), False
+    ),
 }
 LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned
-COMPARED = (*LOSSES, LEARNED_HS)
+COMPARED = ("ns", "hs", "adaptive", "softmax", LEARNED_HS)  # by default
 
 LABEL_LOSSES = {name: LOSSES[name] for name in ("softmax", "hs", "adaptive")}  # a classifier's
 LABEL_LOSSES["ova"] = LossEntry("w2v.losses.one_vs_all:OneVsAll", is_normalised=False)

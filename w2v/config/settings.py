@@ -91,7 +91,10 @@ class Config:
 
     arch: str = setting(COMMON, "skipgram", choice(("skipgram", "cbow")), "Skip-gram or CBOW.")
     loss: str = setting(
-        COMMON, "ns", choice(LOSSES), "Negative sampling; hierarchical, adaptive or full softmax."
+        COMMON,
+        "ns",
+        choice(LOSSES),
+        "Negative sampling; hierarchical, adaptive or full softmax; or the first two at once.",
     )
     dim: int = setting(COMMON, 100, whole(1, MAX_DIM), "Dimension of the vectors.")
     window: int | str | None = setting(

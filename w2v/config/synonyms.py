@@ -6,7 +6,7 @@ _REPLACES = {
     "dim": ["vector_size", "size"],
     'arch="skipgram" or arch="cbow"': ["sg"],
     "arch": ["model"],
-    'loss="hs"': ["hs"],
+    'loss="hs" or loss="hs+ns"': ["hs"],
     "lr": ["alpha", "start_alpha"],
     "min_lr": ["min_alpha", "end_alpha"],
     "threads": ["workers", "thread"],

@@ -16,7 +16,7 @@ from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
-from w2v.training.heldout import HeldOut, perplexity_of
+from w2v.training.heldout import HeldOut, for_perplexity, perplexity_of
 
 HELD_OUT_SETTINGS = only(*READING, *LOG_COLUMNS, "threads")
 
@@ -55,21 +55,23 @@ def read_as_trained(
 def evaluate_perplexity(
     model: Model | StrPath, corpus: Source, *, progress: Progress | None = None, **settings: Any
 ) -> Perplexity:
-    """The exact perplexity of a model trained with hs, adaptive or softmax.
+    """The exact perplexity of a model trained with hs, hs+ns, adaptive or softmax.
 
     Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
     and every pair within the whole window is scored.
     """
     model = as_model(model, "eval perplexity")
-    if not LOSSES[model.config.loss].is_normalised:
+    config = for_perplexity(cast(ResolvedConfig, model.config))
+    if not LOSSES[config.loss].is_normalised:
         raise W2VError(
             "negative sampling gives no exact probabilities, so it has no perplexity. `w2v "
             "compare` estimates one, and `w2v train --valid` reports its own held-out loss."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
-    scorer = HeldOut(cast(ResolvedConfig, model.config), held_out, model.parts)
+    scorer = HeldOut(config, held_out, model.parts)
     threads = settings.get("threads") or usable_cores()
-    totals = scorer.score(scorer.network.adopt(model.weights), threads, progress)
+    weights = {name: model.weights[name] for name in scorer.network.shapes}
+    totals = scorer.score(scorer.network.adopt(weights), threads, progress)
     assert totals
     tokens = held_out.stats.tokens
     return Perplexity(

@@ -18,8 +18,8 @@ class Learner(Protocol):
     """One thread's compiled form of a loss."""
 
     @property
-    def outputs(self) -> HotRows:
-        """The thread's own copies of output rows, if it keeps any."""
+    def outputs(self) -> tuple[HotRows, ...]:
+        """For each output matrix, the thread's own copies of its rows, if it keeps any."""
 
     def learn(
         self, examples: Examples, count: int, pooling: Pooling, step: Step

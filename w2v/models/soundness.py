@@ -111,6 +111,7 @@ def _needed(config: Config) -> list[str]:
         "ns": ["weights/output"],
         "softmax": ["weights/output"],
         "hs": ["weights/nodes", "tables/tree"],
+        "hs+ns": ["weights/nodes", "tables/tree", "weights/output"],
         "adaptive": ["weights/head", "tables/cutoffs", "tables/projected"],
     }
     composed = ["tables/composed"] if config.subwords or config.adaptive_input else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from w2v.config.catalogue import COMPARED
+from w2v.config.catalogue import COMPARED, LOSSES
 from w2v.files import StrPath
 from w2v.plots import figures
 from w2v.studies.comparison import LossResult
@@ -25,7 +25,7 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
     for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
         quantity, scale = _PANELS[key]
         for result in results:
-            style = figures.line_style(COMPARED.index(result.loss))
+            style = figures.line_style([*COMPARED, *LOSSES].index(result.loss))
             if result.estimated:
                 label = f"{result.loss} (time estimated)"
                 axes.axvline(result.seconds, color=style["color"], linestyle=":", label=label)

@@ -27,7 +27,7 @@ from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.training import starts, summary
 from w2v.training.chunks import Totals, epoch_chunks
-from w2v.training.heldout import HeldOut, perplexity_of, require_pairs
+from w2v.training.heldout import HeldOut, for_perplexity, perplexity_of, require_pairs
 from w2v.training.network import Network
 from w2v.training.normalising import estimated_loss
 from w2v.training.stages.pilot import with_tree
@@ -118,7 +118,8 @@ def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> C
     """A setting of another of the losses is left to that one."""
     own = {"loss": "hs", "tree": "learned"} if loss == LEARNED_HS else {"loss": loss}
     kinds = {"hs" if name == LEARNED_HS else name for name in losses} & LOSSES.keys()
-    others = [name for other in kinds - {own["loss"]} for name in LOSSES[other].settings]
+    others = {name for kind in kinds for name in LOSSES[kind].settings}
+    others -= {*LOSSES[Config.from_options(own).loss].settings}
     return Config.from_options({k: v for k, v in settings.items() if k not in others} | own)
 
 
@@ -150,7 +151,7 @@ def _trial(
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
             return LossResult(seconds, estimated=True, curve=[], **facts)
         trainer = Trainer(start)
-    scorer = HeldOut(start.config, held_out, trainer.network.layout)
+    scorer = HeldOut(for_perplexity(start.config), held_out, trainer.network.layout)
     curve: list[Scores] = []
 
     def score_some_epochs() -> None:
@@ -196,7 +197,7 @@ def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: fl
         analogies = evaluate_analogies(model, questions).accuracy
     seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)
     loss = totals.mean_loss
-    perplexity = perplexity_of(loss) if LOSSES[trainer.config.loss].is_normalised else None
+    perplexity = perplexity_of(loss) if LOSSES[scorer.network.config.loss].is_normalised else None
     if trainer.config.loss == "ns":
         perplexity = perplexity_of(estimated_loss(scorer, model))
     return Scores(seconds, perplexity, loss, analogies)

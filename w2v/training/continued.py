@@ -145,7 +145,7 @@ class Earlier(Origin):
         if not self._model:
             return False
         old, new = self._model.config, self.config
-        layout = {"hs": ("tree",), "adaptive": ("cutoffs", "div")}.get(new.loss, ())
+        layout = {"tree", "cutoffs", "div"}.intersection(LOSSES[new.loss].settings)
         return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
 
     def parts(self) -> Parts:

@@ -68,12 +68,22 @@ def _train_batch(
 
 
 @inlined
+def _steps(learner: Learner, inputs: Inputs, lr: float) -> tuple[float, float]:
+    """How far one update moves an input row, and an output row, towards its optimum."""
+    of_inputs = 0.0
+    for outputs in learner.outputs:
+        of_inputs += curvature_against(outputs)
+    return lr * of_inputs, lr * curvature_against(inputs.table)
+
+
+@inlined
 def _publish_all(
     learner: Learner, inputs: Inputs, batches: int, everything: bool, steps: tuple[float, float]
 ) -> None:
     input_step, output_step = steps
     publish(inputs.table, batches, everything, input_step)
-    publish(learner.outputs, batches, everything, output_step)
+    for outputs in learner.outputs:
+        publish(outputs, batches, everything, output_step)
     publish(inputs.pooling.weighting.table, batches, everything, input_step)
 
 
@@ -90,7 +100,8 @@ def train_chunks(
 ) -> None:
     """Train up to `most` chunks, taking each from a cursor that other threads may share."""
     take_copies(inputs.table)
-    take_copies(learner.outputs)
+    for outputs in learner.outputs:
+        take_copies(outputs)
     take_copies(inputs.pooling.weighting.table)
     batches, steps = int64(0), (0.0, 0.0)
     for _ in range(most):
@@ -98,8 +109,7 @@ def train_chunks(
         if index >= cursor[END]:
             break
         start, lr, key = chunks.starts[index], chunks.learning_rates[index], chunks.keys[index]
-        # How far one update moves an input row, and an output row, towards its optimum.
-        steps = lr * curvature_against(learner.outputs), lr * curvature_against(inputs.table)
+        steps = _steps(learner, inputs, lr)
         shrink(decaying, chunks.sweeps, index)
         chunk = source.load(start, start + chunks.size, chunks.epoch_key, ~key, lr > 0)
         length = _even_length(chunk.last - chunk.first, len(examples.repeats))

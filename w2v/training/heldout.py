@@ -40,6 +40,11 @@ def perplexity_of(loss: float) -> float:
     return math.exp(min(loss, 700))  # a float holds no more
 
 
+def for_perplexity(config: ResolvedConfig) -> ResolvedConfig:
+    """The probabilities of an hs+ns model are its tree's alone."""
+    return replace(config, loss="hs") if config.loss == "hs+ns" else config
+
+
 class HeldOut:
     """A text to score. Its windows are its own: with --window all, its lines may be the longest."""
 

@@ -32,7 +32,7 @@ class SoftmaxLearner(NamedTuple):
     layers: Layers
     pairs: Pairs
     work: Workspace
-    outputs: HotRows = NO_HOT_ROWS  # a layer writes all its rows at once
+    outputs: tuple[HotRows, ...] = (NO_HOT_ROWS,)  # a layer writes all its rows at once
 
     @classmethod
     def allocate(

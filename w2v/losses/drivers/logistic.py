@@ -27,7 +27,7 @@ class LogisticLearner(NamedTuple):
     """A `Learner`."""
 
     formula: Formula
-    outputs: HotRows
+    outputs: tuple[HotRows, ...]
     terms: Terms
     gradients: int  # scratch for `logistic_update`
 
@@ -70,7 +70,7 @@ class LogisticLoss(Loss):
         outputs = HotRows.allocate(scratch, Rows.of(weights[self.matrix]), self._hot_row_plan)
         terms = Terms.allocate(outputs, scratch, BATCH, self._most * self.side.most_targets)
         gradients = scratch.rows(1, MAX_INPUTS // 2 * STEP_FLOATS).address
-        return LogisticLearner(self.formula(), outputs, terms, gradients)
+        return LogisticLearner(self.formula(), (outputs,), terms, gradients)
 
 
 @routine
