@@ -118,6 +118,7 @@ def compare(
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
     max_vocab: int | None = None,
+    shrink_windows: bool | None = True,
     positions: bool | None = False,
     adaptive_input: bool | None = False,
     min_lr: float | None = 0.0,
@@ -168,6 +169,7 @@ def compare(
         subwords: Also learn character n-grams of these lengths, as in fastText.
         buckets: Hash buckets for the n-grams.
         max_vocab: Maximum vocabulary size.
+        shrink_windows: Give each window a random radius, so that near words count more.
         positions: Learn position weights for CBOW's context.
         adaptive_input: Give rarer words fewer input dimensions.
         min_lr: Final learning rate; the decay is linear.
@@ -259,6 +261,7 @@ def diff(
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
     max_vocab: int | None = None,
+    shrink_windows: bool | None = True,
     positions: bool | None = False,
     adaptive_input: bool | None = False,
     min_lr: float | None = 0.0,
@@ -310,6 +313,7 @@ def diff(
         subwords: Also learn character n-grams of these lengths, as in fastText.
         buckets: Hash buckets for the n-grams.
         max_vocab: Maximum vocabulary size.
+        shrink_windows: Give each window a random radius, so that near words count more.
         positions: Learn position weights for CBOW's context.
         adaptive_input: Give rarer words fewer input dimensions.
         min_lr: Final learning rate; the decay is linear.
@@ -465,6 +469,7 @@ def measure(
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
     max_vocab: int | None = None,
+    shrink_windows: bool | None = True,
     positions: bool | None = False,
     adaptive_input: bool | None = False,
     min_lr: float | None = 0.0,
@@ -515,6 +520,7 @@ def measure(
         subwords: Also learn character n-grams of these lengths, as in fastText.
         buckets: Hash buckets for the n-grams.
         max_vocab: Maximum vocabulary size.
+        shrink_windows: Give each window a random radius, so that near words count more.
         positions: Learn position weights for CBOW's context.
         adaptive_input: Give rarer words fewer input dimensions.
         min_lr: Final learning rate; the decay is linear.
@@ -661,6 +667,7 @@ def train(
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
     max_vocab: int | None = None,
+    shrink_windows: bool | None = True,
     positions: bool | None = False,
     adaptive_input: bool | None = False,
     min_lr: float | None = 0.0,
@@ -724,6 +731,7 @@ def train(
         subwords: Also learn character n-grams of these lengths, as in fastText.
         buckets: Hash buckets for the n-grams.
         max_vocab: Maximum vocabulary size.
+        shrink_windows: Give each window a random radius, so that near words count more.
         positions: Learn position weights for CBOW's context.
         adaptive_input: Give rarer words fewer input dimensions.
         min_lr: Final learning rate; the decay is linear.

@@ -145,7 +145,6 @@ def test_integer_keys_stay_integers():
         {"cbow_mean": 0},
         {"trim_rule": len},
         {"max_vocab_size": 10},
-        {"shrink_windows": False},
         {"sorted_vocab": 0},
         {"null_word": 1},
         {"hashfxn": len},

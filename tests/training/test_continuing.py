@@ -53,6 +53,15 @@ def test_positions_and_a_learned_tree_carry_over(corpus):
     assert_new_words_joined_their_topics(w2v.train(LATER, init=old, **QUICK).vectors)
 
 
+def test_whole_windows_are_stored_and_carry_over(corpus):
+    whole = w2v.train(corpus, shrink_windows=False, window=3, output="m.w2v", **QUICK)
+    shrunk = w2v.train(corpus, window=3, **QUICK)
+    # A line of ten words has 48 pairs within a radius of 3, 34 within 2 and 18 within 1.
+    for model, pairs in ((whole, 48), (shrunk, (48 + 34 + 18) / 3)):
+        assert model.epochs[0]["pairs"] == pytest.approx(2000 * pairs, rel=0.05)
+    assert not w2v.train(LATER, init="m.w2v", **QUICK).config.shrink_windows
+
+
 def test_a_frozen_subword_model_keeps_its_words(corpus):
     old = w2v.train(corpus, subwords="3-4", **QUICK)
     new = w2v.train(LATER, init=old, freeze=True, **QUICK)

@@ -11,6 +11,7 @@ import w2v
 from w2v.compat.refusals import Unsupported, require_defaults
 
 MIN_LR = 1e-12  # the lowest learning rate that w2v accepts
+_WIDEST_WINDOW = 10_000
 
 _GENSIM_NAMES = {
     "dim": "vector_size",
@@ -36,7 +37,6 @@ def settings_of(model: Any) -> dict[str, Any]:
         max_vocab_size=(model.max_vocab_size, None),
         null_word=(model.null_word, 0),
         sorted_vocab=(model.sorted_vocab, 1),
-        shrink_windows=(model.shrink_windows, True),
         hashfxn=(model.hashfxn, hash),
     )
     losses = [name for name, is_on in (("hs", model.hs), ("ns", model.negative > 0)) if is_on]
@@ -49,7 +49,9 @@ def settings_of(model: Any) -> dict[str, Any]:
         **(noise if "ns" in losses else {}),
         **model._subwords(),
         "dim": model.vector_size,
-        "window": int(model.window),
+        # No sentence of gensim's is longer than our widest window, so a wider one takes it all.
+        "window": int(model.window) if model.window <= _WIDEST_WINDOW else "all",
+        "shrink_windows": bool(model.shrink_windows),
         "epochs": model.epochs,
         "lr": model.alpha or MIN_LR,
         "min_lr": max(model.min_alpha, 0),

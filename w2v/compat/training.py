@@ -92,7 +92,7 @@ class Run:
         settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
         settings["seed"] ^= epochs.start << 32  # or each epoch would draw the same negatives
         try:
-            if is_small(owner, corpus.words * len(epochs)) and _has_its_loss(owner, settings):
+            if is_small(owner, corpus.words * len(epochs)) and _can_update(owner, settings):
                 records, kept = _train_online(owner, list(sentences), settings)
             else:
                 with nullcontext() if len(epochs) == self._epochs else without_advice():
@@ -111,9 +111,10 @@ class Run:
         self.words_read += corpus.words * len(epochs)
 
 
-def _has_its_loss(owner: Any, settings: dict[str, Any]) -> bool:
+def _can_update(owner: Any, settings: dict[str, Any]) -> bool:
     config = owner._trained.config
-    return (config.loss, config.dim) == (settings["loss"], settings["dim"])
+    is_alike = (config.loss, config.dim) == (settings["loss"], settings["dim"])
+    return is_alike and settings["window"] != "all"
 
 
 def _train_whole(owner: Any, sentences: Iterator[list[Any]], settings: dict[str, Any]) -> Result:

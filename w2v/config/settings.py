@@ -132,6 +132,9 @@ class Config:
         MODEL, 2_000_000, whole(1, 2**31 - 1), "Hash buckets for the n-grams.", need=_SUBWORDS
     )
     max_vocab: int | None = setting(MODEL, None, whole(2, 2**31 - 1), "Maximum vocabulary size.")
+    shrink_windows: bool = setting(
+        MODEL, True, SWITCH, "Give each window a random radius, so that near words count more."
+    )
     positions: bool = setting(
         MODEL, False, SWITCH, "Learn position weights for CBOW's context.", need=_CBOW
     )
@@ -248,7 +251,7 @@ class Config:
     @property
     def shrinks_windows(self) -> bool:
         """Whether windows are dynamic: a random radius for each gives near words more weight."""
-        return self.window != "all" and not self.positions
+        return self.shrink_windows and self.window != "all" and not self.positions
 
     def for_display(self) -> dict[str, Any]:
         """The settings for display: phrases are counted, not listed."""

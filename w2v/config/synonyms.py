@@ -22,7 +22,7 @@ _REPLACES = {
     "sample": ["t"],
     "init": ["pretrainedVectors"],
 }
-_UNMATCHED = ("cbow_mean", "hashfxn", "trim_rule", "sorted_vocab", "batch_words", "shrink_windows")
+_UNMATCHED = ("cbow_mean", "hashfxn", "trim_rule", "sorted_vocab", "batch_words")
 _COMPAT = "w2v.compat takes gensim's own arguments."
 
 

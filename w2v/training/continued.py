@@ -29,7 +29,7 @@ from w2v.vectors.store import Vectors
 
 # A small corpus's many epochs and strong decay would wear the vectors down.
 _GENTLE = {"epochs": 5, "lr": 0.025, "weight_decay": 0}
-_INHERITED = ("arch", "loss", "window", "direction")
+_INHERITED = ("arch", "loss", "window", "shrink_windows", "direction")
 _SAMPLED_WORDS = 200
 
 
