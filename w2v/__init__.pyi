@@ -704,6 +704,7 @@ def train(
     checkpoint_every: float | None = 300.0,
     resume: StrPath | None = None,
     init: VectorsLike | None = None,
+    freeze_words: StrPath | Iterable[str] | None = None,
     mpi: bool | None = None,
     temp_dir: StrPath | None = None,
 ) -> Model:
@@ -772,6 +773,7 @@ def train(
         checkpoint_every: Checkpoint interval within an epoch.
         resume: Resume training from this checkpoint.
         init: Start from this model or these vectors.
+        freeze_words: --freeze, for only the words in this file.
         mpi: Under mpiexec or srun: train one model together, or each rank its own.
         temp_dir: Folder for the encoded corpus (4 bytes a token).
     """

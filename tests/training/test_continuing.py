@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +62,30 @@ def test_whole_windows_are_stored_and_carry_over(corpus):
     for model, pairs in ((whole, 48), (shrunk, (48 + 34 + 18) / 3)):
         assert model.epochs[0]["pairs"] == pytest.approx(2000 * pairs, rel=0.05)
     assert not w2v.train(LATER, init="m.w2v", **QUICK).config.shrink_windows
+
+
+@pytest.mark.parametrize("settings", [{}, {"loss": "adaptive"}, {"subwords": "4-5"}], ids=str)
+def test_only_the_listed_words_are_frozen_even_after_a_checkpoint(corpus, settings):
+    old = w2v.train(corpus, output="old.w2v", **settings, **QUICK).vectors
+    Path("fixed.txt").write_text("sea1\r\nfarm3\r\n")
+
+    def interrupt(model):
+        raise KeyboardInterrupt
+
+    start = {"init": "old.w2v", "freeze_words": "fixed.txt", "checkpoint": "c.w2v"}
+    with pytest.raises(KeyboardInterrupt):
+        w2v.train(topic_lines(seed=3), on_epoch=interrupt, **start, **QUICK)
+    new = w2v.train(topic_lines(seed=3), resume="c.w2v").vectors
+    assert {word for word in old if np.array_equal(old[word], new[word])} == {"sea1", "farm3"}
+
+
+def test_frozen_words_that_the_start_lacks_are_named(model_file):
+    with pytest.warns(w2v.W2VWarning, match="lacks 1 word.*'zebra'"):
+        w2v.train(LATER, init=model_file, freeze_words=["sea1", "zebra"], **QUICK)
+    with pytest.raises(w2v.W2VError, match="names no word"):
+        w2v.train(LATER, init=model_file, freeze_words=[])
+    with pytest.raises(w2v.SettingsError, match="--freeze-words needs --init"):
+        w2v.train(LATER, freeze_words=["sea1"])
 
 
 def test_a_frozen_subword_model_keeps_its_words(corpus):

@@ -30,6 +30,9 @@ class Request:
     checkpoint_every: float = setting(RUN, 300.0, _SECONDS, "Checkpoint interval within an epoch.")
     resume: StrPath | None = setting(RUN, None, source(), "Resume training from this checkpoint.")
     init: Any = setting(RUN, None, source("VectorsLike"), "Start from this model or these vectors.")
+    freeze_words: Any = setting(
+        RUN, None, source("StrPath | Iterable[str]"), "--freeze, for only the words in this file."
+    )
     mpi: bool | None = setting(
         RUN, None, SWITCH, "Under mpiexec or srun: train one model together, or each rank its own."
     )
@@ -48,6 +51,8 @@ class Request:
             raise SettingsError("leave out --init: the checkpoint of --resume has its start in it")
         if config.preset and self.init is not None:
             raise SettingsError("--preset best does not go with --init: it starts afresh")
+        if self.freeze_words is not None and self.init is None:
+            raise SettingsError("--freeze-words needs --init")
         if config.freeze and is_fresh:
             raise SettingsError("--freeze needs --init")
         if config.early_stop and self.valid is None:

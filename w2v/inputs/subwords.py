@@ -141,7 +141,7 @@ class SubwordEmbedding(Embedding):
         batch: int,
         keeps_hot_rows: bool,
         words: Sequence[str],
-        frozen_words: int,
+        frozen: NDArray[np.int64],
         curvature: float,
     ) -> None:
         super().__init__(side, batch, keeps_hot_rows)
@@ -154,7 +154,8 @@ class SubwordEmbedding(Embedding):
         own_rows, ngram_rows = np.arange(side.words), side.words + places
         self.starts = ngrams.starts + np.arange(side.words + 1)
         self.rows = np.insert(ngram_rows, ngrams.starts[:-1], own_rows).astype(np.int32)
-        self._frozen_rows = self.rows[: self.starts[frozen_words]]
+        is_frozen = np.isin(np.arange(side.words), frozen)
+        self._frozen_rows = self.rows[np.repeat(is_frozen, np.diff(self.starts))]
 
     def matrices(self, frequencies: Frequencies) -> Matrices:
         by_row = np.bincount(self.rows, np.repeat(frequencies, np.diff(self.starts)))

@@ -143,6 +143,7 @@ class Parts:
     buckets: NDArray[np.int32] | None = None  # subwords: the hash buckets that have a row
     composed: Matrix | None = None  # each word's raw vector, where that is not just its row
     offset: Matrix | None = None  # after --freeze: what is subtracted on export
+    thawed: NDArray[np.int32] | None = None  # the words of --init that --freeze-words let train
     untrained: NDArray[np.int32] | None = None  # the words that only occurred alone
     blend: Blend | None = None
     items: ItemCounts | None = None
@@ -198,7 +199,7 @@ class Parts:
 
 
 # The stored names. They never change, whatever the fields are called.
-_ARRAYS = ("tree", "bands", "buckets", "composed", "offset", "untrained", "units")
+_ARRAYS = ("tree", "bands", "buckets", "composed", "offset", "thawed", "untrained", "units")
 _BLEND_NGRAMS = "blend_pieces"
 _BLEND = ("blend", _BLEND_NGRAMS, "blend_means", "blend_maps")
 _ITEMS = ("companions", "companion_counts", "followers", "follower_counts", "popularity", "recency")
@@ -214,5 +215,5 @@ _GROUPS: dict[str, tuple[Any, tuple[str, ...]]] = {
 _FOR_VECTORS = {"buckets", "composed", "offset", "untrained", *_BLEND}
 FEATURES = (
     "tree", "clusters", "bands", "buckets", "untrained", "blend", "first_view", "items",
-    "labelling", "quantised",
+    "labelling", "quantised", "thawed",
 )  # fmt: skip

@@ -131,6 +131,7 @@ _TABLE_CHECKS = {
     "tree": _is_tree,
     "cutoffs": lambda table, words: _increases(table, 0, words),
     "bands": lambda table, words: _increases(table, 0, words),
+    "thawed": lambda table, words: _increases(table, -1, words),
     "buckets": lambda table, words: _increases(table, -1, 2**31),
     "projected": lambda table, words: table.ndim == 1 and np.isin(table, range(MAX_DIM + 1)).all(),
     "companions": lambda table, words: (

@@ -1,6 +1,7 @@
 """Starting from earlier vectors: --init and --freeze."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from w2v.config.declarations import flag
 from w2v.config.settings import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.vocabulary import Vocabulary
+from w2v.files import StrPath
 from w2v.inputs.positions import POSITIONS
 from w2v.models.classifier.model import Classifier
 from w2v.models.loading import VectorsLike, checked, open_file
@@ -20,6 +22,7 @@ from w2v.models.parts import Parts
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
+from w2v.tables.word_lists import read_words
 from w2v.tokens.spelling import Tokenizer
 from w2v.training.item_counts import counts_to_carry, keeps_counts
 from w2v.training.network import Network
@@ -94,6 +97,19 @@ class Earlier(Origin):
         inherited = _spelling_of(tokenizer) | (_settings_of(old, given, is_table) if old else {})
         self.config = self._config(old, inherited, given)
         self.frozen_words = len(self.words) if self.config.freeze else 0
+        self._thawed: NDArray[np.int32] | None = None
+
+    def freeze_only(self, listed: StrPath | Iterable[str]) -> None:
+        """Let all the earlier words train but these."""
+        known = Vectors(self.words, self.vectors, tokenizer=self.config.tokenizer)
+        words = read_words(listed, known) if isinstance(listed, str | os.PathLike) else [*listed]
+        rows = [known.index(word) for word in words]
+        if unknown := [word for word, row in zip(words, rows, strict=True) if row is None]:
+            warn(f"--init lacks {len(unknown):,} word(s) of --freeze-words, such as {unknown[0]!r}")
+        if len(unknown) == len(words):
+            raise W2VError("--freeze-words names no word of --init")
+        frozen = [row for row in rows if row is not None]
+        self._thawed = np.setdiff1d(np.arange(len(known)), frozen).astype(np.int32)
 
     def _config(
         self, old: Config | None, inherited: Mapping[str, Any], given: Mapping[str, Any]
@@ -149,9 +165,11 @@ class Earlier(Origin):
         return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
 
     def parts(self) -> Parts:
+        parts = Parts(thawed=self._thawed)
         if not (model := self._model):
-            return Parts()
-        parts = Parts(earlier_items=counts_to_carry(model) if keeps_counts(self.config) else None)
+            return parts
+        if keeps_counts(self.config):
+            parts = replace(parts, earlier_items=counts_to_carry(model))
         if self._keeps_output_side():
             return replace(parts, tree=model.parts.tree, clusters=model.parts.clusters)
         return parts

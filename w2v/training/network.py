@@ -44,7 +44,11 @@ class Network:
         frozen_words: int = 0,
         known_words: int = 0,
     ) -> None:
-        self.config, self.frozen_words = config, frozen_words
+        self.config, self.frozen_words, saved = config, frozen_words, saved or Parts()
+        # The ids of the words whose vectors stay as they are.
+        self.frozen = np.arange(frozen_words)
+        if saved.thawed is not None:
+            self.frozen = np.setdiff1d(self.frozen, saved.thawed)
         self.vocabulary: Vocabulary = corpus.vocabulary
         counts = self.vocabulary.counts
         self.keep = keep_probabilities(counts, config.sample)
@@ -67,14 +71,14 @@ class Network:
             has_composed_inputs=bool(config.subwords or config.adaptive_input or config.freeze),
             known_words=known_words or len(counts),
         )
-        self.loss = loss_class(self.targets, saved or Parts())
+        self.loss = loss_class(self.targets, saved)
         self.embedding = self._choose_embedding()
 
     def _choose_embedding(self) -> Embedding:
         common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
         if self.config.subwords or self.frozen_words:
             words, curvature = self.vocabulary.words, self.loss.curvature
-            return SubwordEmbedding(*common, words, self.frozen_words, curvature)
+            return SubwordEmbedding(*common, words, self.frozen, curvature)
         return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
 
     @cached_property

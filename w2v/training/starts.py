@@ -74,6 +74,8 @@ def read(
         encoded = checkpoint.encode(count(config))
     else:
         earlier = None if request.init is None else Earlier(request.init, given, is_table(corpus))
+        if earlier and request.freeze_words is not None:
+            earlier.freeze_only(request.freeze_words)
         config = earlier.config if earlier else Config.from_options(given)
         text = count(config)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)

@@ -49,6 +49,7 @@ def train(
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
     given = parse_settings((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
+    given |= {} if request.freeze_words is None else {"freeze": True}
     request.check(given)
     transport = _transport(request)
     is_first = transport.rank == 0  # it alone reads, reports and writes
@@ -93,9 +94,8 @@ def find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sourc
     corpus = sources.resolve(corpus)
     valid = None if request.valid is None else sources.resolve(request.valid)
     inputs = [*sources.paths_of(corpus), *sources.paths_of(valid)]
-    inputs += [
-        each for each in (request.read_vocab, phrases) if isinstance(each, str | os.PathLike)
-    ]
+    word_lists = request.read_vocab, request.freeze_words, phrases
+    inputs += [each for each in word_lists if isinstance(each, str | os.PathLike)]
     inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
     results = output_paths(request.output, request.format) if request.output else []
     sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume

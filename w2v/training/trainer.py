@@ -205,8 +205,8 @@ class Trainer:
         network, state, stats = self.network, self.state, self.corpus.stats
         self._check_weights()
         composed = network.embedding.word_vectors(state.weights)
-        if composed is not None and (frozen := network.frozen_words):  # free of rounding
-            composed[:frozen] = self._origin.vectors[:frozen]
+        if composed is not None and network.frozen_words:  # free of rounding
+            composed[network.frozen] = self._origin.vectors[network.frozen]
         parts = replace(
             network.loss.record(network.embedding.record(self._parts)),
             composed=composed,
