@@ -70,7 +70,9 @@ def evaluate_perplexity(
     held_out = read_as_trained(model, corpus, settings, progress)
     scorer = HeldOut(config, held_out, model.parts)
     threads = settings.get("threads") or usable_cores()
-    weights = {name: model.weights[name] for name in scorer.network.shapes}
+    weights = dict(model.weights)
+    if config.loss != model.config.loss:
+        del weights["output"]  # negative sampling's
     totals = scorer.score(scorer.network.adopt(weights), threads, progress)
     assert totals
     tokens = held_out.stats.tokens
