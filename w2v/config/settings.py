@@ -135,6 +135,7 @@ class Config:
     shrink_windows: bool = setting(
         MODEL, True, SWITCH, "Give each window a random radius, so that near words count more."
     )
+    skips_missing_ngrams: bool = False  # as in `FromNgrams`; no option, but stored models vary
     positions: bool = setting(
         MODEL, False, SWITCH, "Learn position weights for CBOW's context.", need=_CBOW
     )

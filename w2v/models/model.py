@@ -25,6 +25,7 @@ from w2v.models.recommending import HistoryWarnings, Items, Recommender
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.ngrams import marked
+from w2v.tokens.spelling import VERBATIM
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.writing import write_native
 from w2v.vectors.oov import Composer, FromNgrams
@@ -131,15 +132,19 @@ class Model:
         if blend := self.parts.blend:
             return self._as_vectors(self._trained_only(blend.vectors), self._blended_oov(blend))
         offset = self.offset
-        compose = self._oov(stored(self.weights, "input"), offset)
+        compose = self._oov(stored(self.weights, "input"), offset, self.config.skips_missing_ngrams)
         return self._as_vectors(self._trained_only(self.input_rows - offset), compose)
 
-    def _oov(self, rows: Stored, offset: Matrix) -> Composer | None:
-        """What builds an out-of-vocabulary word's vector. `rows` ends with the n-grams'."""
+    def _oov(self, rows: Stored, offset: Matrix, skips_missing: bool = True) -> Composer | None:
+        """What builds an out-of-vocabulary word's vector. `rows` ends with the n-grams'.
+
+        A blend and a prediction skip the missing n-grams, since they need a word's usual length.
+        """
         lengths, used = self.config.subwords, self.parts.buckets
         if not lengths or used is None:
             return None
-        return FromNgrams(lengths, self.config.buckets, used, rows, offset, marked(self.words))
+        known = None if self.config.rules == VERBATIM else marked(self.words)
+        return FromNgrams(lengths, self.config.buckets, used, rows, offset, known, skips_missing)
 
     def _blended_oov(self, blend: Blend) -> Composer | None:
         if not blend.ngrams or blend.means is None or blend.maps is None:

@@ -17,7 +17,11 @@ from w2v.vectors import oov
 from w2v.vectors.store import Vectors
 
 # What versions 1 and 2 mean by leaving a setting out, where that is not today's default.
-_BEFORE_VERSION_3: dict[str, Any] = {"weight_decay": 0.0, "rules": FIRST_RULES}
+_BEFORE_VERSION_3: dict[str, Any] = {
+    "weight_decay": 0.0,
+    "rules": FIRST_RULES,
+    "skips_missing_ngrams": True,
+}
 
 
 def unpack(container: Container, finite: bool, only_vectors: bool) -> Model | Vectors:

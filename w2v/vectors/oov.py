@@ -21,8 +21,11 @@ Composer = Callable[[str], Matrix | None]  # builds an out-of-vocabulary word's 
 class FromNgrams:
     """The mean of the rows of a word's n-grams, minus `offset`.
 
+    An n-gram whose bucket has no row counts as zeros, which is what fastText computes from the same
+    rows; or it is left out, if it `skips_missing`. That changes only the vector's length.
+
     Any n-gram may hash to a bucket that is in use, so a word gets no vector unless it shares an
-    n-gram with the `vocabulary`. fastText's own models skip that check, and answer for every word.
+    n-gram with the `vocabulary`. Other tools' models skip that check, and answer for every word.
     """
 
     lengths: tuple[int, int]
@@ -31,6 +34,7 @@ class FromNgrams:
     table: Stored  # ends with those rows
     offset: Matrix
     vocabulary: bytes | None = None  # every `<word>`, as `ngrams.marked` joins them
+    skips_missing: bool = False
 
     def __call__(self, word: str) -> Matrix | None:
         if self.vocabulary and not shares_an_ngram(word, self.vocabulary, self.lengths[0]):
@@ -38,7 +42,10 @@ class FromNgrams:
         buckets = hash_ngrams([word], self.lengths, self.buckets).buckets
         places = np.searchsorted(self.used, buckets)
         has_row = places < np.searchsorted(self.used, buckets, "right")
-        return mean_row(self.rows[places[has_row]]) - self.offset if has_row.any() else None
+        if not has_row.any():
+            return None
+        mean = mean_row(self.rows[places[has_row]]) - self.offset
+        return mean if self.skips_missing else mean * np.float32(has_row.mean())
 
     @property
     def rows(self) -> Matrix:
@@ -110,7 +117,8 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
         names = [store(array) for array in (compose.used, compose.rows, compose.offset)]
         if compose.vocabulary:
             names.append(store(np.frombuffer(compose.vocabulary, np.uint8)))
-        return {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
+        packed = {"lengths": compose.lengths, "buckets": compose.buckets, "arrays": names}
+        return packed | {"skips_missing": compose.skips_missing}
     if isinstance(compose, Mapped):
         parts = [(pack(part, arrays), store(matrix)) for part, matrix in compose.parts]
         means = [store(mean) for mean, part in zip(compose.means, parts, strict=False) if part[0]]
@@ -129,6 +137,6 @@ def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Compo
     used, rows, offset, *words = (arrays[name] for name in packed["arrays"])
     shortest, longest = packed["lengths"]
     vocabulary = words[0].checked().tobytes() if words else None
-    return FromNgrams(
-        (shortest, longest), packed["buckets"], used.checked(), rows, offset.checked(), vocabulary
-    )
+    skips_missing = packed.get("skips_missing", True)  # as in versions 1 and 2
+    tables = used.checked(), rows, offset.checked()
+    return FromNgrams((shortest, longest), packed["buckets"], *tables, vocabulary, skips_missing)
