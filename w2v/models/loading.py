@@ -9,8 +9,8 @@ from w2v.files import StrPath
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import is_plain_file
 from w2v.models import stored
-from w2v.models.classifier.fasttext import read_classifier
 from w2v.models.classifier.model import Classifier
+from w2v.models.imported.fasttext_classifiers import read_classifier
 from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC

@@ -1,0 +1,1 @@
+"""The models that other tools saved, as our own."""
