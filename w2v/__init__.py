@@ -43,6 +43,7 @@ _EXPORTS = {
     "models.model": "Model Step",
     "plots.word_map": "plot",
     "models.loading": "load load_model",
+    "files.pickles": "unpickle",
     "vectors.store": "Vectors",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -11,6 +11,7 @@ from w2v.evaluation.next_item import NextItemScores, Ranking
 from w2v.evaluation.perplexity import Perplexity
 from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
 from w2v.files import StrPath
+from w2v.files.pickles import unpickle
 from w2v.models.classifier.model import Classifier
 from w2v.models.classifier.scoring import LabelScore, LabelScores
 from w2v.models.loading import VectorsLike, load, load_model
@@ -92,6 +93,7 @@ __all__ = [
     "supervised",
     "tokenize",
     "train",
+    "unpickle",
 ]
 __version__: str
 

@@ -203,7 +203,7 @@ def test_invalid_and_duplicate_keys_are_warned_of():
         (b"", "empty"),
         (b"just some prose\n", "not a vector file"),
         (TEXT.decode().encode("utf-16"), "UTF-16"),
-        (pickle.dumps({"a": 1}), "pickle.*save_word2vec_format"),
+        (pickle.dumps({"a": 1}), "a pickle of 'dict', and not gensim's"),
         (Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999], "fastText model"),
     ],
     ids=range(18),

@@ -32,7 +32,6 @@ from w2v.kernels.rows import (
     address_of,
     clear,
     copy_scaled,
-    new_matrix,
     prefetch_row,
     row,
     vectors,
@@ -123,13 +122,22 @@ def _add_prefetching(target: int, scale: float, source: int, size: int, upcoming
 
 @kernel
 def _compose_all(
-    table: Rows, starts: NDArray[np.int64], rows: NDArray[np.int32], means: Rows
+    table: Rows,
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    total: NDArray[np.float64],
+    means: Matrix,
 ) -> None:
-    for word in range(means.height):
-        scale = 1 / (starts[word + 1] - starts[word])
+    """Sums are taken in float64, so that the same rows give the same vector in every reader."""
+    for word in range(len(means)):
         for index in range(starts[word], starts[word + 1]):
             prefetch_row(row(table, rows[min(index + 8, len(rows) - 1)]), table.size)
-            add_scaled(row(means, word), scale, row(table, rows[index]), table.size)
+            source = row(table, rows[index])
+            for column in range(len(total)):
+                total[uint64(column)] += simd.read(source, column * FLOAT_BYTES)
+        for column in range(len(total)):
+            means[word, uint64(column)] = total[uint64(column)] / (starts[word + 1] - starts[word])
+            total[uint64(column)] = 0
 
 
 class SubwordEmbedding(Embedding):
@@ -143,13 +151,18 @@ class SubwordEmbedding(Embedding):
         words: Sequence[str],
         frozen: NDArray[np.int64],
         curvature: float,
+        kept_buckets: NDArray[np.int32] | None,
     ) -> None:
+        """An earlier model's `kept_buckets` have rows even if no word uses them."""
         super().__init__(side, batch, keeps_hot_rows)
         self.plain_words, self._curvature = 0, curvature
         ngrams = Ngrams(np.zeros(side.words + 1, np.int64), np.zeros(0, np.int32))
         if side.config.subwords:
             ngrams = hash_ngrams(words, side.config.subwords, side.config.buckets)
         self.buckets, places = np.unique(ngrams.buckets, return_inverse=True)
+        if kept_buckets is not None:
+            used, self.buckets = self.buckets, np.union1d(self.buckets, kept_buckets)
+            places = np.searchsorted(self.buckets, used)[places]
         # Word w has rows[starts[w]:starts[w + 1]], its own first.
         own_rows, ngram_rows = np.arange(side.words), side.words + places
         self.starts = ngrams.starts + np.arange(side.words + 1)
@@ -158,7 +171,11 @@ class SubwordEmbedding(Embedding):
         self._frozen_rows = self.rows[np.repeat(is_frozen, np.diff(self.starts))]
 
     def matrices(self, frequencies: Frequencies) -> Matrices:
-        by_row = np.bincount(self.rows, np.repeat(frequencies, np.diff(self.starts)))
+        by_row = np.bincount(
+            self.rows,
+            np.repeat(frequencies, np.diff(self.starts)),
+            self.side.words + len(self.buckets),
+        )
         return super().matrices(by_row.astype(np.float64))
 
     def has_trained_rows(self, is_trained: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -171,8 +188,9 @@ class SubwordEmbedding(Embedding):
     def word_vectors(self, weights: Weights) -> Matrix | None:
         if not self.side.config.subwords:
             return None
-        means = new_matrix(self.side.words, self.side.config.dim)
-        _compose_all(Rows.of(weights["input"]), self.starts, self.rows, Rows.of(means))
+        dim = self.side.config.dim
+        means = np.empty((self.side.words, dim), np.float32)
+        _compose_all(Rows.of(weights["input"]), self.starts, self.rows, np.zeros(dim), means)
         return means
 
     def set_vectors(self, weights: Weights, vectors: Matrix) -> None:

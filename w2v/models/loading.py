@@ -5,14 +5,17 @@ from dataclasses import replace
 from itertools import chain
 
 from w2v import files
-from w2v.files import StrPath
+from w2v.files import StrPath, pickles
 from w2v.files.container import is_container, read_container
 from w2v.files.reading import is_plain_file
 from w2v.models import stored
 from w2v.models.classifier.model import Classifier
+from w2v.models.imported.fasttext import whole_model
 from w2v.models.imported.fasttext_classifiers import read_classifier
+from w2v.models.imported.gensim import read_gensim
 from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError
+from w2v.vectors.fasttext import FastTextVectors
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
 from w2v.vectors.reading import map_file, read_vectors
 from w2v.vectors.store import Vectors
@@ -48,17 +51,22 @@ def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> 
 
 
 def load_model(path: StrPath) -> Model:
-    """A whole `.w2v` model, checked for damage, or a classifier of fastText's.
+    """A whole model, checked for damage: a `.w2v` file, or one that gensim or fastText saved.
 
     A classifier comes as a `Classifier`. The weights are memory-mapped.
     """
-    found = open_file(path, top=1)[1]
+    found = whole(open_file(path, top=1)[1])
     if not isinstance(found, Model):
         raise W2VError(
             f"{files.display_name(path)} holds only vectors, and this needs a whole model. "
             "Train with -o model.w2v."
         )
     return checked(found)
+
+
+def whole(found: Model | Vectors) -> Model | Vectors:
+    """The model, if these vectors are fastText's. That composes every word's vector."""
+    return whole_model(found) if isinstance(found, FastTextVectors) else found
 
 
 def checked(model: Model) -> Model:
@@ -113,6 +121,8 @@ def open_file(
     blocks = files.read_bytes(path)
     head = next(blocks, b"")
     blocks = chain([head], blocks)
+    if pickles.SIGNATURE.match(head) and not FASTTEXT_SIGNATURE.match(head):
+        return "gensim", read_gensim(path, blocks, finite, only_vectors)
     if not is_container(head):
         return read_vectors(path, blocks, top, finite, encoding, errors, read_classifier)
     container = read_container(map_file(path, blocks), files.display_name(path))

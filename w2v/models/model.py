@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config.settings import MIX, VECTOR_SETS, Config
+from w2v.config.settings import MAX_WINDOW, MIX, VECTOR_SETS, Config
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
 from w2v.models.contexts import Contexts, Text
@@ -26,6 +26,7 @@ from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.ngrams import marked
 from w2v.tokens.spelling import VERBATIM
+from w2v.vectors.io import fasttext
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.writing import write_native
 from w2v.vectors.oov import Composer, FromNgrams
@@ -207,6 +208,9 @@ class Model:
     @cached_property
     def predictor(self) -> Predictor:
         """The probabilities of the words, by their ids, given an input vector."""
+        outputs = self.weights.get("nodes", self.output_rows)
+        if not self.epochs and outputs is not None and not outputs.any():
+            raise W2VError("this model's output rows were saved as zeros, so it cannot predict")
         if self.parts.tree is not None:
             return TreePredictor(self.parts.tree, self.weights["nodes"])
         if self.parts.clusters:
@@ -344,7 +348,35 @@ class Model:
         if output_format(path, format) == "w2v":
             _write_whole(path, self if center is None else self.with_centring(center))
         else:
-            save_vectors(path, self.for_export(center).vectors, format, self.extras)
+            self.for_export(center)._save_vectors(path, output_format(path, format))
+
+    def _save_vectors(self, path: StrPath, format: str) -> None:
+        trained = _for_fasttext(self) if format == "fasttext" else None
+        save_vectors(path, self.vectors, format, self.extras, trained)
+
+
+def _for_fasttext(model: Model) -> fasttext.Trained:
+    """The settings that fastText has too, and the output rows if they fit the exported vectors.
+
+    fastText builds its tree anew from the counts, so the rows of any other tree would not fit.
+    """
+    config, tree, output = model.config, model.parts.tree, model.output_rows
+    settings = fasttext.Settings(
+        window=config.window if isinstance(config.window, int) else MAX_WINDOW,
+        epochs=config.epochs or 1,
+        min_count=min(config.min_count, 2**31 - 1),
+        negative=config.negative,
+        loss=fasttext.LOSS_CODES.get(config.loss.removesuffix("+ns"), fasttext.LOSS_CODES["ns"]),
+        model=fasttext.MODEL_CODES[config.arch],
+        sample=config.sample or 1,  # where 1 keeps every word
+    )
+    if tree is not None:
+        is_alike = np.array_equal(tree, fasttext.tree_of(model.counts))
+        output = np.pad(model.weights["nodes"][::-1], ((0, 1), (0, 0))) if is_alike else None
+    if model.offset.any() or model.parts.blend or config.positions:
+        return fasttext.Trained(settings, model.corpus["tokens"])
+    own_rows = model.weights["input"][: len(model.words)] if config.subwords else None
+    return fasttext.Trained(settings, model.corpus["tokens"], own_rows, output)
 
 
 def _unit_rows(model: Model) -> Matrix:

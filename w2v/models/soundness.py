@@ -80,7 +80,7 @@ def check_classifier(model: Classifier) -> None:
     )
     inputs = parts.quantised.codes if parts.quantised else stored(model.weights, "input").unchecked
     _require(len(inputs) == rows, "its input rows do not fit its features")
-    _require(parts.tree is None or _is_tree(parts.tree, labels), "its tree does not fit its labels")
+    _require(parts.tree is None or is_tree(parts.tree, labels), "its tree does not fit its labels")
     cutoffs = parts.clusters.cutoffs if parts.clusters else np.zeros(0, np.int64)
     outputs = labels + len(cutoffs) - (parts.tree is not None)
     is_sound = _increases(cutoffs, 0, labels) and len(model.output_side[0]) == outputs
@@ -122,13 +122,13 @@ def _increases(table: Array, low: int, high: int) -> bool:
     return table.ndim == 1 and bool((np.diff(table, prepend=low, append=high) > 0).all())
 
 
-def _is_tree(tree: Array, words: int) -> bool:
+def is_tree(tree: Array, words: int) -> bool:
     """Every branch of every node leads to just one child. The root's own entry is not used."""
     return np.array_equal(np.sort(np.delete(tree, words)), np.arange(2 * words - 2))
 
 
 _TABLE_CHECKS = {
-    "tree": _is_tree,
+    "tree": is_tree,
     "cutoffs": lambda table, words: _increases(table, 0, words),
     "bands": lambda table, words: _increases(table, 0, words),
     "thawed": lambda table, words: _increases(table, -1, words),

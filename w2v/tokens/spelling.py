@@ -24,7 +24,7 @@ VERBATIM = 0  # as in fastText: no normalisation
 FIRST_RULES = 1  # of files in format versions 1 and 2: NFC, and lower case if asked
 RULES = 2  # also unifies the variants below
 
-_VARIANTS_IN_WORDS = [
+VARIANTS_IN_WORDS = [
     (re.compile(pattern), standard)
     for pattern, standard in (
         (r"[\xad\u061c\u180e\u200e\u200f\u2060]", ""),  # the soft hyphen, and other invisible marks
@@ -38,7 +38,7 @@ _VARIANTS_IN_WORDS = [
 
 
 @cache
-def _word_pattern(rules: int) -> Any:
+def word_pattern(rules: int) -> Any:
     """Letters, marks and numbers, joined across an inner ' - ZWNJ or ZWJ, and . , in numbers."""
     import regex  # `re` has no class for marks, and its \w breaks most Indic words
 
@@ -73,7 +73,7 @@ class Tokenizer:
         if self.rules >= RULES and self.lowercase:
             text = text.replace("i\u0307", "i")  # lower() gives Turkish's dotted I a second dot
         if self.rules >= RULES and self.words:
-            for variant, standard in _VARIANTS_IN_WORDS:
+            for variant, standard in VARIANTS_IN_WORDS:
                 text = variant.sub(standard, text)
         return unicodedata.normalize("NFC", text)
 
@@ -86,7 +86,7 @@ class Tokenizer:
         """The tokens of a line, before any phrases are joined."""
         line = self.normalize(line)
         if self.words:
-            return list(_word_pattern(self.rules).findall(line.replace(SEQUENCE_END, " ")))
+            return list(word_pattern(self.rules).findall(line.replace(SEQUENCE_END, " ")))
         return re.findall(r"\S+", line, re.ASCII) if self.rules == VERBATIM else line.split()
 
     @cached_property
@@ -115,7 +115,7 @@ class Tokenizer:
     def refine(self, raw_tokens: str) -> str:
         """Turn each raw token, ended by SEQUENCE_END, into its tokens, separated by TOKEN_END."""
         text = self.normalize(raw_tokens)
-        return TOKEN_END.join(_word_pattern(self.rules).findall(text)) if self.words else text
+        return TOKEN_END.join(word_pattern(self.rules).findall(text)) if self.words else text
 
 
 def tidy(item: str) -> str:
@@ -132,6 +132,16 @@ def spell_number(number: Any) -> str:
         return text.rstrip("0").rstrip(".") if "." in text else text
     is_float = isinstance(number, numbers.Real) and not isinstance(number, numbers.Integral)
     return str(int(float(number)) if is_float and float(number).is_integer() else number)
+
+
+def distinct_words(words: Iterable[str]) -> list[str]:
+    """The words, with a suffix such as #7 on any that came before: 2 and "2" are both "2"."""
+    distinct: dict[str, None] = {}
+    for row, word in enumerate(words):
+        while word in distinct:
+            word += f"#{row}"
+        distinct[word] = None
+    return list(distinct)
 
 
 def replace_spaces(word: str) -> str:

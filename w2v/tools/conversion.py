@@ -3,7 +3,7 @@
 from w2v import files
 from w2v.config.declarations import as_switch
 from w2v.files import StrPath
-from w2v.models.loading import open_file, select
+from w2v.models.loading import open_file, select, whole
 from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.formats import input_paths, output_paths
@@ -31,7 +31,7 @@ def convert(
     files.check_outputs(output_paths(target, format), input_paths(source))
     name = files.display_name(source)
     _, found = open_file(source, top, encoding=encoding)
-    extras = []
+    found, extras = found if top else whole(found), []
     if isinstance(found, Model):
         if not top and not normalize and vectors == "input":
             return found.save(target, format, center=center)

@@ -16,18 +16,18 @@ from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
 from w2v.inputs.positions import POSITIONS
 from w2v.models.classifier.model import Classifier
-from w2v.models.loading import VectorsLike, checked, open_file
+from w2v.models.loading import VectorsLike, checked, open_file, whole
 from w2v.models.model import Model
 from w2v.models.parts import Parts
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tables.word_lists import read_words
-from w2v.tokens.spelling import Tokenizer
+from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.training.item_counts import counts_to_carry, keeps_counts
 from w2v.training.network import Network
 from w2v.training.state import Origin, State
-from w2v.vectors.oov import hashing_of, ngram_rows
+from w2v.vectors.oov import hashing_of, linear_source, ngram_rows
 from w2v.vectors.store import Vectors
 
 # A small corpus's many epochs and strong decay would wear the vectors down.
@@ -38,7 +38,7 @@ _SAMPLED_WORDS = 200
 
 def _open(init: VectorsLike) -> Model | Vectors:
     """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
-    found = init if isinstance(init, Model | Vectors) else open_file(init)[1]
+    found = init if isinstance(init, Model | Vectors) else whole(open_file(init)[1])
     if isinstance(found, Classifier):
         return found.vectors
     return checked(found) if isinstance(found, Model) and found is not init else found
@@ -162,16 +162,20 @@ class Earlier(Origin):
             return False
         old, new = self._model.config, self.config
         layout = {"tree", "cutoffs", "div"}.intersection(LOSSES[new.loss].settings)
-        return all(getattr(old, name) == getattr(new, name) for name in ("loss", *layout))
+        shares_a_loss = not set(old.loss.split("+")).isdisjoint(new.loss.split("+"))
+        return shares_a_loss and all(getattr(old, name) == getattr(new, name) for name in layout)
 
     def parts(self) -> Parts:
-        parts = Parts(thawed=self._thawed)
+        ngrams = linear_source(self._compose) if self._compose else None
+        parts = Parts(buckets=ngrams.used if ngrams else None, thawed=self._thawed)
         if not (model := self._model):
             return parts
+        parts = replace(parts, buckets=model.parts.buckets)
         if keeps_counts(self.config):
             parts = replace(parts, earlier_items=counts_to_carry(model))
         if self._keeps_output_side():
-            return replace(parts, tree=model.parts.tree, clusters=model.parts.clusters)
+            tree = model.parts.tree if "hs" in self.config.loss else None
+            return replace(parts, tree=tree, clusters=model.parts.clusters)
         return parts
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
@@ -199,8 +203,9 @@ class Earlier(Origin):
         if model and buckets is not None and model.parts.buckets is not None:
             weights["input"][:count] = model.weights["input"][:count]
             ngrams[np.searchsorted(buckets, model.parts.buckets)] = model.weights["input"][count:]
-            return
-        if self._compose and buckets is not None:
+            if model.config.rules != VERBATIM:  # another tool may hash some words otherwise
+                return
+        elif self._compose and buckets is not None:
             sample = self.words[:: 1 + count // _SAMPLED_WORDS]
             ngrams[:] = ngram_rows(self._compose, buckets, sample)
         network.embedding.set_vectors(weights, self.vectors)

@@ -61,15 +61,17 @@ class Decaying(NamedTuple):
 
 
 def decaying_rows(network: Network, is_absent: NDArray[np.bool_], prior: Prior) -> DecayingRows:
-    """All but the input rows of the absent words, and the output rows that are never updated."""
+    """All but the input rows of absent words or of none, and output rows that are never updated."""
     if not network.config.weight_decay:
         return {}
     by_absent = network.embedding.matrices(is_absent.astype(np.float64))
+    by_any = network.embedding.matrices(np.ones(len(is_absent)))
     rows = {}
     for name, matrix in network.matrices.items():
         if matrix.decays:
-            is_input = matrix.side == "input"
-            is_spared = by_absent[name].updates > 0 if is_input else matrix.updates == 0
+            is_spared = matrix.updates == 0
+            if matrix.side == "input":
+                is_spared = (by_absent[name].updates > 0) | (by_any[name].updates == 0)
             rows[name] = np.where(is_spared, np.nan, prior.get(name, 0)).astype(np.float32)
     return rows
 

@@ -72,13 +72,13 @@ class Network:
             known_words=known_words or len(counts),
         )
         self.loss = loss_class(self.targets, saved)
-        self.embedding = self._choose_embedding()
+        self.embedding = self._choose_embedding(saved)
 
-    def _choose_embedding(self) -> Embedding:
+    def _choose_embedding(self, saved: Parts) -> Embedding:
         common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
         if self.config.subwords or self.frozen_words:
             words, curvature = self.vocabulary.words, self.loss.curvature
-            return SubwordEmbedding(*common, words, self.frozen, curvature)
+            return SubwordEmbedding(*common, words, self.frozen, curvature, saved.buckets)
         return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
 
     @cached_property

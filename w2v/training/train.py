@@ -10,7 +10,7 @@ from typing import Any
 from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.request import REQUESTS, Request
-from w2v.config.settings import SETTINGS, parse_settings
+from w2v.config.settings import SETTINGS, Config, parse_settings
 from w2v.corpus import sources
 from w2v.corpus.phrases import PhraseText
 from w2v.corpus.reader import Corpus
@@ -30,6 +30,7 @@ from w2v.training.stages.pilot import with_tree
 from w2v.training.starts import Start
 from w2v.training.trainer import Trainer
 from w2v.vectors.io.formats import input_paths, output_paths
+from w2v.vectors.saving import require_room
 
 
 @takes(SETTINGS | REQUESTS)
@@ -59,7 +60,9 @@ def train(
         if is_first:
             corpus, request = find_files(corpus, request, keywords.get("phrases"))
             locks.enter_context(sole_writer(request.checkpoint or request.resume))
-            start = with_tree(starts.read(corpus, given, request, transport, progress), progress)
+            start = starts.read(corpus, given, request, transport, progress)
+            _check_format(start.config, request)
+            start = with_tree(start, progress)
         start = starts.share(start, transport, request.temp_dir)
         checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
 
@@ -104,6 +107,12 @@ def find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sourc
     files.check_outputs(outputs, inputs, own_run=request.resume)
     files.check_outputs([*sides, *results[1:]])  # not even the run's own checkpoint is theirs
     return corpus, replace(request, valid=valid)
+
+
+def _check_format(config: Config, request: Request) -> None:
+    """Before the training, which would be lost."""
+    if request.output and request.format:
+        require_room(request.format, *map(bool, (config.subwords, config.preset, config.phrases)))
 
 
 def _deliver(model: Model, corpus: Corpus, request: Request, center: bool | None) -> None:

@@ -1,13 +1,6 @@
 """fastText's `.bin` models, memory-mapped so that a lookup reads only the rows that it needs.
 
-    magic, version | 12 settings (int32), sample (float64)
-    | entries, words, labels (int32), tokens, pruned (int64) | each entry: key, NUL, count, type
-    | if pruned: each bucket that is kept, and its row (int32)
-    | quantised (a byte), rows, dim (int64) | a row for each word, then for each bucket
-    | the output side
-
-Files from before May 2017 lack the magic, the version, `pruned` and `quantised`. A word's vector is
-the mean of its own row, if it has one, and the rows of its character n-grams.
+`io/fasttext.py` has their layout.
 """
 
 import copy
@@ -17,7 +10,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,53 +20,46 @@ from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.threads import map_in_order
 from w2v.tokens.ngrams import Ngrams, hash_keys
 from w2v.tokens.spelling import VERBATIM, Tokenizer
+from w2v.vectors.io.fasttext import (
+    LINE_END,
+    MODEL_CODES,
+    ROWS_PER_BLOCK,
+    SETTINGS_LAYOUT,
+    VERSION,
+    Settings,
+)
 from w2v.vectors.io.formats import FASTTEXT_MAGIC
 from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.oov import FromNgrams
 from w2v.vectors.search import Matrix, group_means, slices
 from w2v.vectors.store import Vectors, Word
 
-_NEWEST_VERSION, _SUPERVISED = 12, 3
 _ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
-_LINE_END = b"</s>"  # the only word that has no n-grams
-_WORDS_PER_BLOCK = 1 << 13
 _LONGEST_NGRAM = 1_000  # with no limit, a word's n-grams grow as the square of its length
 
 
-class Settings(NamedTuple):
-    dim: int
-    epochs: int
-    min_count: int
-    word_ngrams: int
-    loss: int
-    model: int
-    buckets: int
-    min_n: int
-    max_n: int
+def word_means(table: Matrix, own: NDArray[np.intp], ngrams: Ngrams, first_bucket: int) -> Matrix:
+    """Each word's vector: the mean of its `own` row of the table and of its n-grams' rows."""
+    members = np.insert(ngrams.buckets.astype(np.intp) + first_bucket, ngrams.starts[:-1], own)
+    return group_means(table, members, np.diff(ngrams.starts) + 1)
 
 
 class FastTextVectors(Vectors):
     """A lookup reads only its own rows. `matrix` is composed when a search first needs it."""
 
-    def __init__(
-        self,
-        keys: list[bytes],
-        counts: NDArray[np.int64],
-        table: Matrix,
-        settings: Settings,
-        encoding: str,
-        name: str,
-    ) -> None:
-        self.words = decode_keys(keys, encoding, name)
-        self.counts = counts
+    def __init__(self, file: "FastTextFile", table: Matrix, encoding: str) -> None:
+        keys, settings = file.keys[: file.words], file.settings
+        self.words = decode_keys(keys, encoding, file.name)
+        self.counts = file.counts[: file.words]
+        self.settings, self.tokens = settings, file.tokens
         self.tokenizer = Tokenizer()
         self.compose = None
         self.notes = {}
         self.weights = {"input": table}  # as the file has them
         self._keys, self._table, self._encoding = keys, table, encoding
         self._first_bucket = len(keys)  # the table has the words' rows, then the buckets'
-        lengths, buckets = (max(settings.min_n, 1), settings.max_n), settings.buckets
-        if buckets and lengths[0] <= lengths[1]:
+        if lengths := settings.lengths:
+            buckets = settings.buckets
             used, offset = np.arange(buckets, dtype=np.int32), np.zeros(self.dim, np.float32)
             self.compose = FromNgrams(lengths, buckets, used, Stored(table), offset)
             self.tokenizer = Tokenizer(rules=VERBATIM)  # fastText never normalises a word
@@ -89,12 +75,10 @@ class FastTextVectors(Vectors):
 
     def _composed(self, rows: slice) -> Matrix:
         keys = self._keys[rows]
-        starts, buckets = self._ngrams(keys)
         own = rows.start + np.arange(len(keys))
-        members = np.insert(buckets.astype(np.intp) + self._first_bucket, starts[:-1], own)
-        means = group_means(self._table, members, np.diff(starts) + 1)
-        if _LINE_END in keys:
-            means[keys.index(_LINE_END)] = self._table[own[keys.index(_LINE_END)]]
+        means = word_means(self._table, own, self._ngrams(keys), self._first_bucket)
+        if LINE_END in keys:
+            means[keys.index(LINE_END)] = self._table[own[keys.index(LINE_END)]]
         return means
 
     @cached_property
@@ -104,7 +88,7 @@ class FastTextVectors(Vectors):
         def fill(rows: slice) -> None:
             matrix[rows] = self._composed(rows)
 
-        list(map_in_order(fill, slices(len(self), _WORDS_PER_BLOCK)))
+        list(map_in_order(fill, slices(len(self), ROWS_PER_BLOCK)))
         return matrix
 
     def get(self, word: Word) -> Matrix | None:
@@ -136,9 +120,9 @@ class FastTextFile:
         self._content, self._place, self.name = content, 0, name
         is_new = content[: len(FASTTEXT_MAGIC)].tobytes() == FASTTEXT_MAGIC
         self.version = self.take("<2i")[1] if is_new else 0
-        if self.version > _NEWEST_VERSION:
+        if self.version > VERSION:
             raise self.refuse("is a newer fastText model, which w2v does not open")
-        settings = self.settings = Settings._make(self.take("<i4x2i4x6i12x"))  # x skips a byte
+        settings = self.settings = Settings._make(self.take(SETTINGS_LAYOUT))
         if settings.buckets and settings.max_n > _LONGEST_NGRAM:
             limit = f"the limit is {_LONGEST_NGRAM:,}"
             raise self.refuse(f"is a fastText model with -maxn {settings.max_n:,}, and {limit}")
@@ -159,7 +143,7 @@ class FastTextFile:
 
     @property
     def is_classifier(self) -> bool:
-        return self.settings.model == _SUPERVISED
+        return self.settings.model == MODEL_CODES["supervised"]
 
     def refuse(self, problem: str) -> W2VError:
         return W2VError(f"{self.name} {problem}. Use the .vec file beside it.")
@@ -195,8 +179,7 @@ def read_vectors(file: FastTextFile, encoding: str) -> FastTextVectors:
     if file.settings.buckets < 0:
         raise ValueError("its matrix does not fit its settings")
     words, table = file.words, file.matrix(file.words + file.settings.buckets)
-    keys, counts = file.keys[:words], file.counts[:words]
-    vectors = FastTextVectors(keys, counts, table, file.settings, encoding, file.name)
+    vectors = FastTextVectors(file, table, encoding)
     with suppress(struct.error, ValueError):  # the vectors do not need it
         file.take("<?" if file.version else "")
         vectors.weights["output"] = file.matrix(words)

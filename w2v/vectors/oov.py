@@ -82,6 +82,13 @@ def hashing_of(compose: Composer | None) -> tuple[tuple[int, int], int] | None:
     return (compose.lengths, compose.buckets) if isinstance(compose, FromNgrams) else None
 
 
+def linear_source(compose: Composer) -> FromNgrams | None:
+    """The n-grams of which its vectors are a linear map, as after an alignment, if they are."""
+    if isinstance(compose, Mapped) and len(compose.parts) == 1 and not compose.unit:
+        return linear_source(compose.parts[0][0])
+    return compose if isinstance(compose, FromNgrams) else None
+
+
 def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[str]) -> Matrix:
     """A row for each bucket, whose means give about the vectors that `compose` does.
 
@@ -89,7 +96,8 @@ def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[s
     """
     if isinstance(compose, FromNgrams):
         places = np.minimum(np.searchsorted(compose.used, buckets), len(compose.used) - 1)
-        return (compose.rows[places] - compose.offset) * (compose.used[places] == buckets)[:, None]
+        has_row = (compose.used[places] == buckets)[:, None]
+        return np.where(has_row, compose.rows[places] - compose.offset, np.float32(0))
     assert isinstance(compose, Mapped)
     terms = []
     for place, (part, matrix) in enumerate(compose.parts):

@@ -36,7 +36,7 @@ def read_vectors(
     errors: str | None,
     read_classifier: Callable[[fasttext.FastTextFile, str], Other],
 ) -> tuple[str, Vectors | Other]:
-    """The format and the first `top` vectors of the file whose bytes are `blocks`."""
+    """The format and the vectors of the file whose bytes are `blocks`: at least the first `top`."""
     name = files.display_name(path)
     # The parsers look for ASCII spaces and digits, so text such as UTF-16 is first made UTF-8.
     if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):
@@ -50,8 +50,7 @@ def read_vectors(
         with fasttext.opened(map_file(path, rest), name) as file:
             if file.is_classifier:
                 return "fasttext", read_classifier(file, encoding)
-            model = fasttext.read_vectors(file, encoding)
-        return "fasttext", model.top(top) if top else model
+            return "fasttext", fasttext.read_vectors(file, encoding)
 
     keys: list[bytes] = []
     if found.format == "npy":
@@ -69,7 +68,7 @@ def read_vectors(
     words = decode_keys(keys[:top], encoding, name, errors)
     matrix = matrix[:top]
     if finite:
-        _require_finite(words, matrix, name)
+        require_finite(words, matrix, name)
     return found.format, _without_duplicates(words, matrix, name)
 
 
@@ -131,7 +130,7 @@ def _require_words(keys: list[bytes], rows: Matrix, found: Sniffed, name: str, h
         warn(f"{name}: its first column is taken as the words, though it looks like the numbers")
 
 
-def _require_finite(words: list[str], matrix: Matrix, name: str) -> None:
+def require_finite(words: list[str], matrix: Matrix, name: str) -> None:
     with np.errstate(invalid="ignore"):
         bad = np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))
     if len(bad):

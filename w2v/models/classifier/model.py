@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
+from w2v.files import StrPath
 from w2v.files.container import stored
 from w2v.models.contexts import Text
 from w2v.models.model import Model, Predictions, Step, check_limits
@@ -235,6 +236,11 @@ class Classifier(Model):
     def with_centring(self, center: bool) -> "Model":
         """A classifier's vectors are never centred."""
         return self.refuse("--center") if center else self
+
+    def _save_vectors(self, path: StrPath, format: str) -> None:
+        if format == "fasttext":  # whose classifiers have no tf-idf weights and no bias
+            self.refuse("--format fasttext")
+        super()._save_vectors(path, format)
 
     @property
     def recommender(self) -> NoReturn:

@@ -1,4 +1,4 @@
-"""fastText's supervised models, plain or quantised. `vectors/fasttext.py` has the file's start.
+"""fastText's supervised models, plain or quantised. `vectors/io/fasttext.py` has the file's start.
 
     a matrix:   rows, dim (int64) | the numbers
     quantised:  has norms (a byte), rows, dim (int64), codes (int32) | the codes | a quantiser
@@ -9,14 +9,14 @@ The input matrix is followed by a byte that says whether the output matrix is qu
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
 from w2v.models.classifier.model import Classifier
-from w2v.models.parts import CENTROIDS, Labelling, Parts, Quantised, Tree
+from w2v.models.parts import CENTROIDS, Labelling, Parts, Quantised
 from w2v.runtime.arrays import Matrix
 from w2v.tokens.spelling import VERBATIM
 from w2v.vectors.fasttext import FastTextFile
+from w2v.vectors.io.fasttext import tree_of
 from w2v.vectors.io.keys import decode_keys
 
 _LOSSES = {1: "hs", 2: "ova", 3: "softmax", 4: "ova"}  # 2 is ns, which predicts as ova does
@@ -48,7 +48,7 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
         weights |= {"input": weights["input"][:words]} if "input" in weights else {}
         quantised = quantised and quantised._replace(codes=quantised.codes[:words])
     if config.loss == "hs":
-        tree, weights["nodes"] = _tree(label_counts), weights["output"][:-1][::-1]
+        tree, weights["nodes"] = tree_of(label_counts), weights["output"][:-1][::-1]
     prefix = LABEL_PREFIX if all(label.startswith(LABEL_PREFIX) for label in labels) else ""
     keys = np.frombuffer(b"\n".join([*file.keys, b""]), np.uint8)
     parts = Parts(
@@ -71,15 +71,13 @@ def _config(file: FastTextFile) -> ClassifierConfig:
     settings = file.settings
     if settings.loss not in _LOSSES or settings.buckets < 0:
         raise ValueError("its settings are impossible")
-    lengths = max(settings.min_n, 1), settings.max_n
-    has_subwords = settings.buckets and lengths[0] <= lengths[1]
     return ClassifierConfig(
         loss=_LOSSES[settings.loss],
         dim=settings.dim,
         epochs=settings.epochs or None,
         min_count=settings.min_count,
         word_ngrams=max(1, settings.word_ngrams) if settings.buckets else 1,
-        subwords=lengths if has_subwords and file.version != _WITHOUT_SUBWORDS else None,
+        subwords=None if file.version == _WITHOUT_SUBWORDS else settings.lengths,
         buckets=max(1, settings.buckets),
         tree="huffman",
         rules=VERBATIM,
@@ -106,20 +104,3 @@ def _centroids(file: FastTextFile, dim: int) -> Matrix:
     centroids[:-1] = file.array("<f4", pieces - 1, CENTROIDS, min(size, dim))
     centroids[-1, :, :last] = file.array("<f4", CENTROIDS, last)
     return centroids
-
-
-def _tree(counts: NDArray[np.int64]) -> Tree:
-    """Huffman's, as fastText rebuilds it: a tie goes to a node. Its nodes come in reverse order."""
-    labels = len(counts)
-    weights, tree = counts.tolist() + [np.inf] * (labels - 1), np.zeros(2 * labels - 1, np.int32)
-    leaf, waiting = labels - 1, 2 * labels - 2
-    for node in range(labels - 2, -1, -1):
-        total = 0
-        for branch in range(2):
-            if leaf >= 0 and weights[leaf] < weights[waiting]:
-                child, leaf = leaf, leaf - 1
-            else:
-                child, waiting = waiting, waiting - 1
-            tree[child], total = 2 * node + branch, total + weights[child]
-        weights[labels + node] = total
-    return tree

@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+from glob import escape, glob
 from pathlib import Path
 
 from w2v import files
@@ -23,6 +24,7 @@ _FOREIGN_SUFFIXES = (
     ".safetensors", ".sqlite", ".svg", ".tar", ".tgz", ".wordvectors", ".xls", ".xlsx", ".xml",
     ".zip",
 )  # fmt: skip
+_STATIC_FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
@@ -41,6 +43,8 @@ def output_format(path: StrPath, format: str | None) -> str:
         raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {chosen!r}")
     if chosen in _WORD_LISTS and files.is_stream(path):
         raise SettingsError(f"the {chosen} format is two files, so it cannot go to a pipe")
+    if chosen == "static" and (files.is_stream(path) or os.path.isfile(path)):
+        raise SettingsError(f"the static format is a folder, so it cannot be written to {path}")
     if chosen == "w2v" and files.is_compressed(path):
         raise SettingsError("a .w2v file is memory-mapped, so it is not written compressed")
     return chosen
@@ -60,7 +64,9 @@ def find_word_list(path: StrPath, format: str) -> Path | None:
 
 
 def input_paths(path: StrPath) -> list[StrPath]:
-    """A vector file, and any word list that it is read with, whatever its extension."""
+    """A vector file, and any word list or arrays that it is read with, whatever its extension."""
+    if arrays := glob(escape(os.fspath(path)) + ".*.np[yz]"):  # as gensim saves them
+        return [path, *arrays]
     lists = {format: find_word_list(path, format) for format in _WORD_LISTS}
     if not any(lists.values()):
         return [path]
@@ -73,7 +79,13 @@ def input_paths(path: StrPath) -> list[StrPath]:
     return [path, beside] if beside else [path]
 
 
+def static_paths(folder: StrPath) -> list[Path]:
+    return [Path(folder, name) for name in _STATIC_FILES]
+
+
 def output_paths(path: StrPath, format: str | None) -> list[StrPath]:
     """The files that saving to `path` writes: two, for the formats with a word list."""
     chosen = output_format(path, format)
+    if chosen == "static":  # a folder that is not there yet is checked as a new file would be
+        return [*static_paths(path)] if os.path.isdir(path) else [Path(path)]
     return [path, word_list_path(path, chosen)] if chosen in _WORD_LISTS else [path]

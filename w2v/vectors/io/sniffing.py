@@ -12,10 +12,6 @@ from w2v.vectors.io.keys import BOM, is_utf8
 from w2v.vectors.io.text import count_numbers, is_number
 
 _FOREIGN = {
-    rb"\x80[\x02-\x05]": (
-        "a Python pickle, such as a gensim model, and w2v never unpickles. Export it from gensim "
-        "with model.wv.save_word2vec_format('vectors.bin', binary=True)"
-    ),
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass --encoding utf-16, or save it as UTF-8",
     rb"PK\x03\x04": "a zip archive. Unpack it first",
 }
