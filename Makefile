@@ -36,10 +36,13 @@ fasttext:
 	@command -v fasttext >/dev/null || $(MAKE) -s build/fasttext/bin/fasttext \
 		|| echo "Debian's fasttext is not available, so the tests that compare with it will skip."
 
-# The adaptive softmax against PyTorch's, and the recipe for it. It is too large a download for `test`.
+# What needs PyTorch or spaCy: the adaptive softmax, --format static, and their recipes. They are
+# too large a download for `test`.
 test-torch: $(READY)
 	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install -qq "$(TORCH)"
-	$(BIN)/pytest -q tests/losses/test_gradients.py tests/cli/test_manual.py -k pytorch
+	$(BIN)/pip install -qq sentence-transformers spacy
+	$(BIN)/pytest -q tests/losses/test_gradients.py tests/vectors/test_static.py tests/cli/test_manual.py \
+		-k "pytorch or transformers or spacy"
 
 # For release, with machine code for AVX2 and for AVX-512.
 wheel:

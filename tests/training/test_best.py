@@ -4,9 +4,17 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.support import LOSSES, QUICK, QUICK_FLAGS, purity, run, topic_lines, topic_of
+from tests.support import (
+    LOSSES,
+    QUICK,
+    QUICK_FLAGS,
+    READABLE_FORMATS,
+    purity,
+    run,
+    topic_lines,
+    topic_of,
+)
 from tests.training.test_checkpoints import interrupted
-from w2v.config.settings import FORMATS
 from w2v.vectors.search import unit_rows
 
 BEST = {"preset": "best", **QUICK}
@@ -50,7 +58,7 @@ def test_the_corpus_is_read_once_and_there_is_one_bar():
 def test_every_format_has_the_blend(corpus):
     run("train", corpus, "--preset", "best", *QUICK_FLAGS, "-o", "best.w2v")
     blend = w2v.load_model("best.w2v").tables["blend"]
-    for format in FORMATS:
+    for format in READABLE_FORMATS:
         w2v.train(corpus, output=f"out.{format}", format=format, **BEST)
         assert np.array_equal(w2v.load(f"out.{format}").matrix, blend)
 

@@ -10,8 +10,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import may_warn, random_vectors, run
-from w2v.config.settings import FORMATS
+from tests.support import READABLE_FORMATS, may_warn, random_vectors, run
 from w2v.files import reading
 from w2v.vectors.io import text
 
@@ -39,7 +38,12 @@ def either_parser(request, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "format"),
-    [*(("out", f) for f in FORMATS), ("V.VEC.GZ", None), ("v.bin.xz", None), ("v.npy.gz", None)],
+    [
+        *(("out", f) for f in READABLE_FORMATS),
+        ("V.VEC.GZ", None),
+        ("v.bin.xz", None),
+        ("v.npy.gz", None),
+    ],
 )
 def test_every_format_reads_back_exactly(name, format, either_parser, monkeypatch):
     monkeypatch.setattr(reading, "BLOCK_BYTES", 8192)
@@ -269,7 +273,7 @@ def test_an_invisible_key_loads_is_queried_and_survives_every_format(key, either
     assert vectors.similar("cat", 1) == [("dog", pytest.approx(0.9939, abs=1e-4))]
     assert vectors[key].tolist() == [0.5, 0.5]
     for words in ([key, "a", "b"], ["a", "b", key]):
-        for format in FORMATS:
+        for format in READABLE_FORMATS:
             w2v.Vectors(words, vectors.matrix).save("out", format)
             assert w2v.load("out").words == words, format
 

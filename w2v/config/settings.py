@@ -11,7 +11,7 @@ from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, 
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import RULES, Phrases, Tokenizer
 
-FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector", "fasttext")
+FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector", "fasttext", "static")
 VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}

@@ -13,7 +13,7 @@ from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import log
 from w2v.tokens.spelling import Tokenizer
 from w2v.vectors import oov
-from w2v.vectors.io import fasttext
+from w2v.vectors.io import fasttext, static
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.writing import write_native, write_rows
 
@@ -53,6 +53,8 @@ def save_vectors(
         content = path, vectors.words, vectors.matrix
         if format == "fasttext":
             fasttext.write_model(*content, vectors.counts, vectors.compose, trained)
+        elif format == "static":
+            static.write_folder(*content, vectors.tokenizer)
         else:
             write_rows(*content, format)
         left_out += [name for name in own if name != _CARRIED.get(format)]
