@@ -124,6 +124,18 @@ def test_the_layer_for_pytorch():
     assert np.array_equal(known, names["vectors"]["police"]) and not unknown.any()
 
 
+def test_the_folder_for_model2vec():
+    embedded = run_recipe("model2vec")["embedded"]
+    assert embedded.shape == (1, 100) and embedded.any()
+
+
+def test_spacy_finds_a_capitalised_word():
+    spacy = pytest.importorskip("spacy")
+    vectors = run_recipe("spacy")["vectors"]
+    (token,) = spacy.load("pipeline")("The")
+    assert np.array_equal(token.vector, vectors["the"])
+
+
 def test_a_graph_s_communities_are_neighbours():
     ends = np.random.default_rng(0).integers(200, size=(6000, 2))
     kept = (ends[:, 0] // 50 == ends[:, 1] // 50) | (np.arange(6000) < 200)
