@@ -119,7 +119,7 @@ def test_fasttext_s_models():
 
 
 def test_it_uses_only_the_public_interface_and_never_gensim():
-    for path in Path(compat.__file__).parent.glob("*.py"):
+    for path in Path(compat.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("w2v"):
                 assert node.module.startswith("w2v.compat"), path

@@ -5,8 +5,8 @@
 What cannot be honoured raises `Unsupported`. docs/switching.md lists the differences.
 """
 
-from w2v.compat.keyed_vectors import KeyedVectors, load_facebook_vectors
-from w2v.compat.models import CallbackAny2Vec, FastText, Word2Vec
+from w2v.compat.models.keyedvectors import KeyedVectors, load_facebook_vectors
+from w2v.compat.models.word2vec import CallbackAny2Vec, FastText, Word2Vec
 from w2v.compat.refusals import Unsupported
 from w2v.compat.sentences import LineSentence
 

@@ -16,7 +16,7 @@ import w2v
 from w2v.compat import notes
 from w2v.compat.arguments import seed_of, settings_of
 from w2v.compat.files import existing, write
-from w2v.compat.keyed_vectors import KeyedVectors
+from w2v.compat.models.keyedvectors import KeyedVectors
 from w2v.compat.online import Online
 from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
 from w2v.compat.sentences import Sentences
