@@ -15,11 +15,11 @@ OLDEST_PINS = $(shell sed -nE 's/^ +(numpy|numba|llvmlite)>=([0-9.]+)(,.*)?$$/\1
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-oldest test-torch fasttext wheel demo bench quality
+.PHONY: test test-oldest test-torch test-gensim fasttext wheel demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test test-oldest: export OPENBLAS_NUM_THREADS = 1
-test test-oldest fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
+test test-oldest test-gensim fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
 test: $(READY) fasttext
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -43,6 +43,11 @@ test-torch: $(READY)
 	$(BIN)/pip install -qq sentence-transformers spacy
 	$(BIN)/pytest -q tests/losses/test_gradients.py tests/vectors/test_static.py tests/cli/test_manual.py \
 		-k "pytorch or transformers or spacy"
+
+# gensim's own tests, from its wheel, against w2v.compat. They need two more packages.
+test-gensim: $(READY) fasttext
+	$(BIN)/pip install -qq pot testfixtures
+	$(BIN)/python -m scripts.gensim_tests
 
 # For release, with machine code for AVX2 and for AVX-512.
 wheel:

@@ -16,6 +16,7 @@ _EXPORTS = {
     "config.settings": "Config",
     "tables.phrase_files": "Phrase load_phrases save_phrases",
     "corpus.phrases": "PhraseText",
+    "corpus.pairs": "count_pairs",
     "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",
     "runtime.errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
@@ -42,7 +43,7 @@ _EXPORTS = {
     "tools.health": "info",
     "models.model": "Model Step",
     "plots.word_map": "plot",
-    "models.loading": "load load_model",
+    "models.loading": "load load_any load_model",
     "files.pickles": "unpickle",
     "vectors.store": "Vectors",
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from w2v.config.settings import Config
 from w2v.corpus import phrases
 from w2v.corpus.labelled import LabelledSource
+from w2v.corpus.pairs import count_pairs
 from w2v.corpus.sources import Source, Texts
 from w2v.corpus.vocabulary import Counts
 from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
@@ -14,7 +15,7 @@ from w2v.files import StrPath
 from w2v.files.pickles import unpickle
 from w2v.models.classifier.model import Classifier
 from w2v.models.classifier.scoring import LabelScore, LabelScores
-from w2v.models.loading import VectorsLike, load, load_model
+from w2v.models.loading import VectorsLike, load, load_any, load_model
 from w2v.models.model import Model, Step
 from w2v.plots.comparison import plot_comparison
 from w2v.plots.measurements import plot_measurements
@@ -74,6 +75,7 @@ __all__ = [
     "cluster",
     "compare",
     "convert",
+    "count_pairs",
     "count_words",
     "diff",
     "evaluate_analogies",
@@ -83,6 +85,7 @@ __all__ = [
     "evaluate_similarity",
     "info",
     "load",
+    "load_any",
     "load_model",
     "load_phrases",
     "measure",

@@ -140,17 +140,7 @@ def test_integer_keys_stay_integers():
 
 @pytest.mark.parametrize(
     "options",
-    [
-        {"negative": 0},
-        {"cbow_mean": 0},
-        {"trim_rule": len},
-        {"max_vocab_size": 10},
-        {"sorted_vocab": 0},
-        {"null_word": 1},
-        {"hashfxn": len},
-        {"workers": -1},
-        {"vector_size": 0},
-    ],
+    [{"negative": 0}, {"cbow_mean": 0}, {"null_word": 1}, {"workers": -1}, {"vector_size": 0}],
     ids=lambda options: next(iter(options)),
 )
 def test_what_cannot_be_honoured_is_refused_by_name(options):
@@ -160,11 +150,13 @@ def test_what_cannot_be_honoured_is_refused_by_name(options):
 
 def test_later_requests_are_refused_by_name_too():
     model = Word2Vec(LINES, **SMALL)
-    with pytest.raises(AttributeError, match="'wmdistance'"):
+    with pytest.raises(AttributeError, match="'cum_table'"):
+        model.cum_table.sum()
+    with pytest.raises(compat.Unsupported, match="wmdistance"):
         model.wv.wmdistance(["sea1"], ["sea2"])
     with pytest.raises(compat.Unsupported, match="indexer"):
         model.wv.most_similar("sea1", indexer=object())
-    model.wv.vectors_lockf = np.zeros(len(model.wv))
+    model.wv.vectors_lockf = np.full(len(model.wv), 0.5)
     with pytest.raises(compat.Unsupported, match="vectors_lockf"):
         model.train(LINES, epochs=1)
 

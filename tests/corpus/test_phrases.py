@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import QUICK, run
-from w2v.corpus import idfile, phrases
+from w2v.corpus import idfile
 from w2v.tables.phrase_files import read_stop_words
 
 
@@ -45,7 +45,7 @@ def join_plainly(lines, scoring, threshold):
 @pytest.mark.parametrize(("scoring", "threshold"), [("word2phrase", 10), ("npmi", 0.5)])
 def test_two_passes_equal_the_formula_applied_greedily(monkeypatch, scoring, threshold, block):
     monkeypatch.setattr(idfile, "BLOCK_IDS", block)
-    monkeypatch.setattr(phrases, "_PAIRS_PER_MERGE", 3000)
+    monkeypatch.setattr("w2v.corpus.pairs._PAIRS_PER_MERGE", 3000)
     text = w2v.PhraseText(city_lines())
     text.learn(scoring=scoring, threshold=threshold, passes=2)
     once = list(join_plainly(city_lines(), scoring, threshold))

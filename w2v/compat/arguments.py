@@ -32,13 +32,7 @@ def seed_of(model: Any) -> int:
 
 def settings_of(model: Any) -> dict[str, Any]:
     """`w2v.train`'s settings, read anew since a script may change the model's attributes."""
-    require_defaults(
-        cbow_mean=(model.cbow_mean or model.sg, 1),
-        max_vocab_size=(model.max_vocab_size, None),
-        null_word=(model.null_word, 0),
-        sorted_vocab=(model.sorted_vocab, 1),
-        hashfxn=(model.hashfxn, hash),
-    )
+    require_defaults(cbow_mean=(model.cbow_mean or model.sg, 1), null_word=(model.null_word, 0))
     losses = [name for name, is_on in (("hs", model.hs), ("ns", model.negative > 0)) if is_on]
     if not losses:
         raise Unsupported("hs=0 with negative=0 would train nothing: pass hs=1, or some negatives")
@@ -68,6 +62,30 @@ def settings_of(model: Any) -> dict[str, Any]:
         named = re.sub(r"--([\w-]+)", lambda flag: _GENSIM_NAMES.get(flag[1], flag[1]), str(error))
         raise Unsupported(named) from None
     return settings
+
+
+def attributes_for(model: w2v.Model) -> dict[str, Any] | None:
+    """gensim's attributes for a model from elsewhere; None if it has what gensim's cannot."""
+    config = model.config
+    is_tokenized = config.tokenize == "words" or config.lowercase or config.phrases
+    has_more = config.positions or config.adaptive_input or config.has_items or model.offset.any()
+    if config.loss not in ("hs", "ns", "hs+ns") or is_tokenized or has_more or config.preset:
+        return None
+    same = ("ns_exponent", "epochs", "min_count", "shrink_windows")
+    attributes = {name: getattr(config, name) for name in same} | {
+        "sg": int(config.arch == "skipgram"),
+        "hs": int("hs" in config.loss),
+        "negative": config.negative
+        if "ns" in config.loss
+        else model.notes.get("fasttext_negative", 0),
+        "window": _WIDEST_WINDOW + 1 if config.window == "all" else config.window,
+        "sample": 0 if config.sample == 1 else config.sample,  # gensim takes 1 for a count
+        "corpus_count": model.corpus["lines"] or 0,
+        "corpus_total_words": model.corpus["tokens"],
+    }
+    if config.subwords:
+        attributes |= {"min_n": config.subwords[0], "max_n": config.subwords[1]}
+    return attributes | ({"bucket": config.buckets} if config.subwords else {})
 
 
 def learning_rates(model: Any, epochs: range, pace: float, words: int) -> dict[str, float]:

@@ -179,8 +179,8 @@ class _FastText:
         )
 
     def save_model(self, path: Any) -> None:
-        """A `.w2v` file, whatever its name. `load_model` opens it, and fastText does not."""
-        self._found.save(path, "w2v")
+        """fastText's own format; but for a classifier a `.w2v` file, which fastText cannot open."""
+        self._found.save(path, "w2v" if self._spelt else "fasttext")
 
 
 def _or_nan(value: float | None) -> float:
@@ -199,10 +199,7 @@ def load_model(path: Any) -> _FastText:
     """A model of fastText's, quantised or not, or of w2v's."""
     if not os.path.exists(path):
         raise ValueError(f"{path} cannot be opened for loading!")
-    try:
-        return _FastText(w2v.load_model(path))
-    except w2v.W2VError:  # if it is damaged, this says so too
-        return _FastText(w2v.load(path))
+    return _FastText(w2v.load_any(path))
 
 
 def _settings(given: dict[str, Any], own: dict[str, str], ignored: Any = ()) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import errno
 import gzip
 import lzma
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -31,6 +32,12 @@ def existing(path: Any) -> Any:
     if not os.path.exists(path):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
     return path
+
+
+def is_pickle(path: Any) -> bool:
+    """Whether gensim saved this file, and not this layer."""
+    with open_file(path, "rb") as file:
+        return bool(re.match(rb"\x80[\x02-\x05]|ccopy_?reg\n", file.read(16)))
 
 
 def write(content: w2v.Model | w2v.Vectors, target: Any, format: str) -> None:

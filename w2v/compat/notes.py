@@ -30,6 +30,8 @@ def to_json(value: Any, name: str) -> Any:
         return {kind.__name__: to_json(list(value), name)}
     if kind is bytes:
         return {"bytes": base64.b64encode(value).decode()}
+    if kind is np.ndarray and value.dtype.hasobject and value.ndim == 1:
+        return {"objects": to_json(value.tolist(), name)}
     if kind is np.ndarray and not value.dtype.hasobject:
         np.save(file := io.BytesIO(), value, allow_pickle=False)
         return {"array": to_json(file.getvalue(), name)}
@@ -48,6 +50,8 @@ def from_json(value: Any) -> Any:
     ((kind, content),) = value.items()
     if kind == "bytes":
         return base64.b64decode(content)
+    if kind == "objects":
+        return np.fromiter(from_json(content), object)
     if kind == "array":
         return np.load(io.BytesIO(from_json(content)), allow_pickle=False)
     return (dict if kind == "dict" else _COLLECTIONS[kind])(from_json(content))

@@ -9,7 +9,7 @@ _INTERNALS = ("syn1", "syn1neg", "cum_table", "vectors_vocab", "vectors_ngrams")
 
 
 class Unsupported(w2v.SettingsError, NotImplementedError):
-    """An argument of gensim's that w2v cannot honour."""
+    """An argument or a name of gensim's that w2v cannot honour."""
 
 
 def require_defaults(**arguments: tuple[Any, Any]) -> None:
@@ -22,6 +22,11 @@ def require_defaults(**arguments: tuple[Any, Any]) -> None:
 def refuse_others(keywords: dict[str, Any]) -> None:
     """Refuse any of these keywords that has a value."""
     require_defaults(**{name: (value, None) for name, value in keywords.items()})
+
+
+def left_out(name: str) -> Unsupported:
+    """For a name that is there to be imported or looked up, and refuses to be used."""
+    return Unsupported(f"w2v.compat has no {name}; docs/switching.md lists what it leaves out")
 
 
 class Partial:
@@ -37,3 +42,11 @@ class Partial:
         if name in _INTERNALS:
             raise Unsupported(f"w2v.compat cannot honour a change to {name}; change wv.vectors")
         super().__setattr__(name, value)
+
+    def __setstate__(self, state: Any) -> None:
+        """After `install`, `pickle.load` would fill this class with gensim's own attributes."""
+        attributes, slots = state if isinstance(state, tuple) else (state, {})
+        if not {"_source", "_trained"} & {*attributes, *slots}:
+            raise Unsupported(f"gensim pickled this: open it with {type(self).__name__}.load")
+        for name, value in (attributes | slots).items():
+            object.__setattr__(self, name, value)

@@ -31,6 +31,32 @@ class LineSentence:
                 yield from (tokens[start : start + most] for start in range(0, len(tokens), most))
 
 
+class PathLineSentences:
+    """`LineSentence` for a file, or for each file in a folder, in the order of their names."""
+
+    def __init__(self, source: Any, max_sentence_length: int = 10_000, limit: int | None = None):
+        self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
+        if not os.path.exists(source):
+            raise ValueError(f"{source} is neither a file nor a folder")
+        names = sorted(os.listdir(source)) if os.path.isdir(source) else None
+        self.input_files = [source] if names is None else [os.path.join(source, n) for n in names]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for path in self.input_files:
+            yield from LineSentence(path, self.max_sentence_length, self.limit)
+
+
+class Text8Corpus:
+    """A file's tokens in sentences of one length, wherever its lines end."""
+
+    def __init__(self, fname: Any, max_sentence_length: int = 10_000):
+        self.fname, self.max_sentence_length = fname, max_sentence_length
+
+    def __iter__(self) -> Iterator[list[str]]:
+        tokens = chain.from_iterable(LineSentence(self.fname))
+        return iter(lambda: list(islice(tokens, self.max_sentence_length)), [])
+
+
 class Sentences:
     """gensim's corpus, with the `count` of sentences and the `words` of its last whole pass."""
 
@@ -39,10 +65,13 @@ class Sentences:
             raise TypeError("give either the sentences or corpus_file, and not both")
         if isinstance(sentences, str | os.PathLike):
             raise TypeError("the sentences are lists of tokens; give a path as corpus_file")
+        if sentences is None and not isinstance(corpus_file, str | os.PathLike):
+            raise TypeError("corpus_file is a path; give lists of tokens as the sentences")
         source = self._source = LineSentence(corpus_file) if sentences is None else sentences
         # Any other iterable, even a subclass of these, may draw new sentences on each pass.
-        self.is_fixed = type(source) in (list, tuple, LineSentence) or hasattr(source, "dtype")
-        self.is_in_memory = self.is_fixed and type(source) is not LineSentence
+        self.is_in_memory = type(source) in (list, tuple) or hasattr(source, "dtype")
+        is_on_disk = type(source) in (LineSentence, PathLineSentences, Text8Corpus)
+        self.is_fixed = self.is_in_memory or is_on_disk
         self.count = self.words = 0
 
     def __iter__(self) -> Iterator[list[Any]]:

@@ -1,9 +1,7 @@
-"""The part of `KeyedVectors` that holds the keys and their rows, and reads and writes them."""
+"""The part of `KeyedVectors` that holds the keys and their rows."""
 
 import numbers
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,16 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import w2v
-from w2v.compat import notes
-from w2v.compat.files import existing, open_file, write
-from w2v.compat.refusals import Partial, Unsupported, refuse_others, require_defaults
+from w2v.compat.refusals import Partial, Unsupported, require_defaults
 
 Key = str | int
 Array = NDArray[Any]
 Self = TypeVar("Self", bound="Storage")
-
-# The attributes that a file holds as its words and arrays, or that follow from those.
-_OWN = ("_source", "_counts", "vector_size", "vectors", "norms", "index_to_key")
 
 
 def is_key(value: object) -> bool:
@@ -28,30 +21,54 @@ def is_key(value: object) -> bool:
     return isinstance(value, str | numbers.Integral)
 
 
+def number_type(dtype: Any) -> Any:
+    """Files and training are in float32, which would lose the precision of a wider type."""
+    if np.dtype(dtype) not in (np.float16, np.float32):
+        raise Unsupported(f"w2v.compat cannot honour the type {np.dtype(dtype)}; leave it out")
+    return dtype
+
+
 class Storage(Partial):
     """As in gensim, a script may change or replace `vectors`, `index_to_key` and `key_to_index`."""
+
+    # Out of `__dict__`, which some libraries save as JSON.
+    __slots__ = ("_source",)
 
     def __init__(
         self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: Any = None
     ) -> None:
-        require_defaults(
-            count=(count, 0), dtype=(np.dtype(dtype), np.float32), mapfile_path=(mapfile_path, None)
-        )
+        """`count` rows are kept free for `add_vector`. gensim ignores `mapfile_path` too."""
         self.vectors_lockf = np.ones(1, np.float32)
         self._hold(w2v.Vectors([], np.zeros((0, vector_size)), counts=[]))
+        self.index_to_key += [None] * count
+        self.vectors = np.zeros((count, vector_size), number_type(dtype))
 
     def _hold(self, source: w2v.Vectors) -> None:
         self._source, self.vector_size = source, source.dim
         self.index_to_key: list[Any] = list(source)
         self.key_to_index = {key: index for index, key in enumerate(self.index_to_key)}
         ranks = np.arange(len(source), 0, -1)  # gensim's stand-in, for a file with no counts
-        self._counts = ranks if source.counts is None else source.counts.copy()
+        self.expandos = {"count": ranks if source.counts is None else source.counts.copy()}
         self.norms: Array | None = None
         vars(self).pop("vectors", None)
 
+    def _attribute(self, name: str) -> Array:
+        """Its value for each key. Keys that were added since have zero."""
+        values = self.expandos[name]
+        if len(values) < len(self):
+            values = np.concatenate([values, np.zeros(len(self) - len(values), values.dtype)])
+            self.expandos[name] = values
+        return values
+
+    @property
+    def _counts(self) -> Array:
+        vars(self).setdefault("expandos", {}).setdefault("count", np.zeros(0, np.int64))
+        return self._attribute("count")
+
     @classmethod
     def _of(cls: type[Self], source: w2v.Vectors) -> Self:
-        held = cls(source.dim)
+        held = cls.__new__(cls)
+        Storage.__init__(held, source.dim)
         held._hold(source)
         return held
 
@@ -62,17 +79,6 @@ class Storage(Partial):
         self.vectors[:] = model.input_rows
         self._source = model.vectors
         self._source.matrix = self.vectors
-
-    def _notes(self, words: list[str]) -> notes.Notes:
-        """What a file must hold beside `words` and their rows, to give these keys back."""
-        is_usual = self.key_to_index == {key: row for row, key in enumerate(self.index_to_key)}
-        attributes = notes.of_attributes(self, (*_OWN, "key_to_index") if is_usual else _OWN)
-        return notes.of_keys(self.index_to_key, words) | {"wv_attributes": attributes}
-
-    def _restore(self, saved: notes.Notes, words: list[str]) -> None:
-        self.index_to_key = notes.keys_in(saved, words)[: len(self)]
-        self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
-        vars(self).update(notes.attributes_in(saved.get("wv_attributes", {})))
 
     @cached_property
     def vectors(self) -> Array:
@@ -143,15 +149,23 @@ class Storage(Partial):
     def __iter__(self) -> Any:
         return map(self.get_vector, self.index_to_key)
 
-    def get_vecattr(self, key: Key, attr: str) -> int:
-        """The key's count, which is its only attribute."""
-        require_defaults(attr=(attr, "count"))
-        return int(self._counts[self.get_index(key)])
+    def get_vecattr(self, key: Key, attr: str) -> Any:
+        """An attribute of the key, such as its count."""
+        return self._attribute(attr)[self.get_index(key)]
 
-    def set_vecattr(self, key: Key, attr: str, val: int) -> None:
-        """Set the key's count, which is its only attribute."""
-        require_defaults(attr=(attr, "count"))
-        self._counts[self.get_index(key)] = val
+    def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
+        """The first value of an attribute gives it its type."""
+        kind = np.asarray(val).dtype if isinstance(val, numbers.Number) else object
+        self.expandos.setdefault(attr, np.zeros(0, kind))
+        self._attribute(attr)[self.get_index(key)] = val
+
+    def sort_by_descending_frequency(self) -> None:
+        """Reorder the keys and their rows."""
+        order = np.argsort(-self._counts, kind="stable")
+        self.expandos = {name: self._attribute(name)[order] for name in self.expandos}
+        self.vectors, self.norms = self.vectors[order], None
+        self.index_to_key = [self.index_to_key[row] for row in order]
+        self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
 
     def fill_norms(self, force: bool = False) -> None:
         """Compute `norms`, the vectors' lengths, unless they are known."""
@@ -182,7 +196,7 @@ class Storage(Partial):
         """Add keys and their vectors. A known key keeps its vector, unless `replace`."""
         require_defaults(extras=(extras, None))
         keys = [keys] if is_key(keys) else list(keys)
-        rows = np.asarray(weights, np.float32).reshape(len(keys), self.vector_size)
+        rows = np.asarray(weights, self.vectors.dtype).reshape(len(keys), self.vector_size)
         vectors, added = self.vectors, {}
         for key, row in zip(keys, rows, strict=True):
             if key not in self.key_to_index:
@@ -191,118 +205,16 @@ class Storage(Partial):
                 vectors[self.key_to_index[key]] = row
         self.key_to_index |= {key: len(self) + place for place, key in enumerate(added)}
         self.index_to_key += added
-        self._counts = np.pad(self._counts, (0, len(added)))
         self.norms = None
         self.vectors = np.vstack([vectors, *added.values()]) if added else vectors
 
     def add_vector(self, key: Key, vector: Any) -> int:
         """Add or replace one key's vector, and return its row."""
+        free = len(self.key_to_index)
+        if key not in self.key_to_index and free < len(self) and self.index_to_key[free] is None:
+            self.index_to_key[free], self.key_to_index[key] = key, free
         self.add_vectors(key, vector, replace=True)
         return self.key_to_index[key]
 
     def __setitem__(self, keys: Any, weights: Any) -> None:
         self.add_vectors(keys, weights, replace=True)
-
-    def vectors_for_all(
-        self: Self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> Self:
-        """New vectors for those of the keys that have one."""
-        available = self if allow_inference else self.key_to_index
-        known = [key for key in dict.fromkeys(keys) if key in available]
-        chosen = type(self)(self.vector_size)
-        chosen.add_vectors(known, [self[key] for key in known])
-        if copy_vecattrs:
-            for key in filter(self.has_index_for, known):
-                chosen.set_vecattr(key, "count", self.get_vecattr(key, "count"))
-        return chosen
-
-    def save(self, fname: Any, **others: Any) -> None:
-        """A `.w2v` file, whatever its name."""
-        refuse_others(others)
-        vectors = self._view()
-        vectors.notes = self._notes(vectors.words)
-        write(vectors, fname, "w2v")
-
-    @classmethod
-    def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
-        """What `save` wrote, or any other file that w2v opens. With mmap="r" it stays mapped."""
-        source = w2v.load(existing(fname))
-        held, saved = cls._of(source), source.notes
-        if not saved and source.counts is not None:
-            with suppress(w2v.W2VError):  # unless it is a model, whose vectors lack its notes
-                saved = w2v.load_model(fname).notes
-        held._restore(saved, [*source.words, *saved.get("later_words", ())])
-        if mmap is not None:
-            require_defaults(mmap=(mmap, "r"))
-            held.vectors = source.matrix
-        elif not source.compose or source.notes:  # let go of the file, which Windows would lock
-            held.vectors = source.matrix = source.matrix.copy()
-            source.counts = None
-        return held
-
-    def save_word2vec_format(
-        self,
-        fname: Any,
-        fvocab: Any = None,
-        binary: bool = False,
-        total_vec: int | None = None,
-        write_header: bool = True,
-        prefix: str = "",
-        append: bool = False,
-        sort_attr: str = "count",
-    ) -> None:
-        """Write word2vec's text or binary format, the most frequent key first."""
-        require_defaults(
-            total_vec=(total_vec or len(self), len(self)),
-            write_header=(write_header or not binary, True),
-            append=(append, False),
-            sort_attr=(sort_attr, "count"),
-        )
-        whole = self._view()
-        counts = np.zeros(len(whole), np.int64) if whole.counts is None else whole.counts
-        order = np.argsort(-counts, kind="stable")
-        words = [prefix + whole.words[row] for row in order.tolist()]
-        layout = "binary" if binary else "text" if write_header else "glove"
-        write(w2v.Vectors(words, whole.matrix[order]), fname, layout)
-        if fvocab is not None:
-            with open_file(fvocab, "wt", encoding="utf-8") as file:
-                file.writelines(map("{} {}\n".format, words, counts[order]))
-
-    @classmethod
-    def load_word2vec_format(
-        cls: type[Self],
-        fname: Any,
-        fvocab: Any = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: Any = np.float32,
-        no_header: bool = False,
-    ) -> Self:
-        """Read a vector file. `binary` and `no_header` are ignored, since the content tells."""
-        require_defaults(datatype=(np.dtype(datatype), np.float32))
-        top = int(limit) if limit else None
-        source = w2v.load(existing(fname), top=top, encoding=encoding, errors=unicode_errors)
-        held = cls._of(source)
-        held.vectors = np.require(source.matrix, requirements="W")
-        if fvocab is not None:
-            with open_file(fvocab, "rb") as file:
-                entries = [line.rsplit(None, 1) for line in file if line.strip()]
-            for key, count in reversed(entries):  # of two equal keys the first wins, as its row did
-                if (word := key.decode("utf-8", unicode_errors)) in held.key_to_index:
-                    held.set_vecattr(word, "count", int(count))
-        return held
-
-    def intersect_word2vec_format(self, fname: Any, lockf: float = 0.0, **reading: Any) -> None:
-        """Take from a file the vectors of the keys that it shares with these."""
-        if lockf != 1:
-            raise Unsupported(
-                f"w2v.compat cannot honour lockf={lockf}: pass lockf=1.0 to train the words "
-                "further, or freeze them with w2v.train(..., init=path, freeze=True)"
-            )
-        other = self.load_word2vec_format(fname, **reading)
-        if other.vector_size != self.vector_size:
-            raise ValueError(f"{fname} has vector_size {other.vector_size}, not {self.vector_size}")
-        shared = [key for key in self.index_to_key if key in other.key_to_index]
-        self[shared] = [other[key] for key in shared]

@@ -18,8 +18,6 @@ from w2v.compat.weights import with_vectors, with_words, without_advice
 
 Result = tuple[list[dict[str, float]], float]  # each epoch's figures; what subsampling keeps
 
-_LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
-
 
 def earlier(owner: Any) -> w2v.Model | None:
     """The trained model of a `Word2Vec`, with the edits to its `wv`; None if it no longer fits.
@@ -30,8 +28,8 @@ def earlier(owner: Any) -> w2v.Model | None:
     now = owner.wv._view()
     if not model or now.counts is None or len(now) < (size := len(model.words)):
         return None
-    words = training_words(owner.wv.index_to_key[:size])
-    if model.config.subwords and words != model.words:
+    words = training_words(keys := owner.wv.index_to_key[:size])
+    if model.config.subwords and model.words not in (words, keys):  # another tool's are the keys
         return None
     return with_vectors(replace(model, words=words, counts=now.counts[:size]), now.matrix[:size])
 
@@ -44,6 +42,8 @@ def _with_all_words(owner: Any, model: w2v.Model | None, words: list[str]) -> w2
 
 def add_ngrams(owner: Any, known: int) -> None:
     """Give the words after the first `known` their n-grams, and the vectors that those compose."""
+    if hasattr(owner.wv, "recalc_char_ngram_buckets"):
+        raise Unsupported("w2v.compat cannot honour a subclass's own recalc_char_ngram_buckets")
     model = _with_all_words(owner, earlier(owner), training_words(owner.wv.index_to_key))
     vectors = np.vstack([owner.wv.vectors[:known], model.input_rows[known:]], dtype=np.float32)
     owner._trained = with_vectors(model, vectors)
@@ -85,18 +85,17 @@ class Run:
     def train(self, epochs: range) -> None:
         """Train for these epochs, and update the owner."""
         owner, corpus = self._owner, self._corpus
-        for name in _LOCKS:
-            if (np.asarray(getattr(owner.wv, name, 1)) != 1).any():
-                raise Unsupported(f"w2v.compat cannot honour {name}; use w2v.train's freeze=True")
+        locked = _locked_rows(owner)
         sentences, settings = corpus.start_pass(), settings_of(owner) | {"epochs": len(epochs)}
         settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
         settings["seed"] ^= epochs.start << 32  # or each epoch would draw the same negatives
         try:
-            if is_small(owner, corpus.words * len(epochs)) and _can_update(owner, settings):
+            is_few = is_small(owner, corpus.words * len(epochs))
+            if is_few and not locked and _can_update(owner, settings):
                 records, kept = _train_online(owner, list(sentences), settings)
             else:
                 with nullcontext() if len(epochs) == self._epochs else without_advice():
-                    records, kept = _train_whole(owner, sentences, settings)
+                    records, kept = _train_whole(owner, sentences, settings, locked)
         except w2v.NothingToLearnError as error:
             self.failure = str(error)
             if self.has_learned and not corpus.count:
@@ -111,13 +110,29 @@ class Run:
         self.words_read += corpus.words * len(epochs)
 
 
+def _locked_rows(owner: Any) -> list[int]:
+    """Those whose `vectors_lockf` is 0. As in gensim, a short array repeats."""
+    wv = owner.wv
+    for name in ("vectors_vocab_lockf", "vectors_ngrams_lockf"):
+        if (np.asarray(getattr(wv, name, 1)) != 1).any():
+            raise Unsupported(f"w2v.compat cannot honour {name}; use w2v.train's freeze=True")
+    factors = np.asarray(getattr(wv, "vectors_lockf", 1))
+    if (factors == 1).all():
+        return []
+    if owner._subwords() or not np.isin(factors, (0, 1)).all():
+        raise Unsupported("w2v.compat takes only zeros and ones in a Word2Vec's vectors_lockf")
+    return np.flatnonzero(np.resize(factors, len(wv)) == 0).tolist()
+
+
 def _can_update(owner: Any, settings: dict[str, Any]) -> bool:
     config = owner._trained.config
     is_alike = (config.loss, config.dim) == (settings["loss"], settings["dim"])
     return is_alike and settings["window"] != "all"
 
 
-def _train_whole(owner: Any, sentences: Iterator[list[Any]], settings: dict[str, Any]) -> Result:
+def _train_whole(
+    owner: Any, sentences: Iterator[list[Any]], settings: dict[str, Any], locked: list[int]
+) -> Result:
     wv, words = owner.wv, training_words(owner.wv.index_to_key)
     counts, sample, kept = subsampling(wv._counts, owner.sample, *owner._text_statistics())
     settings["sample"] = sample
@@ -125,6 +140,7 @@ def _train_whole(owner: Any, sentences: Iterator[list[Any]], settings: dict[str,
         spelt(sentences, dict(zip(wv.index_to_key, words, strict=True))),
         init=_start(owner, words),
         read_vocab=dict(zip(words, counts.tolist(), strict=True)),
+        freeze_words=[words[row] for row in locked] or None,
         **settings,
     )
     owner._online = None

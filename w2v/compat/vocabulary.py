@@ -3,12 +3,15 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from w2v.compat.storage import Array
+from w2v.compat.utils import keep_vocab_item
 
 # w2v drops an empty token or one over 512 bytes, splits at \x1e and \x1f, and needs valid Unicode.
 _MAX_BYTES, _UNUSABLE = 512, re.compile("[\x1e\x1f\ud800-\udfff]")
@@ -35,13 +38,32 @@ def _is_long(word: str) -> bool:
     return len(word.encode()) > _MAX_BYTES
 
 
-def choose(counts: Mapping[Any, int], min_count: int, limit: int | None) -> dict[Any, int]:
-    """The keys to keep, most frequent first. Ties at the `limit` are all dropped, as in gensim."""
-    kept = [entry for entry in counts.items() if entry[1] >= min_count]
-    kept.sort(key=lambda entry: (-entry[1], str(entry[0])))
-    if limit is not None and limit < len(kept):
-        return {key: count for key, count in kept if count > kept[limit][1]}
-    return dict(kept)
+def count(sentences: Iterable[list[Any]], most: int | None, trim_rule: Any) -> dict[Any, int]:
+    """Each key's count. As in gensim, the rarest are pruned whenever there are over `most`."""
+    if not most:
+        return Counter(chain.from_iterable(sentences))
+    counts, least = Counter[Any](), 1
+    for sentence in sentences:
+        counts.update(sentence)
+        if len(counts) > most:
+            counts, least = Counter(choose(counts, least, trim_rule)), least + 1
+    return counts
+
+
+def effective_min_count(counts: Mapping[Any, int], min_count: int, limit: int | None) -> int:
+    """High enough to keep at most `limit` keys. Ties at the limit are all dropped, as in gensim."""
+    if limit is None or len(counts) <= limit:
+        return min_count
+    return max(min_count, sorted(counts.values(), reverse=True)[limit] + 1)
+
+
+def choose(counts: Mapping[Any, int], min_count: int, trim_rule: Any) -> dict[Any, int]:
+    """The keys to keep, with their counts."""
+    return {key: n for key, n in counts.items() if keep_vocab_item(key, n, min_count, trim_rule)}
+
+
+def most_frequent_first(counts: Mapping[Any, int]) -> dict[Any, int]:
+    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], str(entry[0]))))
 
 
 def resized(values: Array, size: int) -> Array:

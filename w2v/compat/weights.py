@@ -59,14 +59,14 @@ def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
     rows = model.weights["input"]
     edited = np.flatnonzero((vectors != model.input_rows).any(axis=1))
     if len(edited):
-        sizes = [[1 + _count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
+        sizes = [[1 + count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
         rows = rows.copy()
         rows[edited] += np.array(sizes, np.float32) * (vectors[edited] - model.input_rows[edited])
     parts = replace(model.parts, composed=vectors.copy())
     return replace(model, weights=model.weights | {"input": rows}, parts=parts)
 
 
-def _count_ngrams(word: str, shortest: int, longest: int) -> int:
+def count_ngrams(word: str, shortest: int, longest: int) -> int:
     """How many n-grams `<word>` has. Neither bracket is an n-gram by itself."""
     lengths = range(shortest, min(longest, len(word) + 2) + 1)
     return sum(len(word) if n == 1 else len(word) + 3 - n for n in lengths)

@@ -15,24 +15,20 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.settings import PHRASE_THRESHOLDS, READING, Config, only
-from w2v.corpus.idfile import IdFile, Ids
-from w2v.corpus.joining import Joinable, Keys, pair_keys
+from w2v.corpus.joining import Joinable
+from w2v.corpus.pairs import count_id_pairs
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
-from w2v.runtime.threads import map_in_order
 from w2v.tables.phrase_files import Phrase, PhraseList, read_stop_words
 from w2v.tokens.spelling import replace_spaces
 
-MAX_PAIRS = 1 << 25  # distinct; past it the rarest are forgotten
-_PAIRS_PER_MERGE = 1 << 23
 _MAX_PASSES = 1_000
 
 
@@ -82,7 +78,7 @@ class PhraseText:
             counts, id_of = self._corpus.counts(), self._corpus.id_of
             words, eligible = list(id_of), np.append(counts >= min_count, False)  # for LINE_END
             eligible[[id_of[word] for word in stops & id_of.keys()]] = False
-            keys, pair_counts = _count_pairs(self._corpus.ids, eligible)
+            keys, pair_counts = count_id_pairs(self._corpus.ids, eligible)
             is_frequent = pair_counts >= min_count
             keys, pair_counts = keys[is_frequent], pair_counts[is_frequent]
             lefts, rights, total = keys >> 32, keys & 0xFFFFFFFF, counts.sum()
@@ -153,34 +149,3 @@ def pass_thresholds(
             f"--passes must be from 1 to {_MAX_PASSES}, with one --threshold or one for each pass"
         )
     return values * (passes or 1) if len(values) == 1 else values
-
-
-def _count_pairs(file: IdFile, eligible: NDArray[np.bool_]) -> tuple[Keys, NDArray[np.int64]]:
-    """The distinct neighbouring pairs of eligible words, and their counts."""
-
-    def count_block(block: tuple[int, Ids]) -> tuple[Keys, NDArray[np.int64]]:
-        _, ids = block
-        is_eligible = eligible[ids]
-        places = np.flatnonzero(is_eligible[:-1] & is_eligible[1:])
-        return np.unique(pair_keys(ids, places), return_counts=True)
-
-    def merge(parts: list[tuple[Keys, NDArray[np.int64]]]) -> tuple[Keys, NDArray[np.int64]]:
-        keys, counts = map(np.concatenate, zip(*parts, strict=True))
-        order = np.argsort(keys, kind="stable")  # a merge of the sorted runs
-        keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        keys, counts = keys[starts], np.add.reduceat(counts[order], starts)
-        if len(keys) > MAX_PAIRS:
-            warn(
-                f"over {MAX_PAIRS:,} distinct pairs: the rarest were pruned, so some counts are low"
-            )
-            common = counts > np.median(counts)
-            keys, counts = keys[common], counts[common]
-        return keys, counts
-
-    parts = []
-    for part in map_in_order(count_block, file.overlapping_blocks()):
-        parts.append(part)
-        if sum(len(keys) for keys, _ in parts[1:]) > _PAIRS_PER_MERGE:
-            parts = [merge(parts)]
-    return merge(parts)

@@ -50,18 +50,27 @@ def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> 
     return found.top(top) if top and top < len(found) else found
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath, *, encoding: str = "utf-8") -> Model:
     """A whole model, checked for damage: a `.w2v` file, or one that gensim or fastText saved.
 
     A classifier comes as a `Classifier`. The weights are memory-mapped.
     """
-    found = whole(open_file(path, top=1)[1])
+    found = whole(open_file(path, top=1, encoding=encoding)[1])
     if not isinstance(found, Model):
         raise W2VError(
             f"{files.display_name(path)} holds only vectors, and this needs a whole model. "
             "Train with -o model.w2v."
         )
     return checked(found)
+
+
+def load_any(path: StrPath) -> Model | Vectors:
+    """A whole model if the file has one, and else its vectors.
+
+    fastText's models of words come as vectors, which need no time to open.
+    """
+    found = open_file(path)[1]
+    return checked(found) if isinstance(found, Model) else found
 
 
 def whole(found: Model | Vectors) -> Model | Vectors:

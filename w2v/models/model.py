@@ -209,7 +209,7 @@ class Model:
     def predictor(self) -> Predictor:
         """The probabilities of the words, by their ids, given an input vector."""
         outputs = self.weights.get("nodes", self.output_rows)
-        if not self.epochs and outputs is not None and not outputs.any():
+        if "fasttext_negative" in self.notes and outputs is not None and not outputs.any():
             raise W2VError("this model's output rows were saved as zeros, so it cannot predict")
         if self.parts.tree is not None:
             return TreePredictor(self.parts.tree, self.weights["nodes"])
@@ -365,10 +365,12 @@ def _for_fasttext(model: Model) -> fasttext.Trained:
         window=config.window if isinstance(config.window, int) else MAX_WINDOW,
         epochs=config.epochs or 1,
         min_count=min(config.min_count, 2**31 - 1),
-        negative=config.negative,
+        negative=config.negative
+        if "ns" in config.loss
+        else model.notes.get("fasttext_negative", 0),
         loss=fasttext.LOSS_CODES.get(config.loss.removesuffix("+ns"), fasttext.LOSS_CODES["ns"]),
         model=fasttext.MODEL_CODES[config.arch],
-        sample=config.sample or 1,  # where 1 keeps every word
+        sample=config.sample or 0,
     )
     if tree is not None:
         is_alike = np.array_equal(tree, fasttext.tree_of(model.counts))

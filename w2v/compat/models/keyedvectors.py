@@ -1,4 +1,4 @@
-"""gensim's queries and scores."""
+"""`gensim.models.keyedvectors`: its queries and scores."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,8 +7,12 @@ import numpy as np
 
 import w2v
 from w2v.compat.files import existing, open_file
-from w2v.compat.refusals import require_defaults
-from w2v.compat.storage import Array, Key, Storage, is_key
+from w2v.compat.refusals import left_out, require_defaults
+from w2v.compat.storage import Array, Key, is_key
+from w2v.compat.storage_files import SavedStorage
+from w2v.compat.weights import count_ngrams
+
+REAL = np.float32
 
 
 class Correlation(NamedTuple):
@@ -24,6 +28,11 @@ class Correlation(NamedTuple):
 
 def _unit(vector: Array) -> Array:
     return vector / (np.linalg.norm(vector) or 1)
+
+
+def _cosine(a: Array, b: Array) -> Any:
+    """Rounded only at the end, so that a vector's with itself is exactly 1."""
+    return np.float32(_unit(a.astype(np.float64)) @ _unit(b.astype(np.float64)))
 
 
 def _listed(keys: Any) -> list[Any]:
@@ -45,8 +54,27 @@ def _sections(analogies: Any) -> list[tuple[str, list[tuple[str, ...]]]]:
     return sections
 
 
-class KeyedVectors(Storage):
+class KeyedVectors(SavedStorage):
     """Keys and their vectors, with the calls of gensim's class of this name."""
+
+    @classmethod
+    def _of(cls, source: w2v.Vectors) -> Any:
+        if source.compose and cls is KeyedVectors:
+            return FastTextKeyedVectors._of(source)
+        return super()._of(source)
+
+    def vectors_for_all(
+        self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
+    ) -> "KeyedVectors":
+        """New vectors for those of the keys that have one."""
+        available = self if allow_inference else self.key_to_index
+        known = [key for key in dict.fromkeys(keys) if key in available]
+        chosen = KeyedVectors(self.vector_size, dtype=self.vectors.dtype)
+        chosen.add_vectors(known, [self[key] for key in known])
+        for key in filter(self.has_index_for, known if copy_vecattrs else ()):
+            for name in self.expandos:
+                chosen.set_vecattr(key, name, self.get_vecattr(key, name))
+        return chosen
 
     def _cosines(self, vector: Array, rows: slice = slice(None)) -> Array:
         return self.vectors[rows] @ _unit(vector).astype(np.float32) / self._lengths()[rows]
@@ -55,11 +83,11 @@ class KeyedVectors(Storage):
         """The top keys but those asked; with no `topn`, all the scores. Score 0 is row `first`."""
         if topn is None:
             return scores
-        left_out = {self.get_index(key, -1) for key in asked if is_key(key)}
-        count = min(len(scores), max(topn, 0) + len(left_out))
+        skipped = {self.get_index(key, -1) for key in asked if is_key(key)}
+        count = min(len(scores), max(topn, 0) + len(skipped))
         rows = np.argpartition(-scores, count - 1)[:count] if count else np.zeros(0, np.intp)
         rows = rows[np.argsort(-scores[rows], kind="stable")].tolist()
-        kept = [row for row in rows if first + row not in left_out][: max(topn, 0)]
+        kept = [row for row in rows if first + row not in skipped][: max(topn, 0)]
         return [(self.index_to_key[first + row], float(scores[row])) for row in kept]
 
     def get_mean_vector(
@@ -149,14 +177,22 @@ class KeyedVectors(Storage):
 
     def similarity(self, w1: Key, w2: Key) -> Any:
         """The cosine of two keys."""
-        return self.get_vector(w1, norm=True) @ self.get_vector(w2, norm=True)
+        return _cosine(self.get_vector(w1), self.get_vector(w2))
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """The cosine of two keys, over the sum of the first one's `topn` highest."""
+        if not (nearest := self.similar_by_key(wa, topn)):
+            raise ValueError("cannot compute a relative similarity with no similar words")
+        return float(self.similarity(wa, wb)) / sum(cosine for _, cosine in nearest)
 
     def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> Any:
         """The cosine of the mean vectors of two lists of keys."""
         if not len(ws1) or not len(ws2):
             raise ZeroDivisionError("At least one of the passed list is empty.")
-        a, b = (self.get_mean_vector(words, None, False, True) for words in (ws1, ws2))
-        return a @ b
+        return _cosine(*(self.get_mean_vector(words, pre_normalize=False) for words in (ws1, ws2)))
+
+    def wmdistance(self, document1: Any, document2: Any, norm: bool = True) -> float:
+        raise left_out("wmdistance")
 
     def distance(self, w1: Key, w2: Key) -> Any:
         """1 - the cosine of two keys."""
@@ -217,8 +253,10 @@ class KeyedVectors(Storage):
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
-        """The accuracy, and each section's questions as `correct` and `incorrect`; then all."""
-        require_defaults(similarity_function=(similarity_function, "most_similar"))
+        """The accuracy, and each section's questions as `correct` and `incorrect`; then all.
+
+        gensim ignores `similarity_function` too. For 3CosMul, use `w2v.evaluate_analogies`.
+        """
         found = self._outcomes(analogies, len(self.index_to_key[:restrict_vocab]), case_insensitive)
         everything = [outcome for _, outcomes in found for outcome in outcomes]
         sections: list[dict[str, Any]] = []
@@ -254,6 +292,73 @@ class KeyedVectors(Storage):
         return pearson, spearman, 100 * (1 - scores.answered / scores.total)
 
 
-def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> KeyedVectors:
-    """The vectors of a fastText `.bin` model, memory-mapped."""
-    return KeyedVectors._of(w2v.load(existing(path), encoding=encoding))
+class FastTextKeyedVectors(KeyedVectors):
+    """Vectors with character n-grams, which answer for out-of-vocabulary words too."""
+
+    compatible_hash = True
+
+    def __init__(
+        self,
+        vector_size: int,
+        min_n: int,
+        max_n: int,
+        bucket: int,
+        count: int = 0,
+        dtype: Any = np.float32,
+    ) -> None:
+        super().__init__(vector_size, count, dtype)
+        self._set_hashing(min_n, max_n, bucket)
+
+    def _set_hashing(self, min_n: int, max_n: int, bucket: int) -> None:
+        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket if min_n <= max_n else 0
+        self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
+
+    @classmethod
+    def _of(cls, source: w2v.Vectors) -> Any:
+        held = super()._of(source)
+        lengths = getattr(source.compose, "lengths", (0, 0))
+        held._set_hashing(*lengths, getattr(source.compose, "buckets", 0))
+        return held
+
+    def get_sentence_vector(self, sentence: Sequence[Any]) -> Array:
+        """The mean of its tokens' vectors, each at length 1."""
+        return self.get_mean_vector(sentence)
+
+    @property
+    def vectors_ngrams(self) -> Array:
+        """A copy of each bucket's row, to read. A bucket that no word uses has zeros."""
+        rows, ngrams = np.zeros((self.bucket, self.vector_size), np.float32), self._ngrams
+        if ngrams:
+            rows[ngrams.used] = ngrams.rows - ngrams.offset
+        return _read_only(rows)
+
+    @property
+    def vectors_vocab(self) -> Array:
+        """A copy of each word's own row, to read: what its vector has beside its n-grams'."""
+        rows, ngrams = np.array(self.vectors), self._ngrams
+        for row, word in enumerate(map(str, self.index_to_key) if ngrams else ()):
+            if (mean := ngrams(word)) is not None:
+                rows[row] += count_ngrams(word, *ngrams.lengths) * (rows[row] - mean)
+        return _read_only(rows)
+
+    @property
+    def _ngrams(self) -> Any:
+        return self._source.compose if self.bucket else None
+
+    def adjust_vectors(self) -> None:
+        """In gensim this composes `vectors` anew. Here they are never out of date."""
+
+
+def pseudorandom_weak_vector(size: int, seed_string: Any = None, hashfxn: Any = hash) -> Array:
+    """A short random vector, as a word starts with."""
+    generator = np.random.default_rng(hashfxn(seed_string) % 2**32 if seed_string else None)
+    return (generator.random(size, np.float32) - 0.5) / size
+
+
+def _read_only(rows: Array) -> Array:
+    rows.setflags(write=False)
+    return rows
+
+
+Word2VecKeyedVectors = KeyedVectors
+load_word2vec_format = KeyedVectors.load_word2vec_format

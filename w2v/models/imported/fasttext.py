@@ -49,4 +49,5 @@ def whole_model(vectors: FastTextVectors) -> Model | Vectors:
         parts = replace(parts, tree=tree_of(vectors.counts))
         weights["nodes"] = weights.pop("output")[:-1][::-1]
     corpus = {"lines": None, "tokens": vectors.tokens, "vocabulary": len(words)}
-    return Model(config, words, vectors.counts, weights, parts, corpus, [])
+    notes = {"fasttext_negative": settings.negative}  # which a file has whatever its loss
+    return Model(config, words, vectors.counts, weights, parts, corpus, epochs=[], notes=notes)

@@ -96,6 +96,7 @@ def read_gensim(
         if not keys:
             raise W2VError(f"{saved.name} holds no vectors")
         vectors = _vectors(saved, keys)
+        vectors.notes = {"gensim": kind}
         if finite:
             require_finite(vectors.words, vectors.matrix, saved.name)
         if saved.get("dv", "docvecs") is not None:
@@ -115,7 +116,7 @@ def _vectors(saved: Saved, keys: list[Any]) -> Vectors:
     if not all(isinstance(key, str | numbers.Number) for key in keys):
         raise W2VError(f"{saved.name} has keys that are neither strings nor numbers")
     if not (ngrams := _ngrams(saved, words)):
-        matrix = saved.rows("vectors", "syn0")[: len(words)]
+        matrix = saved.rows("vectors", "syn0", "vectors_vocab")[: len(words)]
         return Vectors(words, matrix, counts=counts)
     if saved.get("vectors", "syn0") is not None:
         matrix = saved.rows("vectors", "syn0")
@@ -178,9 +179,9 @@ def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) 
     sizes = {"lines": "corpus_count", "tokens": "corpus_total_words"}
     corpus = {ours: saved.get(theirs) for ours, theirs in sizes.items()}
     corpus = {name: int(value) if value else None for name, value in corpus.items()}
-    return Model(
-        config, vectors.words, vectors.counts, weights, parts, corpus | {"vocabulary": size}, []
-    )
+    corpus["vocabulary"] = size
+    content = vectors.words, vectors.counts, weights, parts
+    return Model(config, *content, corpus, epochs=[], notes=vectors.notes)
 
 
 def _config(saved: Saved, vectors: Vectors) -> Config:

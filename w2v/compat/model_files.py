@@ -1,0 +1,92 @@
+"""The part of `Word2Vec` and `FastText` that reads and writes files."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+import w2v
+from w2v.compat import notes
+from w2v.compat.arguments import attributes_for
+from w2v.compat.files import existing, write
+from w2v.compat.pickled import pickled_attributes
+from w2v.compat.refusals import Partial, Unsupported, require_defaults
+from w2v.compat.training import earlier
+from w2v.compat.vocabulary import training_words
+
+Self = TypeVar("Self", bound="SavedModel")
+
+_NOT_SAVED = ("wv", "_trained", "_online", "hashfxn")  # gensim 4 never calls the last
+
+
+class SavedModel(Partial):
+    _classes: ClassVar[dict[str, Any]] = {}  # Word2Vec and FastText, by name
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("w2v."):
+            SavedModel._classes[cls.__name__] = cls
+
+    def save(
+        self,
+        fname_or_handle: Any,
+        separately: Any = None,
+        sep_limit: int = 0,
+        ignore: Collection[str] = (),
+        pickle_protocol: int = 0,
+    ) -> None:
+        """One `.w2v` file, whatever its name, which every w2v command opens.
+
+        The attributes in `ignore` are left out.
+        """
+        vectors = self.wv._view()
+        model = earlier(self)
+        words = training_words(self.wv.index_to_key) if model else vectors.words
+        trained = len(model.words) if model else len(vectors)  # any later words have no weights yet
+        later_counts = self.wv._counts[trained:].tolist()
+        saved = model or vectors
+        saved.notes = {
+            "class": "FastText" if isinstance(self, self._classes["FastText"]) else "Word2Vec",
+            "attributes": notes.of_attributes(self, (*_NOT_SAVED, *ignore)),
+            **self.wv._notes(words, ignore),
+            "later_words": dict(zip(words[trained:], later_counts, strict=False)),
+        }
+        if model and trained < len(vectors):
+            model.parts = replace(model.parts, others={"later_rows": vectors.matrix[trained:]})
+        write(saved, fname_or_handle, "w2v")
+
+    @classmethod
+    def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
+        """A model that `save` wrote, here or in gensim. With mmap="r" it stays memory-mapped."""
+        require_defaults(mmap=(mmap or "r", "r"))
+        saved = w2v.load_any(existing(fname))
+        saved = saved if mmap else copy.deepcopy(saved)  # lets go of the file
+        if (pickled := pickled_attributes(fname)) and "sg" in pickled.of_model:
+            hashing = {n: pickled.of_vectors.get(n) for n in ("min_n", "max_n", "bucket")}
+            attributes = {n: size for n, size in hashing.items() if size is not None}
+            loaded = cls._of(saved, attributes | pickled.of_model)
+            loaded.wv._restore_pickled(pickled.of_vectors)
+        elif "class" in saved.notes:
+            loaded = cls._of(saved, notes.attributes_in(saved.notes["attributes"]))
+            wv, later = loaded.wv, saved.notes["later_words"]
+            if isinstance(saved, w2v.Model):
+                wv.add_vectors(list(later), saved.parts.others.pop("later_rows", ()))
+                wv._counts[len(saved.words) :] = list(later.values())
+            wv._restore(saved.notes, wv.index_to_key)
+        elif isinstance(saved, w2v.Model) and (alike := attributes_for(saved)):
+            loaded = cls._of(saved, alike)
+        else:
+            raise Unsupported(f"{fname} is no model that gensim could have; use KeyedVectors.load")
+        return loaded
+
+    @classmethod
+    def _of(cls: type[Self], saved: w2v.Model | w2v.Vectors, attributes: dict[str, Any]) -> Self:
+        fasttext = cls._classes["FastText"]
+        loaded = fasttext() if "min_n" in attributes and not issubclass(cls, fasttext) else cls()
+        vectors = saved.vectors if isinstance(saved, w2v.Model) else saved
+        vars(loaded).update(attributes, vector_size=vectors.dim)
+        loaded.wv = loaded._new_vectors()
+        loaded.wv._hold(vectors)
+        if isinstance(saved, w2v.Model):
+            loaded._trained = saved
+            loaded.wv._take_vectors(saved)
+        return loaded
