@@ -137,6 +137,7 @@ def compare(
     div: float | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
@@ -191,6 +192,7 @@ def compare(
             given cut-offs.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -214,6 +216,7 @@ def count_words(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
@@ -230,6 +233,7 @@ def count_words(
     Keywords:
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
@@ -280,6 +284,7 @@ def diff(
     div: float | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
@@ -335,6 +340,7 @@ def diff(
             given cut-offs.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -357,6 +363,7 @@ def evaluate_labels(
     *,
     k: int = 1,
     threshold: float = 0.0,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     label: str | None = None,
     header: bool | None = True,
@@ -369,6 +376,7 @@ def evaluate_labels(
     lacks is a miss, and a document with no label is skipped. Both are counted, and warn.
 
     Keywords:
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         label: A table's label column.
         header: Without a header, a table's columns are 1, 2...
@@ -389,6 +397,7 @@ def evaluate_next_item(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
@@ -406,6 +415,7 @@ def evaluate_next_item(
     Keywords:
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
@@ -423,6 +433,7 @@ def evaluate_perplexity(
     progress: Progress | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
@@ -440,6 +451,7 @@ def evaluate_perplexity(
     Keywords:
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
@@ -488,6 +500,7 @@ def measure(
     div: float | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
@@ -542,6 +555,7 @@ def measure(
             given cut-offs.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -576,6 +590,7 @@ def supervised(
     buckets: int | None = 16777216,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
@@ -613,6 +628,7 @@ def supervised(
         buckets: Hash buckets for the n-grams.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
@@ -633,6 +649,7 @@ def tokenize(
     *,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
     encoding: str | None = "utf-8",
@@ -645,6 +662,7 @@ def tokenize(
     Keywords:
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
         encoding: Character encoding of the text.
@@ -686,6 +704,7 @@ def train(
     div: float | None = None,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
+    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
@@ -754,6 +773,7 @@ def train(
             given cut-offs.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
@@ -792,6 +812,7 @@ class PhraseText(phrases.PhraseText):
         progress: Progress | None = None,
         tokenize: str | None = "whitespace",
         lowercase: bool | None = False,
+        paragraphs: bool | None = None,
         text: str | Sequence[str] | None = None,
         header: bool | None = True,
         encoding: str | None = "utf-8",
@@ -802,6 +823,7 @@ class PhraseText(phrases.PhraseText):
         Keywords:
             tokenize: `words` drops punctuation.
             lowercase: Lower-case the text.
+            paragraphs: A blank line ends a sequence, and a single line break is a space.
             text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
             header: Without a header, a table's columns are 1, 2...
             encoding: Character encoding of the text.

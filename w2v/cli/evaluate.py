@@ -78,7 +78,7 @@ def similarity(
 @command("w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
-@options.settings(*settings.LAYOUT, "threads")
+@options.settings("paragraphs", *settings.LAYOUT, "threads")
 @options.as_json
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Exact held-out perplexity, for hs, adaptive and softmax.

@@ -65,6 +65,8 @@ class ClassifierConfig(Config):
         config = cls(**options)
         if config.text and not config.label:
             raise SettingsError("--text needs --label: the table's column of labels")
+        if config.text and config.paragraphs:
+            raise SettingsError("--paragraphs does not go with --text: a row is one document")
         for name, declaration in CLASSIFIER_SETTINGS.items():
             need = declaration.need
             if need and options.get(name) is not None and not need.is_met(config):
@@ -77,7 +79,7 @@ _DECLARED = kinds.declared(ClassifierConfig)
 _LEARNING = ("loss", "dim", "epochs", "lr", "word_ngrams", "subwords", "threads", "tree", "seed")
 _OPTIONS = (*_LEARNING, "min_count", "max_vocab", "buckets", *READING, "label")
 CLASSIFIER_SETTINGS = {name: _DECLARED[name] for name in _OPTIONS}
-LABELLED_LAYOUT = ("text", "label", "header", "encoding", "encoding_errors")
+LABELLED_LAYOUT = ("paragraphs", "text", "label", "header", "encoding", "encoding_errors")
 
 _HELP = {
     "output": "The classifier's file, in the .w2v format.",

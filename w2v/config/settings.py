@@ -25,7 +25,7 @@ MAX_DIM = MAX_WINDOW = 10_000
 LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_exponent")
 ENCODING = ("encoding", "encoding_errors")
 LAYOUT = ("text", "header", *ENCODING)  # of a file; they say nothing of the model
-READING = ("tokenize", "lowercase", *LAYOUT)
+READING = ("tokenize", "lowercase", "paragraphs", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by")
 
@@ -186,6 +186,9 @@ class Config:
         TEXT, "whitespace", choice(("whitespace", "words")), "`words` drops punctuation."
     )
     lowercase: bool = setting(TEXT, False, SWITCH, "Lower-case the text.")
+    paragraphs: bool | None = setting(
+        TEXT, None, SWITCH, "A blank line ends a sequence, and a single line break is a space."
+    )
     phrases: Phrases | None = setting(
         TEXT, None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
     )
@@ -357,6 +360,8 @@ def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
         yield "--positions needs words in order, and a number for --window"
     if config.direction == "forward" and config.has_whole_baskets:
         yield "--direction forward needs an order: give --order-by, or a number for --window"
+    if config.paragraphs and config.has_items:
+        yield "--paragraphs is for running text, and does not go with --items or --group-by"
     if config.group_by and config.text:
         yield "--text does not go with --group-by: a row is a text, or an item"
     if config.freeze and given.get("center"):

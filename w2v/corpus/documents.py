@@ -21,7 +21,7 @@ from w2v.runtime.progress import Progress
 from w2v.tables.columns import read_texts
 from w2v.tokens.spelling import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
 
-RULE = "A document is a file of a folder, a row of a table, or else a line."
+RULE = "A document is a file of a folder, a row of a table, or else a line or a paragraph."
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +122,9 @@ class _Outline:
 
     def _whole(self, corpus: Source) -> Iterator[str]:
         resolved, config = sources.resolve(corpus), self._config
+        if config.paragraphs and (batches := sources.cell_batches(resolved, config)) is not None:
+            yield from map(self._rows, batches)
+            return
         has_files = isinstance(corpus, str | os.PathLike) and os.path.isdir(corpus)
         has_files = has_files and not config.text
         for part in [sources.Paths([path]) for path in resolved] if has_files else [resolved]:
@@ -139,9 +142,17 @@ class _Outline:
             for _, (values, texts) in read_texts(table, text, self._config, [by]):
                 known = self._origin_of
                 self.origins += (known.setdefault(tidy(value), len(known)) for value in values)
-                self.lines += [1] * len(texts)
-                yield sources.as_lines(texts)
+                yield self._rows(texts)
         self.names = list(self._origin_of)
+
+    def _rows(self, texts: list[str]) -> str:
+        """Each is one document, however many paragraphs it has."""
+        if not self._config.paragraphs:
+            self.lines += [1] * len(texts)
+            return sources.as_lines(texts)
+        documents = list(map(sources.as_paragraphs, texts))
+        self.lines += (document.count("\n") for document in documents)
+        return "".join(documents)
 
 
 def _as_line(sequence: str) -> str:

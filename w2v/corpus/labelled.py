@@ -12,6 +12,7 @@ from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
 from w2v.config.declarations import column_names
 from w2v.corpus import sources
 from w2v.corpus.misreading import check_is_running_text
+from w2v.corpus.paragraphs import unwrapped
 from w2v.files import StrPath, reading
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.tables import columns, frames
@@ -59,7 +60,8 @@ def _lines(path: StrPath, config: ClassifierConfig) -> Iterator[Labelled]:
     head = next(blocks, "")
     if LABEL_PREFIX not in head:
         _refuse_a_table(path, head, config)
-    for lines in files.split_lines(chain([head], blocks)):
+    blocks = chain([head], blocks)
+    for lines in files.split_lines(unwrapped(blocks) if config.paragraphs else blocks):
         if filled := list(filter(str.strip, lines)):
             pieces = _split_at_labels("\n".join(filled))
             texts, labels = pieces[::2], pieces[1::2]

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -11,6 +12,7 @@ from w2v.config.declarations import column_names
 from w2v.config.settings import Config
 from w2v.corpus import items
 from w2v.corpus.misreading import check_is_running_text
+from w2v.corpus.paragraphs import unwrapped
 from w2v.files import StrPath, reading
 from w2v.files.paths import is_bookkeeping
 from w2v.runtime.errors import SettingsError, W2VError, warn
@@ -110,12 +112,9 @@ def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
     """
     if isinstance(resolved, Blocks):
         return resolved.blocks
-    if isinstance(resolved, Texts):
-        return _cells_as_lines(_documents(resolved), "the texts", config)
-    if config.text and (tables := tables_of(resolved)):
-        names = column_names(config.text)
-        batches = (b for table in tables for b in columns.read_texts(table, names, config))
-        return _cells_as_lines((b.columns[0] for b in batches), "the table", config)
+    if (batches := cell_batches(resolved, config)) is not None:
+        name = "the texts" if isinstance(resolved, Texts) else "the table"
+        return _cells_as_lines(batches, name, config)
     if frames.is_frame(resolved):
         raise SettingsError(
             "name the DataFrame's column of text with text=, or a log's with group_by= and item=. "
@@ -123,6 +122,16 @@ def text_blocks(resolved: object, config: Config) -> Iterable[str] | None:
         )
     paths = paths_of(resolved)
     return chain.from_iterable(_file_text(path, config) for path in paths) if paths else None
+
+
+def cell_batches(resolved: object, config: Config) -> Iterator[list[str]] | None:
+    """The documents of `Texts` or of a table's text. None for any other corpus."""
+    if isinstance(resolved, Texts):
+        return _documents(resolved)
+    if not config.text or not (tables := tables_of(resolved)):
+        return None
+    names = column_names(config.text)
+    return (b.columns[0] for table in tables for b in columns.read_texts(table, names, config))
 
 
 def _documents(texts: Texts) -> Iterator[list[str]]:
@@ -138,6 +147,8 @@ def _documents(texts: Texts) -> Iterator[list[str]]:
 
 
 def _cells_as_lines(batches: Iterable[list[str]], name: str, config: Config) -> Iterator[str]:
+    if config.paragraphs:
+        return ("".join(map(as_paragraphs, cells)) for cells in batches)
     return map(as_lines, items.cut_items(batches, name) if config.items else batches)
 
 
@@ -148,6 +159,13 @@ def as_lines(cells: Sequence[str]) -> str:
     else:
         text = with_ascii_spaces("".join(cell.replace("\n", " ") + "\n" for cell in cells))
     return text.replace("\ufeff", "")
+
+
+def as_paragraphs(cell: str) -> str:
+    """A line for each paragraph of a cell. Its line breaks may still be those of Windows."""
+    if isinstance(cell, ListCell):
+        return _as_line(cell)
+    return as_lines("".join(unwrapped([re.sub("\r\n?", "\n", cell)])).split("\n")[:-1] or [""])
 
 
 def _as_line(cell: str) -> str:
@@ -171,7 +189,7 @@ def _file_text(path: StrPath, config: Config) -> Iterator[str]:
     blocks = chain([head], blocks)
     if config.items and items.find_separator(head):
         return _cells_as_lines(files.split_lines(blocks), files.display_name(path), config)
-    return _running_text(blocks)
+    return unwrapped(_running_text(blocks)) if config.paragraphs else _running_text(blocks)
 
 
 def _running_text(blocks: Iterable[str]) -> Iterator[str]:
