@@ -13,6 +13,7 @@ from w2v.config.settings import Config
 from w2v.corpus import sources
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END
+from w2v.corpus.raw_text import describe_raw_text
 from w2v.corpus.reader import Corpus, CorpusStats, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
@@ -83,6 +84,7 @@ def read_documents(
     outline = _Outline(config, by)
     text = CountedText(sources.Blocks(outline.blocks(corpora)), config, progress=progress)
     words = text.vocabulary(config.min_count, config.max_vocab).words
+    describe_raw_text(words, config)
     kept = set(words)
     every = words + [word for word in text.every_word().words if word not in kept]
     file = text.encode(Vocabulary(every, np.zeros(len(every), np.int64)), squeeze=False).ids

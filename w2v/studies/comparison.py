@@ -91,7 +91,7 @@ def compare(
     vocabulary = starts.choose_vocabulary(text, configs[0], None)
     training = starts.encode_for_training(text, vocabulary, configs[0])
     starts.fresh(configs[0], training)  # which refuses a corpus with nothing to learn
-    summary.describe_corpus(training)
+    summary.describe_corpus(training, configs[0])
     if valid is None:
         training, held_out = _hold_out(training)
     else:

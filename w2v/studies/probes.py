@@ -10,7 +10,7 @@ from w2v.corpus.documents import Documents
 from w2v.models.model import Model
 from w2v.tokens.spelling import Tokenizer
 from w2v.vectors.search import Matrix, mean_row, unit_rows
-from w2v.vectors.store import Vectors
+from w2v.vectors.store import Vectors, close_spellings
 
 _MIN_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
 
@@ -37,6 +37,7 @@ class Lexicon:
         for word in words:
             if (found := self._names.index(word)) is None:
                 hint = "; --phrases joins several into one" if len(word.split()) > 1 else ""
+                hint += close_spellings(word, self._names.words)
                 reasons.append(
                     f"{word!r} is not among the words seen {self._min_count} times{hint}"
                 )

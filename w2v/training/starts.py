@@ -87,7 +87,7 @@ def read(
     parts = with_item_counts(origin.parts(), encoded, start.config)
     start = replace(start, origin=origin, parts=parts)
     if not request.resume:
-        summary.describe_corpus(encoded)
+        summary.describe_corpus(encoded, config)
     if request.valid is None:
         return start
     valid = CountedText(request.valid, config, request.temp_dir).encode(encoded.vocabulary)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from w2v.config.catalogue import LOSSES
+from w2v.config.settings import Config
+from w2v.corpus.raw_text import describe_raw_text, describe_wrapping
 from w2v.corpus.reader import Corpus
 from w2v.runtime.errors import warn
 from w2v.runtime.progress import log
@@ -14,7 +16,7 @@ _MULTIPLY_ADDS_PER_SECOND = 25e9  # of one core in a matrix product, roughly
 _FEW_WINDOWS = 20_000  # in a whole run
 
 
-def describe_corpus(corpus: Corpus) -> None:
+def describe_corpus(corpus: Corpus, config: Config) -> None:
     stats = corpus.stats
     too_long = f", and {stats.too_long:,} over {MAX_TOKEN_BYTES} bytes long"
     log.info(
@@ -22,6 +24,8 @@ def describe_corpus(corpus: Corpus) -> None:
         f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {stats.tokens - corpus.tokens:,} "
         f"tokens of other words{too_long if stats.too_long else ''}."
     )
+    describe_raw_text(corpus.vocabulary.words, config)
+    describe_wrapping(corpus, config)
 
 
 def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:

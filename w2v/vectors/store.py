@@ -118,14 +118,7 @@ class Vectors:
         """A message that the word is missing, with close spellings if `suggest`."""
         hint = f". {_advice(word)}" if len(word.split()) > 2 else ""
         if suggest and not hint:
-            letters, folded = set(word.lower()), word.lower()
-            alike = {  # a quick filter, since difflib is slow
-                known.lower(): known
-                for known in reversed(self.words[:_SUGGEST_FROM])
-                if abs(len(known) - len(word)) <= 2 and len(letters ^ set(known.lower())) <= 3
-            }
-            close = [alike[match] for match in difflib.get_close_matches(folded, alike, 3, 0.7)]
-            hint = f". Close spellings: {', '.join(close)}" if close else ""
+            hint = close_spellings(word, self.words)
         return f"{word!r} is not in the vocabulary{hint}"
 
     def _units(self, queries: Iterable[Query]) -> Matrix:
@@ -292,6 +285,18 @@ def with_matrix(like: Vectors, matrix: Matrix, compose: oov.Composer | None) -> 
     return Vectors(
         like.words, matrix, tokenizer=like.tokenizer, compose=compose, counts=like.counts
     )
+
+
+def close_spellings(word: str, words: list[str]) -> str:
+    """A sentence to end a message with, if any of the words is spelt much like this one."""
+    letters, folded = set(word.lower()), word.lower()
+    alike = {  # a quick filter, since difflib is slow
+        known.lower(): known
+        for known in reversed(words[:_SUGGEST_FROM])
+        if abs(len(known) - len(word)) <= 2 and len(letters ^ set(known.lower())) <= 3
+    }
+    close = [alike[match] for match in difflib.get_close_matches(folded, alike, 3, 0.7)]
+    return f". Close spellings: {', '.join(close)}" if close else ""
 
 
 def is_word(query: object) -> TypeGuard[Word]:
