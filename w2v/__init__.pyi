@@ -147,6 +147,7 @@ def compare(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     direction: str | None = "both",
     max_context: int | None = 0,
     early_stop: bool | None = False,
@@ -201,7 +202,8 @@ def compare(
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -294,6 +296,7 @@ def diff(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     direction: str | None = "both",
     max_context: int | None = 0,
     early_stop: bool | None = False,
@@ -349,7 +352,8 @@ def diff(
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -405,6 +409,7 @@ def evaluate_next_item(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     threads: int | None = None,
 ) -> NextItemScores:
     """Score up to `steps` steps of a corpus read as the model's was. An unknown item is a miss.
@@ -422,7 +427,8 @@ def evaluate_next_item(
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
@@ -441,6 +447,7 @@ def evaluate_perplexity(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     threads: int | None = None,
 ) -> Perplexity:
     """The exact perplexity of a model trained with hs, hs+ns, adaptive or softmax.
@@ -458,7 +465,8 @@ def evaluate_perplexity(
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         threads: Worker threads (Hogwild). Default: the usable cores.
     """
 
@@ -510,6 +518,7 @@ def measure(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     direction: str | None = "both",
     max_context: int | None = 0,
     early_stop: bool | None = False,
@@ -564,7 +573,8 @@ def measure(
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.
@@ -714,6 +724,7 @@ def train(
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
     order_by: str | Sequence[str] | None = None,
+    date_format: str | None = None,
     direction: str | None = "both",
     max_context: int | None = 0,
     early_stop: bool | None = False,
@@ -782,7 +793,8 @@ def train(
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
-        order_by: Sort by these numbers or dates; repeatable.
+        order_by: Sort by these numbers, dates or times; repeatable.
+        date_format: For dates that are not year-first: %d/%m/%Y.
         direction: With forward, only earlier tokens are context.
         max_context: Sample at most this many context items from a basket; 0 is all.
             Default: 10.

@@ -10,6 +10,7 @@ import re
 import textwrap
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
+from datetime import datetime, timezone
 from enum import Enum
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
@@ -181,6 +182,16 @@ def _encoding(value: Any) -> str | None:
     return str(value)
 
 
+def _date_format(value: Any) -> str | None:
+    """One that can read back a date that it wrote, and that tells two days apart."""
+    first, second = (datetime(2001, 2, 3, tzinfo=timezone.utc), datetime(2004, 5, 6, 7, 8, 9))
+    try:
+        datetime.strptime(first.strftime(value), value)
+        return value if first.strftime(value) != second.strftime(value) else None
+    except (TypeError, ValueError, re.error):
+        return None
+
+
 def _column(value: Any) -> str | None:
     return str(value) if isinstance(value, str | numbers.Integral) else None
 
@@ -211,6 +222,9 @@ LENGTHS = Kind(
     _lengths, "a range of lengths from 1 to 32, like 3-6", "tuple[int, int] | str", str, "MIN-MAX"
 )
 ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
+DATE_FORMAT = Kind(
+    _date_format, "in strptime's codes, such as %d/%m/%Y %H:%M", "str", str, "FORMAT"
+)
 COLUMN = Kind(_column, "a column's name", "str", str, "COL")
 COLUMNS = Kind(
     _columns, "a column's name, or a list of names", "str | Sequence[str]", str, "COL", True

@@ -27,7 +27,7 @@ ENCODING = ("encoding", "encoding_errors")
 LAYOUT = ("text", "header", *ENCODING)  # of a file; they say nothing of the model
 READING = ("tokenize", "lowercase", "paragraphs", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
-LOG_COLUMNS = ("group_by", "item", "order_by")
+LOG_COLUMNS = ("group_by", "item", "order_by", "date_format")
 
 # --preset best. docs/quality.md has the reasons.
 _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
@@ -80,6 +80,7 @@ _TABLE = Need(
 _ITEM = Need(lambda config: config.item, "--item")
 _GROUP_BY = Need(lambda config: config.group_by, "--group-by")
 _LOG = Need(lambda config: config.group_by, "--group-by and --item")
+_ORDER = Need(lambda config: config.order_by, "--order-by")
 _BASKETS = Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by")
 
 COMMON, MODEL, LOSS, TEXT, ITEMS, RUN = Group
@@ -210,7 +211,10 @@ class Config:
     )
     item: str | None = setting(ITEMS, None, kinds.COLUMN, "A log's item column.", need=_GROUP_BY)
     order_by: Columns | None = setting(
-        ITEMS, None, kinds.COLUMNS, "Sort by these numbers or dates; repeatable.", need=_LOG
+        ITEMS, None, kinds.COLUMNS, "Sort by these numbers, dates or times; repeatable.", need=_LOG
+    )
+    date_format: str | None = setting(
+        ITEMS, None, kinds.DATE_FORMAT, "For dates that are not year-first: %d/%m/%Y.", need=_ORDER
     )
     direction: str = setting(
         ITEMS, "both", choice(("both", "forward")), "With forward, only earlier tokens are context."

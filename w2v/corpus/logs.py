@@ -110,7 +110,7 @@ def _read(
     group_by, order_by = column_names(config.group_by), column_names(config.order_by)
     required = [*group_by, *column_names(config.item)]
     coded = [_Codes() for _ in required]
-    keys = [SortKeys(name) for name in order_by]
+    keys = [SortKeys(name, config.date_format) for name in order_by]
     rows = 0
     progress.start("reading the table", None, "rows")
     for table in tables:

@@ -1,10 +1,11 @@
-"""The cells of an --order-by column as sort keys. Dates become nanoseconds since 1970."""
+"""The cells of an --order-by column as sort keys. A date becomes the time since 1970."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from w2v.runtime.errors import W2VError
 
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
+_TIME, _FORMATTED = "times of day", "dates that fit --date-format"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}
 _EXACT = 2**53  # a double holds every whole number below this
 _DOUBLE_DIGITS = 15  # it tells apart all decimals of so many digits
@@ -25,14 +27,15 @@ _DATE = re.compile(  # datetime.fromisoformat takes different forms in each vers
     r"(\s*(?P<half>[AP]M))?\s*(?P<utc>Z|UTC|GMT)?"
     r"((?P<sign>[-+])(?P<hours>\d\d?)(:?(?P<minutes>\d\d)(:?(?P<seconds>\d\d))?)?)?)?"
 )
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")  # at its start
 _WHOLE_NUMBERS = re.compile(r"(?:-?\d{1,19}\n)+")
 
 
 class SortKeys:
     """int64, or else Python's numbers: a time in nanoseconds has more digits than a double."""
 
-    def __init__(self, column: str) -> None:
-        self._column = column
+    def __init__(self, column: str, date_format: str | None = None) -> None:
+        self._column, self._date_format = column, date_format
         self._whole = bytearray()  # the int64 keys before any other, which grow in place
         self._batches: list[NDArray[Any]] = []
         self._examples: dict[str, str] = {}  # one cell of each kind seen
@@ -46,10 +49,13 @@ class SortKeys:
         return np.unique(keys, return_inverse=True)[1] if keys.dtype == object else keys
 
     def extend(self, cells: Sequence[str], lines: Sequence[int], file: str) -> None:
-        keys: NDArray[Any] | None = self._in_bulk(cells)
+        keys: NDArray[Any] | None = None if self._date_format else self._in_bulk(cells)
         if keys is None:
-            pairs = zip(cells, lines, strict=True)
-            numbers = [self._key(cell, line, file) for cell, line in pairs]
+            key_of: dict[str, float | Decimal] = {}  # a log repeats its dates
+            for cell, line in zip(cells, lines, strict=True):
+                if cell not in key_of:
+                    key_of[cell] = self._key(cell, line, file)
+            numbers = list(map(key_of.__getitem__, cells))
             keys = np.array(numbers)
             if keys.dtype != np.int64 and abs(keys).max() >= _EXACT:
                 keys = np.array(numbers, object)
@@ -78,7 +84,7 @@ class SortKeys:
 
     def _key(self, cell: str, line: int, file: str) -> float | Decimal:
         try:
-            kind, key = _parse(cell)
+            kind, key = _by_format(cell, self._date_format) or _parse(cell, self._date_format)
         except ValueError as error:
             problem = f"cannot order by {self._column}: {error}"
             raise W2VError(f"{file}, line {line:,}: {problem}") from None
@@ -118,7 +124,26 @@ def _moment(found: re.Match[str]) -> datetime:
     return datetime.combine(day, time(hour, minute, second, tzinfo=zone if is_zoned else None))
 
 
-def _parse(cell: str) -> tuple[str, float | Decimal]:
+def _by_format(cell: str, date_format: str | None) -> tuple[str, int] | None:
+    """A cell may also have only the format's date or its time, as when those are two columns."""
+    for layout in _layouts(date_format) if date_format else ():
+        with suppress(ValueError):
+            moment = datetime.strptime(cell, layout)
+            since = moment - _EPOCHS[_ZONED if moment.tzinfo else _LOCAL]
+            return _FORMATTED, since // timedelta(microseconds=1)
+    return None
+
+
+@cache
+def _layouts(date_format: str) -> list[str]:
+    day, *rest = re.split(r"[\sT,]*(?=%[HI])", date_format, maxsplit=1)
+    return [date_format, day, *rest] if day and rest and "%" in day else [date_format]
+
+
+def _parse(cell: str, date_format: str | None) -> tuple[str, float | Decimal]:
+    if _TIME_OF_DAY.match(cell):
+        with suppress(ValueError):
+            return _TIME, _parse_date(f"1970-01-01 {cell}")[1]
     if cell[4:5] in ("-", "/") and cell[:4].isdigit():
         return _parse_date(cell)
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
@@ -126,11 +151,16 @@ def _parse(cell: str) -> tuple[str, float | Decimal]:
     if re.fullmatch(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?", cell):
         fractional = float if len(cell) <= _DOUBLE_DIGITS else Decimal
         return _NUMBER, int(cell) if cell.isdigit() else fractional(cell.replace(",", "."))
+    if cell and date_format:
+        raise ValueError(f"{cell!r} does not fit --date-format {date_format}")
     if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d", cell):
         raise ValueError(
             f"the date {cell!r} is ambiguous, as its day or its month may come first. "
-            "Write dates as ISO does: 2024-03-25."
+            "Give its layout, as in --date-format %d/%m/%Y."
         )
     if not cell:
         raise ValueError("a row has an item, but that cell is empty")
-    raise ValueError(f"{cell!r} is neither a number nor an ISO date such as 2024-03-25 14:30")
+    raise ValueError(
+        f"{cell!r} is neither a number nor an ISO date such as 2024-03-25 14:30. For other dates, "
+        "give --date-format."
+    )

@@ -66,7 +66,7 @@ def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[
     if "text" not in given and (is_table or names_a_log):
         names += ["group_by", "item"]
         if given.get("window") != "all":  # which asks for baskets
-            names.append("order_by")
+            names += ["order_by", "date_format"]
         if not names_a_log:
             names.append("text")
         if (old.group_by or old.text) and not old.header:
