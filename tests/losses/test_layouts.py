@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import w2v
+from tests.support import run
 from w2v.config.settings import Config
 from w2v.inputs.sides import TargetSide
 from w2v.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
@@ -73,3 +74,15 @@ def test_two_words_of_one_dimension_train(settings):
 def test_a_cutoff_beyond_the_vocabulary_is_named(corpus):
     with pytest.raises(w2v.W2VError, match="cut-off 72 is beyond the vocabulary of 72"):
         w2v.train(corpus, loss="adaptive", cutoffs="10,72")
+
+
+def test_info_gives_the_tree_s_depths_and_the_clusters():
+    counts = {"a": 800, "b": 400, "c": 200, "d": 100, "e": 100}
+    lines = [[word, word] for word, count in counts.items() for _ in range(count)]
+    quick = {"dim": 16, "epochs": 1, "sample": 0, "output": "m.w2v"}
+    w2v.train(lines, loss="hs", **quick)
+    assert w2v.info("m.w2v")["tree"] == {"mean_depth": 1.88, "min_depth": 1, "max_depth": 4}
+    w2v.train(lines, loss="adaptive", cutoffs=(1, 3), div=2, **quick)
+    layout = {"count": 2, "head": 1, "cutoffs": [1, 3], "widths": [8, 4]}
+    assert w2v.info("m.w2v")["clusters"] == layout
+    assert "clusters.cutoffs\t1,3\n" in run("info", "m.w2v").stdout

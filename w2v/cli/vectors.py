@@ -39,10 +39,17 @@ def info(file: str, encoding: str, as_json: bool) -> None:
     """Show a file's format, size, settings and diagnostics."""
     facts = w2v.info(file, encoding=encoding)
     flat = dict(facts)
-    for section in ("corpus", "config"):
+    for section in ("corpus", "tree", "clusters", "config"):
         entries = flat.pop(section, {})
-        flat |= {f"{section}.{k}": str(v) for k, v in entries.items() if v is not None}
+        flat |= {f"{section}.{k}": _brief(v) for k, v in entries.items() if v is not None}
     print_result(as_json, facts, ("property", "value"), flat.items())
+
+
+def _brief(value: object) -> str:
+    """There may be hundreds of clusters, which --json lists in full."""
+    if not isinstance(value, list):
+        return str(value)
+    return ",".join(map(str, value if len(value) <= 8 else [*value[:4], "...", *value[-2:]]))
 
 
 @command("w2v cluster vectors.vec -k 200 | sort -k2,2n")

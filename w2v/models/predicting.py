@@ -114,6 +114,18 @@ def children_of(tree: Tree) -> NDArray[np.int64]:
     return children
 
 
+def leaf_depths(tree: Tree) -> NDArray[np.int64]:
+    """The number of nodes on each word's path. All the words climb together."""
+    root = words = (len(tree) + 1) // 2
+    depths, places = np.zeros(words, np.int64), np.arange(words)
+    climbing = np.arange(words if words > 1 else 0)
+    while len(climbing):
+        depths[climbing] += 1
+        places[climbing] = words + tree[places[climbing]] // 2
+        climbing = climbing[places[climbing] != root]
+    return depths
+
+
 class TreePredictor(Predictor):
     """Hierarchical softmax: the product of the branches' probabilities, from root to leaf."""
 

@@ -9,6 +9,7 @@ from w2v.files import StrPath
 from w2v.models.classifier.model import Classifier
 from w2v.models.loading import checked, open_file
 from w2v.models.model import Model
+from w2v.models.predicting import leaf_depths
 from w2v.runtime.errors import warn
 from w2v.vectors import oov
 from w2v.vectors.search import Matrix, row_dots, unit_rows
@@ -41,6 +42,26 @@ def describe_collapse(cosine: float) -> str:
     )
 
 
+def _output_layout(model: Model) -> dict[str, Any]:
+    """The tree's depths, of which the mean is over the corpus; or the adaptive clusters."""
+    labelling, clusters = model.parts.labelling, model.parts.clusters
+    counts = np.maximum(labelling.counts if labelling else model.counts, 1)
+    if model.parts.tree is not None:
+        depths = leaf_depths(model.parts.tree)
+        mean = round(float(np.average(depths, weights=counts)), 2)
+        extremes = {"min_depth": int(depths.min()), "max_depth": int(depths.max())}
+        return {"tree": {"mean_depth": mean, **extremes}}
+    if not clusters:
+        return {}
+    layout = {
+        "count": len(clusters.cutoffs),
+        "head": int(np.append(clusters.cutoffs, len(counts))[0]),
+        "cutoffs": clusters.cutoffs.tolist(),
+        "widths": clusters.widths(model.config.dim).tolist(),
+    }
+    return {"clusters": layout}
+
+
 def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
     format, found = open_file(path, finite=False, encoding=encoding)
@@ -67,6 +88,7 @@ def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
             "epochs_done": len(found.epochs),
             "loss": found.epochs[-1]["loss"] if found.epochs else None,
             "corpus": found.corpus,
+            **_output_layout(found),
             "config": found.config.for_display(),
         }
     if isinstance(found, Classifier):  # few labels leave its words few directions
