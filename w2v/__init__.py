@@ -20,7 +20,7 @@ _EXPORTS = {
     "corpus.sources": "Texts",
     "corpus.text": "count_words tokenize",
     "runtime.errors": "NothingToLearnError SettingsError UnknownWordError W2VError W2VWarning",
-    "evaluation.analogies": "AnalogyScores Count evaluate_analogies",
+    "evaluation.analogies": "AnalogyScores Count WrongAnswer evaluate_analogies",
     "studies.change": "Changes WordChange diff",
     "studies.measurement": "Measurement measure",
     "plots.measurements": "plot_measurements",

@@ -7,7 +7,7 @@ from w2v.corpus.labelled import LabelledSource
 from w2v.corpus.pairs import count_pairs
 from w2v.corpus.sources import Source, Texts
 from w2v.corpus.vocabulary import Counts
-from w2v.evaluation.analogies import AnalogyScores, Count, evaluate_analogies
+from w2v.evaluation.analogies import AnalogyScores, Count, WrongAnswer, evaluate_analogies
 from w2v.evaluation.next_item import NextItemScores, Ranking
 from w2v.evaluation.perplexity import Perplexity
 from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
@@ -70,6 +70,7 @@ __all__ = [
     "W2VError",
     "W2VWarning",
     "WordChange",
+    "WrongAnswer",
     "align",
     "blend",
     "cluster",

@@ -51,7 +51,9 @@ def test_codes_and_items_are_not_raw_text(summary):
     assert "raw text" not in summary(
         [[f"<{word.title()}>" for word in each] for each in topic_lines()]
     )
-    assert "raw text" not in summary([line.split() for line in Path(NEWS).open()], items=True)
+    assert "raw text" not in summary(
+        map(str.split, Path(NEWS).read_text().splitlines()), items=True
+    )
 
 
 def test_hard_wrapped_lines(summary):

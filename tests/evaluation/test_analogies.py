@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import w2v
-from tests.support import may_warn, random_vectors
+from tests.support import may_warn, random_vectors, run
 from w2v.evaluation.questions import read_questions
 
 GOOGLE = datapath("questions-words.txt")
@@ -147,3 +147,21 @@ def test_a_column_may_give_the_section(names, sep, index):
 def test_one_question_under_a_header_with_a_section():
     Path("q").write_text(",type,word1,word2,word3,target\n0,young,dog,pup,cat,kitten\n")
     assert read_questions("q") == [("young", [("dog", "pup", "cat", "kitten")])]
+
+
+@pytest.mark.parametrize("method", ["add", "mul"])
+def test_the_wrong_answers_are_gensim_s(method):
+    words = [f"w{n}" for n in range(40)]
+    vectors, kv = random_vectors(words, 3), KeyedVectors(3)
+    kv.add_vectors(words, vectors.matrix)
+    ask = kv.most_similar if method == "add" else kv.most_similar_cosmul
+    generator = np.random.default_rng(0)
+    questions = [generator.choice(words, 4, replace=False).tolist() for _ in range(150)]
+    Path("q.txt").write_text(": all\nw1 w2 w3 unknown\n" + "\n".join(map(" ".join, questions)))
+    given = [(*q, ask([q[1], q[2]], [q[0]], topn=1)[0][0]) for q in questions]
+    expected = [("all", *each) for each in given if each[3] != each[4]]
+    scores = w2v.evaluate_analogies(vectors, "q.txt", method=method, errors=True)
+    assert scores.errors == expected and 0 < scores.correct == 150 - len(expected)
+    vectors.save("v.vec")
+    printed = run("eval", "analogies", "v.vec", "q.txt", "--method", method, "--errors").stdout
+    assert printed.splitlines() == list(map("\t".join, expected))

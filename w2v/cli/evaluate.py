@@ -31,6 +31,7 @@ _held_out = click.argument("corpus", type=PATH, nargs=-1, required=True)
 @click.option(
     "--method", type=click.Choice(ANALOGY_METHODS), default="add", help="3CosAdd or 3CosMul."
 )
+@click.option("--errors", is_flag=True, help="List the wrong answers, in place of the scores.")
 @_matching
 @options.as_json
 def analogies(
@@ -47,6 +48,11 @@ def analogies(
     log.info(
         f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
     )
+    if scores.errors is not None:
+        log.info(
+            f"{len(scores.errors):,} are wrong, so the accuracy is {percent(scores.accuracy)}."
+        )
+        return print_result(as_json, scores.as_dict(), w2v.WrongAnswer._fields, scores.errors)
     sections = [(s.name, s) for s in (*scores.sections, scores.semantic, scores.syntactic)]
     sections.append(("total", scores))
     rows = [(name, s.correct, s.answered, s.total, percent(s.accuracy)) for name, s in sections]
@@ -81,7 +87,7 @@ def similarity(
 @options.settings("paragraphs", *settings.LAYOUT, "threads")
 @options.as_json
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
-    """Exact held-out perplexity, for hs, adaptive and softmax.
+    """Exact held-out perplexity, for hs, hs+ns, adaptive and softmax.
 
     Out-of-vocabulary words are dropped, the rest are subsampled as in training (fixed seed), and
     every pair within the whole window is scored.

@@ -9,7 +9,7 @@ computed once. A question is dropped as soon as any word scores higher than its 
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,17 @@ class Count:
         return {**vars(self), "accuracy": self.accuracy}
 
 
+class WrongAnswer(NamedTuple):
+    """a is to b as c is to `expected`, and the vectors gave `answer`."""
+
+    section: str
+    a: str
+    b: str
+    c: str
+    expected: str
+    answer: str | None  # None if the vectors have no other word
+
+
 @dataclass(frozen=True)
 class AnalogyScores(Count):
     """The whole set's count, and each section's. Sections named `gram...` are syntactic."""
@@ -52,6 +63,7 @@ class AnalogyScores(Count):
     sections: list[Count]
     # For each section, each question and whether it was right: None if a word was unknown.
     outcomes: list[list[tuple[Question, bool | None]]] = field(repr=False, compare=False)
+    errors: list[WrongAnswer] | None = field(repr=False, compare=False)  # if they were asked for
 
     @property
     def semantic(self) -> Count:
@@ -67,7 +79,10 @@ class AnalogyScores(Count):
         """The total, its semantic and syntactic parts and each section, ready for JSON."""
         parts = {"semantic": self.semantic.as_dict(), "syntactic": self.syntactic.as_dict()}
         whole = _sum(self.name, [self]).as_dict()
-        return {**whole, **parts, "sections": [s.as_dict() for s in self.sections]}
+        whole |= {**parts, "sections": [s.as_dict() for s in self.sections]}
+        return whole | (
+            {} if self.errors is None else {"errors": [e._asdict() for e in self.errors]}
+        )
 
 
 def _sum(name: str, parts: list[Count]) -> Count:
@@ -83,8 +98,12 @@ def evaluate_analogies(
     top: int = EVALUATED_WORDS,
     method: str = "add",
     case_sensitive: bool = False,
+    errors: bool = False,
 ) -> AnalogyScores:
-    """Score a question file, a folder of them or a named set, among the first `top` words."""
+    """Score a question file, a folder of them or a named set, among the first `top` words.
+
+    With `errors` it also finds the wrong answers, which takes several times as long.
+    """
     if method not in ANALOGY_METHODS:
         raise SettingsError(f"--method must be one of {', '.join(ANALOGY_METHODS)}, not {method!r}")
     sections = read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))
@@ -106,7 +125,15 @@ def evaluate_analogies(
         counts.append(Count(name, sum(verdicts), len(verdicts), len(section)))
         outcomes.append([(question, is_right.get(question)) for question in section])
     total = _sum(os.fspath(questions), counts)
-    return AnalogyScores(**vars(total), sections=counts, outcomes=outcomes)
+    listed = None
+    if errors:
+        wrong = [
+            (name, q) for name, section in sections for q in section if is_right.get(q) is False
+        ]
+        rivals = _best_rivals(vectors.matrix[:top], [q for _, q in wrong], rows, method)
+        answers = (vectors.words[row] if row >= 0 else None for row in rivals.tolist())
+        listed = [WrongAnswer(name, *q, x) for (name, q), x in zip(wrong, answers, strict=True)]
+    return AnalogyScores(**vars(total), sections=counts, outcomes=outcomes, errors=listed)
 
 
 def _combine(a: Matrix, b: Matrix, c: Matrix, method: str) -> Matrix:
@@ -132,6 +159,24 @@ def _answer(
     )
     winners = trials[_unbeaten(matrix, trials[:, :4], variants, method), 4]
     return np.isin(np.arange(len(questions)), winners)
+
+
+def _best_rivals(
+    matrix: Matrix, questions: list[Question], rows: dict[str, list[list[int]]], method: str
+) -> NDArray[np.intp]:
+    """For each question, the row that scores highest of those that are none of its words; or -1."""
+    units, best = unit_rows(matrix), np.full(len(questions), -1)
+    for some in slices(len(questions), _QUESTIONS_PER_BLOCK):
+        firsts = [[rows[cell][0][0] for cell in question[:3]] for question in questions[some]]
+        used, words = np.unique(firsts, return_inverse=True)
+        cosines = units[used] @ units.T
+        asked = zip(questions[some], words.reshape(-1, 3), strict=True)
+        for place, ((*given, expected), (a, b, c)) in enumerate(asked, some.start):
+            scores = _combine(cosines[a], cosines[b], cosines[c], method)
+            for variants in (*(rows[cell][0] for cell in given), *rows[expected]):
+                scores[variants] = -np.inf
+            best[place] = scores.argmax() if scores.max() > -np.inf else -1
+    return best
 
 
 def _unbeaten(
