@@ -301,7 +301,7 @@ class Config:
         decay = _WEIGHT_DECAY[self.arch] * _size_factor(tokens)
         if self.has_items:  # decay blurs similar items together, and frequent items need none
             decay *= min(1, _RARE_ITEM * words / tokens) ** 3
-        is_regularised = LOSSES[self.loss].is_normalised and not self.freeze
+        is_regularised = self.loss != "ns" and not self.freeze
         chosen = {
             "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
