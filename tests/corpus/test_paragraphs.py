@@ -50,7 +50,7 @@ STUDY = ["--dim", 8, "--epochs", 1, "--threads", 1, "--sample", 0]
         ["vocab", "a"],
         ["phrases", "a", "--threshold", 3],
         ["measure", "a", "--pair", "sea1", "sea2", "--runs", 2, *STUDY],
-        ["diff", "a", "b", "--controls", 2, *STUDY],
+        ["diff", "a", "b", "--controls", 3, *STUDY],
     ],
     ids=lambda command: command[0],
 )
