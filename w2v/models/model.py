@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.config.settings import MAX_WINDOW, MIX, VECTOR_SETS, Config
+from w2v.config.settings import MIX, VECTOR_SETS, Config
 from w2v.files import StrPath
 from w2v.files.container import Stored, stored
 from w2v.models.contexts import Contexts, Text
@@ -22,27 +22,17 @@ from w2v.models.predicting import (
     log_noise,
 )
 from w2v.models.recommending import HistoryWarnings, Items, Recommender
+from w2v.models.writing import FASTTEXT_NEGATIVE, for_fasttext, write_whole
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tokens.ngrams import marked
 from w2v.tokens.spelling import VERBATIM
-from w2v.vectors.io import fasttext
 from w2v.vectors.io.formats import output_format
-from w2v.vectors.io.writing import write_native
 from w2v.vectors.oov import Composer, FromNgrams
 from w2v.vectors.projection import Blending
 from w2v.vectors.saving import save_vectors
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors, Word, is_word
-
-# Every file has these settings. It has any other only if the run gave it another value than the
-# default, so that an earlier release can open a file that uses nothing new.
-ALWAYS_STORED = frozenset(
-    """arch loss dim window negative ns_exponent min_count max_vocab epochs lr sample threads seed
-    center tokenize lowercase encoding encoding_errors cutoffs div adaptive_input subwords buckets
-    group_by item order_by early_stop freeze deterministic""".split()  # noqa: SIM905
-)
-CHECKPOINT = "checkpoint"  # a feature that a file may need, beside those of its parts
 
 Predictions = list[tuple[str, float]]
 
@@ -209,7 +199,7 @@ class Model:
     def predictor(self) -> Predictor:
         """The probabilities of the words, by their ids, given an input vector."""
         outputs = self.weights.get("nodes", self.output_rows)
-        if "fasttext_negative" in self.notes and outputs is not None and not outputs.any():
+        if FASTTEXT_NEGATIVE in self.notes and outputs is not None and not outputs.any():
             raise W2VError("this model's output rows were saved as zeros, so it cannot predict")
         if self.parts.tree is not None:
             return TreePredictor(self.parts.tree, self.weights["nodes"])
@@ -346,64 +336,14 @@ class Model:
         `center` overrides whether the mean vector is subtracted; `for_export` gives the default.
         """
         if output_format(path, format) == "w2v":
-            _write_whole(path, self if center is None else self.with_centring(center))
+            write_whole(path, self if center is None else self.with_centring(center))
         else:
             self.for_export(center)._save_vectors(path, output_format(path, format))
 
     def _save_vectors(self, path: StrPath, format: str) -> None:
-        trained = _for_fasttext(self) if format == "fasttext" else None
+        trained = for_fasttext(self) if format == "fasttext" else None
         save_vectors(path, self.vectors, format, self.extras, trained)
-
-
-def _for_fasttext(model: Model) -> fasttext.Trained:
-    """The settings that fastText has too, and the output rows if they fit the exported vectors.
-
-    fastText builds its tree anew from the counts, so the rows of any other tree would not fit.
-    """
-    config, tree, output = model.config, model.parts.tree, model.output_rows
-    settings = fasttext.Settings(
-        window=config.window if isinstance(config.window, int) else MAX_WINDOW,
-        epochs=config.epochs or 1,
-        min_count=min(config.min_count, 2**31 - 1),
-        negative=config.negative
-        if "ns" in config.loss
-        else model.notes.get("fasttext_negative", 0),
-        loss=fasttext.LOSS_CODES.get(config.loss.removesuffix("+ns"), fasttext.LOSS_CODES["ns"]),
-        model=fasttext.MODEL_CODES[config.arch],
-        sample=config.sample or 0,
-    )
-    if tree is not None:
-        is_alike = np.array_equal(tree, fasttext.tree_of(model.counts))
-        output = np.pad(model.weights["nodes"][::-1], ((0, 1), (0, 0))) if is_alike else None
-    if model.offset.any() or model.parts.blend or config.positions:
-        return fasttext.Trained(settings, model.corpus["tokens"])
-    own_rows = model.weights["input"][: len(model.words)] if config.subwords else None
-    return fasttext.Trained(settings, model.corpus["tokens"], own_rows, output)
 
 
 def _unit_rows(model: Model) -> Matrix:
     return unit_rows(model.vectors.matrix)
-
-
-def _write_whole(path: StrPath, model: Model) -> None:
-    settings = {}
-    for setting in fields(model.config):
-        value = getattr(model.config, setting.name)
-        if setting.name in ALWAYS_STORED or value != setting.default:
-            settings[setting.name] = value
-    is_checkpoint = model.checkpoint is not None
-    header = {
-        "needs": model.parts.features + ([CHECKPOINT] if is_checkpoint else []),
-        "config": settings,
-        "corpus": model.corpus,
-        # Times are left out, so that the same run always gives the same bytes.
-        "epochs": [{k: v for k, v in epoch.items() if k != "seconds"} for epoch in model.epochs],
-        "checkpoint": model.checkpoint,
-        "words": model.words,
-    }
-    if model.parts.labelling:
-        header["labels"] = model.targets
-    arrays: dict[str, NDArray[Any]] = {"counts": model.counts}
-    for group, named in (("weights", model.weights), ("tables", model.tables)):
-        arrays |= {f"{group}/{name}": named[name] for name in sorted(named)}
-    write_native(path, header, arrays, model.notes, is_checkpoint)

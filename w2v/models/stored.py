@@ -8,8 +8,9 @@ from w2v.config.settings import Config
 from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer
 from w2v.models import soundness
 from w2v.models.classifier.model import Classifier
-from w2v.models.model import ALWAYS_STORED, CHECKPOINT, Model
+from w2v.models.model import Model
 from w2v.models.parts import FEATURES, Parts
+from w2v.models.writing import ALWAYS_STORED, CHECKPOINT
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError
 from w2v.tokens.spelling import FIRST_RULES, Tokenizer

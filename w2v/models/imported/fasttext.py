@@ -7,6 +7,7 @@ import numpy as np
 from w2v.config.settings import MAX_WINDOW, Config
 from w2v.models.model import Model
 from w2v.models.parts import Parts
+from w2v.models.writing import FASTTEXT_NEGATIVE
 from w2v.runtime.errors import SettingsError
 from w2v.vectors.fasttext import FastTextVectors
 from w2v.vectors.io.fasttext import LOSS_CODES, MODEL_CODES, tree_of
@@ -49,5 +50,5 @@ def whole_model(vectors: FastTextVectors) -> Model | Vectors:
         parts = replace(parts, tree=tree_of(vectors.counts))
         weights["nodes"] = weights.pop("output")[:-1][::-1]
     corpus = {"lines": None, "tokens": vectors.tokens, "vocabulary": len(words)}
-    notes = {"fasttext_negative": settings.negative}  # which a file has whatever its loss
+    notes = {FASTTEXT_NEGATIVE: settings.negative}
     return Model(config, words, vectors.counts, weights, parts, corpus, epochs=[], notes=notes)
