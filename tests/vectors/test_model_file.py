@@ -8,6 +8,7 @@ import pytest
 
 import w2v
 from tests.support import LOSSES, QUICK, may_warn
+from w2v.compat import Phrases
 from w2v.files.container import VERSION, read_container, write_container
 from w2v.models.ranking import Product
 
@@ -85,6 +86,28 @@ def test_files_of_every_released_version_open_whole(version):
         folder / "corpus.txt", resume=folder / "checkpoint.w2v", checkpoint="on.w2v"
     )
     assert len(resumed.epochs) == 3
+
+
+def test_later_kinds_of_version_3_open_whole():
+    folder = FIXTURES / "version3-more"
+    for name, facts in json.loads((folder / "expected.json").read_text()).items():
+        if name.endswith(".phrases"):
+            assert Phrases.load(folder / name)[facts["sentence"]] == facts["joined"]
+        else:
+            found = w2v.load(folder / name)[facts["word"]]
+            np.testing.assert_allclose(found, facts["vector"], atol=1e-6)
+    saved = folder / "thawed-checkpoint.w2v"
+    resumed = w2v.train(FIXTURES / "version3/corpus.txt", resume=saved, checkpoint="on.w2v").vectors
+    still = [word for word in resumed if np.array_equal(resumed[word], w2v.load(saved)[word])]
+    assert still == ["sea0"]
+
+
+def test_an_out_of_vocabulary_word_keeps_the_length_that_version_2_gave_it():
+    path, released = FIXTURES / "version2/hs-subwords.w2v", [1.284903, 0.610919, -3.71997, 0.226882]
+    w2v.convert(path, "whole.w2v")
+    w2v.load(path).save("vectors.w2v")
+    for each in (path, "whole.w2v", "vectors.w2v"):
+        np.testing.assert_allclose(w2v.load(each)["music11x"], released, atol=1e-5)
 
 
 def test_convert_picks_and_scales_vectors(model_file):
