@@ -70,7 +70,8 @@ def test_held_out_text_is_read_as_the_corpus_was_unless_told_otherwise():
     w2v.train("wrapped/a", loss="hs", paragraphs=True, output="m.w2v", **QUICK)
     plain = run("eval", "perplexity", "m.w2v", "plain/b", "--no-paragraphs").stdout
     assert run("eval", "perplexity", "m.w2v", "wrapped/b").stdout == plain
-    assert run("eval", "perplexity", "m.w2v", "plain/b").stdout != plain
+    assert "one paragraph" in run("eval", "perplexity", "m.w2v", "plain/b").stderr
+    assert w2v.train("wrapped/b", init="m.w2v").corpus["lines"] == 300
 
 
 def test_a_classifier_s_documents():
@@ -80,6 +81,10 @@ def test_a_classifier_s_documents():
     assert np.array_equal(plain.weights["input"], wrapped.weights["input"])
     expected = w2v.evaluate_labels(plain, "plain/labelled")
     assert w2v.evaluate_labels(plain, "wrapped/labelled", paragraphs=True) == expected
+    assert w2v.evaluate_labels(wrapped, "wrapped/labelled") == expected
+    assert w2v.evaluate_labels(wrapped, "plain/labelled", paragraphs=False) == expected
+    with pytest.raises(w2v.W2VError, match="document on each line"):
+        w2v.evaluate_labels(wrapped, "plain/labelled")
 
 
 @may_warn("only 2 runs")

@@ -23,6 +23,7 @@ LabelledSource = StrPath | Iterable[StrPath] | Iterable[tuple[Any, Any]] | frame
 
 # It starts with plain text, which `re` finds many times faster than it would a look-behind.
 _LABEL = rf"{LABEL_PREFIX}(?<!\S{LABEL_PREFIX})(\S*)"
+_LINES_OF_DOCUMENTS = re.compile(rf"(?m)^{LABEL_PREFIX}\S* .*\n{LABEL_PREFIX}\S* ")
 _split_at_labels = re.compile(_LABEL).split
 
 spell_label = partial(
@@ -60,6 +61,11 @@ def _lines(path: StrPath, config: ClassifierConfig) -> Iterator[Labelled]:
     head = next(blocks, "")
     if LABEL_PREFIX not in head:
         _refuse_a_table(path, head, config)
+    if config.paragraphs and _LINES_OF_DOCUMENTS.search(head):
+        raise W2VError(
+            f"{files.display_name(path)} has a labelled document on each line, and --paragraphs "
+            "would join them. Pass --no-paragraphs."
+        )
     blocks = chain([head], blocks)
     for lines in files.split_lines(unwrapped(blocks) if config.paragraphs else blocks):
         if filled := list(filter(str.strip, lines)):

@@ -37,6 +37,6 @@ def describe_wrapping(corpus: Corpus, config: Config) -> None:
     """Say so if the lines are short, of much the same length, and in blocks between blank ones."""
     blank, filled = corpus.stats.lines - corpus.lines, max(1, corpus.lines)
     is_even = corpus.longest_line <= min(_WRAPPED_LINE, 3 * corpus.tokens / filled)
-    is_plain = not (config.has_items or config.paragraphs or config.text)
+    is_plain = config.paragraphs is None and not (config.has_items or config.text)
     if is_plain and is_even and 0.03 * filled < blank < 0.7 * filled:
         log.info("Its lines look hard-wrapped, and windows never cross lines. Try --paragraphs.")

@@ -34,6 +34,7 @@ from w2v.tokens.spelling import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 # Past either limit the rarest tokens are forgotten, which bounds memory.
 MAX_DISTINCT_TOKENS = 12_000_000
 MAX_SPELLING_BYTES = 1 << 29
+_LONG_PARAGRAPH = 1_000  # tokens
 
 _RawTokens = tuple[Iterable[str], NDArray[np.int64]]  # blocks of their spellings; their counts
 
@@ -114,6 +115,8 @@ class CountedText:
                 f"the corpus has {self.stats.too_long:,} item(s) longer than the limit of "
                 f"{MAX_ITEM_BYTES:,} bytes"
             )
+        if config.paragraphs and self.stats.lines == 1 and self.stats.tokens > _LONG_PARAGRAPH:
+            warn("the text has no blank line, so it is one paragraph. Pass --no-paragraphs?")
         if config.phrases:
             self._join_phrases(config.tokenizer)
 

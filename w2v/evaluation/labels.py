@@ -47,4 +47,5 @@ def _layout(model: Classifier, settings: Mapping[str, Any], is_table: bool) -> C
     given = {name: value for name, value in settings.items() if value is not None}
     own = {name: getattr(model.config, name) for name in ("text", "label", "header")}
     has_columns = model.config.text and (is_table or given.keys() & own.keys())
-    return ClassifierConfig.from_options((own if has_columns else {}) | given)
+    lines = {} if "text" in given else {"paragraphs": model.config.paragraphs}
+    return ClassifierConfig.from_options((own if has_columns else lines) | given)

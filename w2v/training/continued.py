@@ -63,6 +63,8 @@ def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[
     if not old.center and not old.freeze:
         names.append("center")
     names_a_log = bool(given.keys() & {*LOG_COLUMNS})
+    if not names_a_log and not given.get("items"):
+        names.append("paragraphs")
     if "text" not in given and (is_table or names_a_log):
         names += ["group_by", "item"]
         if given.get("window") != "all":  # which asks for baskets

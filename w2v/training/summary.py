@@ -17,10 +17,10 @@ _FEW_WINDOWS = 20_000  # in a whole run
 
 
 def describe_corpus(corpus: Corpus, config: Config) -> None:
-    stats = corpus.stats
+    stats, lines = corpus.stats, "paragraphs" if config.paragraphs else "lines"
     too_long = f", and {stats.too_long:,} over {MAX_TOKEN_BYTES} bytes long"
     log.info(
-        f"Read {stats.lines:,} lines, {stats.tokens:,} tokens, {stats.distinct:,} distinct. "
+        f"Read {stats.lines:,} {lines}, {stats.tokens:,} tokens, {stats.distinct:,} distinct. "
         f"Vocabulary: {len(corpus.vocabulary):,} words. Dropped {stats.tokens - corpus.tokens:,} "
         f"tokens of other words{too_long if stats.too_long else ''}."
     )
