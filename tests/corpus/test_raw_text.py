@@ -1,7 +1,6 @@
 """What the summary says of raw text, and does not say of any other."""
 
 import re
-import string
 import textwrap
 from pathlib import Path
 
@@ -30,20 +29,20 @@ def summary(caplog):
 
 def test_the_shares_are_those_of_the_vocabulary(summary):
     words = list(w2v.count_words(NEWS, min_count=2))
-    attached = sum(
-        word.strip(string.punctuation.replace("$", "")) not in ("", word) for word in words
+    attached = sum(word.strip(".,;:!?'\"()[]") not in ("", word) for word in words)
+    recased = sum(
+        word.isalpha() and word != word.lower() and word.lower() in words for word in words
     )
-    recased = sum(word != word.lower() and word.lower() in words for word in words)
     said = summary(NEWS)
     assert re.findall(r"(\d+%) (?:has punct|differs)", said) == [
         f"{count / len(words):.0%}" for count in (attached, recased)
     ]
-    assert "pass --tokenize words --lowercase." in said and "--paragraphs" not in said
+    assert "pass --tokenize words --lowercase," in said and "--paragraphs" not in said
 
 
 def test_only_what_is_left_to_do_is_named(summary):
-    assert "pass --tokenize words." in summary(NEWS, lowercase=True)
-    assert "pass --lowercase." in summary(NEWS, tokenize="words")
+    assert "pass --tokenize words," in summary(NEWS, lowercase=True)
+    assert "pass --lowercase," in summary(NEWS, tokenize="words")
     assert "raw text" not in summary(NEWS, tokenize="words", lowercase=True)
 
 
@@ -54,6 +53,11 @@ def test_codes_and_items_are_not_raw_text(summary):
     assert "raw text" not in summary(
         map(str.split, Path(NEWS).read_text().splitlines()), items=True
     )
+
+
+@pytest.mark.parametrize("marked", ["#{}", "{}@@", "-{}", "{}.1"])
+def test_nor_are_hashtags_pieces_and_signs(summary, marked):
+    assert "raw text" not in summary([[*line, *map(marked.format, line)] for line in topic_lines()])
 
 
 def test_hard_wrapped_lines(summary):
