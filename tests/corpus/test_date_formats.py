@@ -63,6 +63,8 @@ def test_a_model_keeps_the_format_for_other_logs():
         ("%d/%m/%Y", "%m/%d/%Y", r"line \d+: .* does not fit --date-format"),
         ("%Y-%m-%d", "%Y-%d-%m", "mixes"),
         ("%d/%m/%Y", "DD/MM/YYYY", "strptime's codes"),
+        ("%d/%m/%Y", "%d/%M/%Y", "%m is the month"),
+        ("%m/%d/%Y %I:%M %p", "%m/%d/%Y %H:%M %p", "%p needs %I"),
         ("%d/%m/%Y", "%d/%d/%Q", "strptime's codes"),
     ],
 )

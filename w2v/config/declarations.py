@@ -183,13 +183,14 @@ def _encoding(value: Any) -> str | None:
 
 
 def _date_format(value: Any) -> str | None:
-    """One that can read back a date that it wrote, and that tells two days apart."""
-    first, second = (datetime(2001, 2, 3, tzinfo=timezone.utc), datetime(2004, 5, 6, 7, 8, 9))
+    """One that reads back a date that it wrote, and has no slip that would misorder dates."""
     try:
-        datetime.strptime(first.strftime(value), value)
-        return value if first.strftime(value) != second.strftime(value) else None
+        datetime.strptime(datetime(2001, 2, 3, tzinfo=timezone.utc).strftime(value), value)
     except (TypeError, ValueError, re.error):
         return None
+    codes = set(re.findall("%(.)", value))
+    lacks_month, ignores_pm = "d" in codes and not codes & {*"mbB"}, codes & {*"Ip"} == {"p"}
+    return value if codes and not lacks_month and not ignores_pm else None
 
 
 def _column(value: Any) -> str | None:
@@ -222,9 +223,8 @@ LENGTHS = Kind(
     _lengths, "a range of lengths from 1 to 32, like 3-6", "tuple[int, int] | str", str, "MIN-MAX"
 )
 ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
-DATE_FORMAT = Kind(
-    _date_format, "in strptime's codes, such as %d/%m/%Y %H:%M", "str", str, "FORMAT"
-)
+_CODES = "in strptime's codes, such as %d/%m/%Y %H:%M, where %m is the month and %p needs %I"
+DATE_FORMAT = Kind(_date_format, _CODES, "str", str, "FORMAT")
 COLUMN = Kind(_column, "a column's name", "str", str, "COL")
 COLUMNS = Kind(
     _columns, "a column's name, or a list of names", "str | Sequence[str]", str, "COL", True

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from w2v.runtime.errors import W2VError
 
 _NUMBER, _LOCAL, _ZONED = "numbers", "dates with no time zone", "dates with a time zone"
-_TIME, _FORMATTED = "times of day", "dates that fit --date-format"
+_TIME = "times of day"
+_FORMATTED, _FORMATTED_TIME = "dates that fit --date-format", "times that fit --date-format"
 _EPOCHS = {_LOCAL: datetime(1970, 1, 1), _ZONED: datetime(1970, 1, 1, tzinfo=timezone.utc)}
 _EXACT = 2**53  # a double holds every whole number below this
 _DOUBLE_DIGITS = 15  # it tells apart all decimals of so many digits
@@ -126,18 +127,19 @@ def _moment(found: re.Match[str]) -> datetime:
 
 def _by_format(cell: str, date_format: str | None) -> tuple[str, int] | None:
     """A cell may also have only the format's date or its time, as when those are two columns."""
-    for layout in _layouts(date_format) if date_format else ():
+    for kind, layout in _layouts(date_format) if date_format else ():
         with suppress(ValueError):
             moment = datetime.strptime(cell, layout)
             since = moment - _EPOCHS[_ZONED if moment.tzinfo else _LOCAL]
-            return _FORMATTED, since // timedelta(microseconds=1)
+            return kind, since // timedelta(microseconds=1)
     return None
 
 
 @cache
-def _layouts(date_format: str) -> list[str]:
+def _layouts(date_format: str) -> list[tuple[str, str]]:
     day, *rest = re.split(r"[\sT,]*(?=%[HI])", date_format, maxsplit=1)
-    return [date_format, day, *rest] if day and rest and "%" in day else [date_format]
+    parts = [(_FORMATTED, day), (_FORMATTED_TIME, rest[0])] if rest and "%" in day else []
+    return [(_FORMATTED, date_format), *parts]
 
 
 def _parse(cell: str, date_format: str | None) -> tuple[str, float | Decimal]:
@@ -155,8 +157,8 @@ def _parse(cell: str, date_format: str | None) -> tuple[str, float | Decimal]:
         raise ValueError(f"{cell!r} does not fit --date-format {date_format}")
     if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d", cell):
         raise ValueError(
-            f"the date {cell!r} is ambiguous, as its day or its month may come first. "
-            "Give its layout, as in --date-format %d/%m/%Y."
+            f"a date such as {cell!r} is ambiguous, as its day or its month may come first. Give "
+            'its layout, as in --date-format "%d/%m/%Y %H:%M".'
         )
     if not cell:
         raise ValueError("a row has an item, but that cell is empty")
