@@ -78,3 +78,19 @@ def test_what_it_cannot_carry_is_refused_before_any_training(corpus, settings, n
     with pytest.raises(w2v.W2VError, match=f"cannot carry the {name}"):
         w2v.train(corpus, **QUICK, **settings).save("static", "static")
     assert not Path("static").exists()
+
+
+def test_a_folder_of_other_files_is_left_alone(model_file):
+    Path("mine").mkdir()
+    Path("mine/config.json").write_text("{}")
+    with pytest.raises(w2v.SettingsError, match="holds other files"):
+        w2v.convert(model_file, "mine", format="static")
+    assert [path.read_text() for path in Path("mine").iterdir()] == ["{}"]
+
+
+@pytest.mark.parametrize("top", [None, 72])
+def test_an_item_model_gives_embed_s_vectors_too(corpus, top):
+    model = w2v.train(corpus, items=True, output="m.w2v", **QUICK)
+    w2v.convert("m.w2v", "static", format="static", top=top)
+    found = StaticModel.from_pretrained("static").encode("sea1")
+    np.testing.assert_allclose(found, model.vectors.embed("sea1"), atol=1e-6)

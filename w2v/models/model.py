@@ -174,13 +174,15 @@ class Model:
         parts = replace(self.parts, offset=None, units=None, blend=None, first_view=None)
         return replace(self, config=config, parts=parts)
 
-    def for_export(self, center: bool | None = None) -> "Model":
+    def for_export(self, center: bool | None, format: str) -> "Model":
         """The model whose vectors go into a vector file, centred or not as `center` says.
 
         By default they are `vectors`, but an item model with output rows gives its raw rows: it
-        ranks by input . output, and centring the input rows would change that ranking.
+        ranks by input . output, and centring the input rows would change that ranking. A static
+        folder is there to give `embed`'s vectors, so it keeps those.
         """
-        if center is None and self.config.has_items and self.output_rows is not None:
+        ranks_by_product = self.config.has_items and self.output_rows is not None
+        if center is None and ranks_by_product and format != "static":
             center = False
         return self if center is None else self.with_centring(center)
 
@@ -335,14 +337,12 @@ class Model:
 
         `center` overrides whether the mean vector is subtracted; `for_export` gives the default.
         """
-        if output_format(path, format) == "w2v":
+        if (format := output_format(path, format)) == "w2v":
             write_whole(path, self if center is None else self.with_centring(center))
         else:
-            self.for_export(center)._save_vectors(path, output_format(path, format))
-
-    def _save_vectors(self, path: StrPath, format: str) -> None:
-        trained = for_fasttext(self) if format == "fasttext" else None
-        save_vectors(path, self.vectors, format, self.extras, trained)
+            model = self.for_export(center, format)
+            trained = for_fasttext(model) if format == "fasttext" else None
+            save_vectors(path, model.vectors, format, self.extras, trained)
 
 
 def _unit_rows(model: Model) -> Matrix:

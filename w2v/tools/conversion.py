@@ -6,7 +6,7 @@ from w2v.files import StrPath
 from w2v.models.loading import open_file, select, whole
 from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io.formats import input_paths, output_paths
+from w2v.vectors.io.formats import input_paths, output_format, output_paths
 from w2v.vectors.saving import save_vectors
 
 
@@ -36,7 +36,7 @@ def convert(
         if not top and not normalize and vectors == "input":
             return found.save(target, format, center=center)
         extras = found.extras
-        found = found.for_export(center)
+        found = found.for_export(center, output_format(target, format))
     elif center is not None:
         option = "--center" if center else "--no-center"
         raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")

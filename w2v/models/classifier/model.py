@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
-from w2v.files import StrPath
 from w2v.files.container import stored
 from w2v.models.contexts import Text
 from w2v.models.model import Model, Predictions, Step, check_limits
@@ -237,10 +236,11 @@ class Classifier(Model):
         """A classifier's vectors are never centred."""
         return self.refuse("--center") if center else self
 
-    def _save_vectors(self, path: StrPath, format: str) -> None:
-        if format == "fasttext":  # whose classifiers have no tf-idf weights and no bias
-            self.refuse("--format fasttext")
-        super()._save_vectors(path, format)
+    def for_export(self, center: bool | None, format: str) -> Model:
+        """The readers of two formats would run it as a model, without its tf-idf weights."""
+        if format in ("fasttext", "static"):
+            self.refuse(f"--format {format}")
+        return super().for_export(center, format)
 
     @property
     def recommender(self) -> NoReturn:

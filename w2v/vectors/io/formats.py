@@ -24,6 +24,7 @@ _FOREIGN_SUFFIXES = (
     ".safetensors", ".sqlite", ".svg", ".tar", ".tgz", ".wordvectors", ".xls", ".xlsx", ".xml",
     ".zip",
 )  # fmt: skip
+STATIC_MARK = "w2v --format static"
 _STATIC_FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
@@ -45,6 +46,8 @@ def output_format(path: StrPath, format: str | None) -> str:
         raise SettingsError(f"the {chosen} format is two files, so it cannot go to a pipe")
     if chosen == "static" and (files.is_stream(path) or os.path.isfile(path)):
         raise SettingsError(f"the static format is a folder, so it cannot be written to {path}")
+    if chosen == "static" and os.path.isdir(path) and _holds_other_files(Path(path)):
+        raise SettingsError(f"cannot write {path}: that folder holds other files; name a new one")
     if chosen == "w2v" and files.is_compressed(path):
         raise SettingsError("a .w2v file is memory-mapped, so it is not written compressed")
     return chosen
@@ -77,6 +80,14 @@ def input_paths(path: StrPath) -> list[StrPath]:
     elif b" " not in head.partition(b"\n")[0]:  # only numbers and tabs
         beside = lists["projector"]
     return [path, beside] if beside else [path]
+
+
+def _holds_other_files(folder: Path) -> bool:
+    """Its files have common names, so they are replaced only if they are a static folder's."""
+    if not any(name[0] != "." for name in os.listdir(folder)):
+        return False
+    marked = folder / "config.json"
+    return not (marked.is_file() and STATIC_MARK.encode() in marked.read_bytes())
 
 
 def static_paths(folder: StrPath) -> list[Path]:

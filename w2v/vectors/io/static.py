@@ -18,7 +18,7 @@ from w2v.files import StrPath
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import spelling
 from w2v.tokens.spelling import RULES, VERBATIM, Tokenizer
-from w2v.vectors.io.formats import static_paths
+from w2v.vectors.io.formats import STATIC_MARK, static_paths
 from w2v.vectors.search import row_blocks
 
 Step = dict[str, Any]
@@ -48,7 +48,8 @@ def write_folder(path: StrPath, words: list[str], matrix: Matrix, tokenizer: Tok
             "unk_token": tokens[-1],
         },
     }
-    config = {"hidden_dim": matrix.shape[1], "normalize": False, "max_length": None}
+    config: dict[str, Any] = {"hidden_dim": matrix.shape[1], "normalize": False, "max_length": None}
+    config["written_by"] = STATIC_MARK
     with suppress(OSError):  # `write_together` says what is wrong
         Path(path).mkdir(exist_ok=True)
     with files.write_together(static_paths(path)) as (weights, *others):
