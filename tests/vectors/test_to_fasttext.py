@@ -87,6 +87,9 @@ def test_output_rows_go_along_only_if_they_fit_the_vectors(corpus):
     raw = w2v.train(corpus, center=False, ns_exponent=0.5, **QUICK | SUBWORDS)
     raw.save("raw.bin", "fasttext")
     assert w2v.load_model("raw.bin").predict("sea1") == raw.predict("sea1")
+    both = w2v.train(corpus, center=False, loss="hs+ns", output="both.bin", format="fasttext")
+    assert np.array_equal(w2v.load_model("both.bin").output_rows, both.output_rows)
+    assert w2v.info("both.bin")["config"]["loss"] == "ns"
     raw.save("centred.bin", "fasttext", center=True)
     with pytest.raises(w2v.W2VError, match="cannot predict"):
         w2v.load_model("centred.bin").predict("sea1")

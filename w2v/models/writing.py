@@ -74,18 +74,18 @@ def for_fasttext(model: Written) -> fasttext.Trained:
 
     fastText builds its tree anew from the counts, so the rows of any other tree would not fit.
     """
-    config, tree, output = model.config, model.parts.tree, model.weights.get("output")
+    config, output = model.config, model.weights.get("output")
     settings = fasttext.Settings(
         window=config.window if isinstance(config.window, int) else MAX_WINDOW,
         epochs=config.epochs or 1,
         min_count=min(config.min_count, 2**31 - 1),
         negative=model.notes.get(FASTTEXT_NEGATIVE, 0 if config.loss == "hs" else config.negative),
-        loss=fasttext.LOSS_CODES.get(config.loss.removesuffix("+ns"), fasttext.LOSS_CODES["ns"]),
+        loss=fasttext.LOSS_CODES.get(config.loss, fasttext.LOSS_CODES["ns"]),
         model=fasttext.MODEL_CODES[config.arch],
         sample=config.sample or 0,
     )
-    if tree is not None:
-        is_alike = np.array_equal(tree, fasttext.tree_of(model.counts))
+    if config.loss == "hs":
+        is_alike = np.array_equal(np.asarray(model.parts.tree), fasttext.tree_of(model.counts))
         output = np.pad(model.weights["nodes"][::-1], ((0, 1), (0, 0))) if is_alike else None
     if model.offset.any() or model.parts.blend or config.positions:
         return fasttext.Trained(settings, model.corpus["tokens"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from w2v.files import StrPath
 from w2v.models.classifier.model import Classifier
-from w2v.models.loading import checked, open_file
+from w2v.models.loading import checked, open_file, whole
 from w2v.models.model import Model
 from w2v.models.predicting import leaf_depths
 from w2v.runtime.errors import warn
@@ -65,7 +65,7 @@ def _output_layout(model: Model) -> dict[str, Any]:
 def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
     format, found = open_file(path, finite=False, encoding=encoding)
-    found = checked(found) if isinstance(found, Model) else found
+    found = checked(found) if isinstance(found, Model) else whole(found)
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found
         oov.pack(vectors.compose, {})  # reads its arrays, and so checks them

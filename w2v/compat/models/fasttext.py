@@ -107,5 +107,7 @@ def save_facebook_model(
         name: settings[name] for name in ("window", "epochs", "sample", "min_count")
     }
     corpus = trained.corpus | {"tokens": model.corpus_total_words}
-    config = replace(trained.config, **stored)
-    write(replace(trained, config=config, words=vectors.words, corpus=corpus), path, "fasttext")
+    # As in gensim, hs with negatives is written as hs, and with their number.
+    config = replace(trained.config, loss=trained.config.loss.removesuffix("+ns"), **stored)
+    trained = replace(trained, config=config, notes={"fasttext_negative": model.negative})
+    write(replace(trained, words=vectors.words, corpus=corpus), path, "fasttext")
