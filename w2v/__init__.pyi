@@ -801,7 +801,7 @@ def train(
             Default: 10.
         early_stop: Anneal the learning rate and stop once the --valid loss stops falling.
         freeze: Keep the vectors of --init fixed.
-        output: A .vec, .txt, .bin or .w2v file; - is stdout.
+        output: A .vec, .bin, .npy or .w2v file, or as --format says; - is stdout.
         format: Overrides the output's extension.
         save_vocab: Write `word count` lines.
         read_vocab: Read the vocabulary from such a file.

@@ -84,6 +84,8 @@ def test_frozen_words_that_the_start_lacks_are_named(model_file):
         w2v.train(LATER, init=model_file, freeze_words=["sea1", "zebra"], **QUICK)
     with pytest.raises(w2v.W2VError, match="names no word"):
         w2v.train(LATER, init=model_file, freeze_words=[])
+    with pytest.raises(w2v.SettingsError, match="or --freeze-words"):
+        w2v.train(LATER, init=model_file, freeze=True, freeze_words=["sea1"])
     with pytest.raises(w2v.SettingsError, match="--freeze-words needs --init"):
         w2v.train(LATER, freeze_words=["sea1"])
 

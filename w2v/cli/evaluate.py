@@ -49,9 +49,7 @@ def analogies(
         f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
     )
     if scores.errors is not None:
-        log.info(
-            f"{len(scores.errors):,} are wrong, so the accuracy is {percent(scores.accuracy)}."
-        )
+        log.info(f"Wrong: {len(scores.errors):,}. The accuracy is {percent(scores.accuracy)}.")
         return print_result(as_json, scores.as_dict(), w2v.WrongAnswer._fields, scores.errors)
     sections = [(s.name, s) for s in (*scores.sections, scores.semantic, scores.syntactic)]
     sections.append(("total", scores))

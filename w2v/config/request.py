@@ -5,7 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from w2v.config.declarations import SWITCH, choice, declared, real, setting, source, standardise
+from w2v.config.declarations import (
+    SWITCH,
+    choice,
+    declared,
+    flag,
+    real,
+    setting,
+    source,
+    standardise,
+)
 from w2v.config.settings import FORMATS, RUN, Config
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
@@ -19,7 +28,7 @@ class Request:
     """A field is typed Any where its real type, named in `source`, belongs to a higher layer."""
 
     output: StrPath | None = setting(
-        RUN, None, source(), "A .vec, .txt, .bin or .w2v file; - is stdout."
+        RUN, None, source(), "A .vec, .bin, .npy or .w2v file, or as --format says; - is stdout."
     )
     format: str | None = setting(RUN, None, choice(FORMATS), "Overrides the output's extension.")
     save_vocab: StrPath | None = setting(RUN, None, source(), "Write `word count` lines.")
@@ -47,8 +56,11 @@ class Request:
         """Refuse what does not go with these settings of the model."""
         is_fresh = self.init is None and not self.resume
         config = Config.from_options(given) if is_fresh else Config(**given)
-        if self.init is not None and self.resume:
-            raise SettingsError("leave out --init: the checkpoint of --resume has its start in it")
+        for name in ("init", "freeze_words") if self.resume else ():
+            if getattr(self, name) is not None:
+                raise SettingsError(
+                    f"leave out {flag(name)}: the checkpoint of --resume has its start in it"
+                )
         if config.preset and self.init is not None:
             raise SettingsError("--preset best does not go with --init: it starts afresh")
         if self.freeze_words is not None and self.init is None:

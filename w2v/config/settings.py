@@ -73,7 +73,9 @@ _ADAPTIVE = Need(
 )
 _SUBWORDS = Need(lambda config: config.subwords, "--subwords")
 _CBOW = Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow")
-_UNFROZEN = Need(lambda c: not (c.freeze and c.weight_decay), "rows that may move, not --freeze")
+_UNFROZEN = Need(
+    lambda c: not (c.freeze and c.weight_decay), "rows that may move, and no frozen ones"
+)
 _TABLE = Need(
     lambda config: config.header or config.text or config.group_by, "--text or --group-by"
 )

@@ -159,7 +159,7 @@ class Model:
         if self.output_rows is None:
             raise W2VError(
                 f"--loss {self.config.loss} has no output vector for each word; "
-                f"--vectors {vectors} needs a model trained with ns or softmax"
+                f"--vectors {vectors} needs a model trained with ns, hs+ns or softmax"
             )
         matrix = self.output_rows + (self.input_rows if vectors == "sum" else np.float32(0))
         if self.config.center:

@@ -18,7 +18,7 @@ from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import write_vocabulary
 from w2v.files import StrPath
 from w2v.models.model import Model
-from w2v.runtime.errors import NothingToLearnError, warn
+from w2v.runtime.errors import NothingToLearnError, SettingsError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.tools import health
 from w2v.training import starts
@@ -50,7 +50,10 @@ def train(
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
     given = parse_settings((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
-    given |= {} if request.freeze_words is None else {"freeze": True}
+    if request.freeze_words is not None:
+        if "freeze" in given:
+            raise SettingsError("give --freeze for all the earlier words, or --freeze-words")
+        given["freeze"] = True
     request.check(given)
     transport = _transport(request)
     is_first = transport.rank == 0  # it alone reads, reports and writes
