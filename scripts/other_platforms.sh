@@ -61,11 +61,12 @@ case $1 in
 windows)
     python=on_windows
     install win-64 Lib/site-packages --platform win_amd64 \
-        colorama gensim hypothesis matplotlib model2vec pandas pyarrow tzdata xopen
+        colorama gensim hypothesis matplotlib pandas pyarrow tzdata xopen
     main_commands
     on_windows -m pytest -q -p no:cacheprovider tests/compat tests/corpus tests/evaluation \
         tests/kernels/test_simd.py tests/tables tests/training/test_checkpoints.py \
-        tests/training/test_continuing.py tests/vectors -k "not flipped_bit"
+        tests/training/test_continuing.py tests/vectors -k "not flipped_bit" \
+        --ignore tests/vectors/test_static.py  # model2vec does not load under Wine
     ;;
 arm)
     [ -e "$home/ready" ] ||
