@@ -11,7 +11,7 @@ from w2v.compat.arguments import attributes_for
 from w2v.compat.files import existing, write
 from w2v.compat.pickled import pickled_attributes
 from w2v.compat.refusals import Partial, Unsupported, require_defaults
-from w2v.compat.training import earlier
+from w2v.compat.training import current_model
 from w2v.compat.vocabulary import training_words
 
 Self = TypeVar("Self", bound="SavedModel")
@@ -39,7 +39,7 @@ class SavedModel(Partial):
         The attributes in `ignore` are left out.
         """
         vectors = self.wv._view()
-        model = earlier(self)
+        model = current_model(self)
         words = training_words(self.wv.index_to_key) if model else vectors.words
         trained = len(model.words) if model else len(vectors)  # any later words have no weights yet
         later_counts = self.wv._counts[trained:].tolist()

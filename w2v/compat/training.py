@@ -19,7 +19,7 @@ from w2v.compat.weights import with_vectors, with_words, without_advice
 Result = tuple[list[dict[str, float]], float]  # each epoch's figures; what subsampling keeps
 
 
-def earlier(owner: Any) -> w2v.Model | None:
+def current_model(owner: Any) -> w2v.Model | None:
     """The trained model of a `Word2Vec`, with the edits to its `wv`; None if it no longer fits.
 
     As in gensim, a row goes with whichever key now has its index. But n-grams go with a spelling.
@@ -44,7 +44,7 @@ def add_ngrams(owner: Any, known: int) -> None:
     """Give the words after the first `known` their n-grams, and the vectors that those compose."""
     if hasattr(owner.wv, "recalc_char_ngram_buckets"):
         raise Unsupported("w2v.compat cannot honour a subclass's own recalc_char_ngram_buckets")
-    model = _with_all_words(owner, earlier(owner), training_words(owner.wv.index_to_key))
+    model = _with_all_words(owner, current_model(owner), training_words(owner.wv.index_to_key))
     vectors = np.vstack([owner.wv.vectors[:known], model.input_rows[known:]], dtype=np.float32)
     owner._trained = with_vectors(model, vectors)
     owner.wv._take_vectors(owner._trained)
@@ -52,7 +52,7 @@ def add_ngrams(owner: Any, known: int) -> None:
 
 def _start(owner: Any, words: list[str]) -> w2v.Model | w2v.Vectors:
     """What `w2v.train` starts from. It has every word, with the vector that `wv` has for it."""
-    model, vectors = earlier(owner), w2v.Vectors(words, owner.wv.vectors)
+    model, vectors = current_model(owner), w2v.Vectors(words, owner.wv.vectors)
     if len(words) < 2 or not (model or owner._subwords()):
         return vectors
     return with_vectors(_with_all_words(owner, model, words), vectors.matrix)

@@ -10,7 +10,7 @@ from w2v.compat.files import existing, write
 from w2v.compat.models.keyedvectors import FastTextKeyedVectors
 from w2v.compat.models.word2vec import Word2Vec
 from w2v.compat.refusals import Unsupported, require_defaults
-from w2v.compat.training import earlier
+from w2v.compat.training import current_model
 
 __all__ = [
     "FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors",
@@ -99,7 +99,7 @@ def save_facebook_model(
 ) -> None:
     """Write a `.bin` model that fastText opens. The last two arguments change no vector."""
     require_defaults(encoding=(encoding.lower().replace("-", ""), "utf8"))
-    vectors, trained = model.wv._view(), earlier(model)
+    vectors, trained = model.wv._view(), current_model(model)
     if not trained or len(trained.words) < len(vectors):
         return write(vectors, path, "fasttext")
     settings = settings_of(model) | {"min_count": model.min_count}

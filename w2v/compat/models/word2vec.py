@@ -19,7 +19,7 @@ from w2v.compat.refusals import left_out, refuse_others, require_defaults
 from w2v.compat.scoring import sentence_scores
 from w2v.compat.sentences import LineSentence, PathLineSentences, Sentences, Text8Corpus
 from w2v.compat.storage import Array, Key
-from w2v.compat.training import Run, add_ngrams, earlier
+from w2v.compat.training import Run, add_ngrams, current_model
 from w2v.compat.vocabulary import resized
 
 __all__ = ["KeyedVectors", "LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
@@ -117,7 +117,7 @@ class Word2Vec(SavedModel):
 
     def _output_rows(self, name: str, order: slice) -> Array:
         rows = np.zeros((len(self.wv), self.vector_size), np.float32)
-        if (model := earlier(self)) and name in model.weights:
+        if (model := current_model(self)) and name in model.weights:
             rows[: len(model.weights[name])] = model.weights[name][order]
         rows.setflags(write=False)
         return rows
