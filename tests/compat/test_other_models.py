@@ -120,3 +120,53 @@ def test_our_fasttext_goes_there_and_back(options):
     assert back.wv.index_to_key == model.wv.index_to_key
     np.testing.assert_allclose(back.wv.vectors, model.wv.vectors, atol=1e-5)
     back.train(LINES, epochs=1)
+
+
+def test_keys_that_gensim_added_later_cost_the_others_nothing():
+    theirs = gensim.models.Word2Vec([[*line, ("a", "N"), b"raw"] for line in LINES], **SMALL)
+    theirs.wv.add_vectors(["<unk>"], np.ones((1, 16)))
+    theirs.save("m")
+    ours = Word2Vec.load("m")
+    assert ours.wv.index_to_key == theirs.wv.index_to_key == KeyedVectors.load("m").wv.index_to_key
+    assert [ours.wv.get_vecattr(key, "count") for key in (("a", "N"), "<unk>")] == [2000, 0]
+    assert np.array_equal(ours.syn1neg[:-1], theirs.syn1neg)
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_vectors_that_a_script_cut_down_are_saved(kind):
+    model = kind(LINES, **SMALL)
+    wv, counts = model.wv, model.wv.expandos["count"].tolist()
+    wv.vectors, wv.index_to_key = wv.vectors[:, :8].copy(), np.array(wv.index_to_key)
+    model.save("narrow")
+    assert np.array_equal(kind.load("narrow").wv.vectors, wv.vectors)
+    wv.vectors, wv.index_to_key = wv.vectors[:9], wv.index_to_key[:9]
+    model.save("short")
+    assert kind.load("short").wv.expandos["count"].tolist() == counts[:9]
+
+
+@pytest.mark.parametrize("corpus", [None, LINES[::-1]], ids=["new", "trained"])
+def test_another_model_s_wv_brings_its_n_grams(corpus):
+    other, model = (FastText(text, bucket=3000, **SMALL) for text in (LINES, corpus))
+    expected, model.wv = other.wv["seaside"], other.wv
+    model.save("m")
+    assert np.array_equal(FastText.load("m").wv["seaside"], expected)
+    model.build_vocab([["new"] * 9], update=True)
+    model.train(LINES, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+    np.testing.assert_allclose(model.wv["seaside"], expected, atol=1e-5)
+
+
+def test_a_subclass_is_initialised_when_gensim_would():
+    class Tagged(Word2Vec):
+        def __init__(self, tag):
+            super().__init__(LINES, **SMALL)
+            self.tag = tag
+
+    class Caching(KeyedVectors):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.cache = {}
+
+    Tagged("x").save("m")
+    assert type(loaded := Tagged.load("m")) is Tagged and loaded.tag == "x"
+    loaded.wv.save_word2vec_format("v")
+    assert Caching.load_word2vec_format("v").cache == {}

@@ -5,7 +5,6 @@ import errno
 import gzip
 import lzma
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -34,10 +33,10 @@ def existing(path: Any) -> Any:
     return path
 
 
-def is_pickle(path: Any) -> bool:
-    """Whether gensim saved this file, and not this layer."""
+def is_w2v(path: Any) -> bool:
+    """Whether this layer saved the file, and not gensim."""
     with open_file(path, "rb") as file:
-        return bool(re.match(rb"\x80[\x02-\x05]|ccopy_?reg\n", file.read(16)))
+        return bool(file.read(4) == b"\x89W2V")
 
 
 def write(content: w2v.Model | w2v.Vectors, target: Any, format: str) -> None:

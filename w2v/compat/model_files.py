@@ -60,7 +60,7 @@ class SavedModel(Partial):
         require_defaults(mmap=(mmap or "r", "r"))
         saved = w2v.load_any(existing(fname))
         saved = saved if mmap else copy.deepcopy(saved)  # lets go of the file
-        if (pickled := pickled_attributes(fname)) and "sg" in pickled.of_model:
+        if (pickled := pickled_attributes(fname, saved)) and "sg" in pickled.of_model:
             hashing = {n: pickled.of_vectors.get(n) for n in ("min_n", "max_n", "bucket")}
             attributes = {n: size for n, size in hashing.items() if size is not None}
             loaded = cls._of(saved, attributes | pickled.of_model)
@@ -80,8 +80,11 @@ class SavedModel(Partial):
 
     @classmethod
     def _of(cls: type[Self], saved: w2v.Model | w2v.Vectors, attributes: dict[str, Any]) -> Self:
+        """As in gensim, a subclass's own `__init__` is not run."""
         fasttext = cls._classes["FastText"]
-        loaded = fasttext() if "min_n" in attributes and not issubclass(cls, fasttext) else cls()
+        base = cls._classes["FastText" if "min_n" in attributes else "Word2Vec"]
+        loaded: Any = object.__new__(cls if issubclass(cls, base) else base)
+        (fasttext if isinstance(loaded, fasttext) else base).__init__(loaded)
         vectors = saved.vectors if isinstance(saved, w2v.Model) else saved
         vars(loaded).update(attributes, vector_size=vectors.dim)
         loaded.wv = loaded._new_vectors()

@@ -69,7 +69,7 @@ def attributes_in(notes: Notes) -> dict[str, Any]:
 
 def of_keys(keys: Sequence[Any], words: Sequence[str]) -> Notes:
     """What gives the keys back from the words that a file has for them."""
-    if keys and all(isinstance(k, numbers.Integral) and not isinstance(k, bool) for k in keys):
+    if len(keys) and all(isinstance(k, numbers.Integral) and not isinstance(k, bool) for k in keys):
         return {"integer_keys": True}
     others = [
         [row, to_json(key, "index_to_key")]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import w2v
-from w2v.compat.files import is_pickle
+from w2v.compat.files import is_w2v
 
 # Weights, what follows from them, and what only gensim's own training uses.
 _SKIPPED = frozenset(
@@ -24,9 +24,9 @@ class Pickled(NamedTuple):
     of_vectors: dict[str, Any]
 
 
-def pickled_attributes(path: Any) -> Pickled | None:
-    """Under the names that gensim 4 has for them. None if the file is no pickle."""
-    if not is_pickle(path):
+def pickled_attributes(path: Any, found: w2v.Model | w2v.Vectors) -> Pickled | None:
+    """Under the names that gensim 4 has for them. None unless w2v `found` a pickle there."""
+    if "gensim" not in found.notes or is_w2v(path):  # `convert` keeps the notes
         return None
     model = w2v.unpickle(path, _SKIPPED)
     vectors = model.pop("wv", None) or (model if "sg" not in model else {})

@@ -94,9 +94,10 @@ class Storage(Partial):
 
     def _view(self) -> w2v.Vectors:
         words, source = list(map(str, self.index_to_key)), self._source
-        counts = self._counts if len(self._counts) == len(words) else None
+        counts = self._counts[: len(words)]  # as in gensim, a count goes with its index
+        compose = source.compose if self.vectors.shape[1] == source.dim else None
         return w2v.Vectors(
-            words, self.vectors, tokenizer=source.tokenizer, compose=source.compose, counts=counts
+            words, self.vectors, tokenizer=source.tokenizer, compose=compose, counts=counts
         )
 
     def __str__(self) -> str:
@@ -107,8 +108,8 @@ class Storage(Partial):
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         """The key's row. An integer that is not a key is taken as a row's number."""
-        if isinstance(key, str) and key not in self.key_to_index:
-            key = unicodedata.normalize("NFC", key)  # as training spelt it
+        if isinstance(key, str) and key not in self.key_to_index and self._source.tokenizer.rules:
+            key = unicodedata.normalize("NFC", key)  # as training spelt it, unless fastText's did
         if key in self.key_to_index:
             return self.key_to_index[key]
         if isinstance(key, numbers.Integral) and 0 <= key < len(self):

@@ -65,7 +65,7 @@ class SavedStorage(Storage):
         found = w2v.load_any(existing(fname))
         source, saved = found.vectors if isinstance(found, w2v.Model) else found, found.notes
         held = cls._of(source)
-        if pickled := pickled_attributes(fname):
+        if pickled := pickled_attributes(fname, found):
             held._restore_pickled(pickled.of_vectors)
         else:
             held._restore(saved, [*source.words, *saved.get("later_words", ())])
@@ -121,7 +121,8 @@ class SavedStorage(Storage):
         """Read a vector file. `binary` and `no_header` are ignored, since the content tells."""
         top = int(limit) if limit else None
         source = w2v.load(existing(fname), top=top, encoding=encoding, errors=unicode_errors)
-        held = cls._of(source)
+        held = cls._of(source) if source.compose else cls(source.dim)
+        held._hold(source)
         held.vectors = np.require(source.matrix, number_type(datatype), "W")
         if fvocab is not None:
             with open_file(fvocab, "rb") as file:

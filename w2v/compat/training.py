@@ -28,16 +28,28 @@ def current_model(owner: Any) -> w2v.Model | None:
     now = owner.wv._view()
     if not model or now.counts is None or len(now) < (size := len(model.words)):
         return None
+    if now.dim != model.config.dim or _has_other_ngrams(owner):
+        return None
     words = training_words(keys := owner.wv.index_to_key[:size])
     if model.config.subwords and model.words not in (words, keys):  # another tool's are the keys
         return None
     return with_vectors(replace(model, words=words, counts=now.counts[:size]), now.matrix[:size])
 
 
+def _has_other_ngrams(owner: Any) -> bool:
+    """Whether a script gave the model another's `wv`."""
+    ngrams, model = owner.wv._source.compose, owner._trained
+    return bool(ngrams) and not (model and ngrams is model.vectors.compose)
+
+
 def _with_all_words(owner: Any, model: w2v.Model | None, words: list[str]) -> w2v.Model:
-    if owner._trained and not model:
-        raise Unsupported("w2v.compat cannot honour changes to a FastText model's index_to_key")
-    return with_words(model, words, owner.wv._counts, settings_of(owner))
+    start: w2v.Model | w2v.Vectors | None = model
+    if _has_other_ngrams(owner):
+        start = owner.wv._view()
+        start.words = words
+    elif owner._trained and not model:
+        raise Unsupported("w2v.compat cannot train a FastText whose keys or size were changed")
+    return with_words(start, words, owner.wv._counts, settings_of(owner))
 
 
 def add_ngrams(owner: Any, known: int) -> None:
@@ -88,6 +100,7 @@ class Run:
         locked = _locked_rows(owner)
         sentences, settings = corpus.start_pass(), settings_of(owner) | {"epochs": len(epochs)}
         settings |= learning_rates(owner, epochs, corpus.pace(*self._totals), corpus.words)
+        owner.min_alpha_yet_reached = settings["min_lr"]
         settings["seed"] ^= epochs.start << 32  # or each epoch would draw the same negatives
         try:
             is_few = is_small(owner, corpus.words * len(epochs))

@@ -29,14 +29,14 @@ def without_advice() -> Iterator[None]:
 
 
 def with_words(
-    model: w2v.Model | None, words: list[str], counts: Array, settings: dict[str, Any]
+    model: w2v.Model | w2v.Vectors | None, words: list[str], counts: Array, settings: dict[str, Any]
 ) -> w2v.Model:
     """The model with new rows for the words that follow its own, in their order.
 
     A run at a learning rate too small to move anything makes w2v allocate them.
     """
     known = len(model.words) if model else 0
-    if model and known == len(words):
+    if isinstance(model, w2v.Model) and known == len(words):
         return model
     counts = np.maximum(counts, 1)
     new = list(zip((-counts[known:]).tolist(), words[known:], strict=True))

@@ -40,6 +40,11 @@ class KeyedVectors(SavedStorage, ScoredStorage):
             return FastTextKeyedVectors._of(source)
         return super()._of(source)
 
+    @property
+    def wv(self) -> "KeyedVectors":
+        """Itself. gensim's `load` gives a whole model if the file has one, so scripts add `.wv`."""
+        return self
+
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> "KeyedVectors":

@@ -13,7 +13,7 @@ import numpy as np
 
 import w2v
 from w2v.compat import notes
-from w2v.compat.files import existing, is_pickle, write
+from w2v.compat.files import existing, is_w2v, write
 from w2v.compat.refusals import Unsupported
 
 Scored = tuple[str, float] | tuple[None, None]
@@ -132,7 +132,7 @@ class _PhrasesTransformation:
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Any:
         """What `save` wrote, here or in gensim: `Phrases` or `FrozenPhrases`, as it was."""
-        attributes = _pickled(fname) if is_pickle(existing(fname)) else _saved(fname)
+        attributes = _saved(fname) if is_w2v(existing(fname)) else _pickled(fname)
         if not attributes.keys() & {"phrasegrams", "vocab"} or "delimiter" not in attributes:
             raise Unsupported(f"{fname} holds no phrases")
         kind = FrozenPhrases if "phrasegrams" in attributes else Phrases

@@ -79,6 +79,7 @@ class Word2Vec(SavedModel):
         vars(self).update(arguments)
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.total_train_time = self.running_training_loss = 0.0
+        self.min_alpha_yet_reached = self.alpha
         settings_of(self)  # refuses what cannot be honoured
         self.wv = self._new_vectors()
         self._trained: w2v.Model | None = None

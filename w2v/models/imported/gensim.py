@@ -5,7 +5,6 @@ its vectors itself; from 3.3 until 4.0 its `vocabulary` and `trainables` held th
 4.0 each word had an object for its count and its path in the tree.
 """
 
-import numbers
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -35,6 +34,10 @@ from w2v.vectors.store import Vectors
 _HOLDERS = ("wv", "vocabulary", "trainables")
 
 
+class _UnusableError(ValueError):
+    """A part of a model is missing, or does not fit the rest."""
+
+
 class Saved:
     """The attributes of a pickled model and of its holders, as if one object had them all."""
 
@@ -58,11 +61,11 @@ class Saved:
         """The matrix that has one of these names."""
         found = self.get(*names)
         if not isinstance(found, np.ndarray) or found.ndim != 2:
-            raise KeyError(names[0])
+            raise _UnusableError(f"it has no {names[0]}")
         return found.astype(np.float32, copy=False)
 
     def of_each(self, keys: list[Any], name: str) -> Any:
-        """An attribute of each key, such as its count; or None."""
+        """An attribute of each key, such as its count; or None. Keys added last may lack it."""
         if (entries := self.get("vocab")) is not None:
             by_key = {plain(key): entry for key, entry in entries.items()}
             values = [plain(pickles.attributes(by_key.get(key)).get(name)) for key in keys]
@@ -70,7 +73,7 @@ class Saved:
             values = plain(self.get("expandos", default={}).get(name, []))[: len(keys)]
             values = list(map(plain, values)) if isinstance(values, list) else values
         has_gaps = isinstance(values, list) and any(value is None for value in values)
-        return None if has_gaps or len(values) != len(keys) else values
+        return None if has_gaps or not len(values) else values
 
     def keys(self) -> list[Any] | None:
         """Those that `KeyedVectors(count=...)` made room for, and that were not added, are None."""
@@ -104,8 +107,7 @@ def read_gensim(
         elif saved.get("sg") is not None:
             try:
                 return _model(saved, keys, vectors, only_vectors)
-            except (MissingArrayError, SettingsError, KeyError) as error:
-                cause = f"it has no {error} for its words" if isinstance(error, KeyError) else error
+            except (MissingArrayError, SettingsError, _UnusableError) as cause:
                 if not only_vectors:
                     warn(f"only the vectors of {saved.name} are read: {cause}")
         return vectors
@@ -113,8 +115,9 @@ def read_gensim(
 
 def _vectors(saved: Saved, keys: list[Any]) -> Vectors:
     words, counts = distinct_words(map(str, keys)), saved.of_each(keys, "count")
-    if not all(isinstance(key, str | numbers.Number) for key in keys):
-        raise W2VError(f"{saved.name} has keys that are neither strings nor numbers")
+    counts = None if counts is None else np.pad(counts, (0, len(keys) - len(counts)))
+    if any(isinstance(key, pickles.StandIn) for key in keys):
+        raise W2VError(f"{saved.name} has keys that are objects, and w2v runs no class's code")
     if not (ngrams := _ngrams(saved, words)):
         matrix = saved.rows("vectors", "syn0", "vectors_vocab")[: len(words)]
         return Vectors(words, matrix, counts=counts)
@@ -161,7 +164,7 @@ def _ngrams(saved: Saved, words: list[str]) -> FromNgrams | None:
 
 def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) -> Model:
     if vectors.counts is None:
-        raise KeyError("counts")
+        raise _UnusableError("it has no counts")
     config, size = _config(saved, vectors), len(vectors)
     weights: Weights = {"input": vectors.matrix}
     parts = Parts()
@@ -169,13 +172,16 @@ def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) 
         weights["input"] = ngrams.table.unchecked
         parts = Parts(buckets=ngrams.used, composed=vectors.matrix)
     if "ns" in config.loss:
-        weights["output"] = saved.rows("syn1neg")[:size]
+        rows = saved.rows("syn1neg")[:size]  # `add_vectors` gives a key none
+        weights["output"] = (
+            np.pad(rows, ((0, size - len(rows)), (0, 0))) if len(rows) < size else rows
+        )
     if "hs" in config.loss:
         weights["nodes"] = saved.rows("syn1")[: size - 1][::-1]
         parts = replace(parts, tree=None if only_vectors else _tree(saved, keys))
     for name, rows in (("output", size), ("nodes", size - 1)):
         if name in weights and weights[name].shape != (rows, vectors.dim):
-            raise KeyError("output rows")
+            raise _UnusableError("its output rows do not fit its vectors")
     sizes = {"lines": "corpus_count", "tokens": "corpus_total_words"}
     corpus = {ours: saved.get(theirs) for ours, theirs in sizes.items()}
     corpus = {name: int(value) if value else None for name, value in corpus.items()}
@@ -188,7 +194,7 @@ def _config(saved: Saved, vectors: Vectors) -> Config:
     assert vectors.counts is not None
     negative, window = int(saved.get("negative", default=0)), int(saved.get("window"))
     if not saved.get("sg") and not saved.get("cbow_mean"):
-        raise SettingsError("its CBOW adds up a context, and ours takes the mean")
+        raise _UnusableError("its CBOW adds up a context, and ours takes the mean")
     if (sample := saved.get("sample", default=0)) >= 1:  # then it is a count
         sample = min(1, sample * (3 + 5**0.5) / 2 / vectors.counts.sum())
     config = Config(
@@ -222,13 +228,13 @@ def _tree(saved: Saved, keys: list[Any]) -> Tree:
     gensim numbers the root last, and its branch 0 is our branch 1.
     """
     points, codes, words = saved.of_each(keys, "point"), saved.of_each(keys, "code"), len(keys)
-    if words < 2 or points is None or codes is None or not all(map(np.ndim, points)):
-        raise KeyError("tree")
+    if words < 2 or points is None or codes is None or sum(map(np.ndim, points)) != words:
+        raise _UnusableError("its tree does not fit its words")
     nodes: NDArray[np.int64] = words - 2 - np.concatenate(points).astype(np.int64)
     children = words + np.roll(nodes, -1)  # a step leads to the next step's node,
     children[np.cumsum(list(map(len, points))) - 1] = np.arange(words)  # and the last to the word
     tree = np.zeros(2 * words - 1, np.int32)
     tree[children] = 2 * nodes + 1 - np.concatenate(codes)
     if not soundness.is_tree(tree, words):
-        raise KeyError("tree")
+        raise _UnusableError("its tree does not fit its words")
     return tree
