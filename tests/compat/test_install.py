@@ -30,6 +30,10 @@ from gensim.models.ldamodel import LdaModel
 from gensim.models.phrases import Phraser
 from gensim.models.word2vec import LineSentence, Word2Vec
 from gensim.utils import simple_preprocess
+import fasttext.util
+from fasttext import FastText
+FastText.eprint = print
+assert FastText.load_model is fasttext.load_model
 assert gensim.models.Word2Vec is Word2Vec is w2v.compat.Word2Vec
 assert fasttext is w2v.compat.fasttext and importlib.util.find_spec("gensim")
 assert not importlib.util.find_spec("gensim.storage")

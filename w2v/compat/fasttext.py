@@ -4,6 +4,7 @@ An argument that is left out takes w2v's default, since fastText's train poor cl
 """
 
 import os
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from w2v.compat.refusals import Unsupported, require_defaults
 from w2v.compat.storage import Array
 
 EOS, BOW, EOW = "</s>", "<", ">"
+FastText = sys.modules[__name__]  # the binding's inner module, whose names are the same
 
 _PREFIX = "__label__"
 _NAMES = {
@@ -115,6 +117,8 @@ class _FastText:
     def get_dimension(self) -> int:
         found = self._found
         return found.config.dim if isinstance(found, w2v.Model) else found.dim
+
+    dim = property(get_dimension)
 
     def get_word_vector(self, word: str) -> Array:
         """Zeros for a word that has none."""
@@ -236,9 +240,11 @@ def train_supervised(input: Any, **arguments: Any) -> _FastText:
     return _FastText(model)
 
 
-def train_unsupervised(input: Any, **arguments: Any) -> _FastText:
+def train_unsupervised(input: Any, model: str = "skipgram", **arguments: Any) -> _FastText:
     """`w2v.train`, with fastText's names and its subwords."""
-    settings = _settings({"minn": 3, "maxn": 6} | arguments, _OF_WORDS, ("wordNgrams", "label"))
+    settings = _settings(
+        {"minn": 3, "maxn": 6, "model": model} | arguments, _OF_WORDS, ("wordNgrams", "label")
+    )
     if not settings["subwords"]:
         settings.pop("buckets", None)
     if settings.get("loss", "ns") != "ns":

@@ -38,3 +38,4 @@ def take_names() -> None:
             sys.modules[name.replace("w2v.compat", "gensim", 1)] = module
     binding = sys.modules["w2v.compat.fasttext"]
     sys.modules.update({"gensim": gensim, "fasttext": binding, "fasttext.FastText": binding})
+    sys.modules["fasttext.util"] = binding.util

@@ -10,9 +10,9 @@ from w2v.compat.refusals import left_out
 
 _MODULES = """
     corpora corpora.dictionary corpora.mmcorpus corpora.textcorpus corpora.wikicorpus downloader
-    interfaces matutils models.atmodel models.basemodel models.coherencemodel models.doc2vec
-    models.ensemblelda models.hdpmodel models.ldamodel models.ldamulticore models.ldaseqmodel
-    models.lsimodel models.nmf models.poincare models.rpmodel models.tfidfmodel
+    fasttext.util interfaces matutils models.atmodel models.basemodel models.coherencemodel
+    models.doc2vec models.ensemblelda models.hdpmodel models.ldamodel models.ldamulticore
+    models.ldaseqmodel models.lsimodel models.nmf models.poincare models.rpmodel models.tfidfmodel
     models.translation_matrix parsing parsing.porter parsing.preprocessing scripts
     scripts.glove2word2vec similarities similarities.annoy similarities.docsim test test.utils
 """.split()  # noqa: SIM905
