@@ -167,6 +167,7 @@ def test_a_subclass_is_initialised_when_gensim_would():
             self.cache = {}
 
     Tagged("x").save("m")
-    assert type(loaded := Tagged.load("m")) is Tagged and loaded.tag == "x"
+    loaded = Tagged.load("m")
+    assert type(loaded) is Tagged and loaded.tag == "x"
     loaded.wv.save_word2vec_format("v")
     assert Caching.load_word2vec_format("v").cache == {}

@@ -136,7 +136,7 @@ class SavedStorage(Storage):
         self, fname: Any, lockf: float = 0.0, *more: Any, **reading: Any
     ) -> None:
         """Take from a file the vectors of the keys that it shares with these. At 0 they freeze."""
-        other = self.load_word2vec_format(fname, None, *more, **reading)
+        other = SavedStorage.load_word2vec_format(fname, None, *more, **reading)
         if other.vector_size != self.vector_size:
             raise ValueError(f"{fname} has vector_size {other.vector_size}, not {self.vector_size}")
         shared = [key for key in self.index_to_key if key in other.key_to_index]

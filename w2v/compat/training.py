@@ -48,7 +48,7 @@ def _with_all_words(owner: Any, model: w2v.Model | None, words: list[str]) -> w2
         start = owner.wv._view()
         start.words = words
     elif owner._trained and not model:
-        raise Unsupported("w2v.compat cannot train a FastText whose keys or size were changed")
+        raise Unsupported("w2v.compat cannot train a FastText whose index_to_key or size changed")
     return with_words(start, words, owner.wv._counts, settings_of(owner))
 
 
