@@ -179,8 +179,8 @@ def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) 
     if "hs" in config.loss:
         weights["nodes"] = saved.rows("syn1")[: size - 1][::-1]
         parts = replace(parts, tree=None if only_vectors else _tree(saved, keys))
-    for name, rows in (("output", size), ("nodes", size - 1)):
-        if name in weights and weights[name].shape != (rows, vectors.dim):
+    for name, height in (("output", size), ("nodes", size - 1)):
+        if name in weights and weights[name].shape != (height, vectors.dim):
             raise _UnusableError("its output rows do not fit its vectors")
     sizes = {"lines": "corpus_count", "tokens": "corpus_total_words"}
     corpus = {ours: saved.get(theirs) for ours, theirs in sizes.items()}
