@@ -66,7 +66,7 @@ def test_lines_that_could_be_rows_or_one_cell_are_refused(delimiter, between):
 @pytest.mark.parametrize("delimiter", "\t,")
 def test_a_cell_of_pandas_may_hold_lines_with_the_delimiter(columns, delimiter):
     frame = pd.DataFrame(columns).replace("\t", delimiter, regex=True)
-    text = frame.to_csv(sep=delimiter, index=False)
+    text = frame.to_csv(sep=delimiter, index=False, lineterminator="\n")  # as decoding leaves it
     assert read(text, "id", "note") == list(zip(frame.id, frame.note, strict=True))
 
 
