@@ -40,8 +40,9 @@ class SavedStorage(Storage):
         vars(self).update(attributes)
 
     def _take_keys(self, keys: list[Any]) -> None:
-        self.index_to_key = keys[: len(self)]
-        self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
+        if keys[: len(self)] != self.index_to_key:
+            self.index_to_key = keys[: len(self)]
+            self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
 
     def save(
         self,

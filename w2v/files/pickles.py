@@ -136,7 +136,8 @@ def unpickle(path: StrPath, skip: Container[str] = ()) -> Any:
     def data(value: Any, stem: str) -> Any:
         value = plain(value)
         if isinstance(value, list | tuple | set | frozenset):
-            return type(value)(data(each, stem) for each in value)
+            is_plain = set(map(type, value)) <= {str, int}  # as millions of keys are
+            return value if is_plain else type(value)(data(each, stem) for each in value)
         if isinstance(value, dict):
             return {data(key, stem): data(each, stem) for key, each in value.items()}
         if not isinstance(value, StandIn):

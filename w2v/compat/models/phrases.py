@@ -5,7 +5,7 @@ Candidates above the threshold are joined greedily from the left.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -74,6 +74,7 @@ class _PhrasesTransformation:
     """Joins the phrases that `score_candidate` accepts."""
 
     scoring: Callable[..., float]
+    delimiter = "_"
 
     def __init__(self, connector_words: Iterable[str]) -> None:
         self.connector_words = frozenset(connector_words)
@@ -82,23 +83,31 @@ class _PhrasesTransformation:
         """The phrase and its score, if that is above the threshold."""
         raise NotImplementedError
 
+    def _joined(self, sentence: Iterable[str]) -> tuple[list[str], dict[int, float]]:
+        """The tokens once phrases are joined, and the phrases' scores by their places."""
+        tokens, scores = list[str](), dict[int, float]()
+        connectors, delimiter, candidates = self.connector_words, self.delimiter, self._candidates()
+        start, spelt = -1, ""  # of the word that may begin a phrase; it, and any connectors since
+        for word in sentence:
+            spelt = f"{spelt}{delimiter}{word}"
+            if word not in connectors:
+                if start >= 0 and (candidates is None or spelt in candidates):
+                    phrase, score = self.score_candidate(tokens[start], word, tokens[start + 1 :])
+                    if phrase is not None and score is not None:
+                        tokens[start:], scores[start], start = [phrase], score, -1
+                        continue
+                start, spelt = len(tokens), word
+            tokens.append(word)
+        return tokens, scores
+
+    def _candidates(self) -> Container[str] | None:
+        """All that are worth scoring, if that is known."""
+        return vars(self).get("phrasegrams", vars(self).get("vocab"))
+
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Each token once phrases are joined, with a phrase's score."""
-        waiting: list[str] = []  # a word that may start a phrase, and the connectors since
-        for word in sentence:
-            if word not in self.connector_words:
-                scored = waiting and self.score_candidate(waiting[0], word, waiting[1:])
-                if scored and scored[1] is not None:
-                    yield scored
-                    waiting = []
-                else:
-                    yield from ((each, None) for each in waiting)
-                    waiting = [word]
-            elif waiting:
-                waiting.append(word)
-            else:
-                yield word, None
-        yield from ((each, None) for each in waiting)
+        tokens, scores = self._joined(sentence)
+        return ((token, scores.get(place)) for place, token in enumerate(tokens))
 
     def __getitem__(self, given: Iterable[Any]) -> Any:
         """A sentence with its phrases joined; or for a corpus, an iterable of such."""
@@ -107,7 +116,7 @@ class _PhrasesTransformation:
         whole = chain(firsts, rest) if rest is given else given
         if firsts and not isinstance(firsts[0], str):
             return TransformedCorpus(self, whole)
-        return [token for token, _ in self.analyze_sentence(whole)]
+        return self._joined(whole)[0]
 
     def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
         """The phrases that are joined in these sentences, with their scores."""
