@@ -3,6 +3,7 @@
 import shutil
 from statistics import mean
 
+from scripts.bench import training
 from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, header, row
 
 SMALL = "part.txt"
@@ -26,6 +27,8 @@ def presets(bench: Bench, only: str = "") -> None:
         results = bench.alternate(*(_ours(corpus, flags) for flags in choices.values()))
         for name, runs in zip(choices, results, strict=True):
             row(f"{corpus}, {name}", runs.time, runs.times(results[0]), runs.scores)
+    (theirs,) = bench.alternate(training.gensim())
+    row("corpus.txt, gensim's skip-gram", theirs.time, "", theirs.scores)
 
 
 def against_fasttexts(bench: Bench, only: str = "") -> None:
