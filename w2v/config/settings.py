@@ -74,7 +74,8 @@ _ADAPTIVE = Need(
 _SUBWORDS = Need(lambda config: config.subwords, "--subwords")
 _CBOW = Need(lambda config: config.arch == "cbow" or not config.positions, "--arch cbow")
 _UNFROZEN = Need(
-    lambda c: not (c.freeze and c.weight_decay), "rows that may move, and no frozen ones"
+    lambda c: not (c.freeze and c.weight_decay),
+    "rows that may move, not --freeze or --freeze-words",
 )
 _TABLE = Need(
     lambda config: config.header or config.text or config.group_by, "--text or --group-by"
