@@ -10,12 +10,8 @@ from pathlib import Path
 import pytest
 
 import w2v
-from tests.support import encode, network_for, run, topic_lines
-from w2v.kernels.compiler import internals
-from w2v.runtime.machine import usable_cores
-from w2v.training import compiling
-from w2v.training.decay import Decaying
-from w2v.training.parallel.hogwild import Worker
+from tests.support import run
+from w2v.training import warmup
 
 PACKAGE = Path(w2v.__file__).parent
 
@@ -115,35 +111,20 @@ print(usual != find_folder())
     assert python(code, tmp_path) == "True\n"
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {},
-        {"loss": "hs", "arch": "cbow"},
-        {"subwords": "3-6"},
-        {"loss": "adaptive"},
-        {"adaptive_input": True},
-        {"arch": "cbow", "positions": True},
-    ],
-    ids=str,
-)
-def test_the_loop_that_is_compiled_ahead_is_the_one_that_the_run_needs(settings, monkeypatch):
-    seen = []
-    monkeypatch.setattr(compiling, "_is_worth_a_process", seen.append)
-    monkeypatch.setattr(internals, "entry_point", internals.signature_of)
-    with compiling.compiling_meanwhile(w2v.Config(**settings)):
-        network = network_for(corpus := encode(topic_lines()), **settings)
-    real = Worker(network, network.new_weights(), corpus, 1000, Decaying.of({}))
-    assert compiling.toy_worker(*seen).compile() == real.compile()
+def test_no_module_of_the_current_folder_is_run(corpus, tmp_path, monkeypatch):
+    for name in ("w2v", "tokenize", "numpy"):
+        Path(f"{name}.py").write_text("open('ran', 'w')")
+    Path("corpus.gz").write_bytes(gzip.compress(corpus.read_bytes()))
+    installed = Path(sys.executable).with_name("w2v")
+    subprocess.run([installed, "train", "corpus.gz", "--epochs", "1"], check=True)
+    # `w2v compile` starts a process for each loss. One that compiles nothing will do.
+    monkeypatch.setattr(warmup, "LOSSES", ["ns"])
+    start = subprocess.run
 
+    def only_importing(command, **options):
+        return start([*command[:-1], command[-1].partition("; warmup.")[0]], **options)
 
-@pytest.mark.skipif(usable_cores() < 2, reason="one core gains nothing from it")
-def test_another_process_compiles_the_loop_while_the_corpus_is_read(corpus, tmp_path):
-    (tmp_path / "corpus.gz").write_bytes(gzip.compress(corpus.read_bytes()))
-    code = """
-import w2v
-from w2v.training.engine import train_chunks
-w2v.train('corpus.gz', dim=4, epochs=1)
-print(len(train_chunks.stats.cache_hits), len(train_chunks.stats.cache_misses))
-"""
-    assert python(code, tmp_path).split() == ["1", "0"]
+    monkeypatch.setattr(subprocess, "run", only_importing)
+    monkeypatch.setattr(sys, "path", list(filter(None, sys.path)))
+    warmup.compile_all(w2v.Progress())
+    assert not Path("ran").exists()

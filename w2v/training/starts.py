@@ -1,7 +1,6 @@
 """The three ways to start a run: afresh, from earlier vectors, or from a checkpoint."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from w2v.config.request import Request
 from w2v.config.settings import Config, ResolvedConfig
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
-from w2v.corpus.sources import Source, is_table, plain_size, tables_of
+from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.files import StrPath
 from w2v.models.parts import Parts
@@ -21,14 +20,11 @@ from w2v.runtime.progress import Progress
 from w2v.tokens.spelling import MAX_TOKEN_BYTES
 from w2v.training import summary
 from w2v.training.checkpoints import Checkpoint
-from w2v.training.compiling import compiling_meanwhile
 from w2v.training.continued import Earlier
 from w2v.training.heldout import require_pairs
 from w2v.training.item_counts import with_item_counts
 from w2v.training.parallel.transport import Transport
 from w2v.training.state import Origin
-
-_QUICKLY_READ = 1 << 26  # bytes, which take less time than a process does to start
 
 
 @dataclass(frozen=True)
@@ -62,22 +58,17 @@ def read(
 ) -> Start:
     """Read what the request names, and start as it asks."""
 
-    def count(config: Config) -> CountedText:
-        overlaps = _is_slow_to_read(corpus, config) and transport.size == 1  # MPI dislikes forks
-        with compiling_meanwhile(config) if overlaps else nullcontext():
-            return CountedText(corpus, config, request.temp_dir, progress)
-
     origin = Origin()
     if request.resume:
         origin = checkpoint = Checkpoint(request.resume)
         config = checkpoint.config(given, transport.size, request.valid is not None)
-        encoded = checkpoint.encode(count(config))
+        encoded = checkpoint.encode(CountedText(corpus, config, request.temp_dir, progress))
     else:
         earlier = None if request.init is None else Earlier(request.init, given, is_table(corpus))
         if earlier and request.freeze_words is not None:
             earlier.freeze_only(request.freeze_words)
         config = earlier.config if earlier else Config.from_options(given)
-        text = count(config)
+        text = CountedText(corpus, config, request.temp_dir, progress)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)
         if earlier:
             origin = earlier
@@ -95,12 +86,6 @@ def read(
     if isinstance(origin, Checkpoint):
         origin.check_valid(valid)
     return replace(start, valid=valid)
-
-
-def _is_slow_to_read(corpus: Source, config: Config) -> bool:
-    """A pipe, an archive or a table may be of any size."""
-    size = plain_size(corpus, config)
-    return bool(tables_of(corpus)) and (size is None or size > _QUICKLY_READ)
 
 
 def choose_vocabulary(text: CountedText, config: Config, read_vocab: Counts | None) -> Vocabulary:

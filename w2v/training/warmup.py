@@ -63,7 +63,9 @@ def compile_all(progress: Progress) -> None:
     calls["classifiers"] = "warm_up_classifiers()"
 
     def compile_one(name: str) -> None:
-        code = f"import {__name__} as warmup; warmup.{calls[name]}"
+        # `python -c` would look in the current folder first, and run a user's own tokenize.py.
+        code = f"import sys; sys.path[:] = {[*map(str, sys.path)]!a}\n"
+        code += f"import {__name__} as warmup; warmup.{calls[name]}"
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
         if done.returncode:
             raise W2VError(f"compiling {name} failed: {done.stderr[-500:]}")

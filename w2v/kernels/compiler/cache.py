@@ -93,9 +93,6 @@ class DiskCache(internals.NoCache):
         name = self._file_name(signature)
         return [place / name for place in (folder(), *shipped_folders()) if place and name]
 
-    def has(self, signature: Any) -> bool:
-        return any(map(os.path.exists, self._paths(signature)))
-
     def load_overload(self, signature: Any, context: Any) -> Any:
         for path in self._paths(signature):
             with suppress(OSError):

@@ -31,12 +31,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def is_compiled(function: Any, arguments: tuple[Any, ...]) -> bool:
-    """Whether a kernel has code for such arguments, in memory or on disk."""
-    signature = internals.signature_of(function, arguments)
-    return signature in function.signatures or cache.DiskCache(function.py_func).has(signature)
-
-
 def routine(function: Function) -> Function:
     """Compile a large function that only kernels call. It keeps the registers to itself."""
     compiler = numba.njit(forceinline=False, **internals.ONLY_FOR_KERNELS, **_OPTIONS)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.corpus.reader import Corpus
-from w2v.kernels.compiler import internals, jit
+from w2v.kernels.compiler import internals
 from w2v.kernels.rows import Scratch
 from w2v.runtime.arrays import Weights
 from w2v.training.chunks import Totals, new_chunks
@@ -40,13 +40,8 @@ class Worker:
 
     def compile(self) -> Callable[..., Any]:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
-        return internals.entry_point(train_chunks, self._idle_call())
-
-    def is_compiled(self) -> bool:
-        return jit.is_compiled(train_chunks, self._idle_call())
-
-    def _idle_call(self) -> tuple[Any, ...]:
-        return *self._arguments, new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
+        idle_call = *self._arguments, new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
+        return internals.entry_point(train_chunks, idle_call)
 
     def run(
         self, compiled: Callable[..., Any], chunks: Chunks, cursor: NDArray[np.int64], most: int
