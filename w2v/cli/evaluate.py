@@ -9,6 +9,7 @@ import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import percent, print_result, print_rows, progress_display
+from w2v.cli.opening import open_model, open_vectors
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.classifying import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
@@ -42,7 +43,7 @@ def analogies(
     VECTORS defaults to vectors.vec. QUESTIONS is a file of four words, or of a pair, to a line; a
     folder of such files; or google, google-phrases or builtin. The last needs no download.
     """
-    store = w2v.load(vectors, top=top, encoding=encoding)
+    store = open_vectors(vectors, top=top, encoding=encoding)
     scores = w2v.evaluate_analogies(store, questions, top=top, **chosen)
     note = " (w2v's own English set, model-written)" if questions == "builtin" else ""
     log.info(
@@ -72,7 +73,7 @@ def similarity(
     VECTORS defaults to vectors.vec. PAIRS is a file of two words and a rating to a line; or
     simlex999 or wordsim353, which is the default.
     """
-    store = w2v.load(vectors, top=top, encoding=encoding)
+    store = open_vectors(vectors, top=top, encoding=encoding)
     record = asdict(w2v.evaluate_similarity(store, pairs, top=top, **chosen))
     log.info(f"The ratings are column {record['column']!r}; --score chooses another")
     rows = [(name, value) for name, value in record.items() if name != "column"]
@@ -91,7 +92,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     every pair within the whole window is scored.
     """
     result = w2v.evaluate_perplexity(
-        w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
+        open_model(model), corpus, progress=progress_display(), **options.given(chosen)
     )
     print_result(as_json, asdict(result), ("measure", "value"), asdict(result).items())
 
@@ -111,7 +112,7 @@ def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any)
     CORPUS is read with the model's own columns, unless others are given.
     """
     scores = w2v.evaluate_next_item(
-        w2v.load_model(model), corpus, progress=progress_display(), **options.given(chosen)
+        open_model(model), corpus, progress=progress_display(), **options.given(chosen)
     )
     header = ("method", f"hit@{scores.k}", f"MRR@{scores.k}", "coverage", "catalogue")
     rows = [(name, *astuple(ranking)) for name, ranking in scores.methods.items()]

@@ -12,7 +12,7 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import piped_cell, print_json, print_rows, say
-from w2v.cli.query import stop_if_overwritten
+from w2v.cli.opening import open_model
 from w2v.config import settings
 from w2v.config.declarations import column_names
 from w2v.runtime.errors import UnknownWordError, warn
@@ -90,8 +90,7 @@ def predict(
     (path,) = ("",) if is_typed else words or ("-",)
     if model == path == "-":
         raise click.UsageError("stdin cannot hold both the model and the input")
-    stop_if_overwritten(model)
-    loaded, question = w2v.load_model(model), Question(k, threshold or 0.0, target)
+    loaded, question = open_model(model), Question(k, threshold or 0.0, target)
     if keep:
         return _filter(loaded, keep, threshold, path, config)
     if target is not None:

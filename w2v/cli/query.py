@@ -1,12 +1,7 @@
 """`w2v similar`, `w2v similarity`, `w2v analogy` and `w2v embed`"""
 
-import ctypes
-import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import click
@@ -16,6 +11,7 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_result, print_rows, say
+from w2v.cli.opening import open_vectors
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
@@ -23,92 +19,10 @@ _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole 
 
 
 def typed_lines(vectors: str) -> Iterator[list[str]]:
-    """Stdin in blocks of whatever has arrived, so that a typed line is answered at once.
-
-    Call it before opening `vectors`: the command then stops if that file is overwritten.
-    """
+    """Stdin in blocks of whatever has arrived, so that a typed line is answered at once."""
     if vectors == "-":
         raise click.UsageError("stdin cannot hold both the vectors and the queries")
-    stop_if_overwritten(vectors)
     return files.split_lines(files.read_text("-", eager=True))
-
-
-def stop_if_overwritten(path: str) -> None:
-    """Watch a memory-mapped file until the command ends."""
-    from w2v.models.loading import is_mapped
-
-    if is_mapped(path):
-        click.get_current_context().with_resource(_watching(path))
-
-
-@contextmanager
-def _watching(path: str) -> Iterator[None]:
-    """A mapped file that is overwritten in place changes under its reader.
-
-    The symptom may be wrong answers, any exception, or SIGBUS. All are reported as one error.
-    """
-    message = (
-        f"{path} was overwritten while in use; start the command again. To replace a model under a "
-        "running command, write the new one beside it and rename it."
-    )
-    with open(path, "rb") as file:  # a rename over the path does not affect this handle
-        first = os.fstat(file.fileno())
-
-        def check() -> None:
-            now = os.fstat(file.fileno())
-            if (now.st_size, now.st_mtime_ns) != (first.st_size, first.st_mtime_ns):
-                raise W2VError(message)
-
-        stdout: Any = _Checked(sys.stdout, check)
-        try:
-            with _exiting_on_sigbus(message), redirect_stdout(stdout):
-                yield
-        except Exception:
-            check()
-            raise
-
-
-class _Checked:
-    """stdout, with a check between computing each answer and writing it."""
-
-    def __init__(self, stream: Any, check: Callable[[], None]) -> None:
-        self._stream, self._check = stream, check
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-    def write(self, text: str) -> int:
-        self._check()
-        return self._stream.write(text)
-
-
-@contextmanager
-def _exiting_on_sigbus(message: str) -> Iterator[None]:
-    """Reading a mapped file past its new end raises SIGBUS. Windows forbids truncating it.
-
-    The handler is set through C: one set by `signal.signal` would wait for the read to finish.
-    """
-    if sys.platform == "win32":
-        yield
-        return
-    first_thread = threading.Lock()
-
-    @ctypes.CFUNCTYPE(None, ctypes.c_int)
-    def stop(_: int) -> None:
-        first_thread.acquire()
-        try:
-            say(f"Error: {message}")
-            sys.stdout.flush()
-        finally:
-            os._exit(1)
-
-    set_handler = ctypes.CDLL(None).signal
-    set_handler.argtypes, set_handler.restype = (ctypes.c_int, ctypes.c_void_p), ctypes.c_void_p
-    previous = set_handler(signal.SIGBUS, stop)
-    try:
-        yield
-    finally:
-        set_handler(signal.SIGBUS, previous)
 
 
 def _records(neighbours: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
@@ -146,12 +60,8 @@ def similar(
     if every_word and words:
         raise click.UsageError("give words or --all, not both")
     blocks: Iterable[list[str]] = [list(words)] if words or every_word else typed_lines(vectors)
-    if every_word:
-        stop_if_overwritten(vectors)
-    if other:
-        stop_if_overwritten(other)
-    store = w2v.load(vectors, **loading)
-    space = _candidates(store, w2v.load(other, **loading) if other else store, among)
+    store = open_vectors(vectors, **loading)
+    space = _candidates(store, open_vectors(other, **loading) if other else store, among)
     results, missing = [], list[str]()
 
     def queries(asked: Sequence[str]) -> Iterable[Any]:
@@ -215,7 +125,7 @@ def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: A
     if len(words) not in (0, 2):
         raise click.UsageError("give two words, or none to read pairs from stdin")
     typed = None if words else typed_lines(vectors)
-    store = w2v.load(vectors, **loading)
+    store = open_vectors(vectors, **loading)
     results, missing = [], list[str]()
     for pairs in _pairs(store, typed) if typed else [[list(words)]]:
         known = (list(_known(store, pair, missing)) for pair in pairs)
@@ -257,7 +167,7 @@ def analogy(
     vectors: str, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any
 ) -> None:
     """Solve an analogy: A is to B as C is to what?"""
-    answers = w2v.load(vectors, **loading).analogy(*words, k=k)
+    answers = open_vectors(vectors, **loading).analogy(*words, k=k)
     document = {"query": words, "answers": _records(answers)}
     print_result(as_json, document, ("word", "cosine"), answers)
 
@@ -272,7 +182,7 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
     blocks = typed_lines(vectors)
-    store = w2v.load(vectors, encoding=encoding)
+    store = open_vectors(vectors, encoding=encoding)
     template = "\t".join(["%.8g"] * store.dim) + "\n"
     kept, empty = [], 0
     for lines in blocks:

@@ -11,7 +11,8 @@ import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_rows
-from w2v.cli.query import stop_if_overwritten, typed_lines
+from w2v.cli.opening import open_model
+from w2v.cli.query import typed_lines
 from w2v.config import settings
 
 Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in the output
@@ -50,9 +51,7 @@ def recommend(
     if (reading := options.given(reading)) and log is None:
         raise click.UsageError("the options for reading a log need --log")
     typed = None if items or log is not None or every_item else typed_lines(model)
-    if log is not None or every_item:
-        stop_if_overwritten(model)
-    loaded = w2v.load_model(model)
+    loaded = open_model(model)
     ranker = loaded.recommender.ranker(mix, recency, keep_seen)
     gaps = HistoryWarnings(loaded.recommender.inputs)
     results = []

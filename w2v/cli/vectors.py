@@ -8,6 +8,7 @@ import w2v
 from w2v.cli import options
 from w2v.cli.command import OUTPUT, PATH, VECTORS, VECTORS_OUTPUT, command
 from w2v.cli.display import print_result
+from w2v.cli.opening import open_vectors
 from w2v.cli.options import POSITIVE
 from w2v.config.settings import VECTOR_SETS
 from w2v.runtime.progress import log
@@ -61,7 +62,7 @@ def _brief(value: object) -> str:
 @options.as_json
 def cluster(vectors: str, top: int | None, encoding: str, as_json: bool, **chosen: Any) -> None:
     """Cluster words by spherical k-means."""
-    classes = w2v.cluster(w2v.load(vectors, top=top, encoding=encoding), **chosen)
+    classes = w2v.cluster(open_vectors(vectors, top=top, encoding=encoding), **chosen)
     print_result(as_json, {"classes": classes}, ("word", "class"), classes.items())
 
 
@@ -73,7 +74,7 @@ def cluster(vectors: str, top: int | None, encoding: str, as_json: bool, **chose
 @options.loading
 def plot(vectors: str, words: tuple[str, ...], output: str, k: int, **loading: Any) -> None:
     """Plot words and their nearest neighbours in two dimensions."""
-    w2v.plot(w2v.load(vectors, **loading), words, output, k=k)
+    w2v.plot(open_vectors(vectors, **loading), words, output, k=k)
     log.info(f"Wrote {output}")
 
 

@@ -1,6 +1,5 @@
 """The part of `Word2Vec` and `FastText` that reads and writes files."""
 
-import copy
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
@@ -58,8 +57,7 @@ class SavedModel(Partial):
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
         """A model that `save` wrote, here or in gensim. With mmap="r" it stays memory-mapped."""
         require_defaults(mmap=(mmap or "r", "r"))
-        saved = w2v.load_any(existing(fname))
-        saved = saved if mmap else copy.deepcopy(saved)  # lets go of the file
+        saved = w2v.load_any(existing(fname), mmap=bool(mmap))
         if (pickled := pickled_attributes(fname, saved)) and "sg" in pickled.of_model:
             hashing = {n: pickled.of_vectors.get(n) for n in ("min_n", "max_n", "bucket")}
             attributes = {n: size for n, size in hashing.items() if size is not None}

@@ -63,19 +63,16 @@ class SavedStorage(Storage):
 
         With mmap="r" it stays mapped.
         """
-        found = w2v.load_any(existing(fname))
+        require_defaults(mmap=(mmap or "r", "r"))
+        found = w2v.load_any(existing(fname), mmap=bool(mmap))
         source, saved = found.vectors if isinstance(found, w2v.Model) else found, found.notes
         held = cls._of(source)
         if pickled := pickled_attributes(fname, found):
             held._restore_pickled(pickled.of_vectors)
         else:
             held._restore(saved, [*source.words, *saved.get("later_words", ())])
-        if mmap is not None:
-            require_defaults(mmap=(mmap, "r"))
-            held.vectors = source.matrix
-        elif not source.compose or source.notes:  # let go of the file, which Windows would lock
-            held.vectors = source.matrix = source.matrix.copy()
-            source.counts = None
+        if mmap or not source.compose or source.notes:  # fastText's are composed on demand
+            held.vectors = source.matrix if mmap else source.matrix.copy()
         return held
 
     def save_word2vec_format(

@@ -158,14 +158,14 @@ class MissingArrayError(W2VError):
     """A file that should lie beside the pickle does not."""
 
 
-def side_array(holder: str, name: str) -> np.ndarray:
+def side_array(holder: str, name: str, is_mapped: bool = False) -> np.ndarray:
     """One that gensim saved beside a pickle, as in a.model.wv.vectors.npy; .npz if compressed."""
     stem = f"{holder}.{name}"
     path = next(filter(os.path.isfile, (f"{stem}.npy", f"{stem}.npz")), None)
     if not path:
         raise MissingArrayError(f"{stem}.npy is missing: gensim saves large arrays beside a model")
     try:
-        found = np.load(path, mmap_mode="r", allow_pickle=False)
+        found = np.load(path, mmap_mode="r" if is_mapped else None, allow_pickle=False)
         if isinstance(found, np.ndarray):
             return np.asarray(found)
         with found:

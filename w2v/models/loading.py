@@ -17,7 +17,7 @@ from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.fasttext import FastTextVectors
 from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
-from w2v.vectors.reading import map_file, read_vectors
+from w2v.vectors.reading import read_vectors, whole_file
 from w2v.vectors.store import Vectors
 
 VectorsLike = Vectors | Model | StrPath
@@ -30,14 +30,16 @@ def load(
     vectors: str = "input",
     encoding: str = "utf-8",
     errors: str | None = None,
+    mmap: bool = False,
 ) -> Vectors:
     """The vectors in a file of any format; `-` is standard input.
 
     `top` reads only the first rows. From a `.w2v` model, `vectors` may be "output" or "sum".
     `encoding` is that of the words, in any format but `.w2v`. Their invalid bytes are spelt as
     escapes; or outside fastText's models, left to `errors`, which is as in `bytes.decode`.
+    `mmap` is as in `load_model`.
     """
-    found = open_file(path, top, encoding=encoding, errors=errors, only_vectors=True)[1]
+    found = open_file(path, top, encoding=encoding, errors=errors, only_vectors=True, mmap=mmap)[1]
     return select(found, files.display_name(path), top, vectors)
 
 
@@ -50,12 +52,13 @@ def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> 
     return found.top(top) if top and top < len(found) else found
 
 
-def load_model(path: StrPath, *, encoding: str = "utf-8") -> Model:
+def load_model(path: StrPath, *, encoding: str = "utf-8", mmap: bool = False) -> Model:
     """A whole model, checked for damage: a `.w2v` file, or one that gensim or fastText saved.
 
-    A classifier comes as a `Classifier`. The weights are memory-mapped.
+    A classifier comes as a `Classifier`. With `mmap` the file is memory-mapped and not copied, so
+    processes share its pages; it must then not be overwritten while the model is in use.
     """
-    found = whole(open_file(path, top=1, encoding=encoding)[1])
+    found = whole(open_file(path, top=1, encoding=encoding, mmap=mmap)[1])
     if not isinstance(found, Model):
         raise W2VError(
             f"{files.display_name(path)} holds only vectors, and this needs a whole model. "
@@ -64,12 +67,12 @@ def load_model(path: StrPath, *, encoding: str = "utf-8") -> Model:
     return checked(found)
 
 
-def load_any(path: StrPath) -> Model | Vectors:
+def load_any(path: StrPath, *, mmap: bool = False) -> Model | Vectors:
     """A whole model if the file has one, and else its vectors.
 
     fastText's models of words come as vectors, which need no time to open.
     """
-    found = open_file(path)[1]
+    found = open_file(path, mmap=mmap)[1]
     return checked(found) if isinstance(found, Model) else found
 
 
@@ -123,6 +126,7 @@ def open_file(
     encoding: str = "utf-8",
     errors: str | None = None,
     only_vectors: bool = False,
+    mmap: bool = False,
 ) -> tuple[str, Model | Vectors]:
     """The file's format and content. A number that is not finite is an error if `finite`."""
     if top is not None and top < 1:
@@ -131,15 +135,15 @@ def open_file(
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     if pickles.SIGNATURE.match(head) and not FASTTEXT_SIGNATURE.match(head):
-        return "gensim", read_gensim(path, blocks, finite, only_vectors)
+        return "gensim", read_gensim(path, blocks, finite, only_vectors, mmap)
     if not is_container(head):
-        return read_vectors(path, blocks, top, finite, encoding, errors, read_classifier)
-    container = read_container(map_file(path, blocks), files.display_name(path))
+        return read_vectors(path, blocks, top, finite, encoding, errors, mmap, read_classifier)
+    container = read_container(whole_file(path, blocks, mmap), files.display_name(path))
     return "w2v", stored.unpack(container, finite, only_vectors)
 
 
-def is_mapped(path: StrPath) -> bool:
-    """Whether the file is mapped and not copied, so that its bytes must stay while it is in use."""
+def can_be_mapped(path: StrPath) -> bool:
+    """Whether `mmap` has an effect, so that the file's bytes must stay while it is in use."""
     if not is_plain_file(path):
         return False
     head = next(files.read_bytes(path), b"")

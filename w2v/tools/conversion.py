@@ -30,7 +30,7 @@ def convert(
     center = None if center is None else as_switch("center", center)
     files.check_outputs(output_paths(target, format), input_paths(source))
     name = files.display_name(source)
-    _, found = open_file(source, top, encoding=encoding)
+    _, found = open_file(source, top, encoding=encoding, mmap=True)
     found, extras = found if top else whole(found), []
     if isinstance(found, Model):
         if not top and not normalize and vectors == "input":

@@ -64,7 +64,7 @@ def _output_layout(model: Model) -> dict[str, Any]:
 
 def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
-    format, found = open_file(path, finite=False, encoding=encoding)
+    format, found = open_file(path, finite=False, encoding=encoding, mmap=True)
     found = checked(found) if isinstance(found, Model) else whole(found)
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found

@@ -1,8 +1,6 @@
 """Checkpoints: saving a run in progress, and resuming it."""
 
-import copy
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -139,8 +137,6 @@ class Checkpoint(Origin):
         self._path, self.model = path, load_model(path)
         if (own := "supervised" if self.model.parts.labelling else "train") != command:
             raise W2VError(f"{path} is from `w2v {own}`, and only that resumes it")
-        if sys.platform == "win32":  # where a file that is mapped cannot be replaced
-            self.model = copy.deepcopy(self.model)
         if (saved := self.model.checkpoint) is None:
             raise W2VError(
                 f"{path} is a finished model, not a checkpoint. To train it further, use --init."

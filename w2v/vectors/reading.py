@@ -34,6 +34,7 @@ def read_vectors(
     finite: bool,
     encoding: str,
     errors: str | None,
+    is_mapped: bool,
     read_classifier: Callable[[fasttext.FastTextFile, str], Other],
 ) -> tuple[str, Vectors | Other]:
     """The format and the vectors of the file whose bytes are `blocks`: at least the first `top`."""
@@ -47,14 +48,14 @@ def read_vectors(
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
     if found.format == "fasttext":
-        with fasttext.opened(map_file(path, rest), name) as file:
+        with fasttext.opened(whole_file(path, rest, is_mapped), name) as file:
             if file.is_classifier:
                 return "fasttext", read_classifier(file, encoding)
             return "fasttext", fasttext.read_vectors(file, encoding)
 
     keys: list[bytes] = []
     if found.format == "npy":
-        matrix = bare.read_npy(path, rest)
+        matrix = bare.read_npy(path, rest, is_mapped)
     elif found.format == "binary":
         keys, matrix = _collect(binary.read_rows(rest, found.dim), found, name, top)
     else:
@@ -72,10 +73,12 @@ def read_vectors(
     return found.format, _without_duplicates(words, matrix, name)
 
 
-def map_file(path: StrPath, blocks: Iterable[bytes]) -> NDArray[np.uint8]:
-    """The whole file, memory-mapped. A large one that is piped or compressed goes via the disk."""
+def whole_file(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> NDArray[np.uint8]:
+    """The file's bytes, read-only. A large one that is piped or compressed goes via the disk."""
     if is_plain_file(path):
-        return np.asarray(np.memmap(path, np.uint8, "r"))
+        content = np.memmap(path, np.uint8, "r") if is_mapped else np.fromfile(path, np.uint8)
+        content.flags.writeable = False
+        return np.asarray(content)
     with tempfile.SpooledTemporaryFile(_MAX_BYTES_HELD) as file:
         for block in blocks:
             file.write(block)

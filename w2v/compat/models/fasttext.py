@@ -71,7 +71,7 @@ class FastText(Word2Vec):
 
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    """The vectors of a fastText `.bin` model, memory-mapped."""
+    """The vectors of a fastText `.bin` model."""
     return FastTextKeyedVectors._of(w2v.load(existing(path), encoding=encoding))
 
 
@@ -85,8 +85,6 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
     if not (attributes := attributes_for(model)):
         raise Unsupported(f"{path} is not a model of fastText's")
     del attributes["ns_exponent"]  # gensim goes on with its own
-    weights = {name: rows.copy() for name, rows in model.weights.items()}  # lets go of the file
-    model = replace(model, weights=weights, counts=model.counts.copy())
     return FastText._of(model, {"min_n": 0, "max_n": 0, "bucket": 0} | attributes)
 
 

@@ -41,7 +41,8 @@ class _UnusableError(ValueError):
 class Saved:
     """The attributes of a pickled model and of its holders, as if one object had them all."""
 
-    def __init__(self, content: Any, path: StrPath) -> None:
+    def __init__(self, content: Any, path: StrPath, is_mapped: bool) -> None:
+        self._is_mapped = is_mapped
         self.name, own = files.display_name(path), pickles.attributes(content)
         self._holders = {str(path): own}  # by the stem of their side files
         for name in _HOLDERS:
@@ -52,7 +53,7 @@ class Saved:
         for name in names:
             for stem, held in self._holders.items():
                 if name in held.get("__numpys", ()):
-                    return pickles.side_array(stem, name)
+                    return pickles.side_array(stem, name, self._is_mapped)
                 if held.get(name) is not None:
                     return plain(held[name])
         return default
@@ -86,11 +87,11 @@ class Saved:
 
 
 def read_gensim(
-    path: StrPath, blocks: Iterable[bytes], finite: bool, only_vectors: bool
+    path: StrPath, blocks: Iterable[bytes], finite: bool, only_vectors: bool, is_mapped: bool
 ) -> Model | Vectors:
     """A whole model if the file has one. With `only_vectors` it lacks its tree."""
     with pickles.opened(blocks, files.display_name(path)) as content:
-        saved, kind = Saved(content, path), pickles.name_of(content)
+        saved, kind = Saved(content, path, is_mapped), pickles.name_of(content)
         if (keys := saved.keys()) is None:
             raise W2VError(
                 f"{saved.name} is a pickle of {kind!r}, and not gensim's Word2Vec, FastText or "

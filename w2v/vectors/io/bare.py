@@ -17,11 +17,11 @@ from w2v.vectors.io.keys import BOM, bom_before, encode_keys
 from w2v.vectors.search import Matrix
 
 
-def read_npy(path: StrPath, blocks: Iterable[bytes]) -> Matrix:
-    """The matrix in a `.npy` file, memory-mapped if it can be."""
+def read_npy(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> Matrix:
+    """The matrix in a `.npy` file."""
     content = None if is_plain_file(path) else io.BytesIO(b"".join(blocks))
     try:
-        matrix = np.load(content) if content else np.load(path, "r")
+        matrix = np.load(content) if content else np.load(path, "r" if is_mapped else None)
         if matrix.ndim != 2 or not matrix.size or matrix.dtype.kind not in "biuf":
             raise ValueError(f"it has the shape {matrix.shape} and the type {matrix.dtype}")
     except Exception as error:  # its header is Python source, which can fail in any way
