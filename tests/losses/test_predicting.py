@@ -108,3 +108,14 @@ def test_recommend_ranks_by_the_probabilities(corpus, settings):
     model = w2v.train(corpus, items=True, **QUICK | settings)
     items, scores = zip(*model.recommend("sea1", 72, mix=0, keep_seen=True), strict=True)
     np.testing.assert_allclose(np.exp(scores), [model.probability("sea1", i) for i in items], 1e-4)
+
+
+@may_warn("can answer no question", "collapsed")
+def test_negative_sampling_gives_probabilities_and_not_odds():
+    lines = [["a", "b"]] * 3000 + [["a", "c"]] * 1000
+    lines = [lines[row] for row in np.random.default_rng(0).permutation(len(lines))]
+    settings = {"direction": "forward", "window": 1, "sample": 0, "threads": 1, "dim": 8}
+    found = dict(w2v.train(lines, **settings).predict("a"))
+    assert found == pytest.approx({"b": 0.75, "c": 0.25, "a": 0}, abs=0.03)
+    (result,) = w2v.compare(lines, losses=["ns"], valid=lines, **settings)
+    assert result.perplexity == pytest.approx(0.75**-0.75 * 0.25**-0.25, rel=0.01)

@@ -1,7 +1,7 @@
 """A trained model: everything that a `.w2v` file holds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -16,15 +16,16 @@ from w2v.models.contexts import Contexts, Text
 from w2v.models.parts import Blend, ItemCounts, Parts
 from w2v.models.predicting import (
     ClusterPredictor,
+    NoisePredictor,
     Predictor,
     SoftmaxPredictor,
     TreePredictor,
-    log_noise,
 )
 from w2v.models.recommending import HistoryWarnings, Items, Recommender
 from w2v.models.writing import FASTTEXT_NEGATIVE, for_fasttext, write_whole
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
+from w2v.tables.frames import is_frame
 from w2v.tokens.ngrams import marked
 from w2v.tokens.spelling import VERBATIM
 from w2v.vectors.io.formats import output_format
@@ -48,10 +49,12 @@ class Step(NamedTuple):
 
 def check_limits(k: int, threshold: float, texts: object = ()) -> None:
     """Refuse the arguments of a prediction that could give nothing sensible."""
-    if k < 1 or not 0 <= threshold <= 1:
+    if k < 1 or not 0 <= threshold <= 1.001:  # fastText's probabilities may pass 1 by a little
         raise SettingsError("-k must be at least 1, and --threshold from 0 to 1")
     if isinstance(texts, str):
         raise SettingsError("`predict_many` takes a list of texts; for one, use `predict`")
+    if is_frame(texts) or isinstance(texts, Mapping):
+        raise SettingsError("`predict_many` takes one column of texts, as --text names one")
 
 
 @dataclass(eq=False, repr=False)
@@ -208,7 +211,9 @@ class Model:
         if self.parts.clusters:
             return ClusterPredictor(self.parts.clusters, self.weights, len(self.words))
         if (exponent := self.config.ns_exponent) is not None and self.config.loss == "ns":
-            return SoftmaxPredictor(self.weights["output"], log_noise(self.counts, exponent))
+            return NoisePredictor(
+                self.weights["output"], self.counts, exponent, self.config.negative
+            )
         return SoftmaxPredictor(self.weights["output"])
 
     @cached_property
@@ -327,6 +332,11 @@ class Model:
         lists = [gaps.note(each).items for each in self.recommender.answers(histories, k, ranker)]
         gaps.report()
         return lists
+
+    @property
+    def fits_fasttext(self) -> bool:
+        """Whether fastText's file can hold its output rows. It is not in the public interface."""
+        return for_fasttext(self).output is not None
 
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""

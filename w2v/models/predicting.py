@@ -27,6 +27,10 @@ def log_sigmoid(score: float) -> float:
     return -float(np.logaddexp(0, -score))
 
 
+def _log_sigmoids(scores: Matrix) -> Matrix:
+    return np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores)))
+
+
 def log_softmax(scores: Matrix) -> Values:
     """log(e^score / the sum of them all), shifted by the maximum so as not to overflow."""
     shifted = scores.astype(np.float64) - scores.max()
@@ -78,32 +82,47 @@ class Predictor(ABC):
 
 
 class SoftmaxPredictor(Predictor):
-    """The full softmax: P(word | x) is proportional to e^(output[word] . x + bias[word]).
+    """The full softmax: P(word | x) is proportional to e^(output[word] . x)."""
 
-    Negative sampling learns scores of log(P(word | x) / noise(word)), less a constant (Levy and
-    Goldberg 2014). So with log noise(word) for the bias, this estimates its probabilities.
-    """
+    def __init__(self, output: Matrix) -> None:
+        self._output = output
 
-    def __init__(self, output: Matrix, bias: Values | float = 0.0) -> None:
-        self._output, self._bias = output, bias
+    def _scores(self, xs: Matrix) -> Matrix:
+        return xs @ self._output.T if xs.ndim > 1 else self._output @ xs
 
     def every(self, xs: Matrix) -> Matrix:
-        return _log_softmax_of_rows(xs @ self._output.T + np.asarray(self._bias, np.float32))
-
-    def _all(self, x: Matrix) -> Values:
-        return log_softmax(self._output @ x + self._bias)
+        return _log_softmax_of_rows(self._scores(xs))
 
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
-        return self._all(x)[list(targets)]
+        return log_softmax(self._scores(x))[list(targets)]
 
     def likeliest(self, x: Matrix) -> Iterator[tuple[int, float]]:
-        return _descending(self._all(x))
+        return _descending(log_softmax(self._scores(x)))
 
 
-def log_noise(counts: NDArray[np.int64], exponent: float) -> Values:
-    """The log of negative sampling's noise distribution. A word with no count is as the rarest."""
-    weights = np.maximum(counts, 1.0) ** exponent
-    return np.log(weights / weights.sum())
+class NoisePredictor(SoftmaxPredictor):
+    """Negative sampling's estimate: sigmoid(output[word] . x + log(k noise(word))), normalised.
+
+    A word is the target with probability p, and else is one of k negatives k noise(word) times on
+    average. So its score tends to log(p / ((1 - p) k noise(word))), which this solves for p.
+    """
+
+    def __init__(self, output: Matrix, counts: NDArray[np.int64], exponent: float, k: int) -> None:
+        super().__init__(output)
+        weights = np.maximum(counts, 1.0) ** exponent  # a word with no count is as the rarest
+        self._log_draws = np.log(k * weights / weights.sum()).astype(np.float32)
+
+    def _scores(self, xs: Matrix) -> Matrix:
+        return _log_sigmoids(super()._scores(xs) + self._log_draws)
+
+    def unnormalised(self, xs: Matrix, targets: NDArray[np.int32]) -> Matrix:
+        """The log of the estimate for each x and its own target, before it is normalised."""
+        scores = np.einsum("ij,ij->i", xs, self._output[targets])
+        return _log_sigmoids(scores + self._log_draws[targets])
+
+    def log_totals(self, xs: Matrix) -> Matrix:
+        """For each x, the log of what its estimates are divided by."""
+        return np.log(np.exp(self._scores(xs)).sum(axis=1))
 
 
 def children_of(tree: Tree) -> NDArray[np.int64]:
@@ -157,7 +176,7 @@ class TreePredictor(Predictor):
         logs, nodes = np.zeros((len(self._tree), len(xs)), np.float32), np.zeros(1, np.int64)
         while len(nodes):
             own = scores[nodes]
-            left = logs[self._words + nodes] - np.maximum(own, 0) - np.log1p(np.exp(-np.abs(own)))
+            left = logs[self._words + nodes] + _log_sigmoids(-own)
             logs[children[nodes, 0]], logs[children[nodes, 1]] = left, left + own
             below = children[nodes].reshape(-1) - self._words
             nodes = below[below >= 0]

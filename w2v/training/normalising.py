@@ -1,9 +1,9 @@
 """An estimate of negative sampling's held-out loss as a softmax, and so of its perplexity.
 
-    -log P(word | x) = log Z(x) - w_word . x - log noise(word)       Z(x) = sum of noise e^(w . x)
+    -log P(word | x) = log Z(x) - log p(word | x)       Z(x) = the sum of p over all the words
 
-Z costs a whole softmax. But negative sampling keeps it nearly the same for every x, so a sample of
-the inputs gives its mean well. The other terms are taken over all the pairs.
+p is `NoisePredictor`'s estimate. Z costs a whole softmax, but it stays near 1 for every x. So a
+sample of the inputs gives its mean well. The other term is taken over all the pairs.
 """
 
 from collections.abc import Iterator
@@ -15,35 +15,31 @@ from w2v.examples.windows import WindowSource
 from w2v.inputs.positions import POSITIONS
 from w2v.kernels.compiler.jit import NO, int64, kernel
 from w2v.models.model import Model
-from w2v.models.predicting import log_noise
+from w2v.models.predicting import NoisePredictor
 from w2v.runtime.arrays import Matrix
 from w2v.training.heldout import HeldOut
-from w2v.vectors.search import row_blocks, row_dots
+from w2v.vectors.search import row_blocks
 
 _MULTIPLY_ADDS, _MIN_SAMPLE = 1e10, 500
 
 
 def estimated_loss(held_out: HeldOut, model: Model) -> float:
     """On the pairs that `HeldOut.score` takes."""
-    output, bias = (
-        model.weights["output"],
-        log_noise(model.counts, held_out.network.config.ns_exponent),
-    )
+    output, predictor = model.weights["output"], model.predictor
+    assert isinstance(predictor, NoisePredictor)
     network, generator = held_out.network, np.random.default_rng(0)
     expected = held_out.corpus.tokens * network.kept_fraction * network.targets.pairs
     chance = max(_MIN_SAMPLE, _MULTIPLY_ADDS / output.size) / expected
     total, pairs, sampled = 0.0, 0, []
     for xs, targets in _pairs(held_out, model):
-        total += float((row_dots(xs, output[targets]) + bias[targets]).sum())
+        total += float(predictor.unnormalised(xs, targets).sum(dtype=np.float64))
         sampled.append(
             xs[generator.random(len(xs)) < chance] if pairs else xs[: int(chance * len(xs)) + 1]
         )
         pairs += len(xs)
-    sample, log_z = np.concatenate(sampled), 0.0
-    for block in row_blocks(len(sample), len(output)):
-        scores = sample[block] @ output.T + bias.astype(np.float32)
-        peaks = scores.max(axis=1, keepdims=True)
-        log_z += float((peaks[:, 0] + np.log(np.exp(scores - peaks).sum(axis=1))).sum())
+    sample = np.concatenate(sampled)
+    blocks = row_blocks(len(sample), len(output))
+    log_z = sum(float(predictor.log_totals(sample[block]).sum()) for block in blocks)
     return log_z / len(sample) - total / pairs
 
 
