@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import gensim.models
 import numpy as np
@@ -13,6 +14,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import may_warn, purity, run, topic_lines
+from w2v import compat
 
 LINES = [[*line, "café"] if n % 50 == 0 else line for n, line in enumerate(topic_lines())]
 SMALL = {"vector_size": 16, "sample": 0, "workers": 1, "epochs": 3}
@@ -188,3 +190,18 @@ def test_damage_gives_an_error_or_a_model_and_no_traceback():
             except w2v.W2VError:
                 refused += 1
     assert len(places) < refused < 2 * len(places)
+
+
+def test_spare_rows_dates_and_numpy_s_numbers_in_keys():
+    model = gensim.models.FastText(LINES, bucket=500, **SMALL)
+    model.wv.vectors_vocab = np.pad(model.wv.vectors_vocab, ((0, 3), (0, 0)))  # as 3.8's update did
+    model.zone, model.day = ZoneInfo("UTC"), np.datetime64("2020-01-01")
+    model.days = np.array(["2020-01-01"], "datetime64[D]")
+    model.save("m")
+    assert_same(w2v.load("m"), model.wv)
+    assert compat.FastText.load("m").wv.index_to_key == model.wv.index_to_key
+    keyed = gensim.models.KeyedVectors(2)
+    keyed.add_vectors([("u", np.int64(1)), "a"], np.eye(2))
+    keyed.save("k")
+    assert w2v.load("k").words == ["('u', 1)", "a"]
+    assert compat.KeyedVectors.load("k").index_to_key == [("u", 1), "a"]

@@ -39,6 +39,10 @@ class StandIn:
         made.arguments = arguments
         return made
 
+    def __call__(self, *_: Any) -> "StandIn":
+        """Some objects are made by a method that the pickle first looks up, as a ZoneInfo is."""
+        return self
+
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
@@ -93,19 +97,21 @@ def attributes(value: Any) -> dict[str, Any]:
 def plain(value: Any) -> Any:
     """The array, number, bytes, set or dict that this stands for; or else the value itself.
 
-    The members of a collection are left as they are. An array of objects becomes a list.
+    The members of a list or a dict are left as they are. An array of objects becomes a list.
     """
+    if type(value) is tuple:
+        return tuple(map(plain, value))
     if not isinstance(value, StandIn):
         return value
     match value.name, value.arguments:
         case "_reconstruct", _:
             _, shape, kind, is_fortran, content = value.state
-            if isinstance(content, list):
-                return content
+            if isinstance(content, list) or not _holds_numbers(kind):
+                return content if isinstance(content, list) else value
             return _array(content, kind).reshape(shape, order="F" if is_fortran else "C")
-        case "_frombuffer", (content, kind, shape, order):
+        case "_frombuffer", (content, kind, shape, order) if _holds_numbers(kind):
             return _array(content, kind).reshape(shape, order=order)
-        case "scalar", (kind, content):
+        case "scalar", (kind, content) if _holds_numbers(kind):
             return _array(content, kind).item()
         case "encode", (text, "latin1"):  # Python 3's bytes, as protocol 2 spells them
             return text.encode("latin-1")
@@ -118,10 +124,13 @@ def plain(value: Any) -> Any:
     return value
 
 
+def _holds_numbers(kind: StandIn) -> bool:
+    """Dates and records stay stand-ins, as other objects do."""
+    return bool(_NUMBER_TYPE.fullmatch(kind.arguments[0]))
+
+
 def _array(content: Any, kind: StandIn) -> np.ndarray:
     code, byte_order = kind.arguments[0], kind.state[1]
-    if not _NUMBER_TYPE.fullmatch(code):
-        raise ValueError(f"it has an array of type {code}")
     content = content.encode("latin-1") if isinstance(content, str) else plain(content)
     return np.frombuffer(content, np.dtype(code).newbyteorder(byte_order))
 

@@ -117,7 +117,7 @@ def read_gensim(
 def _vectors(saved: Saved, keys: list[Any]) -> Vectors:
     words, counts = distinct_words(map(str, keys)), saved.of_each(keys, "count")
     counts = None if counts is None else np.pad(counts, (0, len(keys) - len(counts)))
-    if any(isinstance(key, pickles.StandIn) for key in keys):
+    if any(map(_holds_an_object, keys)):
         raise W2VError(f"{saved.name} has keys that are objects, and w2v runs no class's code")
     if not (ngrams := _ngrams(saved, words)):
         matrix = saved.rows("vectors", "syn0", "vectors_vocab")[: len(words)]
@@ -135,6 +135,11 @@ def _vectors(saved: Saved, keys: list[Any]) -> Vectors:
     return Vectors(words, matrix, tokenizer=tokenizer, compose=ngrams, counts=counts)
 
 
+def _holds_an_object(key: Any) -> bool:
+    is_collection = isinstance(key, tuple | frozenset)
+    return any(map(_holds_an_object, key)) if is_collection else isinstance(key, pickles.StandIn)
+
+
 def _ngrams(saved: Saved, words: list[str]) -> FromNgrams | None:
     """Its table has the words' own rows, and then the n-grams'."""
     sizes = {name: int(saved.get(name, default=0)) for name in ("min_n", "max_n")}
@@ -144,7 +149,7 @@ def _ngrams(saved: Saved, words: list[str]) -> FromNgrams | None:
     if saved.get("syn0_all") is not None:
         warn(f"{saved.name} is of gensim's old wrapper of fastText, so its n-grams are left out")
         return None
-    own = saved.rows("vectors_vocab", "syn0_vocab")
+    own = saved.rows("vectors_vocab", "syn0_vocab")[: len(words)]  # an update may leave spare rows
     rows, used = saved.rows("vectors_ngrams", "syn0_ngrams"), None
     if row_of := saved.get("hash2index"):  # until 3.7.1, only the buckets in use had rows
         used, places = np.array(sorted((plain(k), plain(v)) for k, v in row_of.items())).T
