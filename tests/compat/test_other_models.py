@@ -111,7 +111,7 @@ def test_fasttext_s_model_trains_on_and_goes_back(name):
     np.testing.assert_allclose(back.wv[words], ours.wv[words], atol=1e-5)
 
 
-@pytest.mark.parametrize("options", [{}, {"hs": 1, "negative": 0}, {"bucket": 0}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"bucket": 0}], ids=str)
 def test_our_fasttext_goes_there_and_back(options):
     model = FastText([*LINES, ["cafe\u0301"] * 9], **{"bucket": 3000} | SMALL | options)
     compat.save_facebook_model(model, "m.bin")
@@ -120,6 +120,14 @@ def test_our_fasttext_goes_there_and_back(options):
     assert back.wv.index_to_key == model.wv.index_to_key
     np.testing.assert_allclose(back.wv.vectors, model.wv.vectors, atol=1e-5)
     back.train(LINES, epochs=1)
+
+
+def test_output_rows_that_fasttext_s_tree_cannot_use_are_not_written_as_zeros():
+    model = FastText(LINES, bucket=3000, hs=1, negative=0, **SMALL)
+    with pytest.raises(compat.Unsupported, match="as_w2v"):
+        compat.save_facebook_model(model, "m.bin")
+    model.wv.as_w2v().save("m.bin", "fasttext")
+    np.testing.assert_allclose(w2v.load("m.bin")["seaside"], model.wv["seaside"], atol=1e-5)
 
 
 def test_keys_that_gensim_added_later_cost_the_others_nothing():

@@ -108,4 +108,9 @@ def save_facebook_model(
     # As in gensim, hs with negatives is written as hs, and with their number.
     config = replace(trained.config, loss=trained.config.loss.removesuffix("+ns"), **stored)
     trained = replace(trained, config=config, notes={"fasttext_negative": model.negative})
+    if config.loss == "hs" and not trained.fits_fasttext:
+        raise Unsupported(
+            "fastText builds its own tree, so the output rows of hs=1 cannot go into its file. For "
+            'the vectors and n-grams alone, use model.wv.as_w2v().save(path, "fasttext").'
+        )
     write(replace(trained, words=vectors.words, corpus=corpus), path, "fasttext")
