@@ -1,13 +1,19 @@
+import json
+import signal
+import subprocess
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import w2v
 from tests.losses import oracle
-from tests.support import ARCHITECTURES, LOSSES, QUICK, encode, may_warn, topic_lines
+from tests.support import ARCHITECTURES, LOSSES, QUICK, W2V, encode, may_warn, topic_lines
+from w2v.studies import comparison
 from w2v.training.network import Network
+from w2v.training.parallel.hogwild import Hogwild
 
 
 @pytest.mark.parametrize("loss", LOSSES[1:])
@@ -112,3 +118,31 @@ def test_compare_gives_the_baseline_and_leaves_a_trace_running(corpus):
     assert 55 < result.unigram_perplexity < 72
     w2v.plot_comparison([result], "losses.svg")
     assert "unigram" in Path("losses.svg").read_text()
+
+
+@may_warn("answer no question")
+def test_the_estimate_is_the_slice_s_time_scaled_to_the_whole_run(corpus, monkeypatch):
+    """By a clock that ticks once for each token trained."""
+    now, run_chunks = [0.0], Hogwild.run
+
+    def ticking(*arguments):
+        for totals in run_chunks(*arguments):
+            now[0] = totals.tokens
+            yield totals
+
+    monkeypatch.setattr(Hogwild, "run", ticking)
+    monkeypatch.setattr(comparison, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    (result,) = w2v.compare(corpus, losses=["softmax"], valid=corpus, **QUICK)
+    assert result.estimated and result.seconds == 3 * 20_000
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_ctrl_c_keeps_the_rows_that_were_finished(corpus, flags):
+    line = ["compare", corpus, "--losses", "ns,softmax", "--epochs", 60, "--dim", 400, *flags]
+    command, pipe = [*W2V, *map(str, line), "--sample", "0"], subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as process:
+        next(line for line in process.stderr if "with softmax" in line or "slice" in line)
+        process.send_signal(signal.SIGINT)
+        printed = process.communicate()[0]
+    rows = [row["loss"] for row in json.loads(printed)["losses"]] if flags else printed.split()[:1]
+    assert (process.returncode, rows) == (130, ["ns"])

@@ -107,6 +107,15 @@ def print_rows(header: Sequence[str], rows: Iterable[Row]) -> None:
     sys.stdout.flush()
 
 
+def print_row_now(widths: dict[str, int], row: Row, is_first: bool) -> None:
+    """One row of a table whose later rows take long. `widths` are by the columns' names."""
+    if not sys.stdout.isatty():
+        return print_rows([*widths], [row])
+    for name, *rest in [[*widths], row][not is_first :]:
+        first, *others = widths.values()
+        print(f"{name:{first}}", *map(str.rjust, map(_cell, rest), others), sep="  ", flush=True)
+
+
 def print_result(
     as_json: bool, document: object, header: Sequence[str], rows: Iterable[Row]
 ) -> None:

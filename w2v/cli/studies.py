@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -10,18 +11,27 @@ import click
 import w2v
 from w2v.cli import options
 from w2v.cli.command import PATH, PLOT, command
-from w2v.cli.display import percent, print_result, progress_display
+from w2v.cli.display import percent, print_json, print_result, print_row_now, progress_display
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.catalogue import COMPARED
 from w2v.runtime.progress import format_bytes, log
 
 _ROWS_ON_A_TERMINAL = 20
+# With their widths on a terminal.
+_LOSS_COLUMNS = {
+    "loss": 10,
+    "seconds": 18,
+    "memory": 8,
+    "parameters": 11,
+    "perplexity": 10,
+    "analogies": 9,
+}
 
 _by = click.option("--by", metavar="COL", help="Each value of this column of a table is a corpus.")
 _training = options.settings(
     *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *settings.READING,
-    "phrases", "threads", "seed",
+    "subwords", "buckets", "phrases", "threads", "seed",
 )  # fmt: skip
 
 
@@ -43,13 +53,22 @@ def compare(
     """Train every loss on one corpus, and tabulate cost and quality."""
     paths = options.or_stdin(corpus)
     names = losses.replace(",", " ").split()
-    results = w2v.compare(paths, losses=names, progress=progress_display(), **options.given(chosen))
-    header = ("loss", "seconds", "memory", "parameters", "perplexity", "analogies")
+    results: list[w2v.LossResult] = []
+
+    def show(result: "w2v.LossResult") -> None:
+        results.append(result)
+        with suppress(BrokenPipeError) if plot else nullcontext():  # the plot is still wanted
+            if not as_json:
+                print_row_now(_LOSS_COLUMNS, _loss_row(result), is_first=len(results) == 1)
+
     try:
-        print_result(as_json, {"losses": [*map(asdict, results)]}, header, map(_loss_row, results))
-    finally:  # also if stdout is closed
+        progress, given = progress_display(), options.given(chosen)
+        w2v.compare(paths, losses=names, progress=progress, on_result=show, **given)
         if plot:
             w2v.plot_comparison(results, plot)
+    finally:  # after Ctrl-C too
+        if as_json and results:
+            print_json({"losses": [*map(asdict, results)]})
 
 
 def _loss_row(result: Any) -> list[object]:
@@ -77,7 +96,7 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
     """Cosines, neighbours and bias scores, with 95% bootstrap intervals.
 
     Each CORPUS is measured separately. The bootstrap resamples its documents: a document is a
-    file of a folder, a row of a table, or else a line.
+    file among several, a row of a table, or else a line.
     """
     paths = options.or_stdin(corpus)
     rows = w2v.measure(paths, progress=progress_display(), **options.given(chosen))
@@ -117,7 +136,7 @@ def diff(
     """Find the words whose use differs between two corpora, or two values of --by.
 
     Significance comes from a permutation test, which splits the documents at random. A document is
-    a file of a folder, a row of a table, or else a line.
+    a file among several, a row of a table, or else a line.
     """
     listed = [word for each in words for word in _listed(each)] if words else None
     changes = w2v.diff(
@@ -127,7 +146,7 @@ def diff(
     document = {"compared": len(changes), **facts, "words": [*map(asdict, changes[:top])]}
     shown = changes[: top or (_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else None)]
     header = ["word", "score", "significant", "count A", "count B"]
-    header += ["neighbours in A", "neighbours in B"]
+    header += ["neighbours in A", "neighbours in B", "q-value"]
     print_result(as_json, document, header, map(_change_row, shown))
     flagged = sum(change.significant for change in changes)
     log.info(f"{flagged:,} of {len(changes):,} words changed (--fdr {chosen['fdr']:g})")
@@ -136,7 +155,14 @@ def diff(
 def _change_row(change: Any) -> list[object]:
     verdict = [f"{change.score:.1f}", "yes" if change.significant else "no"]
     neighbours = [" ".join(change.neighbours_a[:5]), " ".join(change.neighbours_b[:5])]
-    return [change.word, *verdict, change.count_a, change.count_b, *neighbours]
+    return [
+        change.word,
+        *verdict,
+        change.count_a,
+        change.count_b,
+        *neighbours,
+        f"{change.q_value:.3g}",
+    ]
 
 
 def _listed(words: str) -> list[str]:

@@ -77,7 +77,7 @@ def diff(
 
     The words are those seen `min_shared` times in each corpus, or those of them in `words`.
     The corpora are two, or the two values of a table's column `by`. A document is a file if a
-    folder is given, otherwise a row or a line.
+    corpus has several, otherwise a row or a line.
     """
     refuse_settings("diff", settings, "early_stop", "freeze", "preset", *LOG_COLUMNS)
     config = Config.from_options(settings)

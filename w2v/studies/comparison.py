@@ -4,7 +4,7 @@ import math
 import threading
 import time
 import tracemalloc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -72,12 +72,14 @@ def compare(
     softmax_seconds: float = 120.0,
     temp_dir: StrPath | None = None,
     progress: Progress | None = None,
+    on_result: Callable[[LossResult], object] = lambda _: None,
     **settings: Any,
 ) -> list[LossResult]:
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
     "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
-    softmax that would take over `softmax_seconds` is only timed, on a slice.
+    softmax that would take over `softmax_seconds` is only timed, on a slice. `on_result` is
+    given each result as soon as it is ready.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
     if settings.get("tree"):
@@ -103,12 +105,15 @@ def compare(
     for start in alike:
         Network(start.config, training)  # which refuses bad cut-offs before any loss is trained
     progress = progress or Progress()
-    results = [_trial(start, held_out, questions, softmax_seconds, progress) for start in alike]
     baseline = HeldOut(alike[0].config, held_out, Parts()).unigram_perplexity()
     log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
     if "ns" in losses:
         log.info("The perplexity of ns is an estimate, from its scores and its noise distribution")
-    results = [replace(result, unigram_perplexity=baseline) for result in results]
+    results = []
+    for start in alike:
+        result = _trial(start, held_out, questions, softmax_seconds, progress)
+        results.append(replace(result, unigram_perplexity=baseline))
+        on_result(results[-1])
     if all(result.analogies is None for result in results if not result.estimated):
         warn(f"this corpus can answer no question of {questions}; name a set with --questions")
     return results
@@ -183,9 +188,9 @@ def _estimate_seconds(trainer: Trainer) -> float:
     chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0, (0, 0))
     started = time.perf_counter()
     deadline = started + _SLICE_SECONDS
-    done = trainer.team.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
+    *_, done = trainer.team.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
     all_tokens = trainer.corpus.tokens * trainer.config.epochs
-    return (time.perf_counter() - started) * all_tokens / max(totals.tokens for totals in done)
+    return (time.perf_counter() - started) * all_tokens / done.tokens
 
 
 def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: float) -> Scores:

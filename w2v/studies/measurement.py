@@ -37,17 +37,19 @@ _ABSENT = "too few of the bootstrap resamples had its words"
 
 @dataclass(frozen=True)
 class Measurement:
-    """One row of `measure`: a mean and its 95% interval, or None and the `reason` for that."""
+    """One row of `measure`: an estimate and its 95% interval, or None and the `reason` for that."""
 
     corpus: str
     query: str
-    mean: float | None
+    mean: float | None  # of the `runs`
     low: float | None
     high: float | None
     kind: str  # pair, neighbours or weat
     neighbour: str | None = None
     share: float | None = None  # of the runs in which that neighbour was among the nearest k
     reason: str | None = None
+    runs: tuple[float, ...] = ()  # the value of each run on the original documents
+    resamples: tuple[float, ...] = ()  # and of each on a bootstrap resample that had the words
 
 
 @takes(SETTINGS)
@@ -103,7 +105,7 @@ def measure(
             )
             if probe.ids:
                 values = np.array([run[place] for run in own], np.float64)
-                rows += _summarise(blank, values, runs, part, k)
+                rows += _summarise(blank, values, runs, part, k, probe.limit)
             else:
                 rows.append(blank)
     return rows
@@ -173,17 +175,22 @@ def _jobs(part: Documents, config: Config, runs: int) -> Iterator[Job]:
 
 
 def _summarise(
-    blank: Measurement, values: NDArray[np.float64], runs: int, part: Documents, k: int
+    blank: Measurement,
+    values: NDArray[np.float64],
+    runs: int,
+    part: Documents,
+    k: int,
+    limit: float,
 ) -> list[Measurement]:
     """`values` has a row for each run: one number, or the cosines to all words."""
 
     def filled(column: int, **more: Any) -> Measurement:
         resampled, whole = (v[np.isfinite(v)] for v in np.split(values[:, column], [runs]))
-        if len(resampled) < 2:
+        if len(resampled) < 2 or not len(whole):
             return replace(blank, reason=_ABSENT)
-        limit = np.inf if blank.kind == "weat" else 1.0  # of a cosine
-        low, high = np.clip(_interval(resampled, whole, len(part.lengths)), -limit, limit).tolist()
-        mean = float(np.clip(resampled.mean(), low, high))
+        estimates = whole.mean(), *_interval(resampled, whole, len(part.lengths))
+        mean, low, high = np.clip(estimates, -limit, limit).tolist()
+        more |= {"runs": tuple(whole.tolist()), "resamples": tuple(resampled.tolist())}
         return replace(blank, mean=mean, low=low, high=high, **more)
 
     if blank.kind != "neighbours":

@@ -67,6 +67,14 @@ class Probe:
             return cls(kind, query, [], reason)
         return cls(kind, query, list(ids), f"measured on the rest: {reason}" if reason else None)
 
+    @property
+    def limit(self) -> float:
+        """The most that it can be. An effect size is at its most where each list is all alike."""
+        if self.kind != "weat":
+            return 1.0
+        x, y = map(len, self.ids[:2])
+        return ((x + y) * (x + y - 1) / (x * y)) ** 0.5
+
     def ask(self, units: Matrix) -> NDArray[np.floating]:
         """A cosine, the cosines to all words, or an effect size."""
         sets = [units[ids] for ids in self.ids]

@@ -4,6 +4,8 @@ import math
 import time
 from dataclasses import replace
 
+import numpy as np
+
 from w2v.config.settings import Config
 from w2v.losses.hierarchical.learned_trees import learn_tree
 from w2v.runtime.progress import Progress, log, silenced
@@ -28,7 +30,9 @@ def with_tree(start: Start, progress: Progress | None = None) -> Start:
     )
     with silenced():
         trainer = Trainer(starts.fresh(pilot, start.corpus))
-        _, started = trainer.team, time.perf_counter()  # forming it compiles, which is not counted
+        # Compiling is not to be counted: that of the team's loop, and of the tree's.
+        _ = trainer.team, learn_tree(np.eye(3, dtype=np.float32), np.full(3, 1 / 3), 0)
+        started = time.perf_counter()
         vectors = unit_rows(trainer.train(progress).vectors.matrix)
     tree = learn_tree(vectors, trainer.network.targets.frequencies, config.seed)
     seconds = time.perf_counter() - started
