@@ -110,6 +110,7 @@ def compare(
     softmax_seconds: float = 120.0,
     temp_dir: StrPath | None = None,
     progress: Progress | None = None,
+    on_result: Callable[[LossResult], object] = lambda _: None,
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -142,6 +143,8 @@ def compare(
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     items: bool | None = False,
@@ -157,7 +160,8 @@ def compare(
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
     "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
-    softmax that would take over `softmax_seconds` is only timed, on a slice.
+    softmax that would take over `softmax_seconds` is only timed, on a slice. `on_result` is
+    given each result as soon as it is ready.
 
     Keywords:
         arch: Skip-gram or CBOW.
@@ -198,6 +202,9 @@ def compare(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
@@ -222,6 +229,8 @@ def count_words(
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     phrases: StrPath | Sequence[Phrase] | None = None,
@@ -239,6 +248,9 @@ def count_words(
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
@@ -291,6 +303,8 @@ def diff(
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     items: bool | None = False,
@@ -307,7 +321,7 @@ def diff(
 
     The words are those seen `min_shared` times in each corpus, or those of them in `words`.
     The corpora are two, or the two values of a table's column `by`. A document is a file if a
-    folder is given, otherwise a row or a line.
+    corpus has several, otherwise a row or a line.
 
     Keywords:
         arch: Skip-gram or CBOW.
@@ -348,6 +362,9 @@ def diff(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
@@ -370,10 +387,13 @@ def evaluate_labels(
     threshold: float = 0.0,
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
-    label: str | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
+    label: str | None = None,
+    label_prefix: str | None = "__label__",
 ) -> LabelScores:
     """Score each document's k likeliest labels, of those that reach `threshold`.
 
@@ -383,10 +403,14 @@ def evaluate_labels(
     Keywords:
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
-        label: A table's label column.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
+        label: A table's label column.
+        label_prefix: What a label's token starts with.
     """
 
 def evaluate_next_item(
@@ -405,6 +429,8 @@ def evaluate_next_item(
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     group_by: str | Sequence[str] | None = None,
@@ -424,6 +450,9 @@ def evaluate_next_item(
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
@@ -443,6 +472,8 @@ def evaluate_perplexity(
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     group_by: str | Sequence[str] | None = None,
@@ -462,6 +493,9 @@ def evaluate_perplexity(
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         group_by: A log's column of users or sessions; repeatable.
@@ -513,6 +547,8 @@ def measure(
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     items: bool | None = False,
@@ -569,6 +605,9 @@ def measure(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
@@ -604,9 +643,12 @@ def supervised(
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     label: str | None = None,
+    label_prefix: str | None = "__label__",
     output: StrPath | None = None,
     valid: LabelledSource | None = None,
     init: VectorsLike | None = None,
@@ -642,9 +684,13 @@ def supervised(
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         label: A table's label column.
+        label_prefix: What a label's token starts with.
         output: The classifier's file, in the .w2v format.
         valid: Labelled documents, scored after each epoch and used to calibrate.
         init: Word vectors, which let it use words that the corpus lacks.
@@ -663,6 +709,8 @@ def tokenize(
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     phrases: StrPath | Sequence[Phrase] | None = None,
@@ -676,6 +724,9 @@ def tokenize(
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
@@ -719,6 +770,8 @@ def train(
     phrases: StrPath | Sequence[Phrase] | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
     items: bool | None = False,
@@ -789,6 +842,9 @@ def train(
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
         header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
@@ -828,6 +884,8 @@ class PhraseText(phrases.PhraseText):
         paragraphs: bool | None = None,
         text: str | Sequence[str] | None = None,
         header: bool | None = True,
+        delimiter: str | None = None,
+        quote: str | None = '"',
         encoding: str | None = "utf-8",
         encoding_errors: str | None = "strict",
     ) -> None:
@@ -839,6 +897,9 @@ class PhraseText(phrases.PhraseText):
             paragraphs: A blank line ends a sequence, and a single line break is a space.
             text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
             header: Without a header, a table's columns are 1, 2...
+            delimiter: What separates cells or items, such as ; or tab. With none, the input is
+                running text. Default: detected.
+            quote: What quotes a cell, or none.
             encoding: Character encoding of the text.
             encoding_errors: Refuse invalid bytes, or replace them.
         """

@@ -23,7 +23,7 @@ def test_a_long_stream_is_answered_in_order(model):
     texts = [text for text, _ in labelled_topics(30_000, seed=2)]
     rows = run("predict", model, "-k", 2, input="\n".join(texts)).stdout.splitlines()
     expected = enumerate(w2v.load_model(model).predict_many(texts, 2), 1)
-    assert rows == [f"{n}\t{label}\t{p:.6g}" for n, found in expected for label, p in found]
+    assert rows == [f"{n}\t{label}\t{p!r}" for n, found in expected for label, p in found]
 
 
 def test_a_line_is_answered_as_it_arrives(model):
@@ -39,7 +39,7 @@ def test_a_line_is_answered_as_it_arrives(model):
 
 def test_a_target_a_threshold_and_json(model):
     value = w2v.load_model(model).probability(SEA, "sky")
-    assert run("predict", model, SEA, "--target", "__label__sky").stdout == f"1\tsky\t{value:.6g}\n"
+    assert run("predict", model, SEA, "--target", "__label__sky").stdout == f"1\tsky\t{value!r}\n"
     found = json.loads(run("predict", model, "--threshold", 0.5, "--json", input=f"\n{SKY}").stdout)
     assert [[p["target"] for p in each["predictions"]] for each in found["results"]] == [
         [],

@@ -146,3 +146,52 @@ def test_compat_trains_word_vectors():
     assert model.get_output_matrix().shape == (72, 16)
     with pytest.raises(ValueError, match="supervised"):
         model.predict("sea1")
+
+
+@pytest.mark.parametrize("prefix", ["#", "__label__"])
+@pytest.mark.parametrize("space", "\t\v\f\r\0")
+def test_a_label_ends_at_any_of_fasttext_s_spaces_and_never_leaks(prefix, space):
+    labels = np.random.default_rng(0).choice(["New\xa0York", "Rome"], 800)
+    lines = [
+        f"{prefix}{y}{space}{t}\n" for (t, _), y in zip(labelled_topics(800), labels, strict=True)
+    ]
+    Path("train.txt").write_bytes("".join(lines[:400]).encode())
+    Path("test.txt").write_bytes("".join(lines[400:]).encode())
+    model = fasttext.train_supervised("train.txt", label=prefix)
+    assert sorted(model.labels) == [f"{prefix}New\xa0York", f"{prefix}Rome"]
+    documents, precision, _ = model.test("test.txt")
+    assert documents == 400 and 0.4 < precision < 0.6
+
+
+@needs_fasttext
+def test_a_token_is_a_label_if_the_model_s_dictionary_says_so():
+    for name, seed in (("c.txt", 0), ("t.txt", 1)):
+        write_lines(Path(name), [[f"#{y}", t] for t, y in labelled_topics(seed=seed, noise=0.7)])
+    oracle("supervised", "-input", "c.txt", "-output", "m", "-label", "#", "-thread", "1")
+    documents, precision, _ = (float(row.split()[1]) for row in oracle("test", "m.bin", "t.txt"))
+    ours = fasttext.load_model("m.bin").test("t.txt")
+    assert ours[:2] == pytest.approx((documents, precision), abs=1e-3) and precision > 0.3
+    assert w2v.evaluate_labels("m.bin", "t.txt").precision == ours[1]
+
+
+@needs_fasttext
+@pytest.mark.parametrize("flags", ["", "-loss hs"])
+def test_fasttext_s_probability_passes_as_its_own_threshold(flags):
+    model = w2v.load_model(trained(flags + " -epoch 50"))
+    for text in [*TEXTS, "sea1 " * 9]:
+        (best,) = model.predict(text, 1)
+        assert model.predict(text, 1, threshold=best[1]) == [best]
+
+
+def test_labels_are_no_words_of_an_unsupervised_model():
+    write_labelled(Path("c.txt"), labelled_topics())
+    words = fasttext.train_unsupervised("c.txt", dim=4, epoch=3, maxn=0, t=0).words
+    assert len(words) == 180 and not any(word.startswith("__label__") for word in words)
+
+
+def test_a_given_dim_is_the_width_of_every_vector():
+    model = fasttext.train_supervised(write_labelled(Path("c.txt"), labelled_topics()), dim=100)
+    rows = model.get_input_matrix()[0], model.get_output_matrix()[0], model.get_input_vector(0)
+    assert {each.shape for each in (model.get_sentence_vector("sea1"), model["sea1"], *rows)} == {
+        (100,)
+    }

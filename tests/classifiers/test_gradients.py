@@ -48,7 +48,7 @@ def test_the_update_is_the_gradient(loss):
     start = starts.read(PAIRS, {"loss": loss, "dim": 4}, Request(), w2v.Progress())
     clusters = Clusters(np.array([1, 3]), np.zeros(2, np.int64))
     parts = type(start.parts)(**vars(start.parts) | {"clusters": clusters})
-    network, bags = LabelNetwork(start.config, start.corpus, parts), start.corpus
+    network, bags = LabelNetwork(start.config, start.width, start.corpus, parts), start.corpus
     weights, generator = network.new_weights(), np.random.default_rng(0)
     for matrix in weights.values():
         matrix[:] = generator.normal(

@@ -8,6 +8,7 @@ import pytest
 import w2v
 from w2v.corpus import sources
 from w2v.corpus.logs import Log
+from w2v.tables.cells import Layout
 
 LOG = pd.DataFrame({"user": ["a/b c", "a/b c", "d"], "item": ["green tea", "jam", "egg"]})
 GROUPS = [("a/b c", ["green tea", "jam"]), ("d", ["egg"])]
@@ -39,7 +40,7 @@ def test_only_the_finished_parts_are_read(extension):
     Path(f"out/part-00001.{extension}").touch()
     Path("out/_notes.txt").write_text("about this job")
     assert groups("out") == groups("./out/") == GROUPS
-    assert sources.is_table(sources.resolve("out"))
+    assert sources.is_table(sources.resolve("out"), [*LOG.columns], Layout())
 
 
 def test_init_reads_a_job_s_output_with_the_model_s_columns():

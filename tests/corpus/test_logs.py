@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import w2v
@@ -153,3 +154,13 @@ def test_many_groups_come_in_the_order_of_their_names(outlier):
     rows = [f"{name},{name[:9]}{step},{step}\n" for step in (2, 0, 1) for name in names]
     expected = [[f"{name[:9]}{step}" for step in range(3)] for name in sorted(names)]
     assert read("order,item,time\n" + "".join(rows)) == expected
+
+
+@pytest.mark.parametrize("kind", [pl.Datetime("ns"), pl.Datetime("ns", "Asia/Tokyo"), pl.Time])
+def test_polars_keeps_its_nanoseconds(kind):
+    log = pl.DataFrame({"user": [1] * 3, "item": [*"cab"], "at": pl.Series([3, 1, 2]).cast(kind)})
+    config = w2v.Config(group_by="user", item="item", order_by="at")
+    for frame in (log, log.to_arrow()):
+        assert list(Log([frame], config, w2v.Progress()).groups()) == [("1", [*"abc"])]
+    with pytest.raises(w2v.W2VError, match=r"\.collect\(\)"):
+        w2v.train(log.lazy(), group_by="user", item="item")

@@ -171,7 +171,9 @@ def test_any_text_in_any_blocks_reads_as_plain_python_reads_it(
     monkeypatch.setattr(reading, "BLOCK_BYTES", block)
     monkeypatch.setattr(idfile, "BLOCK_IDS", block)
     options = {"tokenize": "words" if words else "whitespace", "lowercase": lowercase}
-    lines = [Config(**options).tokenizer.split(line) for line in text.splitlines()]
+    lines = [
+        Config(**options).tokenizer.split(x) for x in text.split("\n" if "\n" in text else "\r")
+    ]
     counts = Counter(token for line in lines for token in line)
     kept = [[token for token in line if counts[token] >= min_count] for line in lines]
     ranked = sorted(

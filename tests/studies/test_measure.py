@@ -178,3 +178,26 @@ def test_other_than_four_lists(text):
     Path("lists").write_text(text)
     with pytest.raises(w2v.W2VError, match="expected four lists"):
         read_four_lists("lists")
+
+
+def test_the_estimate_is_that_of_the_original_documents_and_json_has_every_run(corpus):
+    flags = ["--pair", "sea1", "sea2", "--runs", 15, "--subwords", "3-4", *QUICK_FLAGS, "--json"]
+    (row,) = json.loads(run("measure", corpus, *flags).stdout)["rows"]
+    assert (len(row["runs"]), len(row["resamples"])) == (3, 15)
+    assert row["mean"] == pytest.approx(np.mean(row["runs"]), abs=1e-6)
+    assert row["low"] < row["mean"] < row["high"]
+
+
+@may_warn("only 3 runs")
+def test_an_interval_ends_where_an_effect_size_does():
+    (row,) = w2v.measure(EARLIER, weat=LISTS, runs=3, **QUICK)
+    apart = np.eye(2, dtype=np.float32)
+    most = effect_size(apart[[0] * 3], apart[[1] * 3], apart[:1], apart[1:])
+    assert row.low < row.mean < row.high <= most + 1e-6 < 2
+
+
+def test_a_list_of_files_has_the_documents_that_their_folder_has():
+    Path("f").mkdir()
+    paths = [write_lines(Path(f"f/{n:02}.txt"), EARLIER[n::12]) for n in range(12)]
+    listed, folder = w2v.measure({"a": paths, "b": "f"}, pair=("sea1", "sea2"), runs=10, **QUICK)
+    assert (listed.low, listed.high) == (folder.low, folder.high)

@@ -9,14 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import w2v
+from tests.support import may_warn
+from w2v.tables.cells import Layout
 from w2v.tables.headers import delimited_columns
 
 
-def read(text, *names):
+def read(text, *names, **layout):
     blocks = (text[start : start + 50] for start in range(0, len(text), 50))
     return [
         row
-        for _, columns in delimited_columns(blocks, names, "t", True)
+        for _, columns, _ in delimited_columns(blocks, names, "t", Layout(**layout))
         for row in zip(*columns, strict=True)
     ]
 
@@ -46,10 +48,12 @@ def test_stray_quotes_in_a_table_without_quoting_swallow_no_row(delimiter, rows)
 
 
 @pytest.mark.parametrize("between", [0, 1, 20])
-@pytest.mark.parametrize("delimiter", ["\t", "|", ",", ";", ", "])
-def test_lines_that_could_be_rows_or_one_cell_are_refused(delimiter, between):
-    with pytest.raises(w2v.W2VError, match=f"line 2: .*'great' closes {between + 1} line"):
-        read(unquoted(strays(between), delimiter), "order")
+@pytest.mark.parametrize("delimiter", "\t|")
+def test_lines_that_could_be_rows_are_a_cell_unless_there_are_no_quotes(delimiter, between):
+    text = unquoted(strays(between), delimiter)
+    with pytest.warns(w2v.W2VWarning, match=f"line 2: .* {between + 1} more line.*--quote none"):
+        assert read(text, "order") == [("a",)]
+    assert read(text, "order", "item", "note", quote="none") == strays(between)
 
 
 @pytest.mark.parametrize(
@@ -59,11 +63,13 @@ def test_lines_that_could_be_rows_or_one_cell_are_refused(delimiter, between):
         {"id": ["a", "b"], "kind": ["x", "y"], "note": ["first line\nname\tvalue", "plain"]},
         {"id": ["a", "b"], "note": ['a "first" line\nname\tvalue', "plain"]},
         {"id": ["a", "b"], "note": ["two\nlines", "first line\nname\tvalue"]},
+        {"id": ["a", "b"], "note": ["prices\ttoday\napples\t3\npears\t4", "plain"]},
         {"id": ["1", "2"], "note": ["table" + "\nname\tvalue" * 150, "plain"]},
     ],
-    ids=range(5),
+    ids=range(6),
 )
 @pytest.mark.parametrize("delimiter", "\t,")
+@may_warn("look like rows")
 def test_a_cell_of_pandas_may_hold_lines_with_the_delimiter(columns, delimiter):
     frame = pd.DataFrame(columns).replace("\t", delimiter, regex=True)
     text = frame.to_csv(sep=delimiter, index=False, lineterminator="\n")  # as decoding leaves it
@@ -77,17 +83,28 @@ def test_a_cell_that_is_not_well_quoted_is_plain_text(delimiter, cell):
     assert read(text, "item") == [(cell,), (f"a{delimiter}b",)]
 
 
-def test_in_csv_quotes_that_take_in_rows_are_refused_by_line():
-    text = 'id,note\n1,"fine, too"\n2,"great\n3,fine\n4,12"\n'
-    with pytest.raises(w2v.W2VError, match=r"line 3: .* 2 line"):
+def test_in_csv_a_quote_that_is_never_closed_is_refused_by_line():
+    text = 'id,note\n1,"fine, too"\n2,"great\n3,fine\n4,12\n'
+    with pytest.raises(w2v.W2VError, match=r"line 3: .*never closed.*--quote none"):
         read(text, "id")
-    with pytest.raises(w2v.W2VError, match=r"line 3: .*never closed"):
-        read(text.replace('12"', "12"), "id")
 
 
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("id;note\n1;'a; b'\n2;'it''s'\n", {"quote": "'"}),
+        ("id::note\n1::a; b\n2::it's\n", {"delimiter": "::"}),
+        ("id^note\n1^a; b\n2^it's\n", {"delimiter": "^"}),
+    ],
+)
+def test_a_delimiter_or_a_quote_may_be_given(text, layout):
+    assert read(text, "id", "note", **layout) == [("1", "a; b"), ("2", "it's")]
+
+
+@may_warn("look like rows")
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
 @given(
-    rows=st.lists(st.lists(st.text('ab ,;"\n', max_size=8), min_size=3, max_size=3), max_size=6),
+    rows=st.lists(st.lists(st.text('ab ,;\t"\n', max_size=8), min_size=3, max_size=3), max_size=6),
     delimiter=st.sampled_from("\t,;"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )

@@ -83,7 +83,7 @@ def test_a_lookup_does_not_load_the_table():
         file.write(struct.pack("<?2q", False, 1 + buckets, dim) + np.ones(dim, "<f4").tobytes())
         file.truncate(file.tell() + 4 * buckets * dim)
     tracemalloc.start()
-    found = w2v.load("large.bin")[["word", "words"]]
+    found = w2v.load("large.bin", mmap=True)[["word", "words"]]
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     np.testing.assert_allclose(found[:, 0], [1 / 11, 0])

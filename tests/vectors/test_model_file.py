@@ -274,3 +274,10 @@ def test_a_sound_file_that_we_cannot_use_is_newer_and_never_damaged(model_file, 
     with pytest.raises(w2v.W2VError, match="newer w2v") as raised:
         w2v.load("new.w2v")
     assert "damage" not in str(raised.value)
+
+
+def test_version_4_keeps_how_its_corpus_was_read_and_a_given_dim():
+    folder = FIXTURES / "version4"
+    model = w2v.load_model(folder / "classifier.w2v")
+    assert model.embed("sea1").shape == (20,) and model.label_prefix == "#"
+    assert w2v.evaluate_labels(model, folder / "labelled.csv").precision == 1

@@ -1,9 +1,14 @@
 """`w2v predict`"""
 
+import json
+import math
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from decimal import ROUND_FLOOR, Context, Decimal
+from itertools import compress
+from typing import Any
 
 import click
 
@@ -11,21 +16,22 @@ import w2v
 from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import piped_cell, print_json, print_rows, say
+from w2v.cli.display import piped_cell, print_rows, say
 from w2v.cli.opening import open_model
 from w2v.config import settings
+from w2v.config.classifying import LABEL_PREFIX
 from w2v.config.declarations import column_names
 from w2v.runtime.errors import UnknownWordError, warn
 from w2v.runtime.progress import log
 from w2v.runtime.threads import pipe_in_order
+from w2v.tables.verbatim import Arrived, read_arriving
 
 _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
-_PROBABILITY = "%.6g"  # four decimals would show most words as 0
-
-
-class Block(NamedTuple):
-    lines: Sequence[int]
-    texts: Sequence[Any]
+_RECORDS_AT_ONCE = 1_000
+_JUDGED = 1 << 18  # characters of a line, by which it is told from JSON or a table
+_NAME_THE_COLUMN = "Name its column with --text."
+_JSON_OPENING = '{"results": ['
+Blocks = Iterable[Arrived]
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Question:
 @command("w2v predict model.w2v police -k 5")
 @click.argument("model", type=PATH)
 @click.argument("words", nargs=-1, metavar="[TEXT]...")
-@options.k
+@click.option("-k", type=int, default=10, help="Number of results; -1 for all.")
 @options.threshold
 @click.option("--target", metavar="WORD", help="Only this word's or label's probability.")
 @click.option("--explain", is_flag=True, help="Show the tree's nodes, or the cluster, on the way.")
@@ -75,58 +81,80 @@ def predict(
     """Give the likeliest words or labels, with their probabilities.
 
     Skip-gram predicts a word's context, CBOW the word in a context, and a classifier a document's
-    labels. The TEXTs are one input. With none, each line of stdin is one. With --text each row of a
-    table is one, and TEXT may name its file.
+    labels. The TEXTs are one input. With none or with -, each line of stdin is one. For a
+    classifier, or with --text, they may name files. Each row of a table is one input.
     """
     from w2v.models.model import check_limits
 
+    k = sys.maxsize if k == -1 else min(k, sys.maxsize)
     check_limits(k, threshold or 0)
-    config = settings.Config.from_options(options.given(layout))
     if keep and (target or explain or as_json):
         raise click.UsageError("--keep prints rows: it takes no --target, --explain or --json")
-    is_typed = bool(words) and not config.text and not keep
-    if len(words) > 1 and not is_typed:
-        raise click.UsageError("--text and --keep read one file, or stdin")
-    (path,) = ("",) if is_typed else words or ("-",)
-    if model == path == "-":
+    if model == "-" and (not words or "-" in words):
         raise click.UsageError("stdin cannot hold both the model and the input")
     loaded, question = open_model(model), Question(k, threshold or 0.0, target)
+    is_classifier, given = isinstance(loaded, w2v.Classifier), options.given(layout)
+    if paths := _paths(words, is_classifier, are_files=bool(keep or layout["text"])):
+        blocks: Blocks = _read(paths, loaded, given, verbatim=bool(keep))
+    else:
+        typed: Any = list(words) if loaded.config.has_items else " ".join(words)
+        blocks = [Arrived([1], [typed])]
     if keep:
-        return _filter(loaded, keep, threshold, path, config)
+        return _filter(loaded, keep, threshold, blocks)
     if target is not None:
         loaded.target_id(target)  # which refuses an unknown one before any input is read
     if loaded.config.loss == "ns":
         log.info("These probabilities are an estimate: negative sampling gives no exact ones")
-    typed = list(words) if loaded.config.has_items else " ".join(words)
-    blocks = [Block([1], [typed])] if is_typed else _blocks(path, config)
     if isinstance(loaded, w2v.Classifier) and not (explain or as_json or sys.stdout.isatty()):
         return _stream(loaded, blocks, question)
     _print_each(loaded, blocks, question, explain, as_json)
 
 
-def _blocks(path: str, config: settings.Config) -> Iterator[Block]:
-    """Lines come as they arrive, so that a typed one is answered at once."""
-    from w2v.tables.cells import joined_texts
-    from w2v.tables.columns import read_columns
+def _paths(words: Sequence[str], is_classifier: bool, are_files: bool) -> Sequence[str]:
+    """The files that the arguments name; none if they are a text."""
+    if are_files or set(words) <= {"-"}:
+        return words or ["-"]
+    named = [w for w in words if is_classifier and os.path.exists(w) and not os.path.isdir(w)]
+    if named and (others := [word for word in words if word not in (*named, "-")]):
+        raise click.UsageError(
+            f"{named[0]} is a file, and {others[0]} is not. Give files, or one text in quotes. "
+            "The number of labels is -k."
+        )
+    return words if named else ()
 
-    if config.text:
-        for lines, columns in read_columns(path, column_names(config.text), 0, config):
-            yield Block(lines, joined_texts(columns))
-        return
-    first, decoding = 1, (config.encoding, config.encoding_errors, files.reading.REMEDY)
-    for texts in files.split_lines(files.read_text(path, *decoding, eager=True)):
-        yield Block(range(first, first + len(texts)), texts)
-        first += len(texts)
+
+def _read(
+    paths: Sequence[str], model: "w2v.Model", given: dict[str, Any], verbatim: bool
+) -> Iterator[Arrived]:
+    """The files as one stream, read as the model's corpus was. Their lines are numbered as one."""
+    from w2v.corpus import sources
+    from w2v.corpus.misreading import check_is_running_text
+
+    trained, before, header = model.config, 0, b""
+    as_table = settings.Config(**trained.layout_for(given, True))
+    named = column_names(trained.text) if as_table.header and "text" not in given else []
+    for path in files.expand_folders(paths):
+        file, last = sources.Paths([path]), 0
+        is_table = sources.is_table(file, named, as_table.layout, eager=True)
+        config = settings.Config.from_options(trained.layout_for(given, is_table))
+        for block in read_arriving(file[0], column_names(config.text), config.layout, verbatim):
+            start = "\n".join(text[:_JUDGED] for text in block.texts[:50])
+            if not (last or config.text or trained.has_items or LABEL_PREFIX in start):
+                check_is_running_text(files.display_name(path), start, config, _NAME_THE_COLUMN)
+            lines = [before + line for line in block.lines] if before else block.lines
+            yield block._replace(lines=lines, header=block.header * (block.header != header))
+            last, header = block.lines[-1] if block.lines else last, block.header or header
+        before += last
 
 
 def _print_each(
-    model: "w2v.Model", blocks: Iterable[Block], question: Question, explain: bool, as_json: bool
+    model: "w2v.Model", blocks: Blocks, question: Question, explain: bool, as_json: bool
 ) -> None:
     """An input with no known word is reported, the others are answered, and the status is 1."""
-    results, failures, skipped = [], 0, list[str]()
-    for block in blocks:
+    failures, skipped, opening = 0, list[str](), _JSON_OPENING
+    for block in _parts(blocks, _RECORDS_AT_ONCE):
         records = []
-        for line, text in zip(*block, strict=True):
+        for line, text in zip(block.lines, block.texts, strict=True):
             try:
                 answers = question.answer(model, text)
             except UnknownWordError as error:
@@ -141,13 +169,15 @@ def _print_each(
             for each in found if explain else ():
                 each["steps"] = [step._asdict() for step in model.explain(text, each["target"])]
             records.append({"line": line, "predictions": found})
-        if as_json:
-            results += records
-        else:
+        if as_json and records:  # as they come, so that memory stays flat
+            _write(opening + json.dumps(records, ensure_ascii=False)[1:-1])
+            opening = ", "
+        elif not as_json:
             steps = ("step", "its probability", "towards", "away from") if explain else ()
             print_rows(("line", "target", "probability", *steps), _rows(records))
     if as_json:
-        print_json({"results": results, "estimated": model.config.loss == "ns"})
+        estimated = json.dumps(model.config.loss == "ns")
+        print(f'{opening.strip(", ")}], "estimated": {estimated}}}')
     if skipped:
         warn(f"passed over words that are not in the vocabulary, such as {skipped[0]!r}")
     sys.exit(1 if failures else 0)
@@ -156,25 +186,41 @@ def _print_each(
 def _rows(records: list[dict[str, Any]]) -> Iterator[tuple[object, ...]]:
     for record in records:
         for each in record["predictions"]:
-            row = record["line"], each["target"], _PROBABILITY % each["probability"]
+            row = record["line"], each["target"], _shown(each["probability"])
             if "steps" not in each:
                 yield row
             for step in each.get("steps", ()):
                 sides = (", ".join(step[side]) or None for side in ("chosen", "others"))
-                yield *row, step["name"], _PROBABILITY % step["probability"], *sides
+                yield *row, step["name"], _shown(step["probability"]), *sides
 
 
-def _stream(model: "w2v.Classifier", blocks: Iterable[Block], question: Question) -> None:
+def _shown(probability: float) -> str:
+    """Exact in a pipe. On a terminal it is rounded down, so that it passes as its own threshold.
+
+    That keeps six digits, after any nines at the start.
+    """
+    if not sys.stdout.isatty():
+        return repr(probability)
+    nines = int(-math.log10(1 - probability)) if probability < 1 else 0
+    return f"{float(Context(6 + nines, ROUND_FLOOR).plus(Decimal(probability)))!r}"
+
+
+def _parts(blocks: Blocks, most: int) -> Iterator[Arrived]:
+    for lines, texts, *_ in blocks:
+        for start in range(0, len(texts), most):
+            yield Arrived(lines[start : start + most], texts[start : start + most])
+
+
+def _stream(model: "w2v.Classifier", blocks: Blocks, question: Question) -> None:
     """The same rows, for a pipe, from all the cores."""
     import numpy as np
 
     names, server = np.array(list(map(piped_cell, model.labels)), object), model.server
     wanted = -1 if question.target is None else model.target_id(question.target)
     k = question.k if wanted < 0 else 1
-    most = model.texts_per_call(k)
 
-    def rows_of(block: Block) -> str:
-        labels, values = server.rank(block.texts, k, question.threshold, wanted)
+    def rows_of(block: Arrived) -> str:
+        labels, values, _ = server.rank(block.texts, k, question.threshold, wanted)
         texts, ranks = np.nonzero(labels >= 0)
         cells: list[object] = [None] * (3 * len(texts))
         cells[::3] = np.array(block.lines)[texts].tolist()
@@ -182,42 +228,35 @@ def _stream(model: "w2v.Classifier", blocks: Iterable[Block], question: Question
             names[labels[texts, ranks]].tolist(),
             values[texts, ranks].tolist(),
         )
-        return f"%d\t%s\t{_PROBABILITY}\n" * len(texts) % tuple(cells)
+        return "%d\t%s\t%r\n" * len(texts) % tuple(cells)
 
-    parts = (
-        Block(lines[start : start + most], texts[start : start + most])
-        for lines, texts in blocks
-        for start in range(0, len(texts), most)
-    )
-    pipe_in_order(rows_of, parts, _write)
+    pipe_in_order(rows_of, _parts(blocks, model.texts_per_call(k)), _write)
 
 
 def _filter(
-    model: "w2v.Model",
-    keep: Sequence[str],
-    threshold: float | None,
-    path: str,
-    config: settings.Config,
+    model: "w2v.Model", keep: Sequence[str], threshold: float | None, blocks: Blocks
 ) -> None:
-    from itertools import compress
-
+    """A row with nothing to go by is dropped: only the label's frequency would speak for it."""
     import numpy as np
 
     from w2v.models.loading import as_classifier
-    from w2v.tables.verbatim import Verbatim, read_verbatim
 
-    classifier = as_classifier(model)
+    classifier, blanks = as_classifier(model), list[int]()
     server, wanted = classifier.server, [classifier.target_id(label) for label in keep]
 
-    def kept(part: Verbatim) -> bytes:
-        if threshold is None:
-            passes = np.isin(server.rank(part.texts, 1, 0.0)[0][:, 0], wanted)
-        else:
-            found = [server.rank(part.texts, 1, threshold, label)[0][:, 0] for label in wanted]
-            passes = np.max(found, axis=0) >= 0
-        return part.header + b"".join(compress(part.rows, passes.tolist()))
+    def kept(part: Arrived) -> bytes:
+        asked = [-1] if threshold is None else wanted
+        found = [server.rank(part.texts, 1, threshold or 0.0, label) for label in asked]
+        passes = np.isin([each.labels[:, 0] for each in found], wanted).any(axis=0)
+        has_text = np.fromiter(map(bool, map(str.strip, part.texts)), bool) & (
+            found[0].features > 0
+        )
+        blanks.append(int((~has_text).sum()))
+        return part.header + b"".join(compress(part.rows, (passes & has_text).tolist()))
 
-    pipe_in_order(kept, read_verbatim(path, column_names(config.text), config), _write)
+    pipe_in_order(kept, blocks, _write)
+    if dropped := sum(blanks):
+        warn(f"dropped {dropped:,} row(s) with no text, or none that the classifier knows")
 
 
 def _write(rows: str | bytes) -> None:

@@ -11,7 +11,7 @@ from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import print_json, print_result, print_rows, say
-from w2v.cli.opening import open_vectors
+from w2v.cli.opening import open_vectors, watched
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
 
@@ -177,16 +177,20 @@ def analogy(
 @options.vector_encoding
 @options.as_json
 def embed(vectors: str, encoding: str, as_json: bool) -> None:
-    """Embed each line of stdin as the mean of its word vectors.
+    """Embed each line of stdin: the mean of its word vectors, or a classifier's vector for it.
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
+    from w2v.models.loading import open_file
+
     blocks = typed_lines(vectors)
-    store = open_vectors(vectors, encoding=encoding)
-    template = "\t".join(["%.8g"] * store.dim) + "\n"
+    found = open_file(watched(vectors), encoding=encoding, only_vectors=True, mmap=True)[1]
+    store = found if hasattr(found, "embed_many") else found.vectors
     kept, empty = [], 0
     for lines in blocks:
-        for row in (mean.tolist() for mean in store.embed_many(lines)):
+        matrix = store.embed_many(lines)
+        template = "\t".join(["%.8g"] * matrix.shape[1]) + "\n"
+        for row in (each.tolist() for each in matrix):
             empty += not any(row)
             if as_json:
                 kept.append(row)

@@ -25,7 +25,7 @@ Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in th
 @click.option("--log", type=PATH, help="Recommend for each group of this log.")
 @click.option("--all", "every_item", is_flag=True, help="Recommend for each item.")
 @options.serving
-@options.settings(*settings.LOG_COLUMNS, "header", *settings.ENCODING)
+@options.settings(*settings.LOG_COLUMNS, *settings.DIALECT, *settings.ENCODING)
 @options.as_json
 def recommend(
     model: str,

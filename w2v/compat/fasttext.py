@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import w2v
-from w2v.compat.files import existing, open_file
+from w2v.compat.files import existing
 from w2v.compat.refusals import Unsupported, require_defaults
 from w2v.compat.storage import Array
 
@@ -30,7 +30,8 @@ _SNAKE_CASE = {
     "min_count": "minCount", "word_ngrams": "wordNgrams", "lr_update_rate": "lrUpdateRate",
     "label_prefix": "label", "pretrained_vectors": "pretrainedVectors",
 }  # fmt: skip
-_READING: dict[str, Any] = {"encoding_errors": "replace"}  # fastText takes any bytes
+_READING: dict[str, Any] = {"encoding_errors": "replace", "delimiter": "none"}  # any bytes are text
+_SLACK = 1e-5  # fastText adds it to a probability, after comparing that with the threshold
 _WITHOUT_EFFECT = ("verbose", "lrUpdateRate")
 
 
@@ -38,8 +39,10 @@ class _FastText:
     """A classifier or a model of words. `as_w2v` gives it to the rest of w2v."""
 
     def __init__(self, found: w2v.Model | w2v.Vectors) -> None:
-        self._found, self._prefix = found, found.notes.get("label_prefix", _PREFIX)
-        labels = found.labels if isinstance(found, w2v.Classifier) else []
+        self._found, self._prefix, labels, self._slack = found, _PREFIX, [], 0.0
+        if isinstance(found, w2v.Classifier):
+            self._prefix, labels = found.label_prefix, found.labels
+            self._slack = _SLACK * found.is_fasttext
         self._spelt = {label: self._prefix + label for label in labels}
         self._labels = list(self._spelt.values())
 
@@ -61,7 +64,7 @@ class _FastText:
     ) -> tuple[Any, Any]:
         """Labels and their probabilities, or for a list of texts, a list of each. k=-1 is all."""
         model, spelt = self._classifier, self._spelt
-        k, threshold = len(spelt) if k == -1 else k, threshold if threshold > 0 else 0.0
+        k, threshold = len(spelt) if k == -1 else k, max(threshold, 0.0) + self._slack
         if isinstance(text, str):
             labels, probabilities = model.rank(text, k, threshold)
             return tuple(map(self._labels.__getitem__, labels)), np.array(probabilities)
@@ -71,12 +74,18 @@ class _FastText:
 
     def _scores(self, path: Any, k: int, threshold: float) -> w2v.LabelScores:
         """As in fastText, a label that the model lacks is left out, as is a line of only such."""
-        known = self._classifier.label_ids
-        pairs = (
-            (text, [*filter(known.__contains__, own)]) for text, own in _pairs(path, self._prefix)
-        )
-        k, scored = len(known) if k == -1 else k, (pair for pair in pairs if pair[1])
-        return w2v.evaluate_labels(self._classifier, scored, k=k, threshold=max(threshold, 0.0))
+        model = self._classifier
+
+        def pairs() -> Iterator[tuple[str, str]]:
+            for texts, labels, owners in model.read_labelled(existing(path), _READING):
+                known: dict[int, list[str]] = {}
+                for owner, label in zip(owners, labels, strict=True):
+                    if label in model.label_ids:
+                        known.setdefault(owner, []).append(self._prefix + label)
+                yield from ((texts[owner], " ".join(own)) for owner, own in known.items())
+
+        k, threshold = len(self._labels) if k == -1 else k, max(threshold, 0.0) + self._slack
+        return w2v.evaluate_labels(model, pairs(), k=k, threshold=threshold)
 
     def test(self, path: Any, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """The number of documents, the precision and the recall."""
@@ -148,7 +157,8 @@ class _FastText:
 
     def get_input_matrix(self) -> Array:
         """The words' rows, and then the n-grams'. In our models only those that occur have one."""
-        return np.array(self._matrix("input"))
+        rows = self._matrix("input")
+        return self._classifier.at_dim(rows) if self._spelt else np.array(rows)
 
     def get_input_vector(self, ind: int) -> Array:
         return np.array(
@@ -158,7 +168,7 @@ class _FastText:
     def get_output_matrix(self) -> Array:
         """A row for each label, word or node. Our classifiers' biases are left out."""
         if self._spelt and not self._classifier.is_fasttext:
-            return np.array(self._classifier.output_side[0])
+            return self._classifier.at_dim(self._classifier.output_side[0])
         has_nodes = isinstance(self._found, w2v.Model) and "output" not in self._found.weights
         return np.array(self._matrix("nodes" if has_nodes else "output"))
 
@@ -189,14 +199,6 @@ class _FastText:
 
 def _or_nan(value: float | None) -> float:
     return float("nan") if value is None else value
-
-
-def _pairs(path: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:
-    with open_file(existing(path), "rt", encoding="utf-8-sig", errors="replace") as file:
-        for line in filter(str.strip, file):
-            labels = [token for token in line.split() if token.startswith(prefix)]
-            text = " ".join(token for token in line.split(" ") if token.strip() not in labels)
-            yield text, [label.removeprefix(prefix) for label in labels]
 
 
 def load_model(path: Any) -> _FastText:
@@ -234,10 +236,7 @@ def train_supervised(input: Any, **arguments: Any) -> _FastText:
         settings["loss"] = "ova"
     if settings.get("subwords", True) is None:
         settings["subwords"] = "none"
-    corpus = existing(input) if prefix == _PREFIX else _pairs(input, prefix)
-    model = w2v.supervised(corpus, **_READING | settings)
-    model.notes["label_prefix"] = prefix
-    return _FastText(model)
+    return _FastText(w2v.supervised(existing(input), label_prefix=prefix, **_READING | settings))
 
 
 def train_unsupervised(input: Any, model: str = "skipgram", **arguments: Any) -> _FastText:
@@ -249,4 +248,8 @@ def train_unsupervised(input: Any, model: str = "skipgram", **arguments: Any) ->
         settings.pop("buckets", None)
     if settings.get("loss", "ns") != "ns":
         settings.pop("negative", None)
-    return _FastText(w2v.train(existing(input), center=False, **_READING | settings))
+    prefix = arguments.get("label") or arguments.get("label_prefix", _PREFIX)
+    counts = w2v.count_words(existing(input), min_count=settings.get("min_count"), **_READING)
+    words = {word: count for word, count in counts.items() if not word.startswith(prefix)}
+    settings["read_vocab"] = words if len(words) < len(counts) else None
+    return _FastText(w2v.train(input, center=False, **_READING | settings))

@@ -6,14 +6,30 @@ from typing import Any
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LABEL_LOSSES
-from w2v.config.declarations import Need, choice, flag, real, setting, whole
+from w2v.config.declarations import Need, choice, real, setting, whole
 from w2v.config.request import REQUESTS
-from w2v.config.settings import COMMON, LOSS, MAX_DIM, MODEL, READING, TEXT, Config
+from w2v.config.settings import (
+    COMMON,
+    LAYOUT,
+    LOSS,
+    MAX_DIM,
+    MODEL,
+    READING,
+    TEXT,
+    Config,
+    refuse_without_effect,
+)
 from w2v.runtime.errors import SettingsError
 
 LABEL_PREFIX = "__label__"
 
 _SUBWORDS = kinds.or_word(kinds.LENGTHS, "none", "MIN-MAX|none")
+_PREFIX = kinds.Kind(
+    lambda text: text if isinstance(text, str) and text.split() == [text] else None,
+    "text with no space in it",
+    "str",
+    metavar="P",
+)
 _TEXT = Need(lambda config: config.text, "--text")
 _HS = Need(lambda config: config.loss == "hs", "--loss hs")
 
@@ -58,6 +74,9 @@ class ClassifierConfig(Config):
         need=_HS,
     )
     label: str | None = setting(TEXT, None, kinds.COLUMN, "A table's label column.", need=_TEXT)
+    label_prefix: str = setting(TEXT, LABEL_PREFIX, _PREFIX, "What a label's token starts with.")
+    # Whether `dim` was given, and so stays the width of a vector. The rows may be narrower.
+    keeps_dim: bool = False
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "ClassifierConfig":
@@ -67,19 +86,15 @@ class ClassifierConfig(Config):
             raise SettingsError("--text needs --label: the table's column of labels")
         if config.text and config.paragraphs:
             raise SettingsError("--paragraphs does not go with --text: a row is one document")
-        for name, declaration in CLASSIFIER_SETTINGS.items():
-            need = declaration.need
-            if need and options.get(name) is not None and not need.is_met(config):
-                spelt = f"no_{name}" if declaration.default is True else name
-                raise SettingsError(f"{flag(spelt)} needs {need.what}")
+        refuse_without_effect(config, options, CLASSIFIER_SETTINGS)
         return config
 
 
 _DECLARED = kinds.declared(ClassifierConfig)
 _LEARNING = ("loss", "dim", "epochs", "lr", "word_ngrams", "subwords", "threads", "tree", "seed")
-_OPTIONS = (*_LEARNING, "min_count", "max_vocab", "buckets", *READING, "label")
+_OPTIONS = (*_LEARNING, "min_count", "max_vocab", "buckets", *READING, "label", "label_prefix")
 CLASSIFIER_SETTINGS = {name: _DECLARED[name] for name in _OPTIONS}
-LABELLED_LAYOUT = ("paragraphs", "text", "label", "header", "encoding", "encoding_errors")
+LABELLED_LAYOUT = ("paragraphs", *LAYOUT, "label", "label_prefix")
 
 _HELP = {
     "output": "The classifier's file, in the .w2v format.",

@@ -139,7 +139,7 @@ def whole(least: int, most: int) -> Kind:
     def standard(value: Any) -> int | None:
         return next((n for n in _whole_numbers([value]) if least <= n <= most), None)
 
-    limits = f"from {least} to {most:,}" if most < 2**30 else f"of at least {least}"
+    limits = f"from {least} to {most:,}" if most < 2**62 else f"of at least {least}"
     return Kind(standard, f"a whole number {limits}", "int", int)
 
 
@@ -193,6 +193,15 @@ def _date_format(value: Any) -> str | None:
     return value if codes and not lacks_month and not ignores_pm else None
 
 
+def _delimiter(value: Any) -> str | None:
+    is_text = isinstance(value, str) and re.fullmatch(r"[^\r\n\0]+", value)
+    return {"tab": "\t", r"\t": "\t", "space": " "}.get(value, value) if is_text else None
+
+
+def _quote(value: Any) -> str | None:
+    return value if isinstance(value, str) and re.fullmatch(r"none|[^\s\0]", value) else None
+
+
 def _column(value: Any) -> str | None:
     return str(value) if isinstance(value, str | numbers.Integral) else None
 
@@ -225,6 +234,8 @@ LENGTHS = Kind(
 ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
 _CODES = "in strptime's codes, such as %d/%m/%Y %H:%M, where %m is the month and %p needs %I"
 DATE_FORMAT = Kind(_date_format, _CODES, "str", str, "FORMAT")
+DELIMITER = Kind(_delimiter, "characters such as ; or ::, or tab, space or none", "str", str, "X")
+QUOTE = Kind(_quote, "one character, or none", "str", str, "C")
 COLUMN = Kind(_column, "a column's name", "str", str, "COL")
 COLUMNS = Kind(
     _columns, "a column's name, or a list of names", "str | Sequence[str]", str, "COL", True

@@ -9,6 +9,7 @@ from w2v.config import declarations as kinds
 from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, real, setting, whole
 from w2v.runtime.errors import SettingsError
+from w2v.tables.cells import Layout
 from w2v.tokens.spelling import RULES, Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector", "fasttext", "static")
@@ -24,7 +25,8 @@ MAX_DIM = MAX_WINDOW = 10_000
 # The settings that commands other than `train` take, by what they are about.
 LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_exponent")
 ENCODING = ("encoding", "encoding_errors")
-LAYOUT = ("text", "header", *ENCODING)  # of a file; they say nothing of the model
+DIALECT = ("header", "delimiter", "quote")
+LAYOUT = ("text", *DIALECT, *ENCODING)  # of a file; they say nothing of the model
 READING = ("tokenize", "lowercase", "paragraphs", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by", "date_format")
@@ -80,6 +82,9 @@ _UNFROZEN = Need(
 _TABLE = Need(
     lambda config: config.header or config.text or config.group_by, "--text or --group-by"
 )
+_CELLS = "--text, --group-by or --items"
+_DELIMITED = Need(lambda c: c.delimiter == "none" or c.text or c.has_items, _CELLS)
+_QUOTED = Need(lambda config: config.text or config.has_items, _CELLS)
 _ITEM = Need(lambda config: config.item, "--item")
 _GROUP_BY = Need(lambda config: config.group_by, "--group-by")
 _LOG = Need(lambda config: config.group_by, "--group-by and --item")
@@ -202,6 +207,15 @@ class Config:
     header: bool = setting(
         TEXT, True, SWITCH, "Without a header, a table's columns are 1, 2...", need=_TABLE
     )
+    delimiter: str | None = setting(
+        TEXT,
+        None,
+        kinds.DELIMITER,
+        "What separates cells or items, such as ; or tab. With none, the input is running text.",
+        "detected",
+        need=_DELIMITED,
+    )
+    quote: str = setting(TEXT, '"', kinds.QUOTE, "What quotes a cell, or none.", need=_QUOTED)
     encoding: str = setting(TEXT, "utf-8", kinds.ENCODING, "Character encoding of the text.")
     encoding_errors: str = setting(
         TEXT, "strict", choice(("strict", "replace")), "Refuse invalid bytes, or replace them."
@@ -244,6 +258,10 @@ class Config:
         return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None, self.rules)
 
     @property
+    def layout(self) -> Layout:
+        return Layout._make(getattr(self, name) for name in Layout._fields)
+
+    @property
     def has_items(self) -> bool:
         return self.items or self.group_by is not None
 
@@ -276,6 +294,17 @@ class Config:
         Config.from_options({name: getattr(config, name) for name in (*LOG_COLUMNS, "text")})
         return config
 
+    def layout_for(self, given: Mapping[str, Any], is_table: bool) -> dict[str, Any]:
+        """How to read other input: as `given`, and otherwise as the corpus was read."""
+        own = {name: getattr(self, name) for name in ENCODING}
+        if text := given.get("text", self.text if is_table else None):
+            has_names = not all(map(str.isdecimal, kinds.column_names(Config(text=text).text)))
+            own |= {"text": text, "header": self.header or has_names}
+            own |= {"delimiter": self.delimiter, "quote": self.quote} if self.text else {}
+        elif self.delimiter == "none":
+            own["delimiter"] = "none"
+        return own | dict(given)
+
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
@@ -283,13 +312,7 @@ class Config:
         if config.phrases is not None:  # phrases only match text tokenized as their corpus was
             spelling = config.phrases.spelling.items()
             config = replace(config, **{k: v for k, v in spelling if options.get(k) is None})
-        if conflict := next(_conflicts(config, options), None):
-            raise SettingsError(conflict)
-        for name, declaration in SETTINGS.items():
-            need = declaration.need
-            if need and options.get(name) is not None and not need.is_met(config):
-                spelt = f"no_{name}" if declaration.default is True else name
-                raise SettingsError(f"{flag(spelt)} needs {need.what}")
+        refuse_without_effect(config, options, SETTINGS)
         implied = _BEST if config.preset else {}
         if config.has_whole_baskets:
             implied = {"max_context": _BASKET_CONTEXT}
@@ -355,6 +378,18 @@ def parse_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: SETTINGS[name].check(name, value) for name, value in given.items()}
 
 
+def refuse_without_effect(
+    config: Config, given: Mapping[str, Any], declared: Mapping[str, kinds.Setting]
+) -> None:
+    if conflict := next(_conflicts(config, given), None):
+        raise SettingsError(conflict)
+    for name, declaration in declared.items():
+        need = declaration.need
+        if need and given.get(name) is not None and not need.is_met(config):
+            spelt = f"no_{name}" if declaration.default is True else name
+            raise SettingsError(f"{flag(spelt)} needs {need.what}")
+
+
 def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
     """Settings that do not go together. What one setting needs stands in its declaration."""
     if config.preset:
@@ -369,6 +404,10 @@ def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
         yield "--direction forward needs an order: give --order-by, or a number for --window"
     if config.paragraphs and config.has_items:
         yield "--paragraphs is for running text, and does not go with --items or --group-by"
+    if config.delimiter == "none" and (config.text or config.group_by):
+        yield "--delimiter none says that the input is running text, which has no columns"
+    if config.delimiter == config.quote != "none":
+        yield "--delimiter and --quote must differ"
     if config.group_by and config.text:
         yield "--text does not go with --group-by: a row is a text, or an item"
     if config.freeze and given.get("center"):

@@ -125,7 +125,7 @@ class LabelledText:
             _spell_out(ids, lines, chosen, spellings, starts, text, sizes)
             most = features.hashing.most_features(len(text) + 4 * len(chosen))
             rows, weights = np.empty(most, np.int32), np.empty(most, np.float32)
-            bag = Bag.allocate(features.hashing, int(sizes.max(initial=0)))
+            bag = Bag.allocate(features, int(sizes.max(initial=0)))
             count = _fill_bags(features, bag, text, rows, weights, sizes)
             return rows[:count], weights[:count], sizes
 

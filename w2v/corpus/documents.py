@@ -1,6 +1,5 @@
 """Corpora held in memory as documents, for the bootstrap and the permutation test to resample."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,7 +21,7 @@ from w2v.runtime.progress import Progress
 from w2v.tables.columns import read_texts
 from w2v.tokens.spelling import SEQUENCE_END, TOKEN_END, replace_spaces, tidy
 
-RULE = "A document is a file of a folder, a row of a table, or else a line or a paragraph."
+RULE = "A document is one of several files, a row of a table, or else a line or a paragraph."
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +126,7 @@ class _Outline:
         if config.paragraphs and (batches := sources.cell_batches(resolved, config)) is not None:
             yield from map(self._rows, batches)
             return
-        has_files = isinstance(corpus, str | os.PathLike) and os.path.isdir(corpus)
-        has_files = has_files and not config.text
+        has_files = len(sources.paths_of(resolved)) > 1 and not config.text
         for part in [sources.Paths([path]) for path in resolved] if has_files else [resolved]:
             lines, blocks = 0, sources.text_blocks(part, config)
             for block in map(_as_line, sources.sequence_blocks(part)) if blocks is None else blocks:
@@ -141,7 +139,7 @@ class _Outline:
             raise SettingsError("--by needs a table: a file or a DataFrame")
         text = column_names(self._config.text)
         for table in tables:
-            for _, (values, texts) in read_texts(table, text, self._config, [by]):
+            for _, (values, texts), _ in read_texts(table, text, self._config.layout, [by]):
                 known = self._origin_of
                 self.origins += (known.setdefault(tidy(value), len(known)) for value in values)
                 yield self._rows(texts)

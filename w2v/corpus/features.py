@@ -25,6 +25,8 @@ _NGRAM_MIXER = uint64(116049371)
 _OPENING, _CLOSING = ord("<"), ord(">")
 _LINE_END_TOKEN = b"</s>"  # fastText ends each document with it
 _LINE_END_HASH = 0xD79C9359
+_MARGIN = 1 << 11  # more features than one character or one word's end can add
+_MERGED, _UNKNOWN = range(2)
 
 
 class Hashing(NamedTuple):
@@ -94,12 +96,17 @@ class Bag(NamedTuple):
     weights: Matrix
     places: NDArray[np.int32]  # a hash table of the rows: 1 + each one's place, or 0
     hashes: NDArray[np.uint64]  # of the latest word, the latest two, ...
+    tally: NDArray[np.int64]  # how many of the rows are merged, and how many features had none
 
     @classmethod
-    def allocate(cls, hashing: Hashing, longest_line: int) -> "Bag":
-        most = hashing.most_features(longest_line)
+    def allocate(cls, features: FeatureMap, longest_line: int) -> "Bag":
+        """A long line's repeats are merged on the way, so it needs room for each row only twice."""
+        hashing, used = features.hashing, features.used
+        ngrams = int(used[:, 1].max()) + 64 if len(used) else hashing.buckets
+        most = min(hashing.most_features(longest_line), 2 * (features.words + ngrams)) + 2 * _MARGIN
         places, hashes = np.zeros(4 * most, np.int32), np.zeros(hashing.word_ngrams, np.uint64)
-        return cls(np.zeros(most, np.int32), np.zeros(most, np.float32), places, hashes)
+        rows, weights = np.zeros(most, np.int32), np.zeros(most, np.float32)
+        return cls(rows, weights, places, hashes, np.zeros(2, np.int64))
 
 
 @inlined
@@ -131,6 +138,7 @@ def _add_subwords(
     features: FeatureMap, bag: Bag, count: int, text: Bytes, start: int, end: int
 ) -> int:
     for first in range(start - 1, end + 1):
+        count = _with_room(bag, count)
         at, code, length = first, int64(_FNV_OFFSET), 0
         starts_a_character = _marked(text, first, start, end) & 0xC0 != 0x80
         while starts_a_character and at <= end and length < features.hashing.longest:
@@ -158,12 +166,13 @@ def _add_word_ngrams(features: FeatureMap, bag: Bag, count: int, earlier: int, c
 def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[int, int]:
     """Take the line at `start`. Returns its number of features, and where the next line starts."""
     count, words, known, is_open = int64(0), int64(0), 0, True
+    bag.tally[_MERGED] = bag.tally[_UNKNOWN] = 0
     while True:
         end, code = start, int64(_FNV_OFFSET)
         while features.roles[text[uint64(end)]] == IN_TOKEN:
             code, end = _fnv(code, int64(text[uint64(end)])), end + 1
         if end > start and is_open:
-            row = id_of(features.tokens, text, start, end)
+            row, count = id_of(features.tokens, text, start, end), _with_room(bag, count)
             is_open = row < 0 or row != features.line_end  # fastText reads no further
             if is_open and row < features.words:
                 bag.rows[uint64(count)] = row
@@ -179,34 +188,28 @@ def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[i
         count = _add_word_ngrams(features, bag, count + 1, words, int64(_LINE_END_HASH))
         return _weigh_equally(bag, count), start
     # The n-grams of unknown words could only have a row by a collision of hashes.
-    return _weigh_by_idf(
-        features.idf, bag, count if known or features.hashing.longest else 0
-    ), start
+    count = _merge(bag, count) if known or features.hashing.longest else 0
+    return _weigh_by_idf(features.idf, bag, count), start
 
 
 @inlined
-def _weigh_equally(bag: Bag, listed: int) -> int:
-    count = int64(0)
-    for index in range(listed):
-        row = bag.rows[uint64(count)] = bag.rows[uint64(index)]
-        count += row >= 0
-    for index in range(count):
-        bag.weights[uint64(index)] = 1 / count
-    return count
+def _with_room(bag: Bag, listed: int) -> int:
+    return listed if listed + _MARGIN < len(bag.rows) else _merge(bag, listed)
 
 
-@inlined
-def _weigh_by_idf(idf: Matrix, bag: Bag, listed: int) -> int:
-    """Unknown features count in the length too, so that a mostly unknown text says little."""
-    slots, count, unknown = 1, int64(0), 0
+@routine
+def _merge(bag: Bag, listed: int) -> int:
+    """Leave each row once, with its count for its weight. Returns how many there are."""
+    slots, count = 1, int64(0)
     while slots < 2 * listed:
         slots *= 2
     for slot in range(slots):
         bag.places[uint64(slot)] = 0
     for index in range(listed):
         row = int64(bag.rows[uint64(index)])
+        times = bag.weights[uint64(index)] if index < bag.tally[_MERGED] else float32(1)
         if row < 0:
-            unknown += 1
+            bag.tally[_UNKNOWN] += 1
             continue
         slot = uint64(row * 0x9E3779B1 >> 16 & slots - 1)
         while bag.places[slot] and bag.rows[uint64(bag.places[slot] - 1)] != row:
@@ -215,9 +218,29 @@ def _weigh_by_idf(idf: Matrix, bag: Bag, listed: int) -> int:
             bag.rows[uint64(count)], bag.weights[uint64(count)] = row, 0
             count += 1
             bag.places[slot] = count
-        bag.weights[uint64(bag.places[slot] - 1)] += float32(1)
+        bag.weights[uint64(bag.places[slot] - 1)] += times
+    bag.tally[_MERGED] = count
+    return count
+
+
+@inlined
+def _weigh_equally(bag: Bag, listed: int) -> int:
+    count, total = int64(0), 0.0
+    for index in range(listed):
+        row = bag.rows[uint64(count)] = bag.rows[uint64(index)]
+        times = bag.weights[uint64(index)] if index < bag.tally[_MERGED] else float32(1)
+        bag.weights[uint64(count)] = times
+        count, total = count + (row >= 0), total + times * (row >= 0)
+    for index in range(count):
+        bag.weights[uint64(index)] *= float32(1 / total)
+    return count
+
+
+@inlined
+def _weigh_by_idf(idf: Matrix, bag: Bag, count: int) -> int:
+    """Unknown features count in the length too, so that a mostly unknown text says little."""
     last = len(idf) - 1
-    squares = unknown * idf[uint64(last)] ** 2.0
+    squares = bag.tally[_UNKNOWN] * idf[uint64(last)] ** 2.0
     for index in range(count):
         times, weight = bag.weights[uint64(index)], idf[uint64(min(bag.rows[uint64(index)], last))]
         bag.weights[uint64(index)] = weight * (1 + math.log(times)) if times > 1 else weight

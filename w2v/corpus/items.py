@@ -14,7 +14,7 @@ from w2v.tokens.spelling import SEQUENCE_END
 
 ITEM_SPACE = "\xa0"
 
-_SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}  # in order of preference
+_SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _SAMPLED_CHARACTERS = 1 << 18
 
 
@@ -28,22 +28,24 @@ def restore(raw_tokens: str) -> str:
     return raw_tokens.replace(ITEM_SPACE + SEQUENCE_END, SEQUENCE_END).replace(ITEM_SPACE, " ")
 
 
-def find_separator(head: str) -> str | None:
+def find_separator(head: str, given: str | None = None) -> str | None:
     """What separates the items in text that starts so; None for spaces.
 
-    It is chosen once for a file, since a line of one item, such as `oat milk`, does not show it.
+    It is a tab, if any line has one. Otherwise it is the commoner of comma and semicolon, if at
+    least as many lines have that as have only spaces. It is chosen once for a file, since a line of
+    one item, such as `oat milk`, does not show it.
     """
-    lines = {line.strip() for line in head[:_SAMPLED_CHARACTERS].split("\n")}
-    spaced = sum(" " in line for line in lines)
-    having = {
-        # In `coffee,_ground` the comma belongs to a name whose spaces were written as _.
-        mark: sum(line.count(mark) > line.count(mark + "_") for line in lines)
-        for mark in _SEPARATORS
-    }
-    for mark in ("\t", max(",;", key=having.__getitem__)):
-        if having[mark] and 3 * having[mark] >= spaced and not _is_within_items(mark, lines):
-            return mark
-    return None
+    if given:
+        return None if given in (" ", "none") else given
+    lines = [line.strip() for line in head[:_SAMPLED_CHARACTERS].split("\n")]
+    if any("\t" in line for line in lines):
+        return "\t"
+    # In `coffee,_ground` the comma belongs to a name whose spaces were written as _.
+    having = {m: [line.count(m) > line.count(m + "_") for line in lines] for m in ",;"}
+    mark = max(having, key=lambda each: sum(having[each]))
+    spaced = sum(" " in line and not has for line, has in zip(lines, having[mark], strict=True))
+    is_usual = sum(having[mark]) >= max(1, spaced)
+    return mark if is_usual and not _is_within_items(mark, set(lines)) else None
 
 
 def _is_within_items(mark: str, lines: set[str]) -> bool:
@@ -59,26 +61,28 @@ def _is_within_items(mark: str, lines: set[str]) -> bool:
     return 2 * len(set(by_spaces)) / len(by_spaces) < distinct
 
 
-def cut_items(batches: Iterable[list[str]], name: str) -> Iterator[Sequence[str]]:
+def cut_items(
+    batches: Iterable[list[str]], name: str, quote: str, mark: str | None = None
+) -> Iterator[Sequence[str]]:
     """Each line as a list cell of its items, unless spaces separate them."""
     batches = iter(batches)
     head = next(filter(None, batches), [])
-    mark = find_separator("\n".join(line for line in head if not isinstance(line, ListCell)))
+    mark = mark or find_separator("\n".join(x for x in head if not isinstance(x, ListCell)))
     if not mark:
         yield from chain([head], batches)
         return
-    log.info(f"The items of {name} are separated by {_SEPARATORS[mark]}")
+    log.info(f"The items of {name} are separated by {_SEPARATORS.get(mark, mark)}")
     first = 1
     for lines in chain([head], batches):
-        yield [_items(line, mark, name, number) for number, line in enumerate(lines, first)]
+        yield [_items(line, mark, quote, name, n) for n, line in enumerate(lines, first)]
         first += len(lines)
 
 
-def _items(line: str, mark: str, name: str, number: int) -> str:
+def _items(line: str, mark: str, quote: str, name: str, number: int) -> str:
     if isinstance(line, ListCell):
         return line
-    if '"' in line:
-        cutter = Cutter([[line]], mark, 1, name, number)
+    if quote in line:
+        cutter = Cutter([[line]], mark, 1, name, number, quote)
         return ListCell(cell for rows in cutter for row in rows.cells for cell in row)
     if " " in line or not line.isascii():
         return ListCell(line.split(mark))

@@ -115,8 +115,8 @@ def _read(
     progress.start("reading the table", None, "rows")
     for table in tables:
         name = name_of(table)
-        for lines, columns in read_columns(table, required + order_by, len(required), config):
-            lines, columns = _one_item_a_row(Batch(lines, columns), len(group_by))
+        for batch in read_columns(table, required + order_by, len(required), config.layout):
+            lines, columns, _ = _one_item_a_row(batch, len(group_by))
             check_item_lengths(columns[len(group_by)], name)
             for codes, cells in zip(coded, columns[: len(required)], strict=True):
                 codes.extend(cells)

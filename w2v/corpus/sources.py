@@ -2,7 +2,6 @@
 
 import numbers
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -17,8 +16,15 @@ from w2v.files import StrPath, reading
 from w2v.files.paths import is_bookkeeping
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.tables import columns, frames
-from w2v.tables.cells import ROWS_PER_BATCH, ListCell, check_item_lengths, has_lists, typed_batch
-from w2v.tables.folders import parts_of
+from w2v.tables.cells import (
+    ROWS_PER_BATCH,
+    Layout,
+    ListCell,
+    check_item_lengths,
+    has_lists,
+    typed_batch,
+)
+from w2v.tables.folders import Part, parts_of
 from w2v.tokens.spelling import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
@@ -91,10 +97,17 @@ def tables_of(resolved: object) -> list[columns.Table]:
     return resolved.tables if isinstance(resolved, Paths) else []
 
 
-def is_table(resolved: object) -> bool:
-    """By its type or its files' names, where nothing else says so."""
-    tables = tables_of(resolved)
-    return bool(tables) and all(map(columns.is_known_table, tables))
+def is_table(resolved: object, wanted: Sequence[str], layout: Layout, eager: bool = False) -> bool:
+    """Whether a corpus is a table that may have these columns, by the start of its first file."""
+    if not isinstance(resolved, Paths) or not wanted or layout.delimiter == "none":
+        return frames.is_frame(resolved)
+    if isinstance(first := resolved.tables[0], Part):
+        head = reading.peek(first.path)[0]
+        wanted = [name for name in wanted if name not in first.partitions]
+    else:
+        head, resolved[0] = reading.peek(resolved[0], eager)
+        resolved.tables[0] = resolved[0]
+    return columns.is_table(head, wanted, layout)
 
 
 def plain_size(resolved: object, config: Config) -> int | None:
@@ -131,7 +144,8 @@ def cell_batches(resolved: object, config: Config) -> Iterator[list[str]] | None
     if not config.text or not (tables := tables_of(resolved)):
         return None
     names = column_names(config.text)
-    return (b.columns[0] for table in tables for b in columns.read_texts(table, names, config))
+    batches = (columns.read_texts(table, names, config.layout) for table in tables)
+    return (batch.columns[0] for batch in chain.from_iterable(batches))
 
 
 def _documents(texts: Texts) -> Iterator[list[str]]:
@@ -149,7 +163,7 @@ def _documents(texts: Texts) -> Iterator[list[str]]:
 def _cells_as_lines(batches: Iterable[list[str]], name: str, config: Config) -> Iterator[str]:
     if config.paragraphs:
         return ("".join(map(as_paragraphs, cells)) for cells in batches)
-    return map(as_lines, items.cut_items(batches, name) if config.items else batches)
+    return map(as_lines, items.cut_items(batches, name, '"') if config.items else batches)
 
 
 def as_lines(cells: Sequence[str]) -> str:
@@ -165,7 +179,9 @@ def as_paragraphs(cell: str) -> str:
     """A line for each paragraph of a cell. Its line breaks may still be those of Windows."""
     if isinstance(cell, ListCell):
         return _as_line(cell)
-    return as_lines("".join(unwrapped([re.sub("\r\n?", "\n", cell)])).split("\n")[:-1] or [""])
+    return as_lines(
+        "".join(unwrapped([reading.LineEnds().unify(cell, final=True)])).split("\n")[:-1] or [""]
+    )
 
 
 def _as_line(cell: str) -> str:
@@ -185,10 +201,11 @@ def with_ascii_spaces(text: str) -> str:
 def _file_text(path: StrPath, config: Config) -> Iterator[str]:
     blocks = files.read_text(path, config.encoding, config.encoding_errors, reading.REMEDY)
     head = next(blocks, "")
-    check_is_running_text(path, head, config)
+    check_is_running_text(files.display_name(path), head, config)
     blocks = chain([head], blocks)
-    if config.items and items.find_separator(head):
-        return _cells_as_lines(files.split_lines(blocks), files.display_name(path), config)
+    if config.items and (mark := items.find_separator(head, config.delimiter)):
+        lines, name = files.split_lines(blocks), files.display_name(path)
+        return map(as_lines, items.cut_items(lines, name, config.quote, mark))
     return unwrapped(_running_text(blocks)) if config.paragraphs else _running_text(blocks)
 
 

@@ -1,10 +1,10 @@
 """A model's perplexity on held-out text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from w2v.config.catalogue import LOSSES
-from w2v.config.declarations import takes
+from w2v.config.declarations import column_names, takes
 from w2v.config.settings import LOG_COLUMNS, READING, ResolvedConfig, only
 from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
@@ -38,9 +38,12 @@ def count_as_trained(
 ) -> CountedText:
     """Other text, tokenized as the model's was. A column of text is sought only in a table."""
     corpus = sources.resolve(corpus)
-    if not sources.is_table(corpus):
-        settings = {"text": None} | settings
-    return CountedText(corpus, model.config.for_other_text(settings), progress=progress)
+    config = model.config.for_other_text(settings)
+    if not (
+        settings.get("text") or sources.is_table(corpus, column_names(config.text), config.layout)
+    ):
+        config = replace(config, text=None)
+    return CountedText(corpus, config, progress=progress)
 
 
 def read_as_trained(

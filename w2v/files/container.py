@@ -25,7 +25,7 @@ Header = dict[str, Any]
 Array: TypeAlias = "NDArray[Any]"
 
 MAGIC = b"\x89W2V\r\n\x1a\n"
-VERSION = 3
+VERSION = 4
 _START, _CRC = struct.Struct("<8sIQ"), struct.Struct("<I")
 _PREFIX_BYTES = _START.size + 2 * _CRC.size
 _ALIGNMENT = 64

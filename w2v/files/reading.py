@@ -1,7 +1,6 @@
 """A file's bytes, text or lines, in blocks."""
 
 import codecs
-import io
 import os
 import re
 import sys
@@ -14,6 +13,7 @@ from w2v.files.paths import StrPath, display_name
 from w2v.runtime.errors import W2VError
 
 BLOCK_BYTES = 1 << 20
+_MOST_HELD = 1 << 20  # characters
 PARQUET = rb"PAR1[\x15\x19]"
 REMEDY = "Name its encoding with --encoding, or pass --encoding-errors replace."  # for a corpus
 
@@ -35,8 +35,28 @@ def is_plain_file(path: StrPath) -> bool:
         return not compression.compression_of(file.read(compression.SIGNATURE_BYTES))
 
 
+class _Begun(str):
+    """The path of a pipe whose start has been read, with all its `blocks` for the next reader."""
+
+    blocks: Iterator[bytes]
+
+
+def peek(path: StrPath, eager: bool = False) -> tuple[bytes, StrPath]:
+    """The file's first block, and a path by which it can still be read whole."""
+    blocks = read_bytes(path, eager)
+    head = next(blocks, b"")
+    if path != "-" and os.path.isfile(path):
+        return head, path
+    begun = _Begun(os.fspath(path))
+    begun.blocks = chain(filter(None, [head]), blocks)
+    return head, begun
+
+
 def read_bytes(path: StrPath, eager: bool = False) -> Iterator[bytes]:
     """The file's content in blocks, decompressed. `eager` does not wait for a block to fill."""
+    if isinstance(path, _Begun):
+        yield from path.blocks
+        return
     name = display_name(path)
     if path == "-" and sys.stdin is None:
         raise W2VError(f"cannot read {name}: it is closed")
@@ -73,7 +93,7 @@ def decode(
     blocks: Iterator[bytes], name: str, encoding: str, errors: str, remedy: str
 ) -> Iterator[str]:
     """Decode blocks of bytes. An invalid byte is an error that gives its line and the `remedy`."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    decoder, line_ends = codecs.getincrementaldecoder(encoding)(errors), LineEnds()
     head = next(blocks, b"")
     for signature, what in _NOT_TEXT.items():  # errors="replace" would accept these
         if re.match(signature, head):
@@ -81,7 +101,7 @@ def decode(
     line = 1
 
     def refuse(problem: str, text_before: str = "") -> W2VError:
-        place = line + len(re.findall(r"\r\n?|\n", text_before))
+        place = line + line_ends.unify(text_before, final=True).count("\n")
         return W2VError(f"{name}, line {place}: {problem}. {remedy}")
 
     for block in chain([head], blocks, [b""]):
@@ -96,8 +116,33 @@ def decode(
         # ASCII text in UTF-16 is also valid UTF-8, so only its NUL bytes give it away.
         if errors in ("strict", "surrogateescape") and "\0" in text:
             raise refuse("a NUL byte, as in UTF-16 or binary files", text.partition("\0")[0])
-        line += text.count("\n")
-        yield text.replace("\ufeff", "")
+        if (text := line_ends.unify(text, final=not block)) or not block:
+            line += text.count("\n")
+            yield text.replace("\ufeff", "")
+
+
+class LineEnds:
+    """Makes every line end `\\n`, in text that comes in blocks.
+
+    A lone carriage return is a space, unless there is no line feed: then it ends a line, as on old
+    Macs. Until a line feed or a megabyte shows which, text with a carriage return is held back.
+    """
+
+    def __init__(self) -> None:
+        self.has_line_feeds, self._held = False, ""
+
+    def unify(self, text: str, final: bool) -> str:
+        text, self._held = self._held + text, ""
+        self.has_line_feeds = self.has_line_feeds or "\n" in text
+        if "\r" not in text:
+            return text
+        if not final:
+            is_known = self.has_line_feeds or len(text) >= _MOST_HELD
+            cut = len(text.rstrip("\r")) if is_known else 0  # a line feed may follow
+            text, self._held = text[:cut], text[cut:]
+        # Python's csv.writer ends a row with \r\r\n, in a file that Windows opened as text.
+        text = text.replace("\r\n", "\n").replace("\r\n", "\n")
+        return text.replace("\r", " " if self.has_line_feeds else "\n")
 
 
 def split_lines(blocks: Iterable[str]) -> Iterator[list[str]]:

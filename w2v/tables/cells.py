@@ -16,6 +16,17 @@ class Batch(NamedTuple):
 
     lines: Sequence[int]  # or the rows' numbers, in a table that has no lines
     columns: list[list[str]]  # in the order asked for, with no space around a cell
+    end: int = 0  # the line after the last row, in a table that has lines
+
+
+class Layout(NamedTuple):
+    """The settings of a `Config` that say how to read a table."""
+
+    header: bool = True
+    delimiter: str | None = None  # to be detected
+    quote: str = '"'
+    encoding: str = "utf-8"
+    encoding_errors: str = "strict"
 
 
 class ListCell(str):

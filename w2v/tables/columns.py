@@ -3,30 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
-from typing import Protocol
 
 from w2v import files
 from w2v.files import StrPath, reading
 from w2v.runtime.errors import warn
 from w2v.tables import frames, json_lines
-from w2v.tables.cells import Batch, fold, joined_texts
+from w2v.tables.cells import Batch, Layout, fold, joined_texts
+from w2v.tables.detection import SAMPLE_LINES
 from w2v.tables.folders import Part
-from w2v.tables.headers import delimited_columns
+from w2v.tables.headers import delimited_columns, has_columns
 
 Table = StrPath | Part | frames.Frame
-
-_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".part")
-
-
-class Layout(Protocol):
-    """The settings of a `Config` that say how to read a table."""
-
-    @property
-    def header(self) -> bool: ...
-    @property
-    def encoding(self) -> str: ...
-    @property
-    def encoding_errors(self) -> str: ...
+_SAMPLED_BYTES = 1 << 17
 
 
 def name_of(table: Table) -> str:
@@ -35,9 +23,13 @@ def name_of(table: Table) -> str:
     return frames.FRAME_NAME if frames.is_frame(table) else files.display_name(table)  # type: ignore[arg-type]
 
 
-def is_known_table(table: Table) -> bool:
-    """By its type or its extension."""
-    return frames.is_frame(table) or files.plain_suffix(name_of(table)) in _SUFFIXES
+def is_table(head: bytes, wanted: Sequence[str], layout: Layout) -> bool:
+    """Whether a file that starts so is Parquet, JSON, or delimited text with the wanted columns."""
+    start = head[:_SAMPLED_BYTES].decode(layout.encoding, "replace").replace("\ufeff", "")
+    if re.match(reading.PARQUET, head) or json_lines.is_json(start):
+        return True
+    lines = reading.LineEnds().unify(start, final=True).split("\n")
+    return has_columns(lines[:SAMPLE_LINES], wanted, layout)
 
 
 def read_columns(
@@ -45,7 +37,7 @@ def read_columns(
 ) -> Iterator[Batch]:
     """The rows that have their first `needed` cells filled. The others are counted in a warning."""
     skipped = 0
-    for lines, columns in _all_rows(table, wanted, layout):
+    for lines, columns, _ in _all_rows(table, wanted, layout):
         if not all(map(all, columns[:needed])):
             is_filled = list(map(all, zip(*columns[:needed], strict=True)))
             skipped += is_filled.count(False)
@@ -67,7 +59,7 @@ def read_texts(
     is still given, so that a key which has no text does not go unseen.
     """
     skipped = 0
-    for lines, columns in read_columns(table, [*keys, *text], len(keys), layout):
+    for lines, columns, _ in read_columns(table, [*keys, *text], len(keys), layout):
         texts = joined_texts(columns[len(keys) :])
         skipped += texts.count("")
         if keys:
@@ -91,7 +83,7 @@ def _part_rows(part: Part, wanted: Sequence[str], layout: Layout) -> Iterator[Ba
     partitions = {fold(name): value for name, value in part.partitions.items()}
     values = [partitions.get(fold(name)) for name in wanted]
     stored = [name for name, value in zip(wanted, values, strict=True) if value is None]
-    for lines, columns in _file_rows(part.path, stored or wanted, layout, may_be_empty=True):
+    for lines, columns, _ in _file_rows(part.path, stored or wanted, layout, may_be_empty=True):
         read = iter(columns)
         yield Batch(lines, [next(read) if v is None else [v] * len(lines) for v in values])
 
@@ -115,6 +107,6 @@ def text_rows(
     """Every row of delimited text or JSON Lines."""
     text = reading.decode(blocks, name, layout.encoding, layout.encoding_errors, reading.REMEDY)
     text = chain([start := next(text, "")], text)
-    is_json = json_lines.looks_like_json(start) or json_lines.starts_an_array(start)
-    read = json_lines.json_columns if is_json else delimited_columns
-    return read(text, wanted, name, layout.header)
+    if json_lines.is_json(start):
+        return json_lines.json_columns(text, wanted, name, layout.header)
+    return delimited_columns(text, wanted, name, layout)

@@ -1,28 +1,27 @@
 """Splitting lines of CSV or TSV into cells.
 
-A cell is quoted only if it is well formed: it starts and ends with a quote, and doubles those
-within. So `"Weird Al" Yankovic` is plain text. Plain TSV has no quoting at all, and there a stray
-`"great` and a later `12"` look like one cell. If the lines between could as well be rows, the rest
-of the file must show which is meant, or it is refused.
+A row that is valid CSV is read as the `csv` module reads it. In any other line, a cell is quoted
+only if it starts and ends with a quote and doubles those within. So `"Weird Al" Yankovic` is plain
+text, as is a stray quote in TSV, which often has no quoting at all.
 """
 
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
-from w2v.runtime.errors import W2VError
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.cells import ROWS_PER_BATCH
 
 DELIMITERS = "\t;,| "  # in order of preference
 DOUBLE_COLON = "::"  # MovieLens's, which has no header and no quotes
-WHOLE_LINE = "\n"  # as the delimiter of a table of one column
-
+WHOLE_LINE = "\ufeff"  # the delimiter of a table of one column: decoded text never has it
 _ALWAYS_QUOTED = ",;"
-_LINES_TO_JUDGE = 100
-_OPENING, _INSIDE = re.compile(' *"'), re.compile('[^"]*(?:""[^"]*)*')
-_SPACED_CELL = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
+_MANY_ROWS = 100
+
+csv.field_size_limit(2**31 - 1)
 
 
 class _Quoted(str):
@@ -32,36 +31,45 @@ class _Quoted(str):
 QUOTED_NA = _Quoted("NA")  # R quotes the name NA, and leaves a missing value bare
 
 
-def _unquoted(cell: str) -> str:
-    return QUOTED_NA if cell == "NA" else cell
-
-
 class Rows(NamedTuple):
     lines: Sequence[int]  # where each starts, from 1
     cells: list[list[str]]
+    end: int  # the line after the last
 
 
 class Cutter:
-    """The rows of some blocks of lines, a batch at a time. A row should have `width` cells."""
+    """The rows of some blocks of lines, a batch at a time. A row should have `width` cells.
+
+    A batch never waits for another block, unless a quoted cell goes on there.
+    """
 
     def __init__(
-        self, blocks: Iterable[list[str]], delimiter: str, width: int, name: str, line: int = 1
+        self,
+        blocks: Iterable[list[str]],
+        delimiter: str,
+        width: int,
+        name: str,
+        line: int = 1,
+        quote: str = '"',
     ) -> None:
         self._blocks = iter(blocks)
-        self._delimiter, self._width, self._name = delimiter, width, name
+        self._delimiter, self._quote, self._width, self._name = delimiter, quote, width, name
         self._lines: list[str] = []  # a buffer
         self._at = 0  # the next line's index in the buffer
         self._line = line  # and its number in the file
-        self._has_line_breaks = False  # some cell so far certainly spans lines
-        self._has_bare_quotes = False  # some cell holds a quote that no CSV writer would leave bare
-        self._closing = re.compile(f'" *(?={re.escape(delimiter)}|$)')
+        self._has_warned = not name  # a sample has no name
+        self._is_csv = quote != "none" and len(delimiter) == 1 and delimiter != " "
+        mark, quote = re.escape(delimiter), "(?!)" if quote == "none" else re.escape(quote)
+        quoted = f"{quote}((?:(?!{quote}).|{quote}{quote})*){quote}"
+        spaced, delimited = rf"{quoted}(?!\S)|(\S+)", f"(?: *{quoted} *|(.*?)){mark}"
+        self._cell = re.compile(spaced if delimiter == " " else delimited, re.DOTALL)
 
     def __iter__(self) -> Iterator[Rows]:
         while self._peek(0) is not None:
             lines, first = self._lines[self._at : self._at + ROWS_PER_BATCH], self._line
             if rows := self._cut_in_bulk(lines):
                 self._advance(len(lines))
-                yield Rows(range(first, self._line), rows)
+                yield Rows(range(first, self._line), rows, self._line)
                 continue
             starts, rows = [], []
             try:
@@ -70,109 +78,82 @@ class Cutter:
                     rows.append(self._cut_one())
                     starts.append(start)
             except W2VError:
-                yield Rows(starts, rows)  # the rows before a bad one are good
+                yield Rows(starts, rows, self._line)  # the rows before a bad one are good
                 raise
-            yield Rows(starts, rows)
+            yield Rows(starts, rows, self._line)
 
     def _peek(self, ahead: int) -> str | None:
         while self._at + ahead >= len(self._lines):
             if (block := next(self._blocks, None)) is None:
                 return None
-            self._lines, self._at = self._lines[self._at :] + block, 0
+            dropped = max(0, self._at - _MANY_ROWS)  # the rest show how the file uses quotes
+            self._lines, self._at = self._lines[dropped:] + block, self._at - dropped
         return self._lines[self._at + ahead]
 
-    def _advance(self, count: int) -> None:
-        self._at += count
-        self._line += count
+    def _advance(self, lines: int) -> None:
+        self._at += lines
+        self._line += lines
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        marks: dict[str, Any] = {"delimiter": self._delimiter, "quotechar": self._quote}
+        return csv.reader(lines, **marks, skipinitialspace=True, strict=True)
 
     def _cut_in_bulk(self, lines: list[str]) -> list[list[str]] | None:
         """The usual case: each line is a row, and every quote is in order."""
-        if self._delimiter == " ":
-            return [[b or _unquoted(a) for a, b in _SPACED_CELL.findall(line)] for line in lines]
-        if self._delimiter == DOUBLE_COLON:
-            return [line.split(DOUBLE_COLON) for line in lines]
-        if self._delimiter != WHOLE_LINE and '"NA"' not in "".join(lines):
+        if not self._is_csv:
+            return list(map(self._cells, lines))
+        if '"NA"' not in "".join(lines):
             with suppress(csv.Error):
-                dialect = {"delimiter": self._delimiter, "skipinitialspace": True, "strict": True}
-                rows = list(csv.reader(lines, **dialect))  # type: ignore[arg-type]
+                rows = list(self._reader(lines))
                 return rows if len(rows) == len(lines) else None
         return None
 
+    def _cells(self, row: str) -> list[str]:
+        """By the pattern, which takes any text, and tells a quoted NA from a bare one."""
+        if self._quote not in row and self._delimiter != " ":
+            return row.split(self._delimiter)
+        found = self._cell.findall(row + self._delimiter)
+        doubled, quote = 2 * self._quote, self._quote
+        return [QUOTED_NA if a == "NA" else b or a.replace(doubled, quote) for a, b in found]
+
     def _cut_one(self) -> list[str]:
-        cells: list[str] = []
-        text = self._lines[self._at]
-        at, used = 0, 1  # the position in `text`, and the lines that the row has taken
-        while at <= len(text):
-            opening = _OPENING.match(text, at)
-            if quoted := opening and self._quoted(text, opening.end(), used, len(cells)):
-                cell, text, end, used = quoted
-            else:
-                end = found if (found := text.find(self._delimiter, at)) >= 0 else len(text)
-                cell = text[at:end]
-            cells.append(cell)
-            at = end + 1
-        self._advance(used)
-        return cells
+        lines, cells = list[str](), None
 
-    def _quoted(
-        self, text: str, at: int, used: int, column: int
-    ) -> tuple[str, str, int, int] | None:
-        """(cell, its last line, its end there, lines used); None if it is not well formed."""
-        is_strict = self._delimiter in _ALWAYS_QUOTED
-        parts: list[str] = []  # of the cell, one for each line
-        later: list[str] = []  # the lines after the first
-        while True:
-            end = _INSIDE.match(text, at).end()  # type: ignore[union-attr]
-            parts.append(text[at:end])
-            if end < len(text) or (following := self._peek(used + len(later))) is None:
-                break
-            later.append(following)
-            text, at = following, 0
-            if not is_strict and len(later) == _LINES_TO_JUDGE and self._are_rows(later, column):
-                return None  # no cell holds so many rows of its own table
-        closing = self._closing.match(text, end)
-        cell = "\n".join(parts).replace('""', '"')
-        if not closing and is_strict and (later or end == len(text)):
-            raise W2VError(
-                f"{self._name}, line {self._line + used - 1:,}: the cell that starts with "
-                f'"{parts[0][:30]} is never closed. Check its quotes.'
-            )
-        if not closing:
-            return None
-        if later and self._delimiter in cell:
-            rest = text[closing.end() :]
-            fits = '"' in rest or column + 1 + rest.count(self._delimiter) == self._width
-            if not is_strict and not fits:
-                return None
-            if '"' not in cell and self._are_rows(later, column):
-                if not is_strict and self._finds_bare_quotes():
-                    return None
-                raise W2VError(
-                    f"{self._name}, line {self._line:,}: the quote before {parts[0][:30]!r} closes "
-                    f"{len(later):,} line(s) later, and those lines could be rows or part of the "
-                    "cell. Fix the quotes, or save the table as JSON Lines or Parquet."
+        def following() -> Iterator[str]:
+            for line in iter(map(self._peek, count()).__next__, None):
+                lines.append(line)
+                yield line + "\n"
+
+        with suppress(csv.Error):
+            cells = next(self._reader(following()))
+        if len(lines) > 1 and not self._is_one_row(lines, cells):
+            lines, cells = lines[:1], None
+        self._advance(len(lines))
+        row = "\n".join(lines)
+        return self._cells(row) if cells is None or '"NA"' in row else cells
+
+    def _is_one_row(self, lines: list[str], cells: list[str] | None) -> bool:
+        """Whether the quote that the first line leaves open is one. `cells` is None if invalid."""
+        place, mark = f"{self._name}, line {self._line:,}", self._delimiter
+        if mark in _ALWAYS_QUOTED and cells is None:
+            remedy = "Check its quotes; if they are plain text, pass --quote none."
+            raise W2VError(f"{place}: a quoted cell is never closed. {remedy}")
+        if mark in _ALWAYS_QUOTED:
+            return True
+        if cells is None or len(cells) != self._width:
+            return False
+        if self._width > 1 and all(line.count(mark) == self._width - 1 for line in lines):
+            # They could be rows. They are, if no writer of CSV would have left the file so, with a
+            # lone quote within a cell as in `12" pizza`; or if they are very many, and start alike.
+            text = f"[^{re.escape(self._quote + mark)} ]"
+            bare = re.compile(f"{text} *{re.escape(self._quote)} *{text}")
+            are_alike = len(lines) > _MANY_ROWS and len({x[0].isdigit() for x in lines}) == 1
+            if are_alike or any(map(bare.search, self._lines)):
+                return False
+            if not self._has_warned:
+                self._has_warned = True
+                warn(
+                    f"{place}: a quoted cell takes in {len(lines) - 1:,} more line(s), which look "
+                    "like rows. If the quotes are plain text, pass --quote none."
                 )
-        self._has_line_breaks |= bool(later)
-        return _unquoted(cell), text, closing.end(), used + len(later)
-
-    def _are_rows(self, later: list[str], column: int) -> bool:
-        """Whether the lines after a quote that opens in this column could be whole rows."""
-        opening, delimiter = self._lines[self._at], self._delimiter
-        if self._has_line_breaks or self._width < 2 or opening.count(delimiter) < self._width - 1:
-            return False
-        filled = [line for line in later if line.strip()]
-        whole = [line for line in filled if line.count(delimiter) == self._width - 1]
-        if delimiter in _ALWAYS_QUOTED and delimiter + " " not in opening.partition('"')[0]:
-            whole = [line for line in whole if delimiter + " " not in line]  # those are sentences
-        if column and opening[0] == '"':  # the rows' first cells are quoted, and theirs are not
-            return False
-        if column and opening[0].isdigit() and not any(line[0].isdigit() for line in whole):
-            return False
-        return 2 * len(whole) >= max(1, len(filled))
-
-    def _finds_bare_quotes(self) -> bool:
-        """Whether a line nearby has a lone quote within a cell, as in `12" pizza`."""
-        text = f'[^" {re.escape(self._delimiter)}]'
-        within = re.compile(f'{text} *" *{text}')
-        self._has_bare_quotes = self._has_bare_quotes or any(map(within.search, self._lines))
-        return self._has_bare_quotes
+        return True

@@ -40,28 +40,40 @@ class Dialect(NamedTuple):
 
 
 def rows_of(cutter: Cutter) -> Iterator[Row]:
-    for lines, rows in cutter:
+    for lines, rows, _ in cutter:
         tidied = (list(map(tidy, cells)) for cells in rows)
         yield from (row for row in map(Row, lines, tidied) if row.cells)
 
 
-def sample_rows(lines: list[str], delimiter: str) -> list[Row]:
+def sample_rows(lines: list[str], delimiter: str, quote: str = '"') -> list[Row]:
     """The rows of a table's first lines, as far as they can be read."""
     rows = []
     with suppress(W2VError):
-        width = 1 + max((line.count(delimiter) for line in lines), default=0)
-        for row in rows_of(Cutter([lines], delimiter, width, "")):
+        width = 1 + next(filter(None, (line.count(delimiter) for line in lines)), 0)
+        for row in rows_of(Cutter([lines], delimiter, width, "", quote=quote)):
             rows.append(row)
     return rows
 
 
+def is_prose(line: str, delimiter: str, quote: str = '"') -> bool:
+    """Whether the line has the delimiter as a sentence would: in `well, no` or in `1,000 men`."""
+    if delimiter in " \t":
+        return delimiter == " " and not line.startswith(quote)
+    unquoted = "".join(line.split(quote)[::2])
+    return bool(re.search(rf"{re.escape(delimiter)}( |\d{{3}} )", unquoted))
+
+
 def best_dialect(
-    lines: list[str], shape: Shape, delimiters: Iterable[str] = DELIMITERS, indexed: bool = False
+    lines: list[str],
+    shape: Shape,
+    delimiters: Iterable[str] = DELIMITERS,
+    indexed: bool = False,
+    quote: str = '"',
 ) -> Dialect | None:
     """None if no row has a shape. If `indexed`, columns that only number the rows are left out."""
     dialects = []
     for delimiter in delimiters:
-        rows = sample_rows(lines, delimiter)
+        rows = sample_rows(lines, delimiter, quote)
         for skipped in range(_MAX_INDEX_COLUMNS if indexed else 0, -1, -1):
             shapes = [shape(row.columns[skipped:]) for row in rows]
             for usual, count in Counter(s for s in shapes if s is not None).most_common(1):

@@ -21,6 +21,8 @@ class Frame(Protocol):
 
 
 def is_frame(source: object) -> TypeGuard[Frame]:
+    if type(source).__name__ == "LazyFrame":
+        raise W2VError("a LazyFrame has no rows yet; give the DataFrame of its .collect()")
     return hasattr(type(source), "columns") and hasattr(source, "shape")
 
 
@@ -39,13 +41,21 @@ def frame_columns(frame: Any, wanted: Sequence[str], has_header: bool) -> Iterat
         batches = (frame.slice(at, ROWS_PER_BATCH) for at in range(0, len(frame), ROWS_PER_BATCH))
         yield from _arrow_batches(batches, chosen, wanted, FRAME_NAME)
         return
-    columns = [iter(frame[label]) for label in chosen]
+    columns = [iter(_with_nanoseconds(frame[label])) for label in chosen]
     for first in count(1, ROWS_PER_BATCH):
         values = [list(islice(column, ROWS_PER_BATCH)) for column in columns]
         if not values[0]:
             return
         rows = range(first, first + len(values[0]))
         yield typed_batch(rows, values, wanted, f"{FRAME_NAME}, row")
+
+
+def _with_nanoseconds(column: Any) -> Any:
+    """Polars formats its times, since it would give them as Python's, which end at microseconds."""
+    kind = str(getattr(column, "dtype", "")).partition("(")[0]
+    if kind == "Time":
+        return column.dt.to_string("%H:%M:%S%.f")
+    return column.cast(str) if kind == "Datetime" else column
 
 
 def parquet_columns(path: StrPath, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
@@ -74,7 +84,7 @@ def _arrow_batches(
 ) -> Iterator[Batch]:
     def values(column: Any) -> list[Any]:
         """Arrow formats the timestamps, since Python's datetime would lose their nanoseconds."""
-        is_time = str(column.type).startswith("timestamp")
+        is_time = str(column.type).startswith(("timestamp", "time64"))
         return (column.cast("string") if is_time else column).to_pylist()
 
     first = 1

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
+from typing import NoReturn
 
 from w2v import files
 from w2v.runtime.errors import W2VError
-from w2v.tables.cells import Batch, find_columns, fold, numbered
+from w2v.tables.cells import Batch, Layout, find_columns, fold, numbered
 from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, WHOLE_LINE, Cutter
-from w2v.tables.detection import SAMPLE_LINES, Dialect, best_dialect, sample_rows
+from w2v.tables.detection import SAMPLE_LINES, Dialect, best_dialect, is_prose, sample_rows
 from w2v.tables.missing import ColumnCleaner, quotes_all_text
 
 _NOT_SPACE = DELIMITERS.strip(" ")
@@ -16,25 +17,31 @@ _MOSTLY = 0.8  # of the rows must have the same width for a delimiter to be acce
 
 
 def delimited_columns(
-    text: Iterator[str], wanted: Sequence[str], name: str, has_header: bool
+    text: Iterator[str], wanted: Sequence[str], name: str, layout: Layout
 ) -> Iterator[Batch]:
-    blocks, top = files.split_lines(text), list[str]()
+    blocks, top, has_header = files.split_lines(text), list[str](), layout.header
+    # A slow pipe is not kept waiting, once it has shown a header and a row.
     while len(top) < SAMPLE_LINES and (block := next(blocks, None)):
         top += block
+        if len(top) > has_header and has_columns(top[:SAMPLE_LINES], wanted, layout):
+            break
     if has_header:
-        dialect = _find_header(top[:SAMPLE_LINES], wanted, name)
+        dialect = _find_header(top[:SAMPLE_LINES], wanted, layout)
+        if not dialect:
+            _refuse_header(top[:SAMPLE_LINES], wanted, name, layout)
         delimiter = dialect.delimiter
         line, header = dialect.rows[dialect.first]
         if _lacks_index_name(dialect, top[line - 1]):
             header = ["", *header]
     else:
         line = 1
-        delimiter, header = _find_width(top[:SAMPLE_LINES])
+        delimiter, header = _find_width(top[:SAMPLE_LINES], layout)
     places, width = find_columns(header, wanted, name), len(header)
     delimiter = delimiter if width > 1 else WHOLE_LINE
     is_text_quoted = quotes_all_text(top[line - 1], delimiter)
     cleaners = [ColumnCleaner(f"{name}, column {column}", is_text_quoted) for column in wanted]
-    for lines, rows in Cutter(chain([top[line - 1 :]], blocks), delimiter, width, name, line):
+    blocks = chain([top[line - 1 :]], blocks)
+    for lines, rows, end in Cutter(blocks, delimiter, width, name, line, layout.quote):
         if has_header and line in lines[:1]:
             lines, rows = lines[1:], rows[1:]
         if set(map(len, rows)) != {width}:
@@ -46,37 +53,60 @@ def delimited_columns(
         if width > 1 and not all(columns[0]):
             filled = [i for i, row in enumerate(rows) if "".join(row).strip()]
             lines, *columns = ([column[i] for i in filled] for column in (lines, *columns))  # type: ignore[assignment]
-        yield Batch(lines, columns)
+        yield Batch(lines, columns, end)
 
 
-def _find_header(top: list[str], wanted: Sequence[str], name: str) -> Dialect:
+def has_columns(top: list[str], wanted: Sequence[str], layout: Layout) -> bool:
+    """Whether these lines start a table with the wanted columns, and are not prose that fits."""
+    if not layout.header:
+        delimiter, names = _find_width(top, layout)
+        is_cut = len(names) > 1 and (
+            layout.delimiter or not is_prose(top[0], delimiter, layout.quote)
+        )
+        return bool(is_cut) and set(wanted) <= set(names)
+    if not (dialect := _find_header(top, wanted, layout)):
+        return False
+    line, header = dialect.rows[dialect.first]
+    if len(header) == 1:
+        return dialect.first == 0
+    is_sure = layout.delimiter or (len(wanted) > 1 and dialect.delimiter != " ")
+    return bool(is_sure) or not is_prose(top[line - 1], dialect.delimiter, layout.quote)
+
+
+def _find_header(top: list[str], wanted: Sequence[str], layout: Layout) -> Dialect | None:
     """The first row that, cut at some delimiter, has all the columns."""
-    names = set(map(fold, wanted))
+    names, quote = set(map(fold, wanted)), layout.quote
 
     def has_all(cells: list[str]) -> bool | None:
         return names <= set(map(fold, cells)) or None
 
-    has_marks = any(mark in line for line in top[:1] for mark in _NOT_SPACE)
-    dialect = best_dialect(top[:1], has_all, _NOT_SPACE if has_marks else DELIMITERS)
+    marks = [layout.delimiter] if layout.delimiter else _NOT_SPACE
+    has_marks = layout.delimiter or any(mark in line for line in top[:1] for mark in marks)
+    dialect = best_dialect(top[:1], has_all, marks if has_marks else DELIMITERS, quote=quote)
     if not dialect and not all(map(str.isdecimal, wanted)):  # any row of ids may hold a 1 and a 2
-        dialect = best_dialect(top, has_all, _NOT_SPACE)
-    if not dialect:  # show the columns of the first row that has the most of them filled
-        usual = best_dialect(top, _width, _NOT_SPACE)
-        rows = usual.rows if usual else sample_rows(top, WHOLE_LINE)
-        find_columns(max((row.cells for row in rows), key=len, default=[]), wanted, name)
-        raise W2VError(f"{name} has no header in its first line. Pass --no-header.")
-    return dialect._replace(rows=sample_rows(top, dialect.delimiter))
+        dialect = best_dialect(top, has_all, marks, quote=quote)
+    return dialect and dialect._replace(rows=sample_rows(top, dialect.delimiter, quote))
+
+
+def _refuse_header(top: list[str], wanted: Sequence[str], name: str, layout: Layout) -> NoReturn:
+    """Show the columns of the first row that has the most of them filled."""
+    marks = [layout.delimiter] if layout.delimiter else _NOT_SPACE
+    usual = best_dialect(top, _width, marks, quote=layout.quote)
+    rows = usual.rows if usual else sample_rows(top, WHOLE_LINE)
+    find_columns(max((row.cells for row in rows), key=len, default=[]), wanted, name)
+    raise W2VError(f"{name} has no header in its first line. Pass --no-header.")
 
 
 def _width(cells: list[str]) -> int | None:
     return len(cells) if len(cells) > 1 else None
 
 
-def _find_width(top: list[str]) -> tuple[str, list[str]]:
+def _find_width(top: list[str], layout: Layout) -> tuple[str, list[str]]:
     """The delimiter that gives most rows one width, and the names of so many columns."""
-    for delimiters in ("\t", [DOUBLE_COLON, *_NOT_SPACE], " "):
-        found = best_dialect(top, _width, delimiters)
-        if found and found.fitting >= _MOSTLY * len(found.rows):
+    given = layout.delimiter
+    for delimiters in [[given]] if given else ("\t", [DOUBLE_COLON, *_NOT_SPACE], " "):
+        found = best_dialect(top, _width, delimiters, quote=layout.quote)
+        if found and (given or found.fitting >= _MOSTLY * len(found.rows)):
             return found.delimiter, numbered(len(found.rows[found.first].columns))
     return WHOLE_LINE, numbered(1 if any(top) else 0)
 
@@ -93,6 +123,6 @@ def _fitted(line: int, row: list[str], width: int, name: str) -> list[str]:
     if "".join(row[width:]).strip():
         raise W2VError(
             f"{name}, line {line:,}: the row has more cells than the header or the other rows, "
-            f"which have {width}. Check its quotes."
+            f"which have {width}. Check its quotes, or give --delimiter and --quote."
         )
     return row + [""] * (width - len(row))

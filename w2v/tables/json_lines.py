@@ -8,8 +8,9 @@ from typing import Any
 
 from w2v import files
 from w2v.runtime.errors import W2VError
-from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, numbered, typed_batch
+from w2v.tables.cells import ROWS_PER_BATCH, Batch, find_columns, fold, numbered, typed_batch
 
+Records = dict[int, dict[str, Any]]  # by line
 _SAMPLED = 2_000  # a wanted field must appear within this many records
 
 looks_like_json = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:').match
@@ -24,27 +25,30 @@ def starts_an_array(head: str) -> bool:
     return not line_end or rest.rstrip().endswith("]")
 
 
+def is_json(head: str) -> bool:
+    return bool(looks_like_json(head)) or starts_an_array(head)
+
+
 def json_columns(
     text: Iterator[str], wanted: Sequence[str], name: str, has_header: bool
 ) -> Iterator[Batch]:
     """A record that lacks a field has an empty cell there."""
-    records = _records(text, name, has_header)
-    sample = list(islice(records, _SAMPLED))
-    header = list(dict.fromkeys(field for _, record in sample for field in record))
-    fields = [header[place] for place in find_columns(header, wanted, name)]
-    records = chain(sample, records)
-    while batch := list(islice(records, ROWS_PER_BATCH)):
-        columns = ([record.get(field) for _, record in batch] for field in fields)
-        yield typed_batch([line for line, _ in batch], columns, wanted, f"{name}, line")
+    batches, sample, header = _records(text, name, has_header), list[Records](), dict[str, None]()
+    for batch in batches:  # a slow pipe is not kept waiting, once it has shown every field
+        sample.append(batch)
+        header |= dict.fromkeys(field for record in batch.values() for field in record)
+        if {*map(fold, wanted)} <= {*map(fold, header)} or sum(map(len, sample)) >= _SAMPLED:
+            break
+    fields = [[*header][place] for place in find_columns([*header], wanted, name)]
+    for batch in chain(sample, batches):
+        columns = ([record.get(field) for record in batch.values()] for field in fields)
+        yield typed_batch([*batch], columns, wanted, f"{name}, line")._replace(end=max(batch) + 1)
 
 
-def _records(
-    text: Iterator[str], name: str, has_header: bool
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    decode = json.JSONDecoder(strict=False).decode
-    for number, line in enumerate(chain.from_iterable(files.split_lines(text)), 1):
-        if not line or line.isspace():
-            continue
+def _records(text: Iterator[str], name: str, has_header: bool) -> Iterator[Records]:
+    decode, first = json.JSONDecoder(strict=False).decode, 1
+
+    def parse(number: int, line: str) -> dict[str, Any]:
         try:
             record = decode(line)
             if not has_header and isinstance(record, list | dict):
@@ -57,4 +61,10 @@ def _records(
             is_document = line.strip() == "{" or line.lstrip().startswith("[")
             hint = " Write one object to a line, as `jq -c '.[]'` does." if is_document else ""
             raise W2VError(f"{name}, line {number:,}: not JSON Lines ({cause}).{hint}") from None
-        yield number, record
+        return record
+
+    for lines in files.split_lines(text):
+        filled = (each for each in enumerate(lines, first) if each[1] and not each[1].isspace())
+        while batch := {n: parse(n, line) for n, line in islice(filled, ROWS_PER_BATCH)}:
+            yield batch
+        first += len(lines)

@@ -8,7 +8,7 @@ from typing import Any
 from w2v import files
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
-from w2v.tables.cells import spell
+from w2v.tables.cells import Layout, spell
 from w2v.tables.detection import Row, is_number, names_an_index, sample_rows
 from w2v.tables.headers import delimited_columns
 from w2v.tables.quoting import unquote
@@ -98,7 +98,7 @@ def _text_lists(text: str, name: str) -> Labelled:
     if len(parts) != 4:
         parts = [part for part in re.split(r"\n{2,}|\n(?=.*:)", text) if part.strip()]
     if names := _column_names(top, is_one_paragraph=len(parts) == 1):
-        batches = list(delimited_columns(iter([text]), names, name, has_header=True))
+        batches = list(delimited_columns(iter([text]), names, name, Layout()))
         return [
             (label, [cell for batch in batches for cell in batch.columns[place] if cell])
             for place, label in enumerate(names)

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.catalogue import LOSSES
-from w2v.config.declarations import flag
-from w2v.config.settings import LOG_COLUMNS, Config
+from w2v.config.declarations import column_names, flag
+from w2v.config.settings import DIALECT, LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
+from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
 from w2v.inputs.positions import POSITIONS
@@ -22,6 +23,7 @@ from w2v.models.parts import Parts
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
+from w2v.tables.cells import Layout
 from w2v.tables.word_lists import read_words
 from w2v.tokens.spelling import VERBATIM, Tokenizer
 from w2v.training.item_counts import counts_to_carry, keeps_counts
@@ -53,7 +55,7 @@ def _spelling_of(tokenizer: Tokenizer) -> dict[str, Any]:
     }
 
 
-def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[str, Any]:
+def _settings_of(old: Config, given: Mapping[str, Any], corpus: Source) -> dict[str, Any]:
     """What a model passes on, less whatever belongs to a choice that the user has changed."""
     names = list(_INHERITED)
     if given.get("loss", old.loss) == old.loss:
@@ -65,14 +67,16 @@ def _settings_of(old: Config, given: Mapping[str, Any], is_table: bool) -> dict[
     names_a_log = bool(given.keys() & {*LOG_COLUMNS})
     if not names_a_log and not given.get("items"):
         names.append("paragraphs")
-    if "text" not in given and (is_table or names_a_log):
+    columns = [*column_names(old.text), *column_names(old.group_by), *column_names(old.item)]
+    layout = old.for_other_text({k: v for k, v in given.items() if k in Layout._fields}).layout
+    if "text" not in given and (names_a_log or is_table(corpus, columns, layout)):
         names += ["group_by", "item"]
         if given.get("window") != "all":  # which asks for baskets
             names += ["order_by", "date_format"]
         if not names_a_log:
             names.append("text")
-        if (old.group_by or old.text) and not old.header:
-            names.append("header")
+        if old.group_by or old.text:
+            names += [name for name in DIALECT if getattr(old, name) != getattr(Config, name)]
     settings = {name: getattr(old, name) for name in names}
     settings["items"] = old.items or (old.has_items and not settings.get("group_by"))
     if old.has_whole_baskets and Config(**{**settings, **given}).has_whole_baskets:
@@ -85,8 +89,8 @@ class Earlier(Origin):
 
     has_prior = False
 
-    def __init__(self, init: VectorsLike, given: Mapping[str, Any], is_table: bool) -> None:
-        """A corpus that `is_table` is read with the model's columns, unless others are given."""
+    def __init__(self, init: VectorsLike, given: Mapping[str, Any], corpus: Source) -> None:
+        """A corpus that is a table is read with the model's columns, unless others are given."""
         source = _open(init)
         old = source.config if isinstance(source, Model) else None
         if isinstance(source, Model) and source.parts.blend:  # no weights go with a blend
@@ -96,7 +100,7 @@ class Earlier(Origin):
         self.vectors = source.input_rows if isinstance(source, Model) else source.matrix
         self.words, self.known_words = source.words, len(source.words)
         tokenizer = source.config.tokenizer if isinstance(source, Model) else source.tokenizer
-        inherited = _spelling_of(tokenizer) | (_settings_of(old, given, is_table) if old else {})
+        inherited = _spelling_of(tokenizer) | (_settings_of(old, given, corpus) if old else {})
         self.config = self._config(old, inherited, given)
         self.frozen_words = len(self.words) if self.config.freeze else 0
         self._thawed: NDArray[np.int32] | None = None

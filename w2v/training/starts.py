@@ -10,7 +10,7 @@ from w2v.config.request import Request
 from w2v.config.settings import Config, ResolvedConfig
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
-from w2v.corpus.sources import Source, is_table
+from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.files import StrPath
 from w2v.models.parts import Parts
@@ -64,7 +64,7 @@ def read(
         config = checkpoint.config(given, transport.size, request.valid is not None)
         encoded = checkpoint.encode(CountedText(corpus, config, request.temp_dir, progress))
     else:
-        earlier = None if request.init is None else Earlier(request.init, given, is_table(corpus))
+        earlier = None if request.init is None else Earlier(request.init, given, corpus)
         if earlier and request.freeze_words is not None:
             earlier.freeze_only(request.freeze_words)
         config = earlier.config if earlier else Config.from_options(given)

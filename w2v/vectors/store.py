@@ -3,7 +3,7 @@
 import difflib
 import numbers
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, TypeGuard
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
+from w2v.tables.frames import is_frame
 from w2v.tokens.spelling import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import oov, search
 from w2v.vectors.saving import save_vectors
@@ -211,6 +212,8 @@ class Vectors:
         """A matrix with a row for each text, as `embed` gives it."""
         if isinstance(texts, str):
             raise SettingsError("`embed_many` takes a list of texts; for one, use `embed`")
+        if is_frame(texts) or isinstance(texts, Mapping):
+            raise SettingsError("`embed_many` takes one column of texts, and not a whole table")
         remaining, means, embedder = iter(texts), bytearray(), None  # `means` grows in place
         while batch := list(islice(remaining, _BATCH_OF_TEXTS)):
             found, lines = None, [text for text in batch if isinstance(text, str)]

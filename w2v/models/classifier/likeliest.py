@@ -18,6 +18,7 @@ from w2v.runtime.arrays import Matrix
 
 SOFTMAX, SIGMOIDS, TREE, FREQUENCIES = range(4)  # a softmax may have clusters
 FASTTEXT_SLACK = 1e-5  # it adds this to each probability, and in a tree to each branch's
+_DEEPEST = 100  # branches on a path, each of which may gain that much
 _TABLE_EDGE, _TABLE_STEPS = 8, 32  # its sigmoid is a table: the greatest score, and steps to 1
 
 
@@ -134,7 +135,7 @@ def _search_tree(outputs: Outputs, search: Search, query: Query, hidden: int) ->
         child, value = search.labels[top], search.values[top]
         if child < labels:
             _offer(outputs, search, query, child, value)
-        elif value >= max(query.least, search.values[0]):
+        elif value * (1 + _DEEPEST * outputs.slack) >= max(query.least, search.values[0]):
             node = child - labels
             score = dot(row(outputs.rows, node), hidden, outputs.rows.size) + outputs.bias[node]
             odds, likelier = math.exp(-abs(float(score))), int64(score > 0)

@@ -2,8 +2,8 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
+from w2v.corpus import sources
+from w2v.corpus.labelled import Labelled, LabelledSource, read_labelled, reading_of
 from w2v.files.container import stored
 from w2v.models.contexts import Text
 from w2v.models.model import Model, Predictions, Step, check_limits
@@ -86,6 +88,28 @@ class Classifier(Model):
             return rows, np.zeros(len(rows), np.float32)
         return rows[:, -stored(self.weights, "input").unchecked.shape[1] :], rows[:, 0].copy()
 
+    def at_dim(self, rows: Matrix) -> Matrix:
+        """Stored rows as vectors of `dim` numbers. It is no part of the public interface.
+
+        Unused dimensions are not stored, and a checkpoint's rows start with one for the bias.
+        """
+        rows = rows[..., self.checkpoint is not None :][..., : self.config.dim]
+        return np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(0, self.config.dim - rows.shape[-1])])
+
+    @property
+    def label_prefix(self) -> str:
+        """What a label's token has before its name."""
+        return self.notes.get("label_prefix", self.config.label_prefix)
+
+    def read_labelled(self, corpus: LabelledSource, given: Mapping[str, Any]) -> Iterator[Labelled]:
+        """Documents to score, read as its own were. It is no part of the public interface."""
+        resolved, prefix = sources.resolve(corpus), self.label_prefix
+        config = reading_of(
+            resolved, replace(self.config, label_prefix=prefix or LABEL_PREFIX), given
+        )
+        is_whole = not prefix and "label_prefix" not in given
+        return read_labelled(resolved, config, tuple(self.labels) if is_whole else ())
+
     @cached_property
     def server(self) -> "Server":
         """What computes `predict`. It is no part of the public interface."""
@@ -114,7 +138,9 @@ class Classifier(Model):
         remaining, names, lists = map(_as_line, texts), self.labels, list[Predictions]()
         batches = iter(lambda: list(islice(remaining, self.texts_per_call(k))), [])
         server = self.server
-        for labels, values in map_in_order(lambda some: server.rank(some, k, threshold), batches):
+        for labels, values, _ in map_in_order(
+            lambda some: server.rank(some, k, threshold), batches
+        ):
             lists += (
                 [(names[label], value) for label, value in zip(*row, strict=True) if label >= 0]
                 for row in zip(labels.tolist(), values.tolist(), strict=True)
@@ -140,10 +166,17 @@ class Classifier(Model):
     def embed(self, text: Text) -> Matrix:
         """The document's vector, from which its labels are scored."""
         vector = self.server.vector(_as_line(text))
-        return np.zeros(self.config.dim, np.float32) if vector is None else vector
+        return np.zeros(self.config.dim, np.float32) if vector is None else self.at_dim(vector)
+
+    def embed_many(self, texts: Iterable[Text]) -> Matrix:
+        """A matrix with a row for each text, as `embed` gives it."""
+        check_limits(1, 0, texts)
+        return np.array([*map(self.embed, texts)], np.float32).reshape(-1, self.config.dim)
 
     def _input_vector(self, text: Text) -> Matrix:
-        return np.append(np.float32(1), self.embed(text))
+        vector = self.server.vector(_as_line(text))
+        assert vector is not None  # `explain` has seen to that
+        return np.append(np.float32(1), vector)
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -151,7 +184,8 @@ class Classifier(Model):
         rows = np.column_stack(self.output_side[::-1])
         if self.parts.tree is not None:
             return TreePredictor(self.parts.tree, rows)
-        assert self.parts.clusters
+        if not self.parts.clusters:
+            self.refuse("`predictor`")
         head, tail = np.split(rows, [len(self.weights["head"])])
         weights = {"head": head, f"tail{rows.shape[1]}": tail}
         return ClusterPredictor(self.parts.clusters, weights, len(self.labels))
@@ -165,7 +199,7 @@ class Classifier(Model):
     def target_id(self, target: Word) -> int:
         """The label's place among `labels`, or an UnknownWordError."""
         name = spell(target)
-        bare = name.removeprefix(LABEL_PREFIX)
+        bare = name.removeprefix(self.label_prefix or LABEL_PREFIX)
         for spelling in (name, bare, unicodedata.normalize("NFC", bare)):
             if spelling in self.label_ids:
                 return self.label_ids[spelling]
@@ -182,10 +216,9 @@ class Classifier(Model):
 
     def feature_rows(self, chosen: Any) -> Matrix:
         """The input rows that `chosen` indexes: the words', and then the n-grams'."""
-        quantised = self.parts.quantised
-        return (
-            quantised.rows(chosen, self.config.dim) if quantised else self.weights["input"][chosen]
-        )
+        if quantised := self.parts.quantised:
+            return quantised.rows(chosen, self.config.dim)
+        return self.at_dim(self.weights["input"][chosen])
 
     def _word_vectors(self, keys: list[bytes], own_rows: NDArray[np.intp]) -> Matrix:
         """The mean of a word's own row, unless that is -1, and of those of its n-grams."""

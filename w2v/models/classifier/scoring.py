@@ -50,7 +50,7 @@ def score_labels(
     gaps, unknown, documents, unlabelled = np.zeros(_BINS), Counter[str](), 0, 0
 
     def rank(part: Labelled) -> tuple[Labelled, NDArray[np.int32], NDArray[np.float64]]:
-        return part, *server.rank(part.texts, k, 0.0)
+        return part, *server.rank(part.texts, k, 0.0)[:2]
 
     for part, labels, values in map_in_order(rank, _parts(batches, model.texts_per_call(k))):
         truth = dict.fromkeys(zip(part.owners, part.labels, strict=True))

@@ -1,6 +1,5 @@
 """From lines of bytes to labels, in one compiled loop. It reads the rows in the mapped file."""
 
-import re
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.config.classifying import LABEL_PREFIX
 from w2v.corpus.features import Bag, FeatureMap, Hashing, fill_bag
 from w2v.corpus.interning import PADDING, Bytes
-from w2v.corpus.labelled import without_labels
+from w2v.corpus.labelled import label_pattern
 from w2v.corpus.sources import with_ascii_spaces
 from w2v.kernels import simd
 from w2v.kernels.compiler import internals
@@ -33,10 +33,16 @@ from w2v.models.predicting import children_of
 from w2v.runtime.arrays import Matrix
 from w2v.tokens.spelling import VERBATIM, Tokenizer
 
-Ranked = tuple[NDArray[np.int32], NDArray[np.float64]]  # k labels for each text, then -1
-
-_ASCII = int(re.ASCII)
+Results = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]
 _USUAL_LINE = 1 << 14  # bytes. A longer one gets scratch of its own, which is then freed.
+
+
+class Ranked(NamedTuple):
+    """A row for each text."""
+
+    labels: NDArray[np.int32]  # the k likeliest, and then -1
+    values: NDArray[np.float64]
+    features: NDArray[np.int32]  # how many it has. With none, it gets the labels' frequencies.
 
 
 class InputRows(NamedTuple):
@@ -113,11 +119,13 @@ def _classify(
     wanted: int,
     labels: NDArray[np.int32],
     values: NDArray[np.float64],
-) -> int:
-    """Write k results for each line of the first `size` bytes. Returns the last's features."""
-    start, place, count = int64(0), 0, 0
+    counts: NDArray[np.int32],
+) -> None:
+    """Write k results, and the number of features, for each line of the first `size` bytes."""
+    start, place = int64(0), 0
     while start < size:
         count, start = fill_bag(features, bag, text, start)
+        counts[place // k] = count
         clear(hidden.address, hidden.size)
         if inputs.piece:
             _add_quantised(inputs, codes, bag, count, hidden.address)
@@ -128,7 +136,6 @@ def _classify(
         for rank in range(k):
             labels[place], values[place] = search.labels[rank], search.values[rank]
             place += 1
-    return count
 
 
 class _Scratch(NamedTuple):
@@ -137,7 +144,7 @@ class _Scratch(NamedTuple):
     arguments: tuple[Any, ...]
     text: memoryview
     hidden: Matrix
-    results: Ranked
+    results: Results
     labels: memoryview
     values: memoryview
 
@@ -148,13 +155,15 @@ class Server:
     def __init__(
         self,
         tokenizer: Tokenizer,
+        label_prefix: str,
         features: FeatureMap,
         rows: Matrix | Quantised,
         outputs: Outputs,
         output_rows: Matrix,
     ) -> None:
         self._kept_alive = rows, output_rows  # the kernel holds only their addresses
-        self._tokenizer, self._hashing, self._slack = tokenizer, features.hashing, outputs.slack
+        self._tokenizer, self._slack = tokenizer, outputs.slack
+        self._label_prefix = label_prefix
         self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
         inputs, codes = InputRows.of(rows)
         self._width = max(inputs.width * inputs.piece, self._dim)
@@ -165,22 +174,25 @@ class Server:
 
     def _own(self) -> _Scratch:
         if (own := getattr(self._threads, "scratch", None)) is None:
-            own = self._threads.scratch = self._scratch(_USUAL_LINE, _USUAL_LINE)
+            own = self._threads.scratch = self._scratch(_USUAL_LINE)
         return own
 
-    def _scratch(self, size: int, longest_line: int) -> _Scratch:
+    def _scratch(self, size: int) -> _Scratch:
+        """Its pages take no memory until a line is long enough to need them."""
         text, hidden = np.zeros(size + PADDING, np.uint8), new_matrix(1, self._width)
-        bag, search = Bag.allocate(self._hashing, longest_line), Search.allocate(self._labels)
-        results = np.zeros(self._labels, np.int32), np.zeros(self._labels)
+        bag, search = Bag.allocate(self._model[0], size), Search.allocate(self._labels)
+        results = np.zeros(self._labels, np.int32), np.zeros(self._labels), np.zeros(1, np.int32)
         arguments = *self._model, search, Rows.of(hidden), bag, text
         return _Scratch(arguments, text.data, hidden, results, results[0].data, results[1].data)
 
     def _normalised(self, lines: str) -> bytes:
         """As the reader would spell them, and with ASCII spaces between the tokens."""
         tokenizer = self._tokenizer
+        if self._label_prefix in lines:
+            lines = label_pattern(self._label_prefix).sub("", lines)
         if tokenizer.rules == VERBATIM:
-            return without_labels(lines, _ASCII).encode("utf-8", "replace")
-        lines = without_labels(lines.replace("\ufeff", ""))
+            return lines.encode("utf-8", "replace")
+        lines = lines.replace("\ufeff", "").replace("\0", " ")
         if tokenizer.words:
             lines = "\n".join(" ".join(tokenizer.split(line)) for line in lines.split("\n"))
             return lines.encode("utf-8", "replace")
@@ -190,40 +202,35 @@ class Server:
         """A row for each text. With a `wanted` label, only that is reported."""
         k = min(k, self._labels)
         results = np.empty(len(texts) * k, np.int32), np.empty(len(texts) * k)
+        counts = np.empty(len(texts), np.int32)
         if (lines := "\n".join([*texts, ""])).count("\n") > len(texts):
             lines = "".join(text.replace("\n", " ") + "\n" for text in texts)
         size = len(text := self._normalised(lines))
-        own = self._own() if size <= _USUAL_LINE else self._scratch(size, _longest_line(text))
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size)
         own.text[:size] = text
         # As fastText does, a tree leaves out what is less likely than its slack.
-        least = threshold + self._slack if wanted < 0 else threshold
-        self._compiled(*own.arguments, size, k, least, wanted, *results)
-        return results[0].reshape(-1, k), results[1].reshape(-1, k)
+        least = max(threshold, self._slack) if wanted < 0 else threshold
+        self._compiled(*own.arguments, size, k, least, wanted, *results, counts)
+        return Ranked(results[0].reshape(-1, k), results[1].reshape(-1, k), counts)
 
-    def _run_one(self, text: str, k: int, threshold: float) -> tuple[_Scratch, int]:
+    def _run_one(self, text: str, k: int, threshold: float) -> _Scratch:
         size = len(line := self._normalised(text.replace("\n", " ") + "\n"))
-        own = self._own() if size <= _USUAL_LINE else self._scratch(size, size)
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size)
         own.text[:size] = line
-        return own, self._compiled(
-            *own.arguments, size, k, threshold + self._slack, -1, *own.results
-        )
+        self._compiled(*own.arguments, size, k, max(threshold, self._slack), -1, *own.results)
+        return own
 
     def rank_one(self, text: str, k: int, threshold: float) -> tuple[list[int], list[float]]:
         """As `rank`, in less time for a single text, and with no -1."""
-        own, _ = self._run_one(text, k := min(k, self._labels), threshold)
+        own = self._run_one(text, k := min(k, self._labels), threshold)
         labels = own.labels[:k].tolist()
         k = labels.index(-1) if labels[-1] < 0 else k
         return labels[:k], own.values[:k].tolist()  # type: ignore[return-value]
 
     def vector(self, text: str) -> Matrix | None:
         """The weighted sum of the text's features, if it has any."""
-        own, count = self._run_one(text, 1, 0.0)
-        return own.hidden[0, : self._dim].copy() if count else None
-
-
-def _longest_line(text: bytes) -> int:
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    return int(np.diff(ends, prepend=-1).max())
+        own = self._run_one(text, 1, 0.0)
+        return own.hidden[0, : self._dim].copy() if own.results[2][0] else None
 
 
 def server_for(model: Any) -> Server:
@@ -248,4 +255,6 @@ def server_for(model: Any) -> Server:
         kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, slack
     )
     inputs = parts.quantised or model.weights["input"]
-    return Server(config.tokenizer, features, inputs, outputs, rows)
+    return Server(
+        config.tokenizer, model.label_prefix or LABEL_PREFIX, features, inputs, outputs, rows
+    )

@@ -51,8 +51,8 @@ def choose_settings(config: ClassifierConfig, text: LabelledText) -> ClassifierC
     return replace(
         config,
         loss=loss,
-        # More dimensions than labels would stay unused, since the input rows start at zero.
-        dim=min(config.dim or _MAX_DIM, labels),
+        dim=config.dim or _MAX_DIM,
+        keeps_dim=config.dim is not None,
         epochs=config.epochs or int(np.clip(round(6 * (1e4 / documents) ** 0.25), 4, 20)),
         lr=config.lr or 0.5,
         subwords=None if subwords == "none" else subwords,
@@ -62,7 +62,9 @@ def choose_settings(config: ClassifierConfig, text: LabelledText) -> ClassifierC
     )
 
 
-def choose_features(config: ClassifierConfig, text: LabelledText, more: list[str]) -> Features:
+def choose_features(
+    config: ClassifierConfig, text: LabelledText, more: list[str], width: int
+) -> Features:
     """The corpus's words, any `more`, and the n-grams that occur, or the commonest of them."""
     words = text.text.vocabulary(config.min_count, config.max_vocab)
     known = set(words.words)
@@ -73,7 +75,7 @@ def choose_features(config: ClassifierConfig, text: LabelledText, more: list[str
     counts = text.document_counts(every, len(words) + config.buckets * has_ngrams)
     used = np.flatnonzero(counts[len(words) :] >= max(1, config.min_count))
     having = counts[len(words) + used]
-    most = min(_MAX_NGRAMS, _MAX_NUMBERS // config.dim)
+    most = min(_MAX_NGRAMS, _MAX_NUMBERS // width)
     if len(used) > most:
         is_kept = having > np.partition(having, -most - 1)[-most - 1]
         used, having = used[is_kept], having[is_kept]

@@ -29,13 +29,13 @@ _SCORE_STEP = 6.0  # how far a document moves its own score, for each unit of lr
 
 
 class LabelNetwork(Network):
-    """Its weights are one wider than the classifier's `dim`, for the bias."""
+    """Its weights are one wider than `width`, for the bias."""
 
     kept_fraction, frozen_words = 1.0, 0
 
-    def __init__(self, config: ClassifierConfig, bags: Bags, parts: Parts) -> None:
+    def __init__(self, config: ClassifierConfig, width: int, bags: Bags, parts: Parts) -> None:
         assert parts.labelling and parts.labelling.idf is not None
-        self.config = cast(ResolvedConfig, replace(config, dim=config.dim + 1))
+        self.config = cast(ResolvedConfig, replace(config, dim=width + 1))
         self._length = _OUTPUT_LENGTH_OF_OVA if config.loss == "ova" else _OUTPUT_LENGTH
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
         self.vocabulary, counts = bags.vocabulary, parts.labelling.counts

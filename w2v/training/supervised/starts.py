@@ -7,12 +7,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from w2v.config.classifying import LABEL_PREFIX, ClassifierConfig
+from w2v.config.classifying import ClassifierConfig
 from w2v.config.request import Request
 from w2v.config.settings import ResolvedConfig
 from w2v.corpus import sources
 from w2v.corpus.bags import Bags, LabelledText
-from w2v.corpus.labelled import LabelledSource, read_labelled
+from w2v.corpus.labelled import LabelledSource, read_labelled, reading_of
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.models.loading import as_vectors
 from w2v.models.parts import Calibration, Labelling, Parts
@@ -42,7 +42,7 @@ def read(
     else:
         config = ClassifierConfig.from_options({**_spelling_of(vectors), **given})
     text = LabelledText(read_labelled(corpus, config), config, request.temp_dir, progress)
-    _check_labels(text)
+    _check_labels(text, config)
     origin: Origin
     if checkpoint:
         saved, origin, parts = checkpoint.model, checkpoint, checkpoint.parts()
@@ -50,11 +50,13 @@ def read(
         features = Features(
             Vocabulary(saved.words, saved.counts), parts.buckets, parts.labelling.idf
         )
-        labels = saved.targets
+        labels, width = saved.targets, saved.weights["input"].shape[1] - 1
     else:
         config, labels = choose_settings(config, text), text.labels.words
-        config = replace(config, dim=config.dim + (vectors.dim if vectors else 0))
-        features = choose_features(config, text, vectors.words if vectors else [])
+        # More dimensions than labels would stay unused, since the input rows start at zero.
+        width = min(config.dim, len(labels)) + (vectors.dim if vectors else 0)
+        config = config if config.keeps_dim else replace(config, dim=width)
+        features = choose_features(config, text, vectors.words if vectors else [], width)
         # A capital letter could then only make a word unknown.
         has_no_capitals = "".join(features.words.words).islower()
         config = replace(config, lowercase=config.lowercase or has_no_capitals)
@@ -73,6 +75,7 @@ def read(
         parts=parts,
         labels=labels,
         documents=text.labelled,
+        width=width,
     )
     assert parts.labelling
     if parts.labelling.calibration is None and request.valid is None:
@@ -88,9 +91,8 @@ def read(
     start = start if checkpoint else with_tree(start)
     if request.valid is None:
         return start
-    is_table = sources.is_table(valid := sources.resolve(request.valid))
-    is_alike = is_table or not sources.is_table(corpus)
-    scored = list(read_labelled(valid, config if is_alike else replace(config, text=None)))
+    valid = sources.resolve(request.valid)
+    scored = list(read_labelled(valid, reading_of(valid, config, {})))
     held_out = LabelledText(scored, config, request.temp_dir).encode(
         mapping, features.words, labels
     )
@@ -125,18 +127,30 @@ def _spelling_of(vectors: Vectors | None) -> dict[str, Any]:
     return {"lowercase": tokenizer.lowercase, **({"tokenize": "words"} if tokenizer.words else {})}
 
 
-def _check_labels(text: LabelledText) -> None:
+def _check_labels(text: LabelledText, config: ClassifierConfig) -> None:
     if not text.documents:
         raise NothingToLearnError("the corpus is empty")
     if not text.labels:
         raise NothingToLearnError(
-            f"no document has a label. Put {LABEL_PREFIX}NAME on each line, or name a table's "
-            "columns with --text and --label."
+            f"no document has a label. Put {config.label_prefix}NAME on each line, or name a "
+            "table's columns with --text and --label."
         )
     if len(text.labels) == 1:
         raise NothingToLearnError(
             f"every label is {text.labels.words[0]!r}, and a classifier needs two or more. Give "
             "the other documents a label of their own."
+        )
+    # Labels that outnumber the words, and outrun the texts, can only be the texts themselves.
+    label_words = sum(len(label.split()) * count for label, count in text.labels.items())
+    if (
+        config.text
+        and len(text.labels) > len(text.tokens)
+        and label_words >= text.tokens.counts.sum()
+    ):
+        raise W2VError(
+            f"--label {config.label} has {len(text.labels):,} different values, such as "
+            f"{text.labels.words[0][:40]!r}, and --text has only {len(text.tokens):,} different "
+            "words. Are the two swapped?"
         )
     if unlabelled := text.documents - text.labelled:
         warn(f"skipped {unlabelled:,} document(s) with no label")

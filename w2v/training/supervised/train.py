@@ -86,6 +86,4 @@ def _shortened(start: LabelStart) -> LabelStart:
     """How sure a model grows depends mostly on its epochs times its learning rate."""
     config = start.config
     epochs = min(config.epochs, max(_PILOT_EPOCHS, config.epochs // _MOST_HASTE))
-    return replace(
-        start, config=replace(config, epochs=epochs, lr=config.lr * config.epochs / epochs)
-    )
+    return replace(start, config=replace(config, epochs=epochs), haste=config.epochs / epochs)

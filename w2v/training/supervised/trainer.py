@@ -27,6 +27,8 @@ class LabelStart(Start):
 
     labels: list[str]
     documents: int  # that have a label, with or without features
+    width: int  # of the rows that are trained, without the bias
+    haste: float = 1.0  # times the learning rate, in a pilot run of fewer epochs
     scored: list[Labelled] | None = None  # the texts of --valid
 
 
@@ -44,7 +46,11 @@ class LabelTrainer(Trainer):
 
     def _network(self, start: Start) -> Network:
         self._start, self._config = cast(LabelStart, start), cast(ClassifierConfig, start.config)
-        return LabelNetwork(self._config, cast(Bags, start.corpus), start.parts)
+        network = LabelNetwork(
+            self._config, self._start.width, cast(Bags, start.corpus), start.parts
+        )
+        network.lr_scale *= self._start.haste
+        return network
 
     def _prepare(self, start: Start) -> None:
         self._decaying, self._held_out = {}, None
@@ -63,7 +69,9 @@ class LabelTrainer(Trainer):
     def _held_out_loss(self) -> HeldOutLoss:
         """Its own network, since its documents may have more labels than any that is trained."""
         valid = cast(Bags, self._start.valid)
-        network = LabelNetwork(self._config, valid, self.network.loss.record(self._parts))
+        network = LabelNetwork(
+            self._config, self._start.width, valid, self.network.loss.record(self._parts)
+        )
         return HeldOutLoss(network, self.state.weights, valid)
 
     def _validate(self) -> dict[str, float] | None:
@@ -96,7 +104,10 @@ class LabelTrainer(Trainer):
         )
         left = np.array(Calibration(ceiling=calibration.ceiling), np.float64)
         model.parts = replace(model.parts, labelling=model.labelling._replace(calibration=left))
-        model.config = replace(model.config, dim=model.weights["input"].shape[1])
+        if self._config.keeps_dim:
+            model.weights = _narrowed(model.weights, self._config.dim)
+        else:
+            model.config = replace(model.config, dim=model.weights["input"].shape[1])
         return model
 
     def _classifier(self, weights: Weights) -> Classifier:
@@ -131,3 +142,14 @@ def _folded(inputs: Matrix, outputs: Weights, is_softmax: bool) -> Weights:
     rows = rows - rows[0] if is_softmax else rows
     identity = np.eye(len(rows), kept, -is_softmax, np.float32)
     return {"input": inputs @ rows[-kept:, 1:].T, name: np.column_stack([rows[:, 0], identity])}
+
+
+def _narrowed(weights: Weights, dim: int) -> Weights:
+    """With the vectors of --init, rows may be wider than `dim`. Keep what most affects scores."""
+    if weights["input"].shape[1] <= dim:
+        return weights
+    outputs = {name: rows for name, rows in weights.items() if name != "input"}
+    joined = np.concatenate(list(outputs.values()))[:, 1:]
+    axes = np.linalg.svd(joined, full_matrices=False)[2][:dim].T
+    outputs = {k: np.column_stack([rows[:, 0], rows[:, 1:] @ axes]) for k, rows in outputs.items()}
+    return {"input": weights["input"] @ axes, **outputs}
