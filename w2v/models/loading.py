@@ -72,7 +72,7 @@ def load_any(path: StrPath, *, mmap: bool = False) -> Model | Vectors:
 
     fastText's models of words come as vectors, which need no time to open.
     """
-    found = open_file(path, mmap=mmap)[1]
+    found = open_file(path, mmap=mmap, may_be_empty=True)[1]
     return checked(found) if isinstance(found, Model) else found
 
 
@@ -127,6 +127,7 @@ def open_file(
     errors: str | None = None,
     only_vectors: bool = False,
     mmap: bool = False,
+    may_be_empty: bool = False,
 ) -> tuple[str, Model | Vectors]:
     """The file's format and content. A number that is not finite is an error if `finite`."""
     if top is not None and top < 1:
@@ -139,7 +140,10 @@ def open_file(
     if not is_container(head):
         return read_vectors(path, blocks, top, finite, encoding, errors, mmap, read_classifier)
     container = read_container(whole_file(path, blocks, mmap), files.display_name(path))
-    return "w2v", stored.unpack(container, finite, only_vectors)
+    found = stored.unpack(container, finite, only_vectors)
+    if isinstance(found, Vectors) and not found.matrix.size and not may_be_empty:
+        raise W2VError(f"{container.name} holds no vectors; `w2v.compat` opens what it saved")
+    return "w2v", found
 
 
 def can_be_mapped(path: StrPath) -> bool:

@@ -155,7 +155,7 @@ class _PhrasesTransformation:
 
 
 def _saved(path: Any) -> dict[str, Any]:
-    saved = w2v.load(path)
+    saved = w2v.load_any(path)
     if "phrases" not in saved.notes:
         return {}
     attributes = notes.attributes_in(saved.notes["phrases"]) | {"scoring": saved.notes["scoring"]}
