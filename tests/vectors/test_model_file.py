@@ -281,3 +281,17 @@ def test_version_4_keeps_how_its_corpus_was_read_and_a_given_dim():
     model = w2v.load_model(folder / "classifier.w2v")
     assert model.embed("sea1").shape == (20,) and model.label_prefix == "#"
     assert w2v.evaluate_labels(model, folder / "labelled.csv").precision == 1
+
+
+@may_warn("tokens will be trained on")
+def test_a_version_2_checkpoint_of_init_adds_the_earlier_counts():
+    folder = FIXTURES / "version2-continued"
+    expected = json.loads((folder / "expected.json").read_text())
+    w2v.train(
+        folder / "log.csv", resume=folder / "checkpoint.w2v", checkpoint="c.w2v", output="m.w2v"
+    )
+    arrays = read_container(np.fromfile("m.w2v", np.uint8), "").arrays
+    assert arrays["tables/popularity"].checked().tolist() == expected["popularity"]
+    followers = arrays["tables/follower_counts"].checked().sum(axis=1)
+    assert followers == pytest.approx(expected["follower_counts"], rel=1e-5)
+    assert not any(name.startswith("tables/earlier") for name in arrays)
