@@ -41,7 +41,7 @@ fasttext:
 test-torch: $(READY)
 	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install -qq "$(TORCH)"
 	$(BIN)/pip install -qq sentence-transformers spacy
-	$(BIN)/pytest -q tests/losses/test_gradients.py tests/vectors/test_static.py tests/cli/test_manual.py \
+	$(BIN)/pytest -q tests/word2vec/losses/test_gradients.py tests/foreign/test_static.py tests/cli/test_manual.py \
 		-k "pytorch or transformers or spacy"
 
 # gensim's own tests, from its wheel, against w2v.compat. They need two more packages.

@@ -63,10 +63,11 @@ windows)
     install win-64 Lib/site-packages --platform win_amd64 \
         colorama gensim hypothesis matplotlib pandas pyarrow tzdata xopen
     main_commands
-    on_windows -m pytest -q -p no:cacheprovider tests/compat tests/corpus tests/evaluation \
-        tests/kernels/test_simd.py tests/tables tests/training/test_checkpoints.py \
-        tests/training/test_continuing.py tests/vectors -k "not flipped_bit" \
-        --ignore tests/vectors/test_static.py  # model2vec does not load under Wine
+    on_windows -m pytest -q -p no:cacheprovider tests/compat tests/corpus tests/evaluate \
+        tests/foreign tests/phrases tests/recommend tests/word2vec/models \
+        tests/kernels/test_simd.py tests/tables tests/runs/test_checkpoints.py \
+        tests/runs/test_warm_start.py tests/vectors -k "not flipped_bit" \
+        --ignore tests/foreign/test_static.py  # model2vec does not load under Wine
     ;;
 arm)
     [ -e "$home/ready" ] ||
@@ -75,7 +76,7 @@ arm)
     install linux-aarch64 lib/python3.11/site-packages \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64
     on_arm -m pytest -q -p no:cacheprovider --timeout 0 tests/kernels/test_simd.py \
-        tests/kernels/test_sampling.py tests/losses/test_gradients.py \
+        tests/kernels/test_sampling.py tests/word2vec/losses/test_gradients.py \
         -k "not (subwords or bands or wider)"  # the oracle of those is too slow here
     ;;
 *)

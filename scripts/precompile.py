@@ -20,7 +20,7 @@ from pkgutil import resolve_name
 sys.path.insert(0, os.getcwd())
 
 from w2v.kernels.compiler import cache, internals, jit, levels
-from w2v.training import warmup
+from w2v.tools import warmup
 
 JOBS = {
     "ns": partial(warmup.warm_up, "ns", warmup.COMMON),

@@ -19,12 +19,12 @@ TOP = """\
 # Written by scripts/write_stubs.py. Run that; do not edit this.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from w2v.corpus import phrases
-from w2v.corpus.labelled import LabelledSource
+from w2v.phrases import text
+from w2v.classify.labelled import LabelledSource
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts
 from w2v.files import StrPath
-from w2v.models.loading import VectorsLike
+from w2v.word2vec.models.loading import VectorsLike
 from w2v.studies.measurement import Corpora, WordLists
 """
 
@@ -47,7 +47,7 @@ def stubs() -> str:
     named = {name: getattr(w2v, name) for name in w2v.__all__}
     functions = {name: stub_of(each) for name, each in named.items() if hasattr(each, "settings")}
     reader = textwrap.indent(stub_of(w2v.PhraseText.__init__), "    ")
-    functions["PhraseText"] = f"class PhraseText(phrases.PhraseText):\n{reader}"
+    functions["PhraseText"] = f"class PhraseText(text.PhraseText):\n{reader}"
     imports = [f"from {named[n].__module__} import {n}" for n in named.keys() - functions.keys()]
     listing = f"__all__ = {w2v.__all__}\n__version__: str"
     text = "\n".join([TOP, *imports, listing, *functions.values()])

@@ -11,10 +11,10 @@ import w2v
 from w2v.config.settings import FORMATS, Config
 from w2v.corpus.reader import CountedText
 from w2v.kernels.compiler import internals
-from w2v.training.chunks import Totals, new_chunks
-from w2v.training.decay import Decaying
-from w2v.training.network import Network
-from w2v.training.parallel.hogwild import Worker, new_cursor
+from w2v.word2vec.training.chunks import Totals, new_chunks
+from w2v.word2vec.training.decay import Decaying
+from w2v.word2vec.training.hogwild import Worker, new_cursor
+from w2v.word2vec.training.network import Network
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]

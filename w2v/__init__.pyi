@@ -1,25 +1,21 @@
 # Written by scripts/write_stubs.py. Run that; do not edit this.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from w2v.classify.labelled import LabelledSource
+from w2v.classify.model import Classifier
+from w2v.classify.scoring import LabelScore, LabelScores
 from w2v.config.settings import Config
-from w2v.corpus import phrases
-from w2v.corpus.labelled import LabelledSource
-from w2v.corpus.pairs import count_pairs
 from w2v.corpus.sources import Source, Texts
 from w2v.corpus.vocabulary import Counts
-from w2v.evaluation.analogies import AnalogyScores, Count, WrongAnswer, evaluate_analogies
-from w2v.evaluation.next_item import NextItemScores, Ranking
-from w2v.evaluation.perplexity import Perplexity
-from w2v.evaluation.similarity import SimilarityScores, evaluate_similarity
+from w2v.evaluate.analogies import AnalogyScores, Count, WrongAnswer, evaluate_analogies
+from w2v.evaluate.perplexity import Perplexity
+from w2v.evaluate.similarity import SimilarityScores, evaluate_similarity
 from w2v.files import StrPath
-from w2v.files.pickles import unpickle
-from w2v.models.classifier.model import Classifier
-from w2v.models.classifier.scoring import LabelScore, LabelScores
-from w2v.models.loading import VectorsLike, load, load_any, load_model
-from w2v.models.model import Model, Step
-from w2v.plots.comparison import plot_comparison
-from w2v.plots.measurements import plot_measurements
-from w2v.plots.word_map import plot
+from w2v.foreign.pickles import unpickle
+from w2v.phrases import text
+from w2v.phrases.pairs import count_pairs
+from w2v.phrases.stored import Phrase, load_phrases, save_phrases
+from w2v.recommend.next_item import NextItemScores, Ranking
 from w2v.runtime.errors import (
     NothingToLearnError,
     SettingsError,
@@ -30,15 +26,19 @@ from w2v.runtime.errors import (
 from w2v.runtime.progress import Progress
 from w2v.studies.change import Changes, WordChange
 from w2v.studies.comparison import LossResult, Scores
+from w2v.studies.comparison_plot import plot_comparison
 from w2v.studies.measurement import Corpora, Measurement, WordLists
-from w2v.tables.phrase_files import Phrase, load_phrases, save_phrases
+from w2v.studies.measurement_plot import plot_measurements
 from w2v.tools.alignment import Alignment, align
 from w2v.tools.blend import blend
 from w2v.tools.clustering import cluster
 from w2v.tools.conversion import convert
 from w2v.tools.health import info
-from w2v.training.updating import Updater
+from w2v.tools.word_map import plot
 from w2v.vectors.store import Vectors
+from w2v.word2vec.models.loading import VectorsLike, load, load_any, load_model
+from w2v.word2vec.models.model import Model, Step
+from w2v.word2vec.training.updating import Updater
 
 __all__ = [
     "Alignment",
@@ -872,7 +872,7 @@ def train(
         temp_dir: Folder for the encoded corpus (4 bytes a token).
     """
 
-class PhraseText(phrases.PhraseText):
+class PhraseText(text.PhraseText):
     def __init__(
         self,
         corpus: Source,

@@ -120,7 +120,7 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
 def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
     from w2v.config.settings import Config
     from w2v.corpus.reader import CountedText
-    from w2v.training.network import Network
+    from w2v.word2vec.training.network import Network
 
     text = CountedText(corpus, Config())
     encoded = text.encode(text.vocabulary(5))
@@ -130,8 +130,8 @@ def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
 
 def _epoch(network: Any, corpus: Any) -> Any:
     """A function that trains one epoch on new weights, for at most so many seconds."""
-    from w2v.training.chunks import Totals, chunk_size, epoch_chunks
-    from w2v.training.parallel.hogwild import Hogwild
+    from w2v.word2vec.training.chunks import Totals, chunk_size, epoch_chunks
+    from w2v.word2vec.training.hogwild import Hogwild
 
     threads = network.config.threads
     size = chunk_size(network, corpus, threads, False)
@@ -172,7 +172,7 @@ def sharing_cost(corpus: str, **settings: Any) -> None:
 
 def interpreter_share(corpus: str, threads: int) -> None:
     """The share of the training's CPU time that is spent outside the compiled loop."""
-    from w2v.training.parallel.hogwild import Worker
+    from w2v.word2vec.training.hogwild import Worker
 
     inside, run = [], Worker.run
 

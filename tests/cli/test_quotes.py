@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import random_vectors, run
 from w2v.corpus.vocabulary import read_vocabulary
-from w2v.tokens.spelling import Tokenizer
+from w2v.tokens import Tokenizer
 
 QUOTED = ['"', '""', '"""', '"open', '"both"', '"""doc"""']
 ORDINARY = ["cat", 'shut"', 'a"b', "a,b", "a\\b"]

@@ -10,8 +10,8 @@ import pytest
 
 import w2v
 from tests.support import may_warn, run
-from w2v.corpus.logs import Log
 from w2v.corpus.reader import CountedText
+from w2v.recommend.logs import Log
 
 BASKETS = [["oat milk", "eggs"], ["oat milk"], ["eggs", "coffee, ground", "rye bread"]]
 URLS = [f"https://shop.example/{n}?q=" + "x" * 3000 for n in range(3)]

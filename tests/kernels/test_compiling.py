@@ -11,7 +11,7 @@ import pytest
 
 import w2v
 from tests.support import run
-from w2v.training import warmup
+from w2v.tools import warmup
 
 PACKAGE = Path(w2v.__file__).parent
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from tests.support import OneChunk, encode, network_for
-from w2v.examples.batch import Step
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.losses.noise import USES, Negatives, draw_batch, negative_of
-from w2v.training.chunks import epoch_chunks
-from w2v.training.schedule import Schedule
+from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.losses.noise import USES, Negatives, draw_batch, negative_of
+from w2v.word2vec.training.chunks import epoch_chunks
+from w2v.word2vec.training.schedule import Schedule
 
 
 @numba.njit

@@ -87,7 +87,7 @@ def test_after_the_warm_up_a_common_run_needs_no_other_code(corpus):
     code = f"""
 import w2v
 from w2v.kernels.compiler.jit import KERNELS
-from w2v.training.warmup import COMMON, warm_up
+from w2v.tools.warmup import COMMON, warm_up
 warm_up("hs", COMMON)
 before = sum(len(each.signatures) for each in KERNELS)
 for arch in ("skipgram", "cbow"):

@@ -8,8 +8,8 @@ import pytest
 import w2v
 from tests.support import QUICK, may_warn, run
 from w2v.corpus.vocabulary import read_vocabulary
-from w2v.evaluation.questions import read_questions
-from w2v.tokens.spelling import Tokenizer
+from w2v.evaluate.questions import read_questions
+from w2v.tokens import Tokenizer
 
 VERBS = w2v.Vectors(["go", "run", "walk", "sit"], [[1, 0], [1, 0.2], [1, 1], [0, 1]])
 RATED = [("go", "run", 8.5), ("go", "walk", 6.1), ("go", "sit", 1.2)]

@@ -8,7 +8,7 @@ import w2v
 from w2v import files
 from w2v.cli.command import CORPUS, OUTPUT, PATH, command
 from w2v.cli.display import progress_display, show_messages
-from w2v.tokens.spelling import replace_spaces
+from w2v.tokens import replace_spaces
 
 
 @command("w2v classic -train text8 -output vectors.bin -size 200 -binary 1")
@@ -36,7 +36,7 @@ def classic(
 ) -> None:
     """Run a word2vec.c command line, with that tool's defaults."""
     from w2v.corpus.vocabulary import write_vocabulary
-    from w2v.training.parallel.transport import refuse_several_ranks
+    from w2v.runs.transport import refuse_several_ranks
 
     refuse_several_ranks("Use `w2v train` with --mpi or --no-mpi.")
     if debug == 0:

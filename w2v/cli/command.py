@@ -55,7 +55,7 @@ def check_outputs(ctx: click.Context) -> None:
 
     outputs, inputs = paths(OUTPUT) + paths(PLOT), paths(PATH) + paths(VECTORS)
     for plot in paths(PLOT):
-        from w2v.plots.figures import check_figure_path
+        from w2v.tools.figures import check_figure_path
 
         check_figure_path(plot)
     for output in paths(VECTORS_OUTPUT):  # some formats are a pair of files

@@ -81,8 +81,8 @@ def phrases(
     corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
 ) -> None:
     """Find phrases and join them, as in new_york (word2phrase)."""
-    from w2v.corpus.phrases import pass_thresholds
-    from w2v.tables.phrase_files import read_stop_words
+    from w2v.phrases.stored import read_stop_words
+    from w2v.phrases.text import pass_thresholds
 
     paths = options.or_stdin(corpus)
     given = options.given(chosen)

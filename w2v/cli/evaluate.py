@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 import w2v
+from w2v.classify.settings import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import percent, print_result, print_rows, progress_display
 from w2v.cli.opening import open_model, open_vectors
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
-from w2v.config.classifying import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.runtime.progress import log
 

@@ -26,7 +26,7 @@ def open_model(path: str) -> "w2v.Model":
 
 def watched(path: str) -> str:
     """The path. If its file is overwritten from now on, the command stops."""
-    from w2v.models.loading import can_be_mapped
+    from w2v.word2vec.models.loading import can_be_mapped
 
     if can_be_mapped(path):
         click.get_current_context().with_resource(_watching(path))

@@ -14,12 +14,12 @@ import click
 
 import w2v
 from w2v import files
+from w2v.classify.settings import LABEL_PREFIX
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import piped_cell, print_rows, say
 from w2v.cli.opening import open_model
 from w2v.config import settings
-from w2v.config.classifying import LABEL_PREFIX
 from w2v.config.declarations import column_names
 from w2v.runtime.errors import UnknownWordError, warn
 from w2v.runtime.progress import log
@@ -84,7 +84,7 @@ def predict(
     labels. The TEXTs are one input. With none or with -, each line of stdin is one. For a
     classifier, or with --text, they may name files. Each row of a table is one input.
     """
-    from w2v.models.model import check_limits
+    from w2v.word2vec.models.model import check_limits
 
     k = sys.maxsize if k == -1 else min(k, sys.maxsize)
     check_limits(k, threshold or 0)
@@ -128,7 +128,7 @@ def _read(
 ) -> Iterator[Arrived]:
     """The files as one stream, read as the model's corpus was. Their lines are numbered as one."""
     from w2v.corpus import sources
-    from w2v.corpus.misreading import check_is_running_text
+    from w2v.corpus.wrong_format import check_is_running_text
 
     trained, before, header = model.config, 0, b""
     as_table = settings.Config(**trained.layout_for(given, True))
@@ -239,7 +239,7 @@ def _filter(
     """A row with nothing to go by is dropped: only the label's frequency would speak for it."""
     import numpy as np
 
-    from w2v.models.loading import as_classifier
+    from w2v.word2vec.models.loading import as_classifier
 
     classifier, blanks = as_classifier(model), list[int]()
     server, wanted = classifier.server, [classifier.target_id(label) for label in keep]

@@ -181,7 +181,7 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
 
     A line with no known word gets zeros, so that the rows stay in step with the lines.
     """
-    from w2v.models.loading import open_file
+    from w2v.word2vec.models.loading import open_file
 
     blocks = typed_lines(vectors)
     found = open_file(watched(vectors), encoding=encoding, only_vectors=True, mmap=True)[1]

@@ -44,7 +44,7 @@ def recommend(
     The ITEMs are one history, oldest first. With none, each line of stdin is a history. A --log is
     read with the model's own columns, unless others are given.
     """
-    from w2v.models.recommending import HistoryWarnings
+    from w2v.recommend.recommending import HistoryWarnings
 
     if bool(items) + (log is not None) + every_item > 1:
         raise click.UsageError("give items, --log or --all, and only one of them")
@@ -101,7 +101,8 @@ def _numbered_lines(blocks: Iterable[list[str]], model: "w2v.Model") -> Iterator
 
 
 def _groups(path: str, model: "w2v.Model", reading: dict[str, Any]) -> Block:
-    from w2v.corpus import logs, sources
+    from w2v.corpus import sources
+    from w2v.recommend import logs
 
     settings = model.config.for_other_text(reading)
     if not settings.group_by:

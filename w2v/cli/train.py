@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 import w2v
+from w2v.classify.settings import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import progress_display
-from w2v.config.classifying import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS
 from w2v.config.request import REQUESTS
 from w2v.config.settings import SETTINGS
 
@@ -58,6 +58,6 @@ def supervised(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 @command("w2v compile", name="compile")
 def compile_all() -> None:
     """Compile every training loop for this CPU now, so that no later run waits."""
-    from w2v.training import warmup
+    from w2v.tools import warmup
 
     warmup.compile_all(progress_display())

@@ -12,18 +12,22 @@ class LossEntry(NamedTuple):
 
 
 LOSSES = {
-    "ns": LossEntry("w2v.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False),
-    "hs": LossEntry("w2v.losses.hierarchical.loss:HierarchicalSoftmax", ("tree",)),
-    "adaptive": LossEntry(
-        "w2v.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), epoch_factor=0.5
+    "ns": LossEntry(
+        "w2v.word2vec.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False
     ),
-    "softmax": LossEntry("w2v.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True),
+    "hs": LossEntry("w2v.word2vec.losses.hierarchical.loss:HierarchicalSoftmax", ("tree",)),
+    "adaptive": LossEntry(
+        "w2v.word2vec.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), epoch_factor=0.5
+    ),
+    "softmax": LossEntry(
+        "w2v.word2vec.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True
+    ),
     "hs+ns": LossEntry(
-        "w2v.losses.combined:TreeAndNegatives", ("tree", "negative", "ns_exponent"), False
+        "w2v.word2vec.losses.combined:TreeAndNegatives", ("tree", "negative", "ns_exponent"), False
     ),
 }
 LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned
 COMPARED = ("ns", "hs", "adaptive", "softmax", LEARNED_HS)  # by default
 
 LABEL_LOSSES = {name: LOSSES[name] for name in ("softmax", "hs", "adaptive")}  # a classifier's
-LABEL_LOSSES["ova"] = LossEntry("w2v.losses.one_vs_all:OneVsAll", is_normalised=False)
+LABEL_LOSSES["ova"] = LossEntry("w2v.word2vec.losses.one_vs_all:OneVsAll", is_normalised=False)

@@ -10,7 +10,7 @@ from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, real, setting, whole
 from w2v.runtime.errors import SettingsError
 from w2v.tables.cells import Layout
-from w2v.tokens.spelling import RULES, Phrases, Tokenizer
+from w2v.tokens import RULES, Phrases, Tokenizer
 
 FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector", "fasttext", "static")
 VECTOR_SETS = ("input", "output", "sum")
@@ -52,7 +52,7 @@ def _loss_takes(name: str) -> Need:
 
 def _phrases(given: Any) -> Phrases | None:
     if isinstance(given, str | os.PathLike):
-        from w2v.tables.phrase_files import load_phrases
+        from w2v.phrases.stored import load_phrases
 
         given = load_phrases(given)
     if isinstance(given, Phrases):

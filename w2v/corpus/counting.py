@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from w2v.corpus import interning
 from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import Bytes, Table
-from w2v.tokens.spelling import ASCII_SPACES, SEQUENCE_END, TOKEN_END
+from w2v.tokens import ASCII_SPACES, SEQUENCE_END, TOKEN_END
 
 _OWN_COUNTS = 1 << 16  # each thread counts the lowest ids privately, to avoid contention
 _SPELLINGS_PER_BLOCK = 1 << 16

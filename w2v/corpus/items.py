@@ -10,7 +10,7 @@ from itertools import chain
 from w2v.runtime.progress import log
 from w2v.tables.cells import ListCell
 from w2v.tables.delimited import Cutter
-from w2v.tokens.spelling import SEQUENCE_END
+from w2v.tokens import SEQUENCE_END
 
 ITEM_SPACE = "\xa0"
 

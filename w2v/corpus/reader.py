@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import Config
-from w2v.corpus import items, logs, sources
+from w2v.corpus import items, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END, TOO_LONG
@@ -25,11 +25,12 @@ from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
+from w2v.recommend import logs
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
 from w2v.tables.cells import MAX_ITEM_BYTES
-from w2v.tokens.spelling import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
+from w2v.tokens import MAX_TOKEN_BYTES, SEQUENCE_END, Tokenizer
 
 # Past either limit the rarest tokens are forgotten, which bounds memory.
 MAX_DISTINCT_TOKENS = 12_000_000

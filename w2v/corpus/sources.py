@@ -10,8 +10,8 @@ from w2v import files
 from w2v.config.declarations import column_names
 from w2v.config.settings import Config
 from w2v.corpus import items
-from w2v.corpus.misreading import check_is_running_text
 from w2v.corpus.paragraphs import unwrapped
+from w2v.corpus.wrong_format import check_is_running_text
 from w2v.files import StrPath, reading
 from w2v.files.paths import is_bookkeeping
 from w2v.runtime.errors import SettingsError, W2VError, warn
@@ -25,7 +25,7 @@ from w2v.tables.cells import (
     typed_batch,
 )
 from w2v.tables.folders import Part, parts_of
-from w2v.tokens.spelling import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
+from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
 MAX_RAW_TOKEN_BYTES = 1 << 16

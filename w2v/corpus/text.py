@@ -12,7 +12,7 @@ from w2v.files import StrPath
 from w2v.runtime.errors import warn
 from w2v.runtime.progress import Progress
 from w2v.tables.cells import MAX_ITEM_BYTES, check_item_lengths, encodable
-from w2v.tokens.spelling import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END
+from w2v.tokens import ASCII_SPACES, MAX_TOKEN_BYTES, SEQUENCE_END, TOKEN_END
 
 
 def _runs(corpus: Source, config: Config) -> Iterator[tuple[list[str], bool]]:

@@ -14,7 +14,7 @@ from w2v.runtime.errors import warn
 from w2v.tables.cells import encodable
 from w2v.tables.quoting import quote, unquote
 from w2v.tables.sheets import parse_sheet
-from w2v.tokens.spelling import Tokenizer
+from w2v.tokens import Tokenizer
 
 Counts = StrPath | Mapping[str, int]
 

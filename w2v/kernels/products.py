@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from w2v.kernels import simd
+from w2v.kernels.compiler.intrinsics import LANES
 from w2v.kernels.compiler.jit import inlined, int64, routine
 from w2v.kernels.rows import Rows, prefetch_row
-from w2v.kernels.simd import FLOAT_BYTES, LANES, REGISTERS, VECTOR_BYTES, Addresses
+from w2v.kernels.simd import FLOAT_BYTES, REGISTERS, VECTOR_BYTES, Addresses
 
 _SIX_ROWS, _FOUR_ROWS = ((0,), (1,), (2,), (3,), (4,), (5,)), ((0,), (1,), (2,), (3,))
 _ONE, _THREE = (0,), (0, 1, 2)

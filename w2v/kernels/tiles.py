@@ -11,10 +11,11 @@ which SGD does not notice (Hogwild).
 """
 
 from w2v.kernels import simd
+from w2v.kernels.compiler.intrinsics import LANES
 from w2v.kernels.compiler.jit import NO, YES, inlined
 from w2v.kernels.fetching import Fetches, next_row
 from w2v.kernels.rows import RowList, vectors
-from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, LANES, Addresses, Lanes
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, Addresses, Lanes
 
 MAX_INPUTS, MAX_OUTPUTS = 12, 18  # of one step: it sums their pulls, and more would overshoot
 STEP_FLOATS = 2 * MAX_OUTPUTS + LANES + 12  # of scratch, for each two inputs

@@ -17,17 +17,18 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.settings import LOG_COLUMNS, SETTINGS, Config, refuse_settings
-from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
-from w2v.models.model import Model
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
 from w2v.studies import significance
+from w2v.studies.documents import RULE, Documents, read_documents
 from w2v.studies.ensemble import Job, train_each
 from w2v.tools.alignment import procrustes
-from w2v.vectors.search import Matrix, mean_row, row_dots, unit_rows
+from w2v.vectors.search import mean_row, row_dots, unit_rows
 from w2v.vectors.store import Vectors
+from w2v.word2vec.models.model import Model
 
 _FEW_DOCUMENTS, _FEW_WORDS = 10, 20
 _NEIGHBOURS = 8

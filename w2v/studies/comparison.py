@@ -18,21 +18,22 @@ from w2v.corpus.idfile import IdFile
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
-from w2v.evaluation import datasets
-from w2v.evaluation.analogies import evaluate_analogies
-from w2v.evaluation.questions import read_questions
+from w2v.evaluate import datasets
+from w2v.evaluate.analogies import evaluate_analogies
+from w2v.evaluate.questions import read_questions
 from w2v.files import StrPath
-from w2v.models.parts import Parts
+from w2v.runs import starts
+from w2v.runs.pilot import with_tree
+from w2v.runs.starts import Start
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log, silenced
-from w2v.training import starts, summary
-from w2v.training.chunks import Totals, epoch_chunks
-from w2v.training.heldout import HeldOut, for_perplexity, perplexity_of, require_pairs
-from w2v.training.network import Network
-from w2v.training.normalising import estimated_loss
-from w2v.training.stages.pilot import with_tree
-from w2v.training.starts import Start
-from w2v.training.trainer import Trainer
+from w2v.studies.ns_perplexity import estimated_loss
+from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.training import summary
+from w2v.word2vec.training.chunks import Totals, epoch_chunks
+from w2v.word2vec.training.heldout import HeldOut, for_perplexity, perplexity_of, require_pairs
+from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.trainer import Trainer
 
 _HOLD_ONE_IN, _MAX_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
 _SLICE_SECONDS = 5.0

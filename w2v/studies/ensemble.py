@@ -12,14 +12,14 @@ from typing import Any, NamedTuple, TypeVar
 from numpy.typing import NDArray
 
 from w2v.config.settings import ResolvedConfig
-from w2v.corpus.documents import Documents
-from w2v.models.model import Model
+from w2v.runs import starts
+from w2v.runs.pilot import with_tree
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, silenced
 from w2v.runtime.threads import map_in_order
-from w2v.training import starts
-from w2v.training.stages.pilot import with_tree
-from w2v.training.trainer import Trainer
+from w2v.studies.documents import Documents
+from w2v.word2vec.models.model import Model
+from w2v.word2vec.training.trainer import Trainer
 
 Result = TypeVar("Result")
 

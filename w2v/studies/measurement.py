@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.settings import BOOTSTRAP_RUNS, LOG_COLUMNS, SETTINGS, Config, refuse_settings
-from w2v.corpus.documents import RULE, Documents, read_documents
 from w2v.corpus.sources import Source
-from w2v.evaluation.student import student_t
+from w2v.evaluate.student import student_t
 from w2v.files import StrPath
-from w2v.models.model import Model
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
+from w2v.studies.documents import RULE, Documents, read_documents
 from w2v.studies.ensemble import Job, train_each
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
 from w2v.vectors.search import top_k
+from w2v.word2vec.models.model import Model
 
 Corpora = Source | Mapping[str, Source]
 WordLists = Sequence[Sequence[str]]

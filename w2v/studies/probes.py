@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.corpus.documents import Documents
-from w2v.models.model import Model
-from w2v.tokens.spelling import Tokenizer
-from w2v.vectors.search import Matrix, mean_row, unit_rows
+from w2v.runtime.arrays import Matrix
+from w2v.studies.documents import Documents
+from w2v.tokens import Tokenizer
+from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors, close_spellings
+from w2v.word2vec.models.model import Model
 
 _MIN_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from w2v.runtime.errors import W2VError
-from w2v.tokens.spelling import Tokenizer, spell_number, tidy
+from w2v.tokens import Tokenizer, spell_number, tidy
 
 ROWS_PER_BATCH = 1 << 9  # small, so that rows are freed before the garbage collector scans them
 MAX_ITEM_BYTES = 1 << 14  # enough for any usual URL

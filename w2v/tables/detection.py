@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from w2v.runtime.errors import W2VError
 from w2v.tables.delimited import DELIMITERS, Cutter
-from w2v.tokens.spelling import tidy
+from w2v.tokens import tidy
 
 SAMPLE_LINES = 200
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v.files import StrPath
-from w2v.models.loading import VectorsLike, as_vectors
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.progress import log
 from w2v.tables.word_lists import read_pairs
 from w2v.vectors.oov import Mapped
-from w2v.vectors.search import Matrix, row_dots, unit_rows
+from w2v.vectors.search import row_dots, unit_rows
 from w2v.vectors.store import Vectors, with_matrix
+from w2v.word2vec.models.loading import VectorsLike, as_vectors
 
 Dictionary = StrPath | Mapping[str, str] | Iterable[tuple[str, str]]
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable
 
-from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.runtime.progress import log
 from w2v.vectors.projection import Blending
 from w2v.vectors.store import Vectors, with_matrix
+from w2v.word2vec.models.loading import VectorsLike, as_vectors
 
 
 def blend(vectors: Iterable[VectorsLike], *, dim: int | None = None) -> Vectors:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from w2v.models.loading import VectorsLike, as_vectors
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.search import inverse_norms, row_blocks, unit_rows
 from w2v.vectors.store import Vectors
+from w2v.word2vec.models.loading import VectorsLike, as_vectors
 
 _SEEDING_ROWS = 20_000
 

@@ -3,11 +3,11 @@
 from w2v import files
 from w2v.config.declarations import as_switch
 from w2v.files import StrPath
-from w2v.models.loading import open_file, select, whole
-from w2v.models.model import Model
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.formats import input_paths, output_format, output_paths
 from w2v.vectors.saving import save_vectors
+from w2v.word2vec.models.loading import open_file, select, whole
+from w2v.word2vec.models.model import Model
 
 
 def convert(

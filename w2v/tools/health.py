@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from w2v.classify.model import Classifier
 from w2v.files import StrPath
-from w2v.models.classifier.model import Classifier
-from w2v.models.loading import checked, open_file, whole
-from w2v.models.model import Model
-from w2v.models.predicting import leaf_depths
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import warn
 from w2v.vectors import oov
-from w2v.vectors.search import Matrix, row_dots, unit_rows
+from w2v.vectors.search import row_dots, unit_rows
+from w2v.word2vec.models.loading import checked, open_file, whole
+from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.predicting import leaf_depths
 
 _SAMPLE = 500
 

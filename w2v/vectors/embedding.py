@@ -13,7 +13,7 @@ from w2v.kernels.rows import LINE_BYTES, Rows, add_scaled, clear, new_matrix, ro
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.threads import map_in_order
-from w2v.tokens.spelling import SEQUENCE_END
+from w2v.tokens import SEQUENCE_END
 from w2v.vectors.search import slices
 
 # For some runs of text between spaces: the mean vector of each, and how many words that is of.

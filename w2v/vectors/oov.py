@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.files.container import Array, Stored
-from w2v.tokens.ngrams import hash_ngrams, shares_an_ngram
-from w2v.vectors.search import Matrix, mean_row, unit_rows
+from w2v.runtime.arrays import Matrix
+from w2v.vectors.ngrams import hash_ngrams, shares_an_ngram
+from w2v.vectors.search import mean_row, unit_rows
 
 Composer = Callable[[str], Matrix | None]  # builds an out-of-vocabulary word's vector, if it can
 

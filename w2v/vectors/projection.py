@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2v.runtime.arrays import Matrix
 from w2v.vectors.oov import Composer, Mapped
-from w2v.vectors.search import Matrix, mean_row, row_blocks, unit_rows
+from w2v.vectors.search import mean_row, row_blocks, unit_rows
 
 _FITTED_WORDS = 20_000
 

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.files import StrPath
+from w2v.foreign import static
+from w2v.foreign.fasttext import layout as fasttext
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError
 from w2v.runtime.progress import log
-from w2v.tokens.spelling import Tokenizer
+from w2v.tokens import Tokenizer
 from w2v.vectors import oov
-from w2v.vectors.io import fasttext, static
 from w2v.vectors.io.formats import output_format
 from w2v.vectors.io.writing import write_native, write_rows
 

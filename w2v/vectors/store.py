@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from w2v.files import StrPath
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tables.frames import is_frame
-from w2v.tokens.spelling import VERBATIM, Tokenizer, replace_spaces
+from w2v.tokens import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import oov, search
 from w2v.vectors.saving import save_vectors
-from w2v.vectors.search import Matrix
 
 Neighbours = list[tuple[str, float]]
 Word = str | float  # a number stands for its decimal spelling

@@ -10,11 +10,11 @@ from w2v import files
 from w2v.files import StrPath
 from w2v.files.container import array_bytes
 from w2v.files.reading import is_plain_file
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io import text
 from w2v.vectors.io.formats import find_word_list, word_list_path
 from w2v.vectors.io.keys import BOM, bom_before, encode_keys
-from w2v.vectors.search import Matrix
 
 
 def read_npy(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> Matrix:

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.runtime.arrays import Matrix
 from w2v.vectors.io.keys import LONGEST_ROW, Block, is_utf8
-from w2v.vectors.search import Matrix, slices
+from w2v.vectors.search import slices
 
 _TEXT = rb"[^\x00-\x08\x0a-\x20]"
 _KEY = re.compile(rb"[\r\n]*([^ ]*) (?=(%s{0,256} )?)" % _TEXT)

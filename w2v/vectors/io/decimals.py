@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from w2v.kernels.bytes import store_four
 from w2v.kernels.compiler.jit import inlined, int64, kernel
-from w2v.kernels.rows import Matrix, address_of
+from w2v.kernels.rows import address_of
+from w2v.runtime.arrays import Matrix
 
 Bytes = NDArray[np.uint8]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError, warn
-from w2v.vectors.search import Matrix
 
 BOM = b"\xef\xbb\xbf"
 LONGEST_ROW = 1 << 24

@@ -5,10 +5,11 @@ from itertools import chain, takewhile
 
 import numpy as np
 
+from w2v.runtime.arrays import Matrix
 from w2v.runtime.threads import map_in_order
 from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.keys import LONGEST_ROW, Block
-from w2v.vectors.search import Matrix, slices
+from w2v.vectors.search import slices
 
 _WORTH_COMPILING = 12_000_000  # bytes of text that take as long to parse as Numba takes to load
 _NUMBERS_PER_BLOCK = 1 << 17

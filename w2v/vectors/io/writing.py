@@ -6,7 +6,7 @@ from w2v import files
 from w2v.files import StrPath
 from w2v.files.container import Array, Header, write_container
 from w2v.runtime.arrays import Matrix
-from w2v.tokens.spelling import replace_spaces
+from w2v.tokens import replace_spaces
 from w2v.vectors.io import bare, binary, text
 from w2v.vectors.io.keys import bom_before, encode_keys
 

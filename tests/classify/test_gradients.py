@@ -1,0 +1,83 @@
+"""A classifier's real update, and its features' weights, against their formulas."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.support import OneChunk
+from w2v.classify import starts
+from w2v.classify.network import LabelNetwork
+from w2v.classify.weighted import INPUT_LR_SCALE
+from w2v.config.request import Request
+from w2v.word2vec.models.parts import Clusters
+from w2v.word2vec.models.predicting import ClusterPredictor, SoftmaxPredictor, TreePredictor
+
+RATE = 1e-5
+PAIRS = [
+    ("ant bee ant cat dog elk fox gnu", ["p", "q"]),
+    ("bee cat", "r"),
+    ("hen", ["p", "s", "t"]),
+    ("ant ant ant ibis jay", "q"),
+]
+
+
+def loss_of(name, weights, parts, bags):
+    total, shares = 0.0, bags.weights.mapped().view(np.float32).astype(np.float64)
+    for document in range(bags.lines):
+        own = slice(*bags.starts[document : document + 2])
+        x = np.append(1, (shares[own] @ weights["input"][bags.ids.mapped()[own]])[1:])
+        labels = bags.labels[slice(*bags.label_starts[document : document + 2])].tolist()
+        if name == "ova":
+            scores = weights["output"] @ x
+            total += np.logaddexp(0, scores).sum() - scores[labels].sum()
+            continue
+        predictor = {
+            "softmax": lambda: SoftmaxPredictor(weights["output"]),
+            "hs": lambda: TreePredictor(parts.tree, weights["nodes"]),
+            "adaptive": lambda: ClusterPredictor(parts.clusters, weights, 5),
+        }[name]()
+        total -= predictor.log_probabilities(x, labels).sum()
+    return total
+
+
+@pytest.mark.parametrize("loss", ["softmax", "ova", "hs", "adaptive"])
+def test_the_update_is_the_gradient(loss):
+    start = starts.read(PAIRS, {"loss": loss, "dim": 4}, Request(), w2v.Progress())
+    clusters = Clusters(np.array([1, 3]), np.zeros(2, np.int64))
+    parts = type(start.parts)(**vars(start.parts) | {"clusters": clusters})
+    network, bags = LabelNetwork(start.config, start.width, start.corpus, parts), start.corpus
+    weights, generator = network.new_weights(), np.random.default_rng(0)
+    for matrix in weights.values():
+        matrix[:] = generator.normal(
+            scale=0.05 if matrix is weights["input"] else 0.5, size=matrix.shape
+        )
+    before = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
+    totals = OneChunk(network, weights, bags).train(RATE)
+    assert totals.loss == pytest.approx(loss_of(loss, before, parts, bags), rel=1e-3)
+    for name, matrix in before.items():
+        gradient = np.zeros_like(matrix)
+        for place in np.ndindex(matrix.shape):
+            matrix[place] += 1e-5
+            above = loss_of(loss, before, parts, bags)
+            matrix[place] -= 2e-5
+            gradient[place] = (above - loss_of(loss, before, parts, bags)) / 2e-5
+            matrix[place] += 1e-5
+        moved = (matrix - weights[name]) / (RATE * (INPUT_LR_SCALE if name == "input" else 1))
+        assert np.abs(gradient).max() > 0.1
+        np.testing.assert_allclose(moved, gradient, atol=0.03 * np.abs(gradient).max())
+
+
+def test_a_text_s_vector_is_its_tf_idf_sum():
+    model = w2v.supervised(PAIRS, word_ngrams=1)
+    having = Counter(word for text, _ in PAIRS for word in set(text.split()))
+    weights = {
+        word: (1 + math.log(times)) * (1 + math.log(5 / (1 + having[word])))
+        for word, times in Counter(ant=3, cat=1).items()
+    }
+    unknown = (1 + math.log(5)) / 2
+    length = math.hypot(*weights.values(), unknown)
+    expected = sum(weight / length * model.vectors[word] for word, weight in weights.items())
+    np.testing.assert_allclose(model.embed("ant cat ant zebra ant"), expected, rtol=1e-5)

@@ -1,0 +1,1 @@
+"""Text classifiers: the losses of word2vec, with documents for inputs and labels for targets."""

@@ -1,0 +1,293 @@
+"""A text classifier: its inputs are a document's features, and its targets are labels."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.classify.labelled import Labelled, LabelledSource, read_labelled, reading_of
+from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
+from w2v.corpus import sources
+from w2v.files.container import stored
+from w2v.runtime.arrays import Matrix
+from w2v.runtime.errors import UnknownWordError, W2VError
+from w2v.runtime.threads import map_in_order
+from w2v.tables.cells import spell
+from w2v.vectors.ngrams import hash_keys
+from w2v.vectors.search import slices
+from w2v.vectors.store import Vectors, Word
+from w2v.word2vec.models.contexts import Text
+from w2v.word2vec.models.model import Model, Predictions, Step, check_limits
+from w2v.word2vec.models.parts import Labelling
+from w2v.word2vec.models.predicting import ClusterPredictor, Predictor, TreePredictor
+
+if TYPE_CHECKING:
+    from w2v.classify.serving import Server
+
+_TEXTS_PER_CALL, _RESULTS_PER_CALL = 1 << 11, 1 << 16
+_WORDS_PER_BLOCK = 1 << 11
+
+
+@dataclass(eq=False, repr=False)
+class Classifier(Model):
+    """What `supervised` returns, and what `load_model` makes of a classifier, ours or fastText's.
+
+    `labels` are those that it can give, the most frequent first, and without `__label__`.
+    """
+
+    config: ClassifierConfig
+    labels: list[str] = field(kw_only=True)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.labels):,} labels, {len(self.words):,} words"
+        return f"<Classifier: {self.config.loss}, {sizes}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "server"}
+
+    @property
+    def targets(self) -> list[str]:
+        """Its labels."""
+        return self.labels
+
+    @property
+    def labelling(self) -> Labelling:
+        """Its labels' counts and its features' weights. It is no part of the public interface."""
+        assert self.parts.labelling
+        return self.parts.labelling
+
+    @property
+    def label_counts(self) -> NDArray[np.int64]:
+        """How many of the training documents had each label."""
+        return self.labelling.counts
+
+    @property
+    def is_fasttext(self) -> bool:
+        """Whether fastText trained it, and so it takes a plain mean of a document's rows."""
+        return self.labelling.idf is None
+
+    @property
+    def has_ngrams(self) -> bool:
+        """Whether it has any features but words."""
+        return self.config.word_ngrams > 1 or bool(self.config.subwords)
+
+    @cached_property
+    def output_side(self) -> tuple[Matrix, Matrix]:
+        """The output rows and their biases: of the labels, a tree's nodes, or the clusters."""
+        names = (
+            ["nodes"] if self.parts.tree is not None else sorted(self.weights.keys() - {"input"})
+        )
+        rows = np.concatenate([self.weights[name] for name in names])
+        if self.is_fasttext:
+            return rows, np.zeros(len(rows), np.float32)
+        return rows[:, -stored(self.weights, "input").unchecked.shape[1] :], rows[:, 0].copy()
+
+    def at_dim(self, rows: Matrix) -> Matrix:
+        """Stored rows as vectors of `dim` numbers. It is no part of the public interface.
+
+        Unused dimensions are not stored, and a checkpoint's rows start with one for the bias.
+        """
+        rows = rows[..., self.checkpoint is not None :][..., : self.config.dim]
+        return np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(0, self.config.dim - rows.shape[-1])])
+
+    @property
+    def label_prefix(self) -> str:
+        """What a label's token has before its name."""
+        return self.notes.get("label_prefix", self.config.label_prefix)
+
+    def read_labelled(self, corpus: LabelledSource, given: Mapping[str, Any]) -> Iterator[Labelled]:
+        """Documents to score, read as its own were. It is no part of the public interface."""
+        resolved, prefix = sources.resolve(corpus), self.label_prefix
+        config = reading_of(
+            resolved, replace(self.config, label_prefix=prefix or LABEL_PREFIX), given
+        )
+        is_whole = not prefix and "label_prefix" not in given
+        return read_labelled(resolved, config, tuple(self.labels) if is_whole else ())
+
+    @cached_property
+    def server(self) -> "Server":
+        """What computes `predict`. It is no part of the public interface."""
+        from w2v.classify.serving import server_for
+
+        return server_for(self)
+
+    def predict(self, text: Text, k: int = 10, *, threshold: float = 0.0) -> Predictions:
+        """The k likeliest (label, probability), of those that reach `threshold`.
+
+        A text with no known feature gets the labels' frequencies.
+        """
+        labels, values = self.rank(text, k, threshold)
+        return [*zip(map(self.labels.__getitem__, labels), values, strict=True)]
+
+    def rank(self, text: Text, k: int, threshold: float) -> tuple[list[int], list[float]]:
+        """As `predict`: the labels' places among `labels`, and then their probabilities."""
+        check_limits(k, threshold)
+        return self.server.rank_one(text if type(text) is str else spell(text), k, threshold)
+
+    def predict_many(
+        self, texts: Iterable[Text], k: int = 10, *, threshold: float = 0.0
+    ) -> list[Predictions]:
+        """`predict` for each text, on all the cores."""
+        check_limits(k, threshold, texts)
+        remaining, names, lists = map(_as_line, texts), self.labels, list[Predictions]()
+        batches = iter(lambda: list(islice(remaining, self.texts_per_call(k))), [])
+        server = self.server
+        for labels, values, _ in map_in_order(
+            lambda some: server.rank(some, k, threshold), batches
+        ):
+            lists += (
+                [(names[label], value) for label, value in zip(*row, strict=True) if label >= 0]
+                for row in zip(labels.tolist(), values.tolist(), strict=True)
+            )
+        return lists
+
+    def texts_per_call(self, k: int) -> int:
+        """So many that the call's own cost is small, and so few that their results are."""
+        return max(1, min(_TEXTS_PER_CALL, _RESULTS_PER_CALL // min(k, len(self.labels))))
+
+    def probability(self, text: Text, target: Word) -> float:
+        """The probability that `predict` gives this label, whatever its rank."""
+        return float(self.server.rank([_as_line(text)], 1, 0.0, self.target_id(target))[1][0, 0])
+
+    def explain(self, text: Text, target: Word) -> list[Step]:
+        """The steps whose probabilities multiply to the label's: tree nodes, or a cluster."""
+        has_steps = self.parts.tree is not None or self.parts.clusters
+        if has_steps and self.server.vector(_as_line(text)) is not None:
+            return super().explain(text, target)
+        label = self.labels[self.target_id(target)]
+        return [Step("one step", self.probability(text, target), [label], [])]
+
+    def embed(self, text: Text) -> Matrix:
+        """The document's vector, from which its labels are scored."""
+        vector = self.server.vector(_as_line(text))
+        return np.zeros(self.config.dim, np.float32) if vector is None else self.at_dim(vector)
+
+    def embed_many(self, texts: Iterable[Text]) -> Matrix:
+        """A matrix with a row for each text, as `embed` gives it."""
+        check_limits(1, 0, texts)
+        return np.array([*map(self.embed, texts)], np.float32).reshape(-1, self.config.dim)
+
+    def _input_vector(self, text: Text) -> Matrix:
+        vector = self.server.vector(_as_line(text))
+        assert vector is not None  # `explain` has seen to that
+        return np.append(np.float32(1), vector)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """That of a tree or of clusters. Its input vector starts with a 1, for the bias."""
+        rows = np.column_stack(self.output_side[::-1])
+        if self.parts.tree is not None:
+            return TreePredictor(self.parts.tree, rows)
+        if not self.parts.clusters:
+            self.refuse("`predictor`")
+        head, tail = np.split(rows, [len(self.weights["head"])])
+        weights = {"head": head, f"tail{rows.shape[1]}": tail}
+        return ClusterPredictor(self.parts.clusters, weights, len(self.labels))
+
+    @cached_property
+    def label_ids(self) -> dict[str, int]:
+        """Each label's place among `labels`. fastText's need not be in NFC, and are found in it."""
+        places = {label: place for place, label in enumerate(self.labels)}
+        return {unicodedata.normalize("NFC", label): at for label, at in places.items()} | places
+
+    def target_id(self, target: Word) -> int:
+        """The label's place among `labels`, or an UnknownWordError."""
+        name = spell(target)
+        bare = name.removeprefix(self.label_prefix or LABEL_PREFIX)
+        for spelling in (name, bare, unicodedata.normalize("NFC", bare)):
+            if spelling in self.label_ids:
+                return self.label_ids[spelling]
+        close = difflib.get_close_matches(name, self.labels, 5, 0.5) or self.labels[:5]
+        raise UnknownWordError(
+            f"{name!r} is no label of this classifier. Some are: {', '.join(close)}"
+        )
+
+    @cached_property
+    def keys(self) -> list[bytes]:
+        """The words as the bytes that are looked up and hashed; for fastText, then the labels."""
+        keys = self.labelling.keys
+        return [*map(str.encode, self.words)] if keys is None else keys.tobytes().split(b"\n")[:-1]
+
+    def feature_rows(self, chosen: Any) -> Matrix:
+        """The input rows that `chosen` indexes: the words', and then the n-grams'."""
+        if quantised := self.parts.quantised:
+            return quantised.rows(chosen, self.config.dim)
+        return self.at_dim(self.weights["input"][chosen])
+
+    def _word_vectors(self, keys: list[bytes], own_rows: NDArray[np.intp]) -> Matrix:
+        """The mean of a word's own row, unless that is -1, and of those of its n-grams."""
+        owners, rows = np.arange(len(keys)), own_rows
+        if self.config.subwords:
+            starts, buckets = hash_keys(keys, self.config.subwords, self.config.buckets)
+            having, used = np.repeat(owners, np.diff(starts)), self.parts.buckets
+            is_used = np.array([key != b"</s>" for key in keys])[having]
+            if used is not None:
+                is_used &= np.searchsorted(used, buckets) < np.searchsorted(used, buckets, "right")
+                buckets = np.searchsorted(used, buckets).astype(np.int32)
+            owners = np.append(owners, having[is_used])
+            rows = np.append(rows, len(self.words) + buckets[is_used])
+        owners, rows = owners[rows >= 0], rows[rows >= 0]
+        sums = np.zeros((len(keys), self.config.dim), np.float32)
+        if len(rows):
+            order = np.argsort(owners, kind="stable")
+            having, firsts, sizes = np.unique(owners[order], return_index=True, return_counts=True)
+            sums[having] = np.add.reduceat(self.feature_rows(rows[order]), firsts) / sizes[:, None]
+        return sums
+
+    def _unknown_word(self, word: str) -> Matrix:
+        return self._word_vectors([word.encode(errors="replace")], np.array([-1]))[0]
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """The words' vectors. Words are alike here if they point to the same labels."""
+        keys, rows = self.keys[: len(self.words)], np.arange(len(self.words))
+        blocks = slices(len(keys), _WORDS_PER_BLOCK)
+        matrix = np.concatenate([self._word_vectors(keys[some], rows[some]) for some in blocks])
+        return self._as_vectors(matrix, self._unknown_word if self.config.subwords else None)
+
+    @property
+    def input_rows(self) -> Matrix:
+        """Each word's vector."""
+        return self.vectors.matrix
+
+    @property
+    def extras(self) -> list[str]:
+        """The names of what it holds beside its words' vectors and its tokenizer."""
+        return ["labels", *(["n-grams"] if self.has_ngrams else [])]
+
+    def export(self, vectors: str = "input") -> Vectors:
+        """Its words' vectors. It has no others."""
+        return self.vectors if vectors == "input" else self.refuse(f"--vectors {vectors}")
+
+    def with_centring(self, center: bool) -> "Model":
+        """A classifier's vectors are never centred."""
+        return self.refuse("--center") if center else self
+
+    def for_export(self, center: bool | None, format: str) -> Model:
+        """The readers of two formats would run it as a model, without its tf-idf weights."""
+        if format in ("fasttext", "static"):
+            self.refuse(f"--format {format}")
+        return super().for_export(center, format)
+
+    @property
+    def recommender(self) -> NoReturn:
+        """It recommends nothing."""
+        self.refuse("recommend")
+
+    def refuse(self, what: str) -> NoReturn:
+        """Raise the error for something that only a model of words can do."""
+        raise W2VError(
+            f"{what} needs a model from `w2v train`, and this is a classifier. It serves "
+            "`w2v predict` and `w2v eval labels`."
+        )
+
+
+def _as_line(text: Any) -> str:
+    """A list of tokens is joined, and a missing cell is empty."""
+    return text if type(text) is str else spell(text)

@@ -1,0 +1,260 @@
+"""From lines of bytes to labels, in one compiled loop. It reads the rows in the mapped file."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v.classify.features import Bag, FeatureMap, Hashing, fill_bag
+from w2v.classify.labelled import label_pattern
+from w2v.classify.likeliest import (
+    FASTTEXT_SLACK,
+    FREQUENCIES,
+    SIGMOIDS,
+    SOFTMAX,
+    TREE,
+    Outputs,
+    Query,
+    Search,
+    find_likeliest,
+)
+from w2v.classify.settings import LABEL_PREFIX
+from w2v.corpus.interning import PADDING, Bytes
+from w2v.corpus.sources import with_ascii_spaces
+from w2v.kernels import simd
+from w2v.kernels.compiler import internals
+from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
+from w2v.kernels.rows import Rows, clear, new_matrix
+from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
+from w2v.runtime.arrays import Matrix
+from w2v.tokens import VERBATIM, Tokenizer
+from w2v.word2vec.models.parts import CENTROIDS, Calibration, Quantised
+from w2v.word2vec.models.predicting import children_of
+
+Results = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]
+_USUAL_LINE = 1 << 14  # bytes. A longer one gets scratch of its own, which is then freed.
+
+
+class Ranked(NamedTuple):
+    """A row for each text."""
+
+    labels: NDArray[np.int32]  # the k likeliest, and then -1
+    values: NDArray[np.float64]
+    features: NDArray[np.int32]  # how many it has. With none, it gets the labels' frequencies.
+
+
+class InputRows(NamedTuple):
+    """The features' rows. If `piece` is not 0 they are `Quantised`, at these addresses."""
+
+    address: int
+    stride: int
+    width: int
+    piece: int = 0
+    norms: int = 0
+
+    @classmethod
+    def of(cls, rows: Matrix | Quantised) -> tuple["InputRows", Bytes]:
+        """With the codes, if it has any."""
+        if not isinstance(rows, Quantised):
+            return cls(rows.ctypes.data, rows.strides[0], rows.shape[1]), np.frombuffer(
+                b"", np.uint8
+            )
+        piece = rows.centroids.shape[2]
+        codes = rows.codes.reshape(-1)
+        codes.flags.writeable = False  # as a mapped file's are, so that one loop serves both
+        return cls(
+            rows.centroids.ctypes.data, 0, rows.codes.shape[1], piece, rows.norms.ctypes.data
+        ), codes
+
+
+@inlined
+def _add_rows(inputs: InputRows, bag: Bag, count: int, hidden: int) -> None:
+    size = inputs.width * FLOAT_BYTES
+    whole = size - size % VECTOR_BYTES  # a register must not reach past the file's end
+    for index in range(count):
+        for at in range(0, size, 64):
+            simd.preread(inputs.address + bag.rows[uint64(index)] * inputs.stride, at)
+    for index in range(count):
+        source, weight = (
+            inputs.address + bag.rows[uint64(index)] * inputs.stride,
+            bag.weights[uint64(index)],
+        )
+        for at in range(0, whole, VECTOR_BYTES):
+            simd.accumulate_product(hidden, at, simd.splat(weight), simd.load(source, at))
+        for at in range(whole, size, FLOAT_BYTES):
+            simd.write(hidden, at, simd.read(hidden, at) + weight * simd.read(source, at))
+
+
+@inlined
+def _add_quantised(inputs: InputRows, codes: Bytes, bag: Bag, count: int, hidden: int) -> None:
+    size = inputs.piece * FLOAT_BYTES
+    for index in range(count):
+        row = int64(bag.rows[uint64(index)])
+        weight = bag.weights[uint64(index)] * simd.read(inputs.norms, row * FLOAT_BYTES)
+        for piece in range(inputs.width):
+            code = int64(codes[uint64(row * inputs.width + piece)])
+            source, target = (
+                inputs.address + (piece * CENTROIDS + code) * size,
+                hidden + piece * size,
+            )
+            for at in range(0, size, FLOAT_BYTES):
+                simd.write(target, at, simd.read(target, at) + weight * simd.read(source, at))
+
+
+@kernel
+def _classify(
+    features: FeatureMap,
+    inputs: InputRows,
+    codes: Bytes,
+    outputs: Outputs,
+    search: Search,
+    hidden: Rows,
+    bag: Bag,
+    text: Bytes,
+    size: int,
+    k: int,
+    least: float,
+    wanted: int,
+    labels: NDArray[np.int32],
+    values: NDArray[np.float64],
+    counts: NDArray[np.int32],
+) -> None:
+    """Write k results, and the number of features, for each line of the first `size` bytes."""
+    start, place = int64(0), 0
+    while start < size:
+        count, start = fill_bag(features, bag, text, start)
+        counts[place // k] = count
+        clear(hidden.address, hidden.size)
+        if inputs.piece:
+            _add_quantised(inputs, codes, bag, count, hidden.address)
+        else:
+            _add_rows(inputs, bag, count, hidden.address)
+        kind = outputs.kind if count else FREQUENCIES
+        find_likeliest(outputs, search, Query(k, least, wanted), hidden.address, kind)
+        for rank in range(k):
+            labels[place], values[place] = search.labels[rank], search.values[rank]
+            place += 1
+
+
+class _Scratch(NamedTuple):
+    """What one thread's calls need. For a few numbers, a memoryview is quicker than an array."""
+
+    arguments: tuple[Any, ...]
+    text: memoryview
+    hidden: Matrix
+    results: Results
+    labels: memoryview
+    values: memoryview
+
+
+class Server:
+    """Classifies texts, on any number of threads."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        label_prefix: str,
+        features: FeatureMap,
+        rows: Matrix | Quantised,
+        outputs: Outputs,
+        output_rows: Matrix,
+    ) -> None:
+        self._kept_alive = rows, output_rows  # the kernel holds only their addresses
+        self._tokenizer, self._slack = tokenizer, outputs.slack
+        self._label_prefix = label_prefix
+        self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
+        inputs, codes = InputRows.of(rows)
+        self._width = max(inputs.width * inputs.piece, self._dim)
+        self._model, self._threads = (features, inputs, codes, outputs), threading.local()
+        own = self._own()
+        idle = *own.arguments, 0, 1, 0.0, -1, *own.results
+        self._compiled = internals.entry_point(_classify, idle)
+
+    def _own(self) -> _Scratch:
+        if (own := getattr(self._threads, "scratch", None)) is None:
+            own = self._threads.scratch = self._scratch(_USUAL_LINE)
+        return own
+
+    def _scratch(self, size: int) -> _Scratch:
+        """Its pages take no memory until a line is long enough to need them."""
+        text, hidden = np.zeros(size + PADDING, np.uint8), new_matrix(1, self._width)
+        bag, search = Bag.allocate(self._model[0], size), Search.allocate(self._labels)
+        results = np.zeros(self._labels, np.int32), np.zeros(self._labels), np.zeros(1, np.int32)
+        arguments = *self._model, search, Rows.of(hidden), bag, text
+        return _Scratch(arguments, text.data, hidden, results, results[0].data, results[1].data)
+
+    def _normalised(self, lines: str) -> bytes:
+        """As the reader would spell them, and with ASCII spaces between the tokens."""
+        tokenizer = self._tokenizer
+        if self._label_prefix in lines:
+            lines = label_pattern(self._label_prefix).sub("", lines)
+        if tokenizer.rules == VERBATIM:
+            return lines.encode("utf-8", "replace")
+        lines = lines.replace("\ufeff", "").replace("\0", " ")
+        if tokenizer.words:
+            lines = "\n".join(" ".join(tokenizer.split(line)) for line in lines.split("\n"))
+            return lines.encode("utf-8", "replace")
+        return tokenizer.normalize(with_ascii_spaces(lines)).encode("utf-8", "replace")
+
+    def rank(self, texts: Sequence[str], k: int, threshold: float, wanted: int = -1) -> Ranked:
+        """A row for each text. With a `wanted` label, only that is reported."""
+        k = min(k, self._labels)
+        results = np.empty(len(texts) * k, np.int32), np.empty(len(texts) * k)
+        counts = np.empty(len(texts), np.int32)
+        if (lines := "\n".join([*texts, ""])).count("\n") > len(texts):
+            lines = "".join(text.replace("\n", " ") + "\n" for text in texts)
+        size = len(text := self._normalised(lines))
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size)
+        own.text[:size] = text
+        # As fastText does, a tree leaves out what is less likely than its slack.
+        least = max(threshold, self._slack) if wanted < 0 else threshold
+        self._compiled(*own.arguments, size, k, least, wanted, *results, counts)
+        return Ranked(results[0].reshape(-1, k), results[1].reshape(-1, k), counts)
+
+    def _run_one(self, text: str, k: int, threshold: float) -> _Scratch:
+        size = len(line := self._normalised(text.replace("\n", " ") + "\n"))
+        own = self._own() if size <= _USUAL_LINE else self._scratch(size)
+        own.text[:size] = line
+        self._compiled(*own.arguments, size, k, max(threshold, self._slack), -1, *own.results)
+        return own
+
+    def rank_one(self, text: str, k: int, threshold: float) -> tuple[list[int], list[float]]:
+        """As `rank`, in less time for a single text, and with no -1."""
+        own = self._run_one(text, k := min(k, self._labels), threshold)
+        labels = own.labels[:k].tolist()
+        k = labels.index(-1) if labels[-1] < 0 else k
+        return labels[:k], own.values[:k].tolist()  # type: ignore[return-value]
+
+    def vector(self, text: str) -> Matrix | None:
+        """The weighted sum of the text's features, if it has any."""
+        own = self._run_one(text, 1, 0.0)
+        return own.hidden[0, : self._dim].copy() if own.results[2][0] else None
+
+
+def server_for(model: Any) -> Server:
+    """`model` is a `Classifier`."""
+    config, parts, (_, idf, _, calibration) = model.config, model.parts, model.labelling
+    hashing = Hashing.of(config)
+    keys = b"\n".join([*model.keys, b""])
+    features = FeatureMap.of(keys, len(model.words), hashing, parts.buckets, idf)
+
+    unpadded, bias = model.output_side
+    rows, counts = new_matrix(*unpadded.shape), model.label_counts
+    rows[:] = unpadded
+    kind, layout = SIGMOIDS if config.loss == "ova" else SOFTMAX, np.array([len(counts)])
+    if parts.tree is not None:
+        kind, layout = TREE, children_of(parts.tree)
+    elif parts.clusters:
+        layout = np.append(parts.clusters.cutoffs, len(counts))
+    total = model.corpus["lines"] if kind == SIGMOIDS and not model.is_fasttext else counts.sum()
+    frequencies, slack = (counts / total).astype(np.float32), FASTTEXT_SLACK * model.is_fasttext
+    ceiling = 1.0 if calibration is None else Calibration(*calibration.tolist()).ceiling
+    outputs = Outputs(
+        kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, slack
+    )
+    inputs = parts.quantised or model.weights["input"]
+    return Server(
+        config.tokenizer, model.label_prefix or LABEL_PREFIX, features, inputs, outputs, rows
+    )

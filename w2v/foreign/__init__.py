@@ -1,0 +1,1 @@
+"""Other tools' files: fastText's, gensim's, and static folders."""

@@ -1,0 +1,1 @@
+"""fastText's `.bin` and `.ftz` files: their layout, and the vectors and models in them."""

@@ -1,1 +1,0 @@
-"""Text classifiers, ours and fastText's: what one holds, and the compiled way to its labels."""

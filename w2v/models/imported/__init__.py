@@ -1,1 +1,0 @@
-"""The models that other tools saved, as our own."""

@@ -1,1 +1,0 @@
-"""What a token is: how it is spelt, and its character n-grams."""

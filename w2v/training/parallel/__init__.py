@@ -1,1 +1,0 @@
-"""Ways to share an epoch among threads and machines: lock-free, or replicas merged in rounds."""

@@ -1,1 +1,0 @@
-"""Training a classifier: the same trainer and losses, on labelled documents in place of windows."""

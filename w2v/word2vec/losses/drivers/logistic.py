@@ -1,0 +1,138 @@
+"""Training on binary logistic terms, the form that negative sampling and the tree both take."""
+
+import math
+from abc import abstractmethod
+from functools import cached_property
+from typing import NamedTuple
+
+from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
+from w2v.kernels.fetching import Fetches, catch_up, next_row
+from w2v.kernels.hot_rows import HotRowPlan, HotRows
+from w2v.kernels.rows import RowList, Rows, Scratch, address_of
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES
+from w2v.kernels.staleness import MIN_CURVATURE
+from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
+from w2v.runtime.arrays import Weights
+from w2v.word2vec.batches.batch import MAX_REPEATS, Examples, Step, inputs_of, target_count
+from w2v.word2vec.inputs.pooling import Pooling, spread_mean, take_mean
+from w2v.word2vec.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
+from w2v.word2vec.losses.base import Loss
+from w2v.word2vec.losses.drivers.terms import Formula, Terms, first_measured, list_batch, measure
+
+BATCH = 256  # examples listed ahead: enough to prefetch from, few enough to stay in the cache
+_EXAMPLES_AHEAD = 4  # whose rows are being prefetched
+
+
+class LogisticLearner(NamedTuple):
+    """A `Learner`."""
+
+    formula: Formula
+    outputs: tuple[HotRows, ...]
+    terms: Terms
+    gradients: int  # scratch for `logistic_update`
+
+    @method
+    def learn(
+        self, examples: Examples, count: int, pooling: Pooling, step: Step
+    ) -> tuple[float, int]:
+        list_batch(self.formula, self.terms, examples, count, step)
+        return _train(self.terms, self.gradients, examples, count, pooling, step)
+
+
+class LogisticLoss(Loss):
+    """The base of a loss that is a sum of logistic terms on the rows of one matrix."""
+
+    takes_many_inputs = is_sampled = keeps_hot_rows = True
+    batch, curvature = BATCH, MIN_CURVATURE
+    matrix = "output"  # its name among the weights
+
+    def __init__(self, side: TargetSide, updates: Frequencies, usual: float, most: int) -> None:
+        """The formula lists `usual` terms for a target, and never over `most`.
+
+        `updates` are those that one pair is expected to give each row of the matrix.
+        """
+        self.side, self._updates, self._most = side, updates, most
+        self.chance = usual * math.log(2)
+        self.cost = side.pairs * usual * side.config.dim
+
+    @abstractmethod
+    def formula(self) -> Formula:
+        """For one thread."""
+
+    def matrices(self) -> Matrices:
+        return {self.matrix: MatrixSpec("output", self.side.config.dim, self._updates)}
+
+    @cached_property
+    def _hot_row_plan(self) -> HotRowPlan:
+        return HotRowPlan.of(self._updates * self.side.pairs * BATCH, self.side.sharers)
+
+    def bind(self, weights: Weights, scratch: Scratch) -> LogisticLearner:
+        outputs = HotRows.allocate(scratch, Rows.of(weights[self.matrix]), self._hot_row_plan)
+        terms = Terms.allocate(outputs, scratch, BATCH, self._most * self.side.most_targets)
+        gradients = scratch.rows(1, MAX_INPUTS // 2 * STEP_FLOATS).address
+        return LogisticLearner(self.formula(), (outputs,), terms, gradients)
+
+
+@routine
+def _train(
+    terms: Terms, gradients: int, examples: Examples, count: int, pooling: Pooling, step: Step
+) -> tuple[float, int]:
+    fetches = Fetches(address_of(terms.prefetches), address_of(terms.prefetches))
+    loss, pairs, next_measured = 0.0, 0, first_measured(step)
+    for example in range(count):
+        is_measured = example == next_measured
+        if is_measured:
+            next_measured += step.measure_every
+        start, end = terms.starts[uint64(example)], terms.starts[uint64(example + 1)]
+        if start == end:
+            continue
+        fetches = _fetches_for(terms, example, count, fetches.start)
+        inputs = inputs_of(examples, example)
+        if examples.is_pooled:
+            upcoming, fetches = next_row(fetches)
+            inputs = take_mean(pooling, examples, example, int64(0), upcoming)
+        if is_measured:
+            loss += measure(terms, inputs, start, end)
+            pairs += inputs.length * target_count(examples, example)
+        if step.lr == 0:
+            continue
+        if examples.is_pooled:
+            mean = RowList(inputs.address, int64(1))  # a constant, so the code for pairs drops out
+            upcoming, fetches = next_row(_update(terms, gradients, mean, start, end, step, fetches))
+            spread_mean(pooling, examples, example, int64(0), upcoming)
+            continue
+        # An example that repeats a row is trained a few inputs at a time, each step scored afresh.
+        at_once = MAX_REPEATS if examples.repeats[uint64(example)] > MAX_REPEATS else MAX_INPUTS
+        while inputs.length > 0:
+            some = RowList(inputs.address, min(at_once, inputs.length))
+            fetches = _update(terms, gradients, some, start, end, step, fetches)
+            inputs = RowList(inputs.address + at_once * ADDRESS_BYTES, inputs.length - at_once)
+    return loss, pairs
+
+
+@inlined
+def _fetches_for(terms: Terms, example: int, count: int, start: int) -> Fetches:
+    """The rows to prefetch while this example is trained. The next one's are fetched at once."""
+    overdue = terms.prefetch_ends[uint64(min(example + 1, count - 1))]
+    stop = terms.prefetch_ends[uint64(min(example + _EXAMPLES_AHEAD, count - 1))]
+    return Fetches(catch_up(start, overdue, terms.table.shared.size), stop)
+
+
+@inlined
+def _update(
+    terms: Terms,
+    gradients: int,
+    inputs: RowList,
+    start: int,
+    end: int,
+    step: Step,
+    fetches: Fetches,
+) -> Fetches:
+    size = terms.table.shared.size
+    while start < end:
+        count = min(MAX_OUTPUTS, end - start)
+        outputs = RowList(address_of(terms.rows) + start * ADDRESS_BYTES, count)
+        weights = address_of(terms.weights) + start * FLOAT_BYTES
+        fetches = logistic_update(inputs, outputs, weights, step.lr, gradients, size, fetches)
+        start += MAX_OUTPUTS
+    return fetches

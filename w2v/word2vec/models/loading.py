@@ -1,0 +1,155 @@
+"""Opening any vector or model file."""
+
+import os
+from dataclasses import replace
+from itertools import chain
+
+from w2v import files
+from w2v.classify.model import Classifier
+from w2v.files import StrPath
+from w2v.files.container import is_container, read_container
+from w2v.files.reading import is_plain_file
+from w2v.foreign import pickles
+from w2v.foreign.fasttext.classifiers import read_classifier
+from w2v.foreign.fasttext.vectors import FastTextVectors
+from w2v.foreign.fasttext.words import whole_model
+from w2v.foreign.gensim import read_gensim
+from w2v.runtime.errors import SettingsError, W2VError
+from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
+from w2v.vectors.reading import read_vectors, whole_file
+from w2v.vectors.store import Vectors
+from w2v.word2vec.models import stored
+from w2v.word2vec.models.model import Model
+
+VectorsLike = Vectors | Model | StrPath
+
+
+def load(
+    path: StrPath,
+    *,
+    top: int | None = None,
+    vectors: str = "input",
+    encoding: str = "utf-8",
+    errors: str | None = None,
+    mmap: bool = False,
+) -> Vectors:
+    """The vectors in a file of any format; `-` is standard input.
+
+    `top` reads only the first rows. From a `.w2v` model, `vectors` may be "output" or "sum".
+    `encoding` is that of the words, in any format but `.w2v`. Their invalid bytes are spelt as
+    escapes; or outside fastText's models, left to `errors`, which is as in `bytes.decode`.
+    `mmap` is as in `load_model`.
+    """
+    found = open_file(path, top, encoding=encoding, errors=errors, only_vectors=True, mmap=mmap)[1]
+    return select(found, files.display_name(path), top, vectors)
+
+
+def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> Vectors:
+    """The first `top` of the vectors that `vectors` names, from what `open_file` found."""
+    if isinstance(found, Model):
+        found = found.export(vectors)
+    elif vectors != "input":
+        raise W2VError(f"{name} holds one set of vectors; --vectors {vectors} needs a .w2v model")
+    return found.top(top) if top and top < len(found) else found
+
+
+def load_model(path: StrPath, *, encoding: str = "utf-8", mmap: bool = False) -> Model:
+    """A whole model, checked for damage: a `.w2v` file, or one that gensim or fastText saved.
+
+    A classifier comes as a `Classifier`. With `mmap` the file is memory-mapped and not copied, so
+    processes share its pages; it must then not be overwritten while the model is in use.
+    """
+    found = whole(open_file(path, top=1, encoding=encoding, mmap=mmap)[1])
+    if not isinstance(found, Model):
+        raise W2VError(
+            f"{files.display_name(path)} holds only vectors, and this needs a whole model. "
+            "Train with -o model.w2v."
+        )
+    return checked(found)
+
+
+def load_any(path: StrPath, *, mmap: bool = False) -> Model | Vectors:
+    """A whole model if the file has one, and else its vectors.
+
+    fastText's models of words come as vectors, which need no time to open.
+    """
+    found = open_file(path, mmap=mmap, may_be_empty=True)[1]
+    return checked(found) if isinstance(found, Model) else found
+
+
+def whole(found: Model | Vectors) -> Model | Vectors:
+    """The model, if these vectors are fastText's. That composes every word's vector."""
+    return whole_model(found) if isinstance(found, FastTextVectors) else found
+
+
+def checked(model: Model) -> Model:
+    """The model, once every one of its arrays has passed its checksum."""
+    model.parts.as_tables()  # an array is checked when it is first read
+    return replace(model, weights=dict(model.weights))
+
+
+def as_vectors(given: VectorsLike) -> Vectors:
+    """The vectors of an argument that may also be a model or a path."""
+    if isinstance(given, str | os.PathLike):
+        return load(given)
+    if not isinstance(given, Vectors | Model):
+        raise SettingsError(f"expected Vectors, a Model or a path, not {type(given).__name__}")
+    return given.vectors if isinstance(given, Model) else given
+
+
+def as_model(given: Model | StrPath, job: str) -> Model:
+    """The model of words, for this job, of an argument that may also be a path."""
+    model = _any_model(given)
+    return model.refuse(job) if isinstance(model, Classifier) else model
+
+
+def as_classifier(given: Model | StrPath) -> Classifier:
+    """The classifier of an argument that may also be a path."""
+    if not isinstance(model := _any_model(given), Classifier):
+        raise W2VError("this needs a classifier, from `w2v supervised`, and not a model of words")
+    return model
+
+
+def _any_model(given: Model | StrPath) -> Model:
+    if isinstance(given, str | os.PathLike):
+        return load_model(given)
+    if not isinstance(given, Model):
+        raise SettingsError(
+            f"expected a Model, from `train` or `load_model`, not {type(given).__name__}"
+        )
+    return given
+
+
+def open_file(
+    path: StrPath,
+    top: int | None = None,
+    finite: bool = True,
+    encoding: str = "utf-8",
+    errors: str | None = None,
+    only_vectors: bool = False,
+    mmap: bool = False,
+    may_be_empty: bool = False,
+) -> tuple[str, Model | Vectors]:
+    """The file's format and content. A number that is not finite is an error if `finite`."""
+    if top is not None and top < 1:
+        raise SettingsError(f"--top must be at least 1, not {top}")
+    blocks = files.read_bytes(path)
+    head = next(blocks, b"")
+    blocks = chain([head], blocks)
+    if pickles.SIGNATURE.match(head) and not FASTTEXT_SIGNATURE.match(head):
+        return "gensim", read_gensim(path, blocks, finite, only_vectors, mmap)
+    if not is_container(head):
+        return read_vectors(path, blocks, top, finite, encoding, errors, mmap, read_classifier)
+    container = read_container(whole_file(path, blocks, mmap), files.display_name(path))
+    found = stored.unpack(container, finite, only_vectors)
+    if isinstance(found, Vectors) and not found.matrix.size and not may_be_empty:
+        raise W2VError(f"{container.name} holds no vectors; `w2v.compat` opens what it saved")
+    return "w2v", found
+
+
+def can_be_mapped(path: StrPath) -> bool:
+    """Whether `mmap` has an effect, so that the file's bytes must stay while it is in use."""
+    if not is_plain_file(path):
+        return False
+    head = next(files.read_bytes(path), b"")
+    return is_container(head) or head.startswith(NPY_MAGIC) or bool(FASTTEXT_SIGNATURE.match(head))
