@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import w2v
-from w2v.config.settings import FORMATS, Config
+from w2v.config.catalogue import WRITTEN_FORMATS
+from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
 from w2v.kernels.compiler import internals
 from w2v.word2vec.training.chunks import Totals, new_chunks
@@ -18,7 +19,9 @@ from w2v.word2vec.training.network import Network
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]
-READABLE_FORMATS = [format for format in FORMATS if format != "static"]  # which is only written
+READABLE_FORMATS = [
+    format for format in WRITTEN_FORMATS if format != "static"
+]  # which is only written
 ARCHITECTURES = ["skipgram", "cbow"]
 TOPICS = ["sea", "farm", "court", "music", "forge", "sky"]
 QUICK = {"dim": 16, "epochs": 3, "sample": 0, "threads": 1}

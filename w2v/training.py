@@ -27,8 +27,7 @@ from w2v.runs.transport import Transport, refuse_several_ranks
 from w2v.runtime.errors import NothingToLearnError, SettingsError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.tools import health
-from w2v.vectors.io.formats import input_paths, output_paths
-from w2v.vectors.saving import require_room
+from w2v.vectors.io.formats import input_paths, output_paths, require_room
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.training.trainer import Trainer
 
@@ -115,7 +114,9 @@ def find_files(corpus: Source, request: Request, phrases: object) -> tuple[Sourc
 def _check_format(config: Config, request: Request) -> None:
     """Before the training, which would be lost."""
     if request.output and request.format:
-        require_room(request.format, *map(bool, (config.subwords, config.preset, config.phrases)))
+        held = {"n-grams": config.subwords, "phrases": config.phrases}
+        held |= {"blended n-grams": config.subwords} if config.preset else {}
+        require_room(request.format, [name for name, is_held in held.items() if is_held])
 
 
 def _deliver(model: Model, corpus: Corpus, request: Request, center: bool | None) -> None:

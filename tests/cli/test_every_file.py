@@ -12,7 +12,7 @@ from gensim.test.utils import datapath
 import w2v
 from tests.support import QUICK, labelled_topics, topic_lines, write_labelled, write_lines
 from w2v.cli.main import cli
-from w2v.config.settings import FORMATS
+from w2v.config.catalogue import WRITTEN_FORMATS
 from w2v.runtime.progress import log
 
 TESTS = Path(__file__).parents[1]
@@ -49,7 +49,7 @@ def copied(name):
     return lambda path: shutil.copy(datapath(name), path)
 
 
-MADE = {f"m.{each}": words(format=each) for each in FORMATS}
+MADE = {f"m.{each}": words(format=each) for each in WRITTEN_FORMATS}
 MADE |= {f"checkpoint-{loss}.w2v": labels(loss=loss) for loss in ("ova", "hs", "adaptive")}
 MADE |= {
     "checkpoint-dim.w2v": labels(dim=20),

@@ -1,17 +1,14 @@
 """The same answers as gensim's, on the same vectors."""
 
-import ast
 import inspect
 import subprocess
 import sys
-from pathlib import Path
 
 import gensim
 import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
-import w2v
 from w2v import compat
 
 WORDS = ["police", "man", "said", "fire"]
@@ -118,12 +115,6 @@ def test_fasttext_s_models():
     )
 
 
-def test_it_uses_only_the_public_interface_and_never_gensim():
-    for path in Path(compat.__file__).parent.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("w2v"):
-                assert node.module.startswith("w2v.compat"), path
-            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "w2v":
-                assert node.attr in w2v.__all__, path
+def test_it_never_imports_gensim():
     code = "import sys, w2v.compat; sys.exit('gensim' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,8 +16,8 @@ from gensim.test.utils import datapath
 import w2v
 from tests.support import may_warn, run
 from w2v.vectors import reading
-from w2v.vectors.io.formats import FASTTEXT_MAGIC
-from w2v.vectors.ngrams import hash_ngrams
+from w2v.vectors.io.formats import MAGIC
+from w2v.vectors.subwords import hash_ngrams
 
 UNSEEN = ["governmints", "který", "ландшафтами", "cafe\u0301", "東京タワー", "🙂x"]
 LEE = datapath("lee_fasttext_new.bin")
@@ -76,8 +76,7 @@ def test_a_lookup_does_not_load_the_table():
     buckets, dim = 200_000, 100
     with open("large.bin", "wb") as file:
         file.write(
-            FASTTEXT_MAGIC
-            + struct.pack("<13id", 12, dim, 5, 5, 5, 5, 1, 2, 2, buckets, 3, 6, 100, 0)
+            MAGIC + struct.pack("<13id", 12, dim, 5, 5, 5, 5, 1, 2, 2, buckets, 3, 6, 100, 0)
         )
         file.write(struct.pack("<3i2q", 1, 1, 0, 9, -1) + b"word\0" + struct.pack("<qb", 9, 0))
         file.write(struct.pack("<?2q", False, 1 + buckets, dim) + np.ones(dim, "<f4").tobytes())
@@ -105,7 +104,7 @@ def test_a_model_that_is_cut_short(length):
 
 
 def test_a_label_in_a_skip_gram_s_dictionary_is_no_word():
-    header = FASTTEXT_MAGIC + struct.pack("<13id", 12, 2, 5, 5, 5, 5, 1, 2, 2, 0, 0, 0, 100, 0)
+    header = MAGIC + struct.pack("<13id", 12, 2, 5, 5, 5, 5, 1, 2, 2, 0, 0, 0, 100, 0)
     dictionary = struct.pack("<3i2q", 2, 1, 1, 10, -1) + b"word\0" + struct.pack("<qb", 9, 0)
     dictionary += b"__label__a\0" + struct.pack("<qb", 1, 1)
     Path("m.bin").write_bytes(header + dictionary + struct.pack("<?2q2f", False, 1, 2, 3, 4))

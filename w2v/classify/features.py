@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.classify.conventions import OURS, Conventions
 from w2v.classify.settings import ClassifierConfig
 from w2v.corpus.counting import SPACED, TokenCounter, roles_of
 from w2v.corpus.interning import ENDS_LINE, IN_TOKEN, Bytes, Table, id_of
@@ -57,7 +58,8 @@ class FeatureMap(NamedTuple):
     hashing: Hashing
     # For each 64 buckets: which are in use, and how many before them are. Empty if all are.
     used: NDArray[np.int64]
-    idf: Matrix  # by row, and last for a feature that has none. Empty for fastText's mean.
+    idf: Matrix  # by row, and last for a feature that has none
+    takes_mean: bool  # as fastText does, with no `idf`
     line_end: int  # the row of fastText's `</s>`, or -1
 
     @classmethod
@@ -68,15 +70,19 @@ class FeatureMap(NamedTuple):
         hashing: Hashing,
         used: NDArray[np.int32] | None,
         idf: Matrix | None,
+        conventions: Conventions = OURS,
     ) -> "FeatureMap":
-        """`keys` has a token on each line. With no `idf`, the features are fastText's."""
+        """`keys` has a token on each line."""
         counter = TokenCounter(threads=1, longest=2**31)
-        roles = _FASTTEXT_SPACED if idf is None else SPACED
+        takes_mean = conventions.takes_mean
+        roles = _FASTTEXT_SPACED if takes_mean else SPACED
         list(counter.encode([keys], roles))
-        line_end = counter.ids_of([_LINE_END_TOKEN.decode()])[0] if idf is None else -1
+        line_end = counter.ids_of([_LINE_END_TOKEN.decode()])[0] if takes_mean else -1
         weights = np.zeros(0, np.float32) if idf is None else np.array(idf)
         ranks = np.zeros((0, 2), np.int64) if used is None else _ranked_bits(used, hashing.buckets)
-        return cls(counter.table, words, roles, hashing, ranks, weights, max(-1, int(line_end)))
+        return cls(
+            counter.table, words, roles, hashing, ranks, weights, takes_mean, max(-1, int(line_end))
+        )
 
 
 def _ranked_bits(used: NDArray[np.int32], buckets: int) -> NDArray[np.int64]:
@@ -183,7 +189,7 @@ def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[i
         start = end + 1
         if features.roles[text[uint64(end)]] == ENDS_LINE:
             break
-    if not len(features.idf):
+    if features.takes_mean:
         bag.rows[uint64(count)] = features.line_end
         count = _add_word_ngrams(features, bag, count + 1, words, int64(_LINE_END_HASH))
         return _weigh_equally(bag, count), start

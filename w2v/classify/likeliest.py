@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.classify.conventions import Conventions
 from w2v.kernels import simd
 from w2v.kernels.compiler.intrinsics import LANES
 from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
@@ -18,9 +19,8 @@ from w2v.kernels.simd import FLOAT_BYTES
 from w2v.runtime.arrays import Matrix
 
 SOFTMAX, SIGMOIDS, TREE, FREQUENCIES = range(4)  # a softmax may have clusters
-FASTTEXT_SLACK = 1e-5  # it adds this to each probability, and in a tree to each branch's
-_DEEPEST = 100  # branches on a path, each of which may gain that much
-_TABLE_EDGE, _TABLE_STEPS = 8, 32  # its sigmoid is a table: the greatest score, and steps to 1
+_DEEPEST = 100  # branches on a path, each of which may gain the slack
+_TABLE_EDGE, _TABLE_STEPS = 8, 32  # of the sigmoid: the greatest score, and steps to 1
 
 
 class Outputs(NamedTuple):
@@ -33,7 +33,7 @@ class Outputs(NamedTuple):
     layout: NDArray[np.int64]
     frequencies: Matrix  # of the labels, which serve a document that has no features
     ceiling: float  # of the sigmoids
-    slack: float
+    conventions: Conventions
 
 
 class Query(NamedTuple):
@@ -57,9 +57,11 @@ class Search(NamedTuple):
 
 @inlined
 def _is_worse(outputs: Outputs, search: Search, place: int, label: int, value: float) -> bool:
-    """Whether the heap's entry ranks below this label. In fastText's models, ties go as there."""
+    """Whether the heap's entry ranks below this label."""
     other, theirs = search.labels[uint64(place)], search.values[uint64(place)]
-    return theirs < value or (theirs == value and (other < label) == (outputs.slack > 0))
+    return theirs < value or (
+        theirs == value and (other < label) == outputs.conventions.later_wins_ties
+    )
 
 
 @routine
@@ -113,7 +115,7 @@ def _search_sigmoids(outputs: Outputs, search: Search, query: Query, hidden: int
     _score(outputs, search.scores, hidden, int64(0), outputs.rows.height)
     for label in range(outputs.rows.height):
         score = float(search.scores[uint64(label)])
-        if outputs.slack:
+        if outputs.conventions.has_sigmoid_table:
             is_in_table = abs(score) <= _TABLE_EDGE
             score = math.floor(score * _TABLE_STEPS) / _TABLE_STEPS if is_in_table else score * 99
         search.scores[uint64(label)] = -score
@@ -122,7 +124,7 @@ def _search_sigmoids(outputs: Outputs, search: Search, query: Query, hidden: int
         simd.store(address, at, simd.exp(simd.load(address, at)))
     for label in range(outputs.rows.height):
         value = outputs.ceiling / (1 + search.scores[uint64(label)])
-        _offer(outputs, search, query, label, value + outputs.slack)
+        _offer(outputs, search, query, label, value + outputs.conventions.slack)
 
 
 @inlined
@@ -136,14 +138,16 @@ def _search_tree(outputs: Outputs, search: Search, query: Query, hidden: int) ->
         child, value = search.labels[top], search.values[top]
         if child < labels:
             _offer(outputs, search, query, child, value)
-        elif value * (1 + _DEEPEST * outputs.slack) >= max(query.least, search.values[0]):
+        elif value * (1 + _DEEPEST * outputs.conventions.slack) >= max(
+            query.least, search.values[0]
+        ):
             node = child - labels
             score = dot(row(outputs.rows, node), hidden, outputs.rows.size) + outputs.bias[node]
             odds, likelier = math.exp(-abs(float(score))), int64(score > 0)
             search.labels[top] = outputs.layout[2 * node + 1 - likelier]
-            search.values[top] = value * (odds / (1 + odds) + outputs.slack)
+            search.values[top] = value * (odds / (1 + odds) + outputs.conventions.slack)
             search.labels[top + 1] = outputs.layout[2 * node + likelier]
-            search.values[top + 1] = value * (1 / (1 + odds) + outputs.slack)
+            search.values[top + 1] = value * (1 / (1 + odds) + outputs.conventions.slack)
             top += 2
 
 
@@ -155,7 +159,9 @@ def _search_clusters(outputs: Outputs, search: Search, query: Query, hidden: int
     head, within = search.scores, search.scores[len(search.scores) // 2 :]
     scale = 1 / _softmax(outputs, head, hidden, int64(0), in_head + clusters)
     for label in range(in_head):
-        _offer(outputs, search, query, label, scale * head[uint64(label)] + outputs.slack)
+        _offer(
+            outputs, search, query, label, scale * head[uint64(label)] + outputs.conventions.slack
+        )
     for _ in range(clusters):
         cluster = 0
         for other in range(clusters):

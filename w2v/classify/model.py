@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.classify.conventions import FASTTEXT, OURS, Conventions
 from w2v.classify.labelled import Labelled, LabelledSource, read_labelled, reading_of
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
 from w2v.corpus import sources
@@ -19,9 +20,9 @@ from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import UnknownWordError, W2VError
 from w2v.runtime.threads import map_in_order
 from w2v.tables.cells import spell
-from w2v.vectors.ngrams import hash_keys
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors, Word
+from w2v.vectors.subwords import hash_keys
 from w2v.word2vec.models.contexts import Text
 from w2v.word2vec.models.model import Model, Predictions, Step, check_limits
 from w2v.word2vec.models.parts import Labelling
@@ -71,6 +72,11 @@ class Classifier(Model):
     def is_fasttext(self) -> bool:
         """Whether fastText trained it, and so it takes a plain mean of a document's rows."""
         return self.labelling.idf is None
+
+    @property
+    def conventions(self) -> Conventions:
+        """How it computes its answers. It is no part of the public interface."""
+        return FASTTEXT if self.is_fasttext else OURS
 
     @property
     def has_ngrams(self) -> bool:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from w2v.classify.features import Bag, FeatureMap, Hashing, fill_bag
 from w2v.classify.labelled import label_pattern
 from w2v.classify.likeliest import (
-    FASTTEXT_SLACK,
     FREQUENCIES,
     SIGMOIDS,
     SOFTMAX,
@@ -162,7 +161,7 @@ class Server:
         output_rows: Matrix,
     ) -> None:
         self._kept_alive = rows, output_rows  # the kernel holds only their addresses
-        self._tokenizer, self._slack = tokenizer, outputs.slack
+        self._tokenizer, self._slack = tokenizer, outputs.conventions.slack
         self._label_prefix = label_prefix
         self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
         inputs, codes = InputRows.of(rows)
@@ -238,7 +237,7 @@ def server_for(model: Any) -> Server:
     config, parts, (_, idf, _, calibration) = model.config, model.parts, model.labelling
     hashing = Hashing.of(config)
     keys = b"\n".join([*model.keys, b""])
-    features = FeatureMap.of(keys, len(model.words), hashing, parts.buckets, idf)
+    features = FeatureMap.of(keys, len(model.words), hashing, parts.buckets, idf, model.conventions)
 
     unpadded, bias = model.output_side
     rows, counts = new_matrix(*unpadded.shape), model.label_counts
@@ -249,10 +248,10 @@ def server_for(model: Any) -> Server:
     elif parts.clusters:
         layout = np.append(parts.clusters.cutoffs, len(counts))
     total = model.corpus["lines"] if kind == SIGMOIDS and not model.is_fasttext else counts.sum()
-    frequencies, slack = (counts / total).astype(np.float32), FASTTEXT_SLACK * model.is_fasttext
+    frequencies = (counts / total).astype(np.float32)
     ceiling = 1.0 if calibration is None else Calibration(*calibration.tolist()).ceiling
     outputs = Outputs(
-        kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, slack
+        kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, model.conventions
     )
     inputs = parts.quantised or model.weights["input"]
     return Server(

@@ -184,7 +184,7 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
     from w2v.word2vec.models.loading import open_file
 
     blocks = typed_lines(vectors)
-    found = open_file(watched(vectors), encoding=encoding, only_vectors=True, mmap=True)[1]
+    found = open_file(watched(vectors), "vectors", encoding=encoding, mmap=True)[1]
     store = found if hasattr(found, "embed_many") else found.vectors
     kept, empty = [], 0
     for lines in blocks:

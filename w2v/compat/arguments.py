@@ -9,6 +9,7 @@ import numpy as np
 
 import w2v
 from w2v.compat.refusals import Unsupported, require_defaults
+from w2v.foreign.fasttext.layout import NEGATIVE
 
 MIN_LR = 1e-12  # the lowest learning rate that w2v accepts
 _WIDEST_WINDOW = 10_000
@@ -75,9 +76,7 @@ def attributes_for(model: w2v.Model) -> dict[str, Any] | None:
     attributes = {name: getattr(config, name) for name in same} | {
         "sg": int(config.arch == "skipgram"),
         "hs": int("hs" in config.loss),
-        "negative": config.negative
-        if "ns" in config.loss
-        else model.notes.get("fasttext_negative", 0),
+        "negative": config.negative if "ns" in config.loss else model.notes.get(NEGATIVE, 0),
         "window": _WIDEST_WINDOW + 1 if config.window == "all" else config.window,
         "sample": 0 if config.sample == 1 else config.sample,  # gensim takes 1 for a count
         "corpus_count": model.corpus["lines"] or 0,

@@ -31,7 +31,6 @@ _SNAKE_CASE = {
     "label_prefix": "label", "pretrained_vectors": "pretrainedVectors",
 }  # fmt: skip
 _READING: dict[str, Any] = {"encoding_errors": "replace", "delimiter": "none"}  # any bytes are text
-_SLACK = 1e-5  # fastText adds it to a probability, after comparing that with the threshold
 _WITHOUT_EFFECT = ("verbose", "lrUpdateRate")
 
 
@@ -42,7 +41,7 @@ class _FastText:
         self._found, self._prefix, labels, self._slack = found, _PREFIX, [], 0.0
         if isinstance(found, w2v.Classifier):
             self._prefix, labels = found.label_prefix, found.labels
-            self._slack = _SLACK * found.is_fasttext
+            self._slack = found.conventions.slack  # which fastText leaves out of its threshold
         self._spelt = {label: self._prefix + label for label in labels}
         self._labels = list(self._spelt.values())
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from w2v.config.catalogue import WRITTEN_FORMATS
 from w2v.config.declarations import (
     SWITCH,
     choice,
@@ -15,7 +16,7 @@ from w2v.config.declarations import (
     source,
     standardise,
 )
-from w2v.config.settings import FORMATS, RUN, Config
+from w2v.config.settings import RUN, Config
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
 
@@ -30,7 +31,9 @@ class Request:
     output: StrPath | None = setting(
         RUN, None, source(), "A .vec, .bin, .npy or .w2v file, or as --format says; - is stdout."
     )
-    format: str | None = setting(RUN, None, choice(FORMATS), "Overrides the output's extension.")
+    format: str | None = setting(
+        RUN, None, choice(WRITTEN_FORMATS), "Overrides the output's extension."
+    )
     save_vocab: StrPath | None = setting(RUN, None, source(), "Write `word count` lines.")
     read_vocab: Any = setting(RUN, None, source("Counts"), "Read the vocabulary from such a file.")
     report: StrPath | None = setting(RUN, None, source(), "Write settings and metrics as JSON.")

@@ -6,13 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from w2v.config import declarations as kinds
-from w2v.config.catalogue import LOSSES
+from w2v.config.catalogue import LOSSES, PHRASE_READER, reach
 from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, real, setting, whole
 from w2v.runtime.errors import SettingsError
 from w2v.tables.cells import Layout
 from w2v.tokens import RULES, Phrases, Tokenizer
 
-FORMATS = ("text", "binary", "w2v", "glove", "npy", "projector", "fasttext", "static")
 VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
 PHRASE_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
@@ -52,9 +51,7 @@ def _loss_takes(name: str) -> Need:
 
 def _phrases(given: Any) -> Phrases | None:
     if isinstance(given, str | os.PathLike):
-        from w2v.phrases.stored import load_phrases
-
-        given = load_phrases(given)
+        given = reach(PHRASE_READER)(given)
     if isinstance(given, Phrases):
         return given
     if not isinstance(given, Iterable):
@@ -144,7 +141,7 @@ class Config:
     shrink_windows: bool = setting(
         MODEL, True, SWITCH, "Give each window a random radius, so that near words count more."
     )
-    skips_missing_ngrams: bool = False  # as in `FromNgrams`; no option, but stored models vary
+    skips_missing_ngrams: bool = False  # as in `SubwordTable`; no option, but stored models vary
     positions: bool = setting(
         MODEL, False, SWITCH, "Learn position weights for CBOW's context.", need=_CBOW
     )

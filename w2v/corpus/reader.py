@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.config.catalogue import LOG_READER, reach
 from w2v.config.settings import Config
 from w2v.corpus import items, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
@@ -25,7 +26,6 @@ from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
-from w2v.recommend import logs
 from w2v.runtime.errors import W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
@@ -106,7 +106,7 @@ class CountedText:
         self._longest = MAX_ITEM_BYTES
         resolved, progress = sources.resolve(source), progress or Progress()
         if config.group_by and (tables := sources.tables_of(resolved)):
-            spellings, counts = self._read_log(logs.Log(tables, config, progress))
+            spellings, counts = self._read_log(reach(LOG_READER)(tables, config, progress))
         else:
             spellings, counts = self._read_lines(resolved, config, progress)
         refined = (config.tokenizer.refine(block).encode() for block in spellings)
@@ -121,7 +121,7 @@ class CountedText:
         if config.phrases:
             self._join_phrases(config.tokenizer)
 
-    def _read_log(self, log: logs.Log) -> _RawTokens:
+    def _read_log(self, log: Any) -> _RawTokens:
         for ids in log.sequences():
             self._append(ids)
         return ["".join(item + SEQUENCE_END for item in log.items)], log.counts()

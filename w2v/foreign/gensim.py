@@ -5,7 +5,6 @@ its vectors itself; from 3.3 until 4.0 its `vocabulary` and `trainables` held th
 4.0 each word had an object for its count and its path in the tree.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -18,16 +17,14 @@ from w2v.files import StrPath
 from w2v.files.container import Stored
 from w2v.foreign import pickles
 from w2v.foreign.fasttext.layout import ROWS_PER_BLOCK, Settings
-from w2v.foreign.fasttext.vectors import word_means
 from w2v.foreign.pickles import MissingArrayError, plain
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.tokens import RULES, VERBATIM, Tokenizer, distinct_words
-from w2v.vectors.ngrams import hash_ngrams
-from w2v.vectors.oov import FromNgrams
-from w2v.vectors.reading import require_finite
+from w2v.vectors.reading import OpenFile, require_finite
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors
+from w2v.vectors.subwords import SubwordTable, as_keys
 from w2v.word2vec.models import validate
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.parts import Parts, Tree
@@ -87,12 +84,11 @@ class Saved:
         return keys
 
 
-def read_gensim(
-    path: StrPath, blocks: Iterable[bytes], finite: bool, only_vectors: bool, is_mapped: bool
-) -> Model | Vectors:
-    """A whole model if the file has one. With `only_vectors` it lacks its tree."""
-    with pickles.opened(blocks, files.display_name(path)) as content:
-        saved, kind = Saved(content, path, is_mapped), pickles.name_of(content)
+def read(file: OpenFile) -> Model | Vectors:
+    """A whole model if the file has one. If only vectors are wanted, it lacks its tree."""
+    only_vectors = file.wanted == "vectors"
+    with pickles.opened(file.blocks, file.name) as content:
+        saved, kind = Saved(content, file.path, file.mmap), pickles.name_of(content)
         if (keys := saved.keys()) is None:
             raise W2VError(
                 f"{saved.name} is a pickle of {kind!r}, and not gensim's Word2Vec, FastText or "
@@ -102,7 +98,7 @@ def read_gensim(
             raise W2VError(f"{saved.name} holds no vectors")
         vectors = _vectors(saved, keys)
         vectors.notes = {"gensim": kind}
-        if finite:
+        if file.finite:
             require_finite(vectors.words, vectors.matrix, saved.name)
         if saved.get("dv", "docvecs") is not None:
             warn(f"{saved.name} is a Doc2Vec model, and only its words' vectors are read")
@@ -126,12 +122,9 @@ def _vectors(saved: Saved, keys: list[Any]) -> Vectors:
     if saved.get("vectors", "syn0") is not None:
         matrix = saved.rows("vectors", "syn0")
     else:  # gensim 4 composes them on loading
-        matrix, table = np.empty((len(words), len(ngrams.offset)), np.float32), ngrams.table
+        matrix = np.empty((len(words), len(ngrams.offset)), np.float32)
         for some in slices(len(words), ROWS_PER_BLOCK):
-            hashed = hash_ngrams(words[some], ngrams.lengths, ngrams.buckets)
-            matrix[some] = word_means(
-                table.unchecked, np.arange(len(words))[some], hashed, len(words)
-            )
+            matrix[some] = ngrams.word_vectors(as_keys(words[some]), some.start)
     tokenizer = Tokenizer(rules=VERBATIM)  # n-grams are hashed as they are spelt
     return Vectors(words, matrix, tokenizer=tokenizer, compose=ngrams, counts=counts)
 
@@ -141,7 +134,7 @@ def _holds_an_object(key: Any) -> bool:
     return any(map(_holds_an_object, key)) if is_collection else isinstance(key, pickles.StandIn)
 
 
-def _ngrams(saved: Saved, words: list[str]) -> FromNgrams | None:
+def _ngrams(saved: Saved, words: list[str]) -> SubwordTable | None:
     """Its table has the words' own rows, and then the n-grams'."""
     sizes = {name: int(saved.get(name, default=0)) for name in ("min_n", "max_n")}
     buckets = int(saved.get("bucket", default=0))
@@ -166,7 +159,7 @@ def _ngrams(saved: Saved, words: list[str]) -> FromNgrams | None:
         )
     used = np.arange(buckets, dtype=np.int32) if used is None else used.astype(np.int32)
     table, offset = Stored(np.concatenate([own, rows])), np.zeros(own.shape[1], np.float32)
-    return FromNgrams(lengths, buckets, used, table, offset, skips_missing=bool(row_of))
+    return SubwordTable(lengths, buckets, used, table, offset, skips_missing=bool(row_of))
 
 
 def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) -> Model:
@@ -175,7 +168,7 @@ def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) 
     config, size = _config(saved, vectors), len(vectors)
     weights: Weights = {"input": vectors.matrix}
     parts = Parts()
-    if isinstance(ngrams := vectors.compose, FromNgrams):
+    if isinstance(ngrams := vectors.compose, SubwordTable):
         weights["input"] = ngrams.table.unchecked
         parts = Parts(buckets=ngrams.used, composed=vectors.matrix)
     if "ns" in config.loss:
@@ -221,7 +214,7 @@ def _config(saved: Saved, vectors: Vectors) -> Config:
         center=False,
         rules=VERBATIM if vectors.compose else RULES,
     )
-    if not isinstance(ngrams := vectors.compose, FromNgrams):
+    if not isinstance(ngrams := vectors.compose, SubwordTable):
         return config
     skips = ngrams.skips_missing
     return replace(

@@ -21,8 +21,6 @@ from w2v.files.paths import StrPath, display_name
 from w2v.files.reading import read_bytes
 from w2v.runtime.errors import W2VError
 
-SIGNATURE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg\n_reconstructor\n")
-
 _NUMBER_TYPE = re.compile(r"[biufU]\d+")  # NumPy's codes for booleans, numbers and text
 
 

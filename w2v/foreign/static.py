@@ -14,12 +14,21 @@ from pathlib import Path
 from typing import Any
 
 from w2v import files
-from w2v import tokens as spelling
+from w2v.config.catalogue import FORMATS
 from w2v.files import StrPath
-from w2v.runtime.arrays import Matrix
-from w2v.tokens import RULES, VERBATIM, Tokenizer
-from w2v.vectors.io.formats import STATIC_MARK, static_paths
+from w2v.tokens import (
+    ASCII_SPACES,
+    OTHER_SPACES,
+    RULES,
+    VARIANTS_IN_WORDS,
+    VERBATIM,
+    Tokenizer,
+    distinct_words,
+    word_pattern,
+)
+from w2v.vectors.io.formats import FOLDER_MARK
 from w2v.vectors.search import row_blocks
+from w2v.vectors.store import Vectors
 
 Step = dict[str, Any]
 
@@ -34,9 +43,10 @@ _FINAL_SIGMA = r"(?<=\p{Cased})\u03a3(?!\p{Case_Ignorable}*\p{Cased})"
 _LETTERS_BRANCHED = 4
 
 
-def write_folder(path: StrPath, words: list[str], matrix: Matrix, tokenizer: Tokenizer) -> None:
+def write(path: StrPath, vectors: Vectors, _: object) -> None:
     """The last row is zeros, for the unknown word that a word-level tokenizer must have."""
-    tokens = spelling.distinct_words([*_as_tokens(words, tokenizer), "[UNK]"])
+    words, matrix, tokenizer = vectors.words, vectors.matrix, vectors.tokenizer
+    tokens = distinct_words([*_as_tokens(words, tokenizer), "[UNK]"])
     described = {
         "version": "1.0",
         "added_tokens": [],
@@ -49,10 +59,13 @@ def write_folder(path: StrPath, words: list[str], matrix: Matrix, tokenizer: Tok
         },
     }
     config: dict[str, Any] = {"hidden_dim": matrix.shape[1], "normalize": False, "max_length": None}
-    config["written_by"] = STATIC_MARK
+    config["written_by"] = FOLDER_MARK
     with suppress(OSError):  # `write_together` says what is wrong
         Path(path).mkdir(exist_ok=True)
-    with files.write_together(static_paths(path)) as (weights, *others):
+    with files.write_together([Path(path, name) for name in FORMATS["static"].folder]) as (
+        weights,
+        *others,
+    ):
         weights.write(_safetensors_header(len(tokens), matrix.shape[1]))
         for block in row_blocks(*matrix.shape):
             weights.write(matrix[block].astype("<f4").tobytes())
@@ -92,7 +105,7 @@ def _normalizers(tokenizer: Tokenizer) -> list[Step]:
     if tokenizer.rules >= RULES and tokenizer.lowercase:
         steps.append(replace(r"i\u0307", "i"))
     if tokenizer.rules >= RULES and tokenizer.words:
-        steps += [replace(old.pattern, new) for old, new in spelling.VARIANTS_IN_WORDS]
+        steps += [replace(old.pattern, new) for old, new in VARIANTS_IN_WORDS]
     return steps if tokenizer.rules == VERBATIM else [*steps, {"type": "NFC"}]
 
 
@@ -101,14 +114,8 @@ def _splits(tokens: list[str], tokenizer: Tokenizer) -> list[Step]:
 
     sentence-transformers would count their rows of zeros in the mean, and `embed` does not.
     """
-    spaces = (
-        " \t\n\v\f\r"
-        if tokenizer.rules == VERBATIM
-        else spelling.ASCII_SPACES + spelling.OTHER_SPACES
-    )
-    token = _regex(
-        spelling.word_pattern(tokenizer.rules).pattern if tokenizer.words else f"[^{spaces}]+"
-    )
+    spaces = " \t\n\v\f\r" if tokenizer.rules == VERBATIM else ASCII_SPACES + OTHER_SPACES
+    token = _regex(word_pattern(tokenizer.rules).pattern if tokenizer.words else f"[^{spaces}]+")
     known = {"Regex": rf"\A{_any_of(sorted(filter(None, tokens)))}\z"}
     return [
         {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}

@@ -26,7 +26,7 @@ from w2v.tokens import VERBATIM, Tokenizer
 from w2v.vectors.oov import hashing_of, linear_source, ngram_rows
 from w2v.vectors.store import Vectors
 from w2v.word2vec.inputs.positions import POSITIONS
-from w2v.word2vec.models.loading import VectorsLike, checked, open_file, whole
+from w2v.word2vec.models.loading import VectorsLike, checked, open_file
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.parts import Parts
 from w2v.word2vec.training.network import Network
@@ -40,7 +40,7 @@ _SAMPLED_WORDS = 200
 
 def _open(init: VectorsLike) -> Model | Vectors:
     """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
-    found = init if isinstance(init, Model | Vectors) else whole(open_file(init)[1])
+    found = init if isinstance(init, Model | Vectors) else open_file(init, "model")[1]
     if isinstance(found, Classifier):
         return found.vectors
     return checked(found) if isinstance(found, Model) and found is not init else found

@@ -4,9 +4,8 @@ from w2v import files
 from w2v.config.declarations import as_switch
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io.formats import input_paths, output_format, output_paths
-from w2v.vectors.saving import save_vectors
-from w2v.word2vec.models.loading import open_file, select, whole
+from w2v.vectors.io.formats import input_paths, output_format, output_paths, save_vectors
+from w2v.word2vec.models.loading import open_file, select
 from w2v.word2vec.models.model import Model
 
 
@@ -30,15 +29,14 @@ def convert(
     center = None if center is None else as_switch("center", center)
     files.check_outputs(output_paths(target, format), input_paths(source))
     name = files.display_name(source)
-    _, found = open_file(source, top, encoding=encoding, mmap=True)
-    found, extras = found if top else whole(found), []
+    wanted, model = "any" if top else "model", None
+    _, found = open_file(source, wanted, top=top, encoding=encoding, mmap=True)
     if isinstance(found, Model):
         if not top and not normalize and vectors == "input":
             return found.save(target, format, center=center)
-        extras = found.extras
-        found = found.for_export(center, output_format(target, format))
+        found = model = found.for_export(center, output_format(target, format))
     elif center is not None:
         option = "--center" if center else "--no-center"
         raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")
     chosen = select(found, name, top, vectors)
-    save_vectors(target, chosen.normalized() if normalize else chosen, format, extras)
+    save_vectors(target, chosen.normalized() if normalize else chosen, format, model)

@@ -11,7 +11,7 @@ from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import warn
 from w2v.vectors import oov
 from w2v.vectors.search import row_dots, unit_rows
-from w2v.word2vec.models.loading import checked, open_file, whole
+from w2v.word2vec.models.loading import checked, open_file
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.predicting import leaf_depths
 
@@ -65,8 +65,8 @@ def _output_layout(model: Model) -> dict[str, Any]:
 
 def info(path: StrPath, *, encoding: str = "utf-8") -> dict[str, Any]:
     """A file's format, size, settings and health, ready for JSON. Bad health is also warned of."""
-    format, found = open_file(path, finite=False, encoding=encoding, mmap=True)
-    found = checked(found) if isinstance(found, Model) else whole(found)
+    format, found = open_file(path, "model", finite=False, encoding=encoding, mmap=True)
+    found = checked(found) if isinstance(found, Model) else found
     with np.errstate(invalid="ignore", over="ignore"):
         vectors = found.vectors if isinstance(found, Model) else found
         oov.pack(vectors.compose, {})  # reads its arrays, and so checks them

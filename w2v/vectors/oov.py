@@ -12,47 +12,10 @@ from numpy.typing import NDArray
 
 from w2v.files.container import Array, Stored
 from w2v.runtime.arrays import Matrix
-from w2v.vectors.ngrams import hash_ngrams, shares_an_ngram
-from w2v.vectors.search import mean_row, unit_rows
+from w2v.vectors.search import unit_rows
+from w2v.vectors.subwords import SubwordTable
 
 Composer = Callable[[str], Matrix | None]  # builds an out-of-vocabulary word's vector, if it can
-
-
-@dataclass(frozen=True, eq=False)
-class FromNgrams:
-    """The mean of the rows of a word's n-grams, minus `offset`.
-
-    An n-gram whose bucket has no row counts as zeros, which is what fastText computes from the same
-    rows; or it is left out, if it `skips_missing`. That changes only the vector's length.
-
-    Any n-gram may hash to a bucket that is in use, so a word gets no vector unless it shares an
-    n-gram with the `vocabulary`. Other tools' models skip that check, and answer for every word.
-    """
-
-    lengths: tuple[int, int]
-    buckets: int
-    used: NDArray[np.int32]  # the buckets that have a row, in order
-    table: Stored  # ends with those rows
-    offset: Matrix
-    vocabulary: bytes | None = None  # every `<word>`, as `ngrams.marked` joins them
-    skips_missing: bool = False
-
-    def __call__(self, word: str) -> Matrix | None:
-        if self.vocabulary and not shares_an_ngram(word, self.vocabulary, self.lengths[0]):
-            return None
-        buckets = hash_ngrams([word], self.lengths, self.buckets).buckets
-        places = np.searchsorted(self.used, buckets)
-        has_row = places < np.searchsorted(self.used, buckets, "right")
-        if not has_row.any():
-            return None
-        mean = mean_row(self.rows[places[has_row]]) - self.offset
-        return mean if self.skips_missing else mean * np.float32(has_row.mean())
-
-    @property
-    def rows(self) -> Matrix:
-        """The n-grams' rows, one for each of `used`."""
-        table = self.table.checked()
-        return table[len(table) - len(self.used) :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +43,14 @@ def hashing_of(compose: Composer | None) -> tuple[tuple[int, int], int] | None:
     """The lengths of the n-grams and the number of buckets; of the first part, in a blend."""
     if isinstance(compose, Mapped):
         return next(filter(None, (hashing_of(part) for part, _ in compose.parts)), None)
-    return (compose.lengths, compose.buckets) if isinstance(compose, FromNgrams) else None
+    return (compose.lengths, compose.buckets) if isinstance(compose, SubwordTable) else None
 
 
-def linear_source(compose: Composer) -> FromNgrams | None:
+def linear_source(compose: Composer) -> SubwordTable | None:
     """The n-grams of which its vectors are a linear map, as after an alignment, if they are."""
     if isinstance(compose, Mapped) and len(compose.parts) == 1 and not compose.unit:
         return linear_source(compose.parts[0][0])
-    return compose if isinstance(compose, FromNgrams) else None
+    return compose if isinstance(compose, SubwordTable) else None
 
 
 def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[str]) -> Matrix:
@@ -95,10 +58,8 @@ def ngram_rows(compose: Composer, buckets: NDArray[np.int32], sample: Sequence[s
 
     Scaling to length 1 is not linear, so the mean length of the `sample` words stands in for it.
     """
-    if isinstance(compose, FromNgrams):
-        places = np.minimum(np.searchsorted(compose.used, buckets), len(compose.used) - 1)
-        has_row = (compose.used[places] == buckets)[:, None]
-        return np.where(has_row, compose.rows[places] - compose.offset, np.float32(0))
+    if isinstance(compose, SubwordTable):
+        return compose.rows_of(buckets)
     assert isinstance(compose, Mapped)
     terms = []
     for place, (part, matrix) in enumerate(compose.parts):
@@ -122,7 +83,7 @@ def pack(compose: Composer | None, arrays: dict[str, Array]) -> dict[str, Any] |
         arrays[name] = array
         return name
 
-    if isinstance(compose, FromNgrams):
+    if isinstance(compose, SubwordTable):
         names = [store(array) for array in (compose.used, compose.rows, compose.offset)]
         if compose.vocabulary:
             names.append(store(np.frombuffer(compose.vocabulary, np.uint8)))
@@ -148,4 +109,4 @@ def unpack(packed: dict[str, Any] | None, arrays: Mapping[str, Stored]) -> Compo
     vocabulary = words[0].checked().tobytes() if words else None
     skips_missing = packed.get("skips_missing", True)  # as in versions 1 and 2
     tables = used.checked(), rows, offset.checked()
-    return FromNgrams((shortest, longest), packed["buckets"], *tables, vocabulary, skips_missing)
+    return SubwordTable((shortest, longest), packed["buckets"], *tables, vocabulary, skips_missing)

@@ -1,19 +1,17 @@
-"""Reading a file that holds only words and their vectors: any format but `.w2v`."""
+"""Reading a file of words and their vectors: rows of text or binary, or a bare matrix."""
 
 import mmap
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
-from typing import TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
-from w2v.config.settings import Config
 from w2v.files import StrPath
 from w2v.files.reading import decode, is_plain_file
-from w2v.foreign.fasttext import vectors as fasttext
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError, warn
 from w2v.vectors.io import bare, binary, text
@@ -22,71 +20,75 @@ from w2v.vectors.io.keys import Block, decode_keys
 from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.store import Vectors
 
-Other = TypeVar("Other")
-
 _MAX_BYTES_HELD = 1 << 28
 
 
-def read_vectors(
-    path: StrPath,
-    blocks: Iterator[bytes],
-    top: int | None,
-    finite: bool,
-    encoding: str,
-    errors: str | None,
-    is_mapped: bool,
-    read_classifier: Callable[[fasttext.FastTextFile, str], Other],
-) -> tuple[str, Vectors | Other]:
-    """The format and the vectors of the file whose bytes are `blocks`: at least the first `top`."""
-    name = files.display_name(path)
+class OpenFile(NamedTuple):
+    """A file whose bytes are `blocks`, and how it is to be read."""
+
+    path: StrPath
+    blocks: Iterator[bytes]
+    # With "any", a model comes whole only if that takes no time. "vectors" may leave parts out.
+    wanted: Literal["vectors", "any", "model"] = "any"
+    top: int | None = None  # at least so many of the first words are read
+    finite: bool = True  # whether a number that is not finite is an error
+    encoding: str = "utf-8"
+    errors: str | None = None
+    mmap: bool = False
+
+    @property
+    def name(self) -> str:
+        return files.display_name(self.path)
+
+    def content(self) -> NDArray[np.uint8]:
+        """All its bytes, read-only. A large file that is piped or compressed goes via the disk."""
+        if is_plain_file(path := self.path):
+            content = np.memmap(path, np.uint8, "r") if self.mmap else np.fromfile(path, np.uint8)
+            content.flags.writeable = False
+            return np.asarray(content)
+        with tempfile.SpooledTemporaryFile(_MAX_BYTES_HELD) as file:
+            for block in self.blocks:
+                file.write(block)
+            size = file.tell()
+            file.seek(0)
+            if size <= _MAX_BYTES_HELD:
+                return np.frombuffer(file.read(), np.uint8)
+            return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+
+
+def read_npy(file: OpenFile) -> Vectors:
+    matrix = bare.read_matrix(file.path, file.blocks, file.mmap)
+    return _as_vectors(file, bare.read_word_list(file.path, "npy", len(matrix), file.top), matrix)
+
+
+def read_rows(file: OpenFile) -> tuple[str, Vectors]:
+    """The format and the vectors of a file that has no signature."""
+    path, blocks, name, top = file.path, file.blocks, file.name, file.top
     # The parsers look for ASCII spaces and digits, so text such as UTF-16 is first made UTF-8.
-    if not " 0\n".encode(Config(encoding=encoding).encoding).endswith(b" 0\n"):
-        decoded = decode(blocks, name, encoding, errors or "strict", "Check --encoding.")
-        blocks = (block.encode() for block in decoded if block)
-        encoding = "utf-8"
+    if not " 0\n".encode(file.encoding).endswith(b" 0\n"):
+        decoded = decode(blocks, name, file.encoding, file.errors or "strict", "Check --encoding.")
+        blocks, file = map(str.encode, filter(None, decoded)), file._replace(encoding="utf-8")
     head = next(blocks, b"")
     found = sniff(head, name, has_metadata=find_word_list(path, "projector") is not None)
     rest = chain(filter(None, [head[found.start :]]), blocks)
-    if found.format == "fasttext":
-        with fasttext.opened(whole_file(path, rest, is_mapped), name) as file:
-            if file.is_classifier:
-                return "fasttext", read_classifier(file, encoding)
-            return "fasttext", fasttext.read_vectors(file, encoding)
-
-    keys: list[bytes] = []
-    if found.format == "npy":
-        matrix = bare.read_npy(path, rest, is_mapped)
-    elif found.format == "binary":
+    if found.format == "binary":
         keys, matrix = _collect(binary.read_rows(rest, found.dim), found, name, top)
     else:
         expected = min(found.rows or 0, top or found.rows or 0)
         rows = text.read_rows(rest, found.dim, found.format != "projector", expected)
         keys, matrix = _collect(rows, found, name, top)
-    if found.format in ("npy", "projector"):
-        keys = bare.read_word_list(path, found.format, len(matrix), top)
-    elif found.format != "binary":
-        _require_words(keys[:1000], matrix[:1000], found, name, head)
-    words = decode_keys(keys[:top], encoding, name, errors)
-    matrix = matrix[:top]
-    if finite:
-        require_finite(words, matrix, name)
-    return found.format, _without_duplicates(words, matrix, name)
+        if found.format == "projector":
+            keys = bare.read_word_list(path, found.format, len(matrix), top)
+        else:
+            _require_words(keys[:1000], matrix[:1000], found, name, head)
+    return found.format, _as_vectors(file, keys, matrix)
 
 
-def whole_file(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> NDArray[np.uint8]:
-    """The file's bytes, read-only. A large one that is piped or compressed goes via the disk."""
-    if is_plain_file(path):
-        content = np.memmap(path, np.uint8, "r") if is_mapped else np.fromfile(path, np.uint8)
-        content.flags.writeable = False
-        return np.asarray(content)
-    with tempfile.SpooledTemporaryFile(_MAX_BYTES_HELD) as file:
-        for block in blocks:
-            file.write(block)
-        size = file.tell()
-        file.seek(0)
-        if size <= _MAX_BYTES_HELD:
-            return np.frombuffer(file.read(), np.uint8)
-        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+def _as_vectors(file: OpenFile, keys: list[bytes], matrix: Matrix) -> Vectors:
+    words = decode_keys(keys[: file.top], file.encoding, file.name, file.errors)
+    if file.finite:
+        require_finite(words, matrix[: file.top], file.name)
+    return _without_duplicates(words, matrix[: file.top], file.name)
 
 
 def _collect(

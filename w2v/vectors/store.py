@@ -17,7 +17,7 @@ from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tables.frames import is_frame
 from w2v.tokens import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import oov, search
-from w2v.vectors.saving import save_vectors
+from w2v.vectors.io.formats import save_vectors
 
 Neighbours = list[tuple[str, float]]
 Word = str | float  # a number stands for its decimal spelling
@@ -277,6 +277,17 @@ class Vectors:
         identity = np.eye(self.dim, dtype=np.float32)
         compose = oov.Mapped(((self.compose, identity),), unit=True) if self.compose else None
         return with_matrix(self, search.unit_rows(self.matrix), compose)
+
+    @property
+    def extras(self) -> list[str]:
+        """The names of what they hold beside words and rows. Only a `.w2v` file keeps it all."""
+        held = {
+            "n-grams": self.compose,
+            "blended n-grams": self.compose and not oov.linear_source(self.compose),
+            "phrases": self.tokenizer.phrases,
+            "tokenizer": self.tokenizer.words or self.tokenizer.lowercase,
+        }
+        return [name for name, is_held in held.items() if is_held]
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write a vector file. The extension picks the format, unless `format` does."""

@@ -21,7 +21,7 @@ from tests.support import (
     topic_lines,
     topic_of,
 )
-from w2v.vectors.ngrams import hash_ngrams
+from w2v.vectors.subwords import hash_ngrams
 
 PATHS = {
     "plain": {},

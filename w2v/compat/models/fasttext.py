@@ -11,6 +11,8 @@ from w2v.compat.models.keyedvectors import FastTextKeyedVectors
 from w2v.compat.models.word2vec import Word2Vec
 from w2v.compat.refusals import Unsupported, require_defaults
 from w2v.compat.training import current_model
+from w2v.foreign.fasttext.layout import NEGATIVE
+from w2v.foreign.fasttext.writing import output_rows
 
 __all__ = [
     "FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors",
@@ -107,8 +109,8 @@ def save_facebook_model(
     corpus = trained.corpus | {"tokens": model.corpus_total_words}
     # As in gensim, hs with negatives is written as hs, and with their number.
     config = replace(trained.config, loss=trained.config.loss.removesuffix("+ns"), **stored)
-    trained = replace(trained, config=config, notes={"fasttext_negative": model.negative})
-    if config.loss == "hs" and not trained.fits_fasttext:
+    trained = replace(trained, config=config, notes={NEGATIVE: model.negative})
+    if config.loss == "hs" and output_rows(trained) is None:
         raise Unsupported(
             "fastText builds its own tree, so the output rows of hs=1 cannot go into its file. For "
             'the vectors and n-grams alone, use model.wv.as_w2v().save(path, "fasttext").'

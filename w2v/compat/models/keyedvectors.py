@@ -10,7 +10,6 @@ from w2v.compat.refusals import left_out, require_defaults
 from w2v.compat.storage import Array, Key, is_key
 from w2v.compat.storage_files import SavedStorage
 from w2v.compat.storage_scores import ScoredStorage
-from w2v.compat.weights import count_ngrams
 
 REAL = np.float32
 
@@ -258,11 +257,11 @@ class FastTextKeyedVectors(KeyedVectors):
     @property
     def vectors_vocab(self) -> Array:
         """A copy of each word's own row, to read: what its vector has beside its n-grams'."""
-        rows, ngrams = np.array(self.vectors), self._ngrams
-        for row, word in enumerate(map(str, self.index_to_key) if ngrams else ()):
-            if (mean := ngrams(word)) is not None:
-                rows[row] += count_ngrams(word, *ngrams.lengths) * (rows[row] - mean)
-        return _read_only(rows)
+        keys, ngrams = (
+            [str(key).encode(errors="replace") for key in self.index_to_key],
+            self._ngrams,
+        )
+        return _read_only(ngrams.own_rows(keys, self.vectors) if ngrams else np.array(self.vectors))
 
     @property
     def _ngrams(self) -> Any:

@@ -12,8 +12,7 @@ import numpy as np
 
 from w2v.classify.model import Classifier
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
-from w2v.foreign.fasttext.layout import tree_of
-from w2v.foreign.fasttext.vectors import FastTextFile
+from w2v.foreign.fasttext.layout import TREE_CODE, FastTextFile, tree_of
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import VERBATIM
 from w2v.vectors.io.keys import decode_keys
@@ -47,7 +46,7 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
     elif not (config.word_ngrams > 1 or config.subwords):  # it may have buckets, and use none
         weights |= {"input": weights["input"][:words]} if "input" in weights else {}
         quantised = quantised and quantised._replace(codes=quantised.codes[:words])
-    if config.loss == "hs":
+    if file.settings.loss == TREE_CODE:
         tree, weights["nodes"] = tree_of(label_counts), weights["output"][:-1][::-1]
     prefix = LABEL_PREFIX if all(label.startswith(LABEL_PREFIX) for label in labels) else ""
     keys = np.frombuffer(b"\n".join([*file.keys, b""]), np.uint8)

@@ -1,4 +1,4 @@
-"""The layout of fastText's `.bin` files, and writing one.
+"""The layout of fastText's `.bin` files, and a reader that goes through one.
 
     magic, version | 12 settings (int32), sample (float64)
     | entries, words, labels (int32), tokens, pruned (int64) | each entry: key, NUL, count, type
@@ -10,29 +10,26 @@ Files from before May 2017 lack the magic, the version, `pruned` and `quantised`
 the mean of its own row, if it has one, and the rows of its character n-grams.
 """
 
+import math
+import re
 import struct
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v import files
-from w2v.files import StrPath
 from w2v.runtime.arrays import Matrix
-from w2v.runtime.errors import warn
-from w2v.tokens import replace_spaces
-from w2v.vectors import oov
-from w2v.vectors.io.formats import FASTTEXT_MAGIC
-from w2v.vectors.io.keys import encode_keys
-from w2v.vectors.ngrams import hash_keys
-from w2v.vectors.search import group_means, slices
+from w2v.runtime.errors import W2VError
 
-VERSION, SETTINGS_LAYOUT = 12, "<12id"
-LOSS_CODES = {"hs": 1, "ns": 2, "softmax": 3}
+MAGIC, VERSION, SETTINGS_LAYOUT = struct.pack("<i", 793712314), 12, "<12id"
+TREE_CODE = 1
+LOSS_CODES = {"hs": TREE_CODE, "ns": 2, "softmax": 3}
 MODEL_CODES = {"cbow": 1, "skipgram": 2, "supervised": 3}
 LINE_END = b"</s>"  # the only word that has no n-grams
 ROWS_PER_BLOCK = 1 << 13
+NEGATIVE = "fasttext_negative"  # a note on a model: its -neg, which a file has whatever its loss
+_ENTRY = re.compile(rb"([^\0]*)\0(.{8})[\0\1]", re.DOTALL)
+_LONGEST_NGRAM = 1_000  # with no limit, a word's n-grams grow as the square of its length
 
 
 class Settings(NamedTuple):
@@ -59,76 +56,55 @@ class Settings(NamedTuple):
         return (shortest, self.max_n) if self.buckets and shortest <= self.max_n else None
 
 
-class Trained(NamedTuple):
-    """What a file holds beside the vectors. fastText needs none of it to give those."""
+class FastTextFile:
+    """A model's settings and dictionary, and a reader at the start of its input matrix."""
 
-    settings: Settings = Settings()
-    tokens: int | None = None
-    own_rows: Matrix | None = None  # the words', if known. They save only rounding.
-    output: Matrix | None = None
+    def __init__(self, content: NDArray[np.uint8], name: str) -> None:
+        self._content, self._place, self.name = content, 0, name
+        is_new = content[: len(MAGIC)].tobytes() == MAGIC
+        self.version = self.take("<2i")[1] if is_new else 0
+        if self.version > VERSION:
+            raise self.refuse("is a newer fastText model, which w2v does not open")
+        settings = self.settings = Settings._make(self.take(SETTINGS_LAYOUT))
+        if settings.buckets and settings.max_n > _LONGEST_NGRAM:
+            limit = f"the limit is {_LONGEST_NGRAM:,}"
+            raise self.refuse(f"is a fastText model with -maxn {settings.max_n:,}, and {limit}")
+        entries, self.words, _, self.tokens = self.take("<3iq")
+        pruned = self.take("<q")[0] if is_new else -1
+        self.keys: list[bytes] = []  # the words, and then the `__label__` tokens
+        counts = bytearray()
+        while len(self.keys) < entries and (entry := _ENTRY.match(content.data, self._place)):
+            self.keys.append(entry[1])
+            counts += entry[2]
+            self._place = entry.end()
+        if not 0 < self.words <= entries == len(self.keys):
+            raise ValueError("its dictionary is not whole")
+        self.counts = np.frombuffer(counts, "<i8")
+        # The buckets that quantising kept, each with its row among them.
+        self.kept = self.array("<i4", pruned, 2) if pruned >= 0 else None
+        self.is_quantised = is_new and self.take("<?")[0]
 
+    @property
+    def is_classifier(self) -> bool:
+        return self.settings.model == MODEL_CODES["supervised"]
 
-def write_model(
-    path: StrPath,
-    words: list[str],
-    matrix: Matrix,
-    counts: NDArray[np.int64] | None,
-    compose: oov.Composer | None,
-    trained: Trained | None,
-) -> None:
-    """A model from which fastText computes these vectors, and those that `compose` builds."""
-    keys = encode_keys(words, " \t\n\v\f\r\0", lambda word: replace_spaces(word.replace("\0", " ")))
-    trained = trained or Trained()
-    counts = np.arange(len(keys), 0, -1) if counts is None else counts
-    settings = trained.settings._replace(dim=matrix.shape[1], buckets=0, min_n=0, max_n=0)
-    if compose and (ngrams := oov.linear_source(compose)):
-        shortest, longest = ngrams.lengths
-        settings = settings._replace(buckets=ngrams.buckets, min_n=shortest, max_n=longest)
-        if ngrams.skips_missing and len(ngrams.used) < ngrams.buckets:
-            warn(
-                "this model is of an earlier release, so fastText will give some out-of-vocabulary "
-                "words shorter vectors than w2v does. Their directions are the same."
-            )
-    tokens = counts.sum() if trained.tokens is None else trained.tokens
-    with files.write_atomically(path) as file:
-        file.write(FASTTEXT_MAGIC + struct.pack("<i", VERSION))
-        file.write(struct.pack(SETTINGS_LAYOUT, *settings))
-        file.write(struct.pack("<3i2q", len(keys), len(keys), 0, tokens, -1))
-        entries = zip(keys, counts.tolist(), strict=True)
-        file.write(b"".join(key + struct.pack("<xqx", count) for key, count in entries))
-        file.write(struct.pack("<?2q", False, len(keys) + settings.buckets, settings.dim))
-        for rows in _input_rows(keys, matrix, compose, settings, trained.own_rows):
-            file.write(rows.astype("<f4").tobytes())
-        file.write(struct.pack("<?2q", False, *matrix.shape))
-        output = np.broadcast_to(0, matrix.shape) if trained.output is None else trained.output
-        for some in slices(len(keys), ROWS_PER_BLOCK):
-            file.write(output[some].astype("<f4").tobytes())
+    def refuse(self, problem: str) -> W2VError:
+        return W2VError(f"{self.name} {problem}. Use the .vec file beside it.")
 
+    def take(self, layout: str) -> tuple[Any, ...]:
+        start, self._place = self._place, self._place + struct.calcsize(layout)
+        return struct.unpack_from(layout, self._content.data, start)
 
-def _input_rows(
-    keys: list[bytes],
-    matrix: Matrix,
-    compose: oov.Composer | None,
-    settings: Settings,
-    known_rows: Matrix | None,
-) -> Iterator[Matrix]:
-    """A word's own row is whatever makes the mean with its n-grams' rows come to its vector."""
-    for some in slices(len(keys), ROWS_PER_BLOCK):
-        if not compose or not settings.lengths:
-            yield matrix[some]
-            continue
-        starts, buckets = hash_keys(keys[some], settings.lengths, settings.buckets)
-        distinct, members = np.unique(buckets, return_inverse=True)
-        means = group_means(oov.ngram_rows(compose, distinct, ()), members, np.diff(starts))
-        sizes = (np.diff(starts) * [key != LINE_END for key in keys[some]])[:, None]
-        rows = (sizes + 1.0) * matrix[some] - sizes * means
-        if known_rows is not None:
-            rows = np.where(np.abs(rows - known_rows[some]) < 1e-4, known_rows[some], rows)
-        yield rows
-    for start in range(0, settings.buckets, ROWS_PER_BLOCK):
-        assert compose
-        stop = min(start + ROWS_PER_BLOCK, settings.buckets)
-        yield oov.ngram_rows(compose, np.arange(start, stop, dtype=np.int32), ())
+    def array(self, kind: str, *shape: int) -> NDArray[Any]:
+        start, self._place = self._place, self._place + np.dtype(kind).itemsize * math.prod(shape)
+        if min(shape) < 0 or len(self._content) < self._place:
+            raise ValueError(f"it has {len(self._content):,} bytes of {self._place:,} or more")
+        return self._content[start : self._place].view(kind).reshape(shape)
+
+    def matrix(self, rows: int) -> Matrix:
+        if self.take("<2q") != (rows, self.settings.dim) or self.settings.dim < 1:
+            raise ValueError("its matrix does not fit its settings")
+        return self.array("<f4", rows, self.settings.dim)
 
 
 def tree_of(counts: NDArray[np.int64]) -> NDArray[np.int32]:

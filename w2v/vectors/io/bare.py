@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from w2v.runtime.errors import W2VError
 from w2v.vectors.io import text
 from w2v.vectors.io.formats import find_word_list, word_list_path
 from w2v.vectors.io.keys import BOM, bom_before, encode_keys
+from w2v.vectors.store import Vectors
 
 
-def read_npy(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> Matrix:
+def read_matrix(path: StrPath, blocks: Iterable[bytes], is_mapped: bool) -> Matrix:
     """The matrix in a `.npy` file."""
     content = None if is_plain_file(path) else io.BytesIO(b"".join(blocks))
     try:
@@ -45,19 +47,22 @@ def read_word_list(path: StrPath, format: str, rows: int, top: int | None) -> li
     return keys
 
 
-def write_pair(path: StrPath, words: list[str], matrix: Matrix, format: str) -> None:
+def write_npy(path: StrPath, vectors: Vectors, _: object) -> None:
+    header = io.BytesIO()
+    layout = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    _write_pair(path, "npy", vectors.words, chain([header.getvalue()], array_bytes(vectors.matrix)))
+
+
+def write_projector(path: StrPath, vectors: Vectors, _: object) -> None:
+    rows = text.format_rows([b""] * len(vectors), vectors.matrix, "\t")
+    _write_pair(path, "projector", vectors.words, rows)
+
+
+def _write_pair(path: StrPath, format: str, words: list[str], blocks: Iterable[bytes]) -> None:
     """Write the matrix and its word list, both or neither."""
     keys = encode_keys(words, "\t\n\r", lambda word: re.sub("[\t\n\r]", " ", word) or "_")
-    blocks = _npy(matrix) if format == "npy" else text.format_rows([b""] * len(keys), matrix, "\t")
     with files.write_together([path, word_list_path(path, format)]) as (numbers, word_list):
         for block in blocks:
             numbers.write(block)
         word_list.write(bom_before(keys) + b"".join(key + b"\n" for key in keys))
-
-
-def _npy(matrix: Matrix) -> Iterator[bytes]:
-    header = io.BytesIO()
-    layout = {"descr": "<f4", "fortran_order": False, "shape": matrix.shape}
-    np.lib.format.write_array_header_1_0(header, layout)
-    yield header.getvalue()
-    yield from array_bytes(matrix)

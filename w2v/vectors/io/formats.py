@@ -1,20 +1,19 @@
-"""Which format a path means, and which files a format writes."""
+"""Which format a path means, which files a format writes, and what it leaves out."""
 
 import os
-import re
-import struct
+from collections.abc import Collection
 from glob import escape, glob
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from w2v import files
-from w2v.config.settings import FORMATS
+from w2v.config.catalogue import FORMATS, WRITTEN_FORMATS, reach
 from w2v.files import StrPath
-from w2v.runtime.errors import SettingsError
+from w2v.runtime.errors import SettingsError, W2VError
+from w2v.runtime.progress import log
 
-NPY_MAGIC = b"\x93NUMPY"
-FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-FASTTEXT_SIGNATURE = re.compile(re.escape(FASTTEXT_MAGIC) + rb"|..\0\0(.\0\0\0){2}", re.DOTALL)
-_BY_SUFFIX = {".bin": "binary", ".w2v": "w2v", ".npy": "npy", ".tsv": "projector"}
 # Whoever opens a file of such a name expects a format that w2v does not write.
 _FOREIGN_SUFFIXES = (
     ".7z", ".arrow", ".avro", ".ckpt", ".csv", ".db", ".faiss", ".feather", ".fifu", ".ftz",
@@ -24,9 +23,12 @@ _FOREIGN_SUFFIXES = (
     ".safetensors", ".sqlite", ".svg", ".tar", ".tgz", ".wordvectors", ".xls", ".xlsx", ".xml",
     ".zip",
 )  # fmt: skip
-STATIC_MARK = "w2v --format static"
-_STATIC_FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
-_WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
+_BY_SUFFIX = {each.suffix: name for name, each in FORMATS.items() if each.suffix}
+FOLDER_MARK = "w2v --format static"
+_REFUSED = {
+    "n-grams": "n-grams of --subwords",
+    "blended n-grams": "n-grams of --preset best, of a blend or of --normalize",
+}
 
 
 def output_format(path: StrPath, format: str | None) -> str:
@@ -36,26 +38,32 @@ def output_format(path: StrPath, format: str | None) -> str:
     suffix = files.plain_suffix(path)
     if not format and suffix in _FOREIGN_SUFFIXES:
         raise SettingsError(
-            f"cannot write {path}: w2v does not write vectors as {suffix}. Name a .vec, "
+            f"cannot write {path}: w2v does not write vectors as {suffix}. Name a "
             f"{', '.join(_BY_SUFFIX)} file, or keep this name and choose a --format."
         )
-    chosen = format or _BY_SUFFIX.get(suffix, "text")
-    if chosen not in FORMATS:
-        raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {chosen!r}")
-    if chosen in _WORD_LISTS and files.is_stream(path):
-        raise SettingsError(f"the {chosen} format is two files, so it cannot go to a pipe")
-    if chosen == "static" and (files.is_stream(path) or os.path.isfile(path)):
-        raise SettingsError(f"the static format is a folder, so it cannot be written to {path}")
-    if chosen == "static" and os.path.isdir(path) and _holds_other_files(Path(path)):
+    name = format or _BY_SUFFIX.get(suffix, "text")
+    if name not in WRITTEN_FORMATS:
+        raise SettingsError(f"--format must be one of {', '.join(WRITTEN_FORMATS)}, not {name!r}")
+    chosen = FORMATS[name]
+    if chosen.word_list and files.is_stream(path):
+        raise SettingsError(f"the {name} format is two files, so it cannot go to a pipe")
+    if chosen.folder and (files.is_stream(path) or os.path.isfile(path)):
+        raise SettingsError(f"the {name} format is a folder, so it cannot be written to {path}")
+    if chosen.folder and os.path.isdir(path) and _holds_other_files(Path(path)):
         raise SettingsError(f"cannot write {path}: that folder holds other files; name a new one")
-    if chosen == "w2v" and files.is_compressed(path):
+    if name == "w2v" and files.is_compressed(path):
         raise SettingsError("a .w2v file is memory-mapped, so it is not written compressed")
-    return chosen
+    return name
+
+
+def signed_format(head: bytes) -> str | None:
+    """The format whose signature a file starts with, if any."""
+    return next((k for k, each in FORMATS.items() if each.signature and each.signature(head)), None)
 
 
 def word_list_path(path: StrPath, format: str) -> Path:
     """Where the formats that hold only numbers keep their words: `a.words.txt` beside `a.npy`."""
-    return Path(path).with_suffix(_WORD_LISTS[format])
+    return Path(path).with_suffix(FORMATS[format].word_list or "")
 
 
 def find_word_list(path: StrPath, format: str) -> Path | None:
@@ -70,15 +78,12 @@ def input_paths(path: StrPath) -> list[StrPath]:
     """A vector file, and any word list or arrays that it is read with, whatever its extension."""
     if arrays := glob(escape(os.fspath(path)) + ".*.np[yz]"):  # as gensim saves them
         return [path, *arrays]
-    lists = {format: find_word_list(path, format) for format in _WORD_LISTS}
+    lists = {name: find_word_list(path, name) for name, each in FORMATS.items() if each.word_list}
     if not any(lists.values()):
         return [path]
     head = next(files.read_bytes(path), b"")
-    beside = None
-    if head.startswith(NPY_MAGIC):
-        beside = lists["npy"]
-    elif b" " not in head.partition(b"\n")[0]:  # only numbers and tabs
-        beside = lists["projector"]
+    has_no_words = b" " not in head.partition(b"\n")[0]  # only numbers and tabs
+    beside = lists.get(signed_format(head) or ("projector" if has_no_words else ""))
     return [path, beside] if beside else [path]
 
 
@@ -87,16 +92,40 @@ def _holds_other_files(folder: Path) -> bool:
     if not any(name[0] != "." for name in os.listdir(folder)):
         return False
     marked = folder / "config.json"
-    return not (marked.is_file() and STATIC_MARK.encode() in marked.read_bytes())
-
-
-def static_paths(folder: StrPath) -> list[Path]:
-    return [Path(folder, name) for name in _STATIC_FILES]
+    return not (marked.is_file() and FOLDER_MARK.encode() in marked.read_bytes())
 
 
 def output_paths(path: StrPath, format: str | None) -> list[StrPath]:
     """The files that saving to `path` writes: two, for the formats with a word list."""
-    chosen = output_format(path, format)
-    if chosen == "static":  # a folder that is not there yet is checked as a new file would be
-        return [*static_paths(path)] if os.path.isdir(path) else [Path(path)]
-    return [path, word_list_path(path, chosen)] if chosen in _WORD_LISTS else [path]
+    chosen = FORMATS[format := output_format(path, format)]
+    if chosen.folder and os.path.isdir(path):
+        return [Path(path, name) for name in chosen.folder]
+    if chosen.folder:  # one that is not there yet is checked as a new file would be
+        return [Path(path)]
+    return [path, word_list_path(path, format)] if chosen.word_list else [path]
+
+
+def save_vectors(path: StrPath, vectors: Any, format: str | None, model: Any = None) -> None:
+    """Write `Vectors` to a file. `model` is the one that they are of, if there is one."""
+    chosen = FORMATS[format := output_format(path, format)]
+    require_room(format, own := vectors.extras)
+    if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
+        raise W2VError(f"cannot write {path}: the vectors hold numbers that are not finite")
+    reach(chosen.writer)(path, vectors, model)
+    held = [name for name in (model.extras if model else ()) if name not in own]
+    held += [name for name in own if name not in chosen.carries]
+    if left_out := [f"the {name}" for name in held if name != "blended n-grams"]:
+        listed = " and ".join(filter(None, [", ".join(left_out[:-1]), left_out[-1]]))
+        if format == "w2v":
+            log.info(f"Vectors alone leave out {listed}, which only the whole model keeps")
+        else:
+            log.info(f"The {format} format leaves out {listed}, which a .w2v file keeps")
+
+
+def require_room(format: str, extras: Collection[str]) -> None:
+    """Refuse a format whose readers would then give other vectors than w2v does."""
+    if lost := [name for name in FORMATS[format].refuses if name in extras]:
+        raise W2VError(
+            f"the {format} format cannot carry the {_REFUSED.get(lost[0], lost[0])}. Do without "
+            "them; or for the words alone, convert from a .vec file."
+        )

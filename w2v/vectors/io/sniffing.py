@@ -7,7 +7,6 @@ from typing import NamedTuple
 from w2v.config.settings import MAX_DIM
 from w2v.runtime.errors import W2VError
 from w2v.vectors.io.column_names import find_column_names
-from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
 from w2v.vectors.io.keys import BOM, is_utf8
 from w2v.vectors.io.text import count_numbers, is_number
 
@@ -31,11 +30,7 @@ class Sniffed(NamedTuple):
 
 
 def sniff(head: bytes, name: str, has_metadata: bool) -> Sniffed:
-    """The format of any file but a `.w2v`. With `has_metadata`, bare numbers are a projector's."""
-    if head.startswith(NPY_MAGIC):
-        return Sniffed("npy")
-    if FASTTEXT_SIGNATURE.match(head):
-        return Sniffed("fasttext")
+    """For a file with no signature. With `has_metadata`, bare numbers are a projector's."""
     for signature, what in _FOREIGN.items():
         if re.match(signature, head):
             raise W2VError(f"{name} is {what}.")

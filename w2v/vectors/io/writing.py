@@ -1,39 +1,49 @@
-"""Writing a `.w2v` container, and the flat formats that hold only words and their vectors."""
+"""Writing `Vectors` in our own formats. None of these needs the model that they are of."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import chain
+from typing import Any
+
+from numpy.typing import NDArray
 
 from w2v import files
 from w2v.files import StrPath
-from w2v.files.container import Array, Header, write_container
-from w2v.runtime.arrays import Matrix
+from w2v.files.container import write_container
 from w2v.tokens import replace_spaces
-from w2v.vectors.io import bare, binary, text
+from w2v.vectors import oov
+from w2v.vectors.io import binary, text
 from w2v.vectors.io.keys import bom_before, encode_keys
+from w2v.vectors.store import Vectors
 
 
-def write_native(
-    path: StrPath,
-    header: Header,
-    arrays: Mapping[str, Array],
-    notes: Header,
-    is_checkpoint: bool = False,
-) -> None:
-    """Write a `.w2v` file. `header` may list, as `needs`, what a reader must understand."""
-    own_run = path if is_checkpoint else None
-    with files.write_together([path], durable=is_checkpoint, own_run=own_run) as (file,):
-        write_container(file, {"needs": [], **header} | ({"notes": notes} if notes else {}), arrays)
+def write_text(path: StrPath, vectors: Vectors, _: object, has_header: bool = True) -> None:
+    keys = encode_keys(vectors.words, " \t\n\v\f\r", replace_spaces)
+    start = b"%d %d\n" % vectors.matrix.shape if has_header else bom_before(keys)
+    _write(path, start, text.format_rows([key + b" " for key in keys], vectors.matrix))
 
 
-def write_rows(path: StrPath, words: list[str], matrix: Matrix, format: str) -> None:
-    """Write a file of any format but `.w2v`."""
-    if format in ("npy", "projector"):
-        return bare.write_pair(path, words, matrix, format)
-    keys = encode_keys(words, " \t\n\v\f\r", replace_spaces)
-    if format == "binary":
-        blocks = binary.format_rows(keys, matrix)
-    else:
-        blocks = text.format_rows([key + b" " for key in keys], matrix)
+def write_glove(path: StrPath, vectors: Vectors, _: object) -> None:
+    write_text(path, vectors, None, has_header=False)
+
+
+def write_binary(path: StrPath, vectors: Vectors, _: object) -> None:
+    keys = encode_keys(vectors.words, " \t\n\v\f\r", replace_spaces)
+    _write(path, b"%d %d\n" % vectors.matrix.shape, binary.format_rows(keys, vectors.matrix))
+
+
+def _write(path: StrPath, start: bytes, blocks: Iterable[bytes]) -> None:
     with files.write_atomically(path) as file:
-        file.write(bom_before(keys) if format == "glove" else b"%d %d\n" % matrix.shape)
-        for block in blocks:
+        for block in chain([start], blocks):
             file.write(block)
+
+
+def write_native(path: StrPath, vectors: Vectors, _: object) -> None:
+    arrays: dict[str, NDArray[Any]] = {"vectors": vectors.matrix}
+    if vectors.counts is not None:
+        arrays["counts"] = vectors.counts
+    tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
+    header: dict[str, Any] = {"needs": [], "words": vectors.words, "tokenizer": tokenizer}
+    header |= {"unseen": oov.pack(vectors.compose, arrays)}
+    with files.write_atomically(path) as file:
+        write_container(file, header | ({"notes": vectors.notes} if vectors.notes else {}), arrays)

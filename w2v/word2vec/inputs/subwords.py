@@ -35,7 +35,7 @@ from w2v.kernels.rows import (
 )
 from w2v.kernels.simd import FLOAT_BYTES
 from w2v.runtime.arrays import Matrix, Weights
-from w2v.vectors.ngrams import Ngrams, hash_ngrams
+from w2v.vectors.subwords import Ngrams, hash_ngrams
 from w2v.word2vec.inputs.embedding import Embedding
 from w2v.word2vec.inputs.gathering import Composed
 from w2v.word2vec.inputs.sides import Frequencies, InputSide, Matrices

@@ -3,22 +3,18 @@
 import os
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from w2v import files
 from w2v.classify.model import Classifier
+from w2v.config.catalogue import FORMATS, reach
+from w2v.config.settings import Config
 from w2v.files import StrPath
-from w2v.files.container import is_container, read_container
 from w2v.files.reading import is_plain_file
-from w2v.foreign import pickles
-from w2v.foreign.fasttext.classifiers import read_classifier
-from w2v.foreign.fasttext.vectors import FastTextVectors
-from w2v.foreign.fasttext.words import whole_model
-from w2v.foreign.gensim import read_gensim
 from w2v.runtime.errors import SettingsError, W2VError
-from w2v.vectors.io.formats import FASTTEXT_SIGNATURE, NPY_MAGIC
-from w2v.vectors.reading import read_vectors, whole_file
+from w2v.vectors.io.formats import signed_format
+from w2v.vectors.reading import OpenFile, read_rows
 from w2v.vectors.store import Vectors
-from w2v.word2vec.models import stored
 from w2v.word2vec.models.model import Model
 
 VectorsLike = Vectors | Model | StrPath
@@ -40,7 +36,7 @@ def load(
     escapes; or outside fastText's models, left to `errors`, which is as in `bytes.decode`.
     `mmap` is as in `load_model`.
     """
-    found = open_file(path, top, encoding=encoding, errors=errors, only_vectors=True, mmap=mmap)[1]
+    found = open_file(path, "vectors", top=top, encoding=encoding, errors=errors, mmap=mmap)[1]
     return select(found, files.display_name(path), top, vectors)
 
 
@@ -59,7 +55,7 @@ def load_model(path: StrPath, *, encoding: str = "utf-8", mmap: bool = False) ->
     A classifier comes as a `Classifier`. With `mmap` the file is memory-mapped and not copied, so
     processes share its pages; it must then not be overwritten while the model is in use.
     """
-    found = whole(open_file(path, top=1, encoding=encoding, mmap=mmap)[1])
+    found = open_file(path, "model", top=1, encoding=encoding, mmap=mmap)[1]
     if not isinstance(found, Model):
         raise W2VError(
             f"{files.display_name(path)} holds only vectors, and this needs a whole model. "
@@ -73,13 +69,8 @@ def load_any(path: StrPath, *, mmap: bool = False) -> Model | Vectors:
 
     fastText's models of words come as vectors, which need no time to open.
     """
-    found = open_file(path, mmap=mmap, may_be_empty=True)[1]
+    found = open_file(path, "any", may_be_empty=True, mmap=mmap)[1]
     return checked(found) if isinstance(found, Model) else found
-
-
-def whole(found: Model | Vectors) -> Model | Vectors:
-    """The model, if these vectors are fastText's. That composes every word's vector."""
-    return whole_model(found) if isinstance(found, FastTextVectors) else found
 
 
 def checked(model: Model) -> Model:
@@ -121,35 +112,22 @@ def _any_model(given: Model | StrPath) -> Model:
 
 
 def open_file(
-    path: StrPath,
-    top: int | None = None,
-    finite: bool = True,
-    encoding: str = "utf-8",
-    errors: str | None = None,
-    only_vectors: bool = False,
-    mmap: bool = False,
-    may_be_empty: bool = False,
+    path: StrPath, wanted: Any, may_be_empty: bool = False, **how: Any
 ) -> tuple[str, Model | Vectors]:
-    """The file's format and content. A number that is not finite is an error if `finite`."""
-    if top is not None and top < 1:
-        raise SettingsError(f"--top must be at least 1, not {top}")
-    blocks = files.read_bytes(path)
-    head = next(blocks, b"")
-    blocks = chain([head], blocks)
-    if pickles.SIGNATURE.match(head) and not FASTTEXT_SIGNATURE.match(head):
-        return "gensim", read_gensim(path, blocks, finite, only_vectors, mmap)
-    if not is_container(head):
-        return read_vectors(path, blocks, top, finite, encoding, errors, mmap, read_classifier)
-    container = read_container(whole_file(path, blocks, mmap), files.display_name(path))
-    found = stored.unpack(container, finite, only_vectors)
-    if isinstance(found, Vectors) and not found.matrix.size and not may_be_empty:
-        raise W2VError(f"{container.name} holds no vectors; `w2v.compat` opens what it saved")
-    return "w2v", found
+    """The file's format and content. The other arguments are the fields of `OpenFile`."""
+    if how.get("top") is not None and how["top"] < 1:
+        raise SettingsError(f"--top must be at least 1, not {how['top']}")
+    Config(encoding=how.get("encoding", "utf-8"))  # which refuses an unknown one
+    head = next(blocks := files.read_bytes(path), b"")
+    file = OpenFile(path, chain([head], blocks), wanted, **how)
+    if not (format := signed_format(head)):
+        return read_rows(file)
+    found = reach(FORMATS[format].reader)(file)
+    if isinstance(found, Vectors) and not len(found) * found.dim and not may_be_empty:
+        raise W2VError(f"{file.name} holds no vectors; `w2v.compat` opens what it saved")
+    return format, found
 
 
 def can_be_mapped(path: StrPath) -> bool:
-    """Whether `mmap` has an effect, so that the file's bytes must stay while it is in use."""
-    if not is_plain_file(path):
-        return False
-    head = next(files.read_bytes(path), b"")
-    return is_container(head) or head.startswith(NPY_MAGIC) or bool(FASTTEXT_SIGNATURE.match(head))
+    """Whether `mmap` may have an effect, so that the file's bytes must stay while it is in use."""
+    return is_plain_file(path) and bool(signed_format(next(files.read_bytes(path), b"")))

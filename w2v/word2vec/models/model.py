@@ -17,13 +17,12 @@ from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tables.frames import is_frame
 from w2v.tokens import VERBATIM
-from w2v.vectors.io.formats import output_format
-from w2v.vectors.ngrams import marked
-from w2v.vectors.oov import Composer, FromNgrams
+from w2v.vectors.io.formats import output_format, save_vectors
+from w2v.vectors.oov import Composer
 from w2v.vectors.projection import Blending
-from w2v.vectors.saving import save_vectors
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors, Word, is_word
+from w2v.vectors.subwords import SubwordTable, marked
 from w2v.word2vec.models.contexts import Contexts, Text
 from w2v.word2vec.models.parts import Blend, ItemCounts, Parts
 from w2v.word2vec.models.predicting import (
@@ -33,7 +32,7 @@ from w2v.word2vec.models.predicting import (
     SoftmaxPredictor,
     TreePredictor,
 )
-from w2v.word2vec.models.writing import FASTTEXT_NEGATIVE, for_fasttext, write_whole
+from w2v.word2vec.models.writing import write_whole
 
 Predictions = list[tuple[str, float]]
 
@@ -138,7 +137,7 @@ class Model:
         if not lengths or used is None:
             return None
         known = None if self.config.rules == VERBATIM else marked(self.words)
-        return FromNgrams(lengths, self.config.buckets, used, rows, offset, known, skips_missing)
+        return SubwordTable(lengths, self.config.buckets, used, rows, offset, known, skips_missing)
 
     def _blended_oov(self, blend: Blend) -> Composer | None:
         if not blend.ngrams or blend.means is None or blend.maps is None:
@@ -204,7 +203,7 @@ class Model:
     def predictor(self) -> Predictor:
         """The probabilities of the words, by their ids, given an input vector."""
         outputs = self.weights.get("nodes", self.output_rows)
-        if FASTTEXT_NEGATIVE in self.notes and outputs is not None and not outputs.any():
+        if not self.epochs and outputs is not None and not outputs.any():
             raise W2VError("this model's output rows were saved as zeros, so it cannot predict")
         if self.parts.tree is not None:
             return TreePredictor(self.parts.tree, self.weights["nodes"])
@@ -333,11 +332,6 @@ class Model:
         gaps.report()
         return lists
 
-    @property
-    def fits_fasttext(self) -> bool:
-        """Whether fastText's file can hold its output rows. It is not in the public interface."""
-        return for_fasttext(self).output is not None
-
     def report(self) -> dict[str, Any]:
         """The settings, the corpus and each epoch's figures, ready for JSON."""
         return {"config": self.config.for_display(), "corpus": self.corpus, "epochs": self.epochs}
@@ -351,8 +345,7 @@ class Model:
             write_whole(path, self if center is None else self.with_centring(center))
         else:
             model = self.for_export(center, format)
-            trained = for_fasttext(model) if format == "fasttext" else None
-            save_vectors(path, model.vectors, format, self.extras, trained)
+            save_vectors(path, model.vectors, format, model)
 
 
 def _unit_rows(model: Model) -> Matrix:

@@ -6,11 +6,12 @@ from typing import Any, cast
 from w2v.classify.model import Classifier
 from w2v.classify.settings import ClassifierConfig
 from w2v.config.settings import Config
-from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer
+from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer, read_container
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError
 from w2v.tokens import FIRST_RULES, Tokenizer
 from w2v.vectors import oov
+from w2v.vectors.reading import OpenFile
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models import validate
 from w2v.word2vec.models.model import Model
@@ -25,11 +26,10 @@ _BEFORE_VERSION_3: dict[str, Any] = {
 }
 
 
-def unpack(container: Container, finite: bool, only_vectors: bool) -> Model | Vectors:
-    """The content. A matrix of weights is checked when it is first used.
-
-    With `only_vectors`, a model lacks the parts that its vectors do not need.
-    """
+def read(file: OpenFile) -> Model | Vectors:
+    """The content. An array of a model is checked when it is first used."""
+    container = read_container(file.content(), file.name)
+    finite, only_vectors = file.finite, file.wanted == "vectors"
     header, name = container.header, container.name
     try:
         if unknown := set(header.get("needs", ())) - {*FEATURES, CHECKPOINT}:
