@@ -6,6 +6,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 import w2v
+from w2v.word2vec.models.layouts import Clusters
+from w2v.word2vec.models.parts import part_in
 
 DOCS = Path(__file__).parents[1] / "docs"
 COUNTS = {"the": 42, "of": 19, "cat": 15, "dog": 11, "owl": 7, "yak": 4, "gnu": 2}
@@ -35,7 +37,7 @@ def line(axes, start, end, is_used):
 
 def draw_tree(axes, model: w2v.Model) -> None:
     """Entry i of a tree is `2 * parent + branch`. The words come first, and then the nodes."""
-    tree, words = model.parts.tree.tolist(), len(model.words)
+    tree, words = model.parts["tree"].tolist(), len(model.words)
     root = words
     child_at = {entry: child for child, entry in enumerate(tree) if child != root}
     path = [model.words.index(TARGET)]
@@ -62,8 +64,8 @@ def draw_tree(axes, model: w2v.Model) -> None:
 
 
 def draw_clusters(axes, model: w2v.Model) -> None:
-    cutoffs = model.parts.clusters.cutoffs.tolist()
-    widths = model.parts.clusters.widths(DIM).tolist()
+    cutoffs = part_in(model.parts, Clusters).cutoffs.tolist()
+    widths = part_in(model.parts, Clusters).widths(DIM).tolist()
     labels = [f"{word}\n{n}%" for word, n in zip(model.words, model.counts, strict=True)]
     head, target = cutoffs[0], model.words.index(TARGET)
     axes.text(-0.6, 0, f"head:\nx has {DIM} numbers", ha="right", va="center")

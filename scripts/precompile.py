@@ -23,8 +23,8 @@ from w2v.kernels.compiler import cache, internals, jit, levels
 from w2v.tools import warmup
 
 JOBS = {
-    "ns": partial(warmup.warm_up, "ns", warmup.COMMON),
-    "hs": partial(warmup.warm_up, "hs", warmup.COMMON),
+    "ns": partial(warmup.warm_up, "ns", warmup.USUAL),
+    "hs": partial(warmup.warm_up, "hs", warmup.USUAL),
     "labels": partial(warmup.warm_up_classifiers, ["softmax"]),  # whose loop serves ova too
 }
 

@@ -15,7 +15,7 @@ from w2v.kernels.compiler import internals
 from w2v.word2vec.training.chunks import Totals, new_chunks
 from w2v.word2vec.training.decay import Decaying
 from w2v.word2vec.training.hogwild import Worker, new_cursor
-from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.network import WordNetwork
 
 W2V = [sys.executable, "-m", "w2v"]
 LOSSES = ["ns", "hs", "adaptive", "softmax"]
@@ -94,7 +94,9 @@ def encode(lines, min_count=1):
 
 
 def network_for(corpus, **settings):
-    return Network(Config(**settings).for_corpus(corpus.tokens, len(corpus.vocabulary), 1), corpus)
+    return WordNetwork(
+        Config(**settings).for_corpus(corpus.tokens, len(corpus.vocabulary), 1), corpus
+    )
 
 
 def run(*arguments, input=None, code=0, **options):
@@ -115,8 +117,8 @@ class OneChunk:
     """A whole corpus as a single chunk, trained by one worker."""
 
     def __init__(self, network, weights, corpus, size=None):
-        self.size = size or corpus.ids.length
-        self.worker = Worker(network, weights, corpus, self.size, Decaying.of({}))
+        self.size, network.corpus = size or corpus.ids.length, corpus
+        self.worker = Worker(network, weights, self.size, Decaying.of({}))
 
     def windows(self, start=0, epoch_key=0, key=3, shrink=True):
         """Each centre's (words before, word, words after), as ids."""

@@ -33,11 +33,12 @@ from w2v.tools.alignment import Alignment, align
 from w2v.tools.blend import blend
 from w2v.tools.clustering import cluster
 from w2v.tools.conversion import convert
-from w2v.tools.health import info
+from w2v.tools.info import info
 from w2v.tools.word_map import plot
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models.loading import VectorsLike, load, load_any, load_model
 from w2v.word2vec.models.model import Model, Step
+from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.updating import Updater
 
 __all__ = [
@@ -70,6 +71,7 @@ __all__ = [
     "W2VError",
     "W2VWarning",
     "WordChange",
+    "WordModel",
     "WrongAnswer",
     "align",
     "blend",
@@ -111,6 +113,15 @@ def compare(
     temp_dir: StrPath | None = None,
     progress: Progress | None = None,
     on_result: Callable[[LossResult], object] = lambda _: None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    paragraphs: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -137,16 +148,7 @@ def compare(
     tree: str | None = "huffman",
     cutoffs: Sequence[int] | str | None = "auto",
     div: float | None = None,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    delimiter: str | None = None,
-    quote: str | None = '"',
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
     items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
@@ -164,6 +166,16 @@ def compare(
     given each result as soon as it is ready.
 
     Keywords:
+        tokenize: `words` drops punctuation.
+        lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
         loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
             once.
@@ -196,17 +208,7 @@ def compare(
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: `words` drops punctuation.
-        lowercase: Lower-case the text.
-        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
-        header: Without a header, a table's columns are 1, 2...
-        delimiter: What separates cells or items, such as ; or tab. With none, the input is
-            running text. Default: detected.
-        quote: What quotes a cell, or none.
-        encoding: Character encoding of the text.
-        encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
@@ -271,6 +273,15 @@ def diff(
     fdr: float = 0.05,
     min_shared: int = 25,
     progress: Progress | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    paragraphs: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -297,16 +308,7 @@ def diff(
     tree: str | None = "huffman",
     cutoffs: Sequence[int] | str | None = "auto",
     div: float | None = None,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    delimiter: str | None = None,
-    quote: str | None = '"',
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
     items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
@@ -324,6 +326,16 @@ def diff(
     corpus has several, otherwise a row or a line.
 
     Keywords:
+        tokenize: `words` drops punctuation.
+        lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
         loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
             once.
@@ -356,17 +368,7 @@ def diff(
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: `words` drops punctuation.
-        lowercase: Lower-case the text.
-        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
-        header: Without a header, a table's columns are 1, 2...
-        delimiter: What separates cells or items, such as ; or tab. With none, the input is
-            running text. Default: detected.
-        quote: What quotes a cell, or none.
-        encoding: Character encoding of the text.
-        encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
@@ -441,7 +443,7 @@ def evaluate_next_item(
 ) -> NextItemScores:
     """Score up to `steps` steps of a corpus read as the model's was. An unknown item is a miss.
 
-    `mix`, `recency` and `keep_seen` are those of `Model.recommend`. The baselines are counted on
+    `mix`, `recency` and `keep_seen` are those of `recommend`. The baselines are counted on
     `train`. Item models carry their own counts, and do not need it.
 
     Keywords:
@@ -515,6 +517,15 @@ def measure(
     runs: int = ...,
     k: int = 10,
     progress: Progress | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    paragraphs: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -541,16 +552,7 @@ def measure(
     tree: str | None = "huffman",
     cutoffs: Sequence[int] | str | None = "auto",
     div: float | None = None,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    delimiter: str | None = None,
-    quote: str | None = '"',
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
     items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
@@ -567,6 +569,16 @@ def measure(
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
 
     Keywords:
+        tokenize: `words` drops punctuation.
+        lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
         loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
             once.
@@ -599,17 +611,7 @@ def measure(
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: `words` drops punctuation.
-        lowercase: Lower-case the text.
-        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
-        header: Without a header, a table's columns are 1, 2...
-        delimiter: What separates cells or items, such as ; or tab. With none, the input is
-            running text. Default: detected.
-        quote: What quotes a cell, or none.
-        encoding: Character encoding of the text.
-        encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.
@@ -626,18 +628,6 @@ def supervised(
     corpus: LabelledSource,
     *,
     progress: Progress | None = None,
-    loss: str | None = None,
-    dim: int | None = None,
-    epochs: int | None = None,
-    lr: float | None = None,
-    word_ngrams: int | None = 2,
-    subwords: tuple[int, int] | str | str | None = None,
-    threads: int | None = None,
-    tree: str | None = "learned",
-    seed: int | None = 1,
-    min_count: int | None = 1,
-    max_vocab: int | None = None,
-    buckets: int | None = 16777216,
     tokenize: str | None = "whitespace",
     lowercase: bool | None = False,
     paragraphs: bool | None = None,
@@ -647,6 +637,18 @@ def supervised(
     quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
+    loss: str | None = None,
+    dim: int | None = None,
+    epochs: int | None = None,
+    lr: float | None = None,
+    word_ngrams: int | None = 2,
+    subwords: tuple[int, int] | str | str | None = None,
+    threads: int | None = None,
+    seed: int | None = 1,
+    max_vocab: int | None = None,
+    min_count: int | None = 1,
+    buckets: int | None = 16777216,
+    tree: str | None = "learned",
     label: str | None = None,
     label_prefix: str | None = "__label__",
     output: StrPath | None = None,
@@ -664,21 +666,6 @@ def supervised(
     file. The keywords are the options of `w2v supervised`.
 
     Keywords:
-        loss: Full, hierarchical or adaptive softmax, or one-vs-all. Default: softmax; ova
-            for several labels a document; adaptive past 2,000 labels.
-        dim: Dimension of a document's vector. Default: by the labels.
-        epochs: Passes over the corpus. Default: 4 to 20, by corpus size.
-        lr: Initial learning rate. Default: 0.5.
-        word_ngrams: Also use runs of up to so many words.
-        subwords: Also use character n-grams of these lengths. Default: 1-4 for text with
-            few repeated words.
-        threads: Worker threads (Hogwild). Default: the usable cores.
-        tree: Hierarchical softmax's tree: built from the labels' counts, or from their
-            documents.
-        seed: Random seed.
-        min_count: Ignore words and n-grams with a lower count.
-        max_vocab: Maximum vocabulary size.
-        buckets: Hash buckets for the n-grams.
         tokenize: `words` drops punctuation.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
@@ -689,6 +676,21 @@ def supervised(
         quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
+        loss: Full, hierarchical or adaptive softmax, or one-vs-all. Default: softmax; ova
+            for several labels a document; adaptive past 2,000 labels.
+        dim: Dimension of a document's vector. Default: by the labels.
+        epochs: Passes over the corpus. Default: 4 to 20, by corpus size.
+        lr: Initial learning rate. Default: 0.5.
+        word_ngrams: Also use runs of up to so many words.
+        subwords: Also use character n-grams of these lengths. Default: 1-4 for text with
+            few repeated words.
+        threads: Worker threads (Hogwild). Default: the usable cores.
+        seed: Random seed.
+        max_vocab: Maximum vocabulary size.
+        min_count: Ignore words and n-grams with a lower count.
+        buckets: Hash buckets for the n-grams.
+        tree: Hierarchical softmax's tree: built from the labels' counts, or from their
+            documents.
         label: A table's label column.
         label_prefix: What a label's token starts with.
         output: The classifier's file, in the .w2v format.
@@ -737,7 +739,16 @@ def train(
     corpus: Source,
     *,
     progress: Progress | None = None,
-    on_epoch: Callable[[Model], object] | None = None,
+    on_epoch: Callable[[WordModel], object] | None = None,
+    tokenize: str | None = "whitespace",
+    lowercase: bool | None = False,
+    paragraphs: bool | None = None,
+    text: str | Sequence[str] | None = None,
+    header: bool | None = True,
+    delimiter: str | None = None,
+    quote: str | None = '"',
+    encoding: str | None = "utf-8",
+    encoding_errors: str | None = "strict",
     arch: str | None = "skipgram",
     loss: str | None = "ns",
     dim: int | None = 100,
@@ -764,16 +775,7 @@ def train(
     tree: str | None = "huffman",
     cutoffs: Sequence[int] | str | None = "auto",
     div: float | None = None,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
-    paragraphs: bool | None = None,
     phrases: StrPath | Sequence[Phrase] | None = None,
-    text: str | Sequence[str] | None = None,
-    header: bool | None = True,
-    delimiter: str | None = None,
-    quote: str | None = '"',
-    encoding: str | None = "utf-8",
-    encoding_errors: str | None = "strict",
     items: bool | None = False,
     group_by: str | Sequence[str] | None = None,
     item: str | None = None,
@@ -796,7 +798,7 @@ def train(
     freeze_words: StrPath | Iterable[str] | None = None,
     mpi: bool | None = None,
     temp_dir: StrPath | None = None,
-) -> Model:
+) -> WordModel:
     """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
@@ -804,6 +806,16 @@ def train(
     model so far, whose weights go on changing once it returns.
 
     Keywords:
+        tokenize: `words` drops punctuation.
+        lowercase: Lower-case the text.
+        paragraphs: A blank line ends a sequence, and a single line break is a space.
+        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
+        header: Without a header, a table's columns are 1, 2...
+        delimiter: What separates cells or items, such as ; or tab. With none, the input is
+            running text. Default: detected.
+        quote: What quotes a cell, or none.
+        encoding: Character encoding of the text.
+        encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
         loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
             once.
@@ -836,17 +848,7 @@ def train(
         cutoffs: Frequency ranks where adaptive clusters begin.
         div: Divide the dimension by this for each rarer adaptive cluster. Default: 4 with
             given cut-offs.
-        tokenize: `words` drops punctuation.
-        lowercase: Lower-case the text.
-        paragraphs: A blank line ends a sequence, and a single line break is a space.
         phrases: Join these phrases, from `phrases --save`. A .w2v model keeps them.
-        text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
-        header: Without a header, a table's columns are 1, 2...
-        delimiter: What separates cells or items, such as ; or tab. With none, the input is
-            running text. Default: detected.
-        quote: What quotes a cell, or none.
-        encoding: Character encoding of the text.
-        encoding_errors: Refuse invalid bytes, or replace them.
         items: Lines are lists of items, not text.
         group_by: A log's column of users or sessions; repeatable.
         item: A log's item column.

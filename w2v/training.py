@@ -1,35 +1,28 @@
 """`train`: check the request, read the corpus, run the epochs, and write the results."""
 
-import json
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from w2v import files
 from w2v.config.declarations import takes
 from w2v.config.request import REQUESTS, Request
 from w2v.config.settings import SETTINGS, Config, parse_settings
-from w2v.corpus import sources
-from w2v.corpus.reader import Corpus
 from w2v.corpus.sources import Source
-from w2v.corpus.vocabulary import write_vocabulary
-from w2v.files import StrPath
-from w2v.phrases.text import PhraseText
-from w2v.recommend.counts import add_unit_rows
 from w2v.runs import starts
 from w2v.runs.best import train_views
-from w2v.runs.checkpoints import Checkpointer, sole_writer
+from w2v.runs.checkpoints import Checkpointer
+from w2v.runs.outputs import deliver, find_files, sole_writer
 from w2v.runs.pilot import with_tree
-from w2v.runs.starts import Start
 from w2v.runs.transport import Transport, refuse_several_ranks
 from w2v.runtime.errors import NothingToLearnError, SettingsError, warn
-from w2v.runtime.progress import Progress, log, silenced
-from w2v.tools import health
-from w2v.vectors.io.formats import input_paths, output_paths, require_room
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.training.trainer import Trainer
+from w2v.runtime.progress import Progress, silenced
+from w2v.vectors.collapse import describe_collapse, is_collapsed, mean_cosine, spaced_rows
+from w2v.vectors.formats import require_room
+from w2v.vectors.search import unit_rows
+from w2v.word2vec.models.parts import with_parts
+from w2v.word2vec.models.words import WordModel
+from w2v.word2vec.training.word_task import WordTask
 
 
 @takes(SETTINGS | REQUESTS)
@@ -37,9 +30,9 @@ def train(
     corpus: Source,
     *,
     progress: Progress | None = None,
-    on_epoch: Callable[[Model], object] | None = None,
+    on_epoch: Callable[[WordModel], object] | None = None,
     **keywords: Any,
-) -> Model:
+) -> WordModel:
     """Train word vectors on a path, several paths, token lists, `Texts` or a DataFrame.
 
     The corpus is read once, so a generator will do. Nothing is written unless a keyword names a
@@ -47,7 +40,8 @@ def train(
     model so far, whose weights go on changing once it returns.
     """
     given = {k: v for k, v in keywords.items() if k in SETTINGS and v is not None}
-    given = parse_settings((corpus.spelling if isinstance(corpus, PhraseText) else {}) | given)
+    is_spelt = hasattr(type(corpus), "spelling")  # as a `PhraseText` is
+    given = parse_settings((corpus.spelling if is_spelt else {}) | given)  # type: ignore[union-attr]
     request = Request(**{k: v for k, v in keywords.items() if k in REQUESTS})
     if request.freeze_words is not None:
         if "freeze" in given:
@@ -58,25 +52,25 @@ def train(
     is_first = transport.rank == 0  # it alone reads, reports and writes
     progress = progress if progress and is_first else Progress()
     with transport.failing_together(), silenced(not is_first), ExitStack() as locks:
-        start = None
+        task = None
         if is_first:
             corpus, request = find_files(corpus, request, keywords.get("phrases"))
             locks.enter_context(sole_writer(request.checkpoint or request.resume))
-            start = starts.read(corpus, given, request, transport, progress)
-            _check_format(start.config, request)
-            start = with_tree(start, progress)
-        start = starts.share(start, transport, request.temp_dir)
-        checkpointer = Checkpointer(request.checkpoint or request.resume, request.checkpoint_every)
+            task = starts.read(corpus, given, request, transport, progress)
+            _check_format(task.config, request)
+            task, _ = with_tree(task, progress)
+        task = starts.share(task, transport, request.temp_dir)
+        checkpointer = Checkpointer(request, transport)
 
-        def run(kind: type[Trainer], start: Start, progress: Progress) -> Model:
-            trainer = kind(start, checkpointer, transport)
-            trainer.announce()
-            return trainer.train(progress, lambda: on_epoch and on_epoch(trainer.model()))
+        def run(task: WordTask, progress: Progress, is_last: bool = True) -> WordModel:
+            return checkpointer.run(task, progress, on_epoch, is_last, task.valid)
 
-        is_best = start.config.preset == "best"
-        model = train_views(start, progress, run) if is_best else run(Trainer, start, progress)
+        model = train_views(task, progress, run) if task.config.preset else run(task, progress)
     if is_first:
-        _deliver(model, start.corpus, request, given.get("center"))
+        _finish(model)
+        what = f"{len(model.words):,} vectors of dim {model.config.dim}"
+        save = partial(model.save, format=request.format, center=given.get("center") or None)
+        deliver(model, request, what, save)
     if checkpointer.failure:  # the result is safe, but a file that was named is not written
         raise checkpointer.failure
     return model
@@ -94,23 +88,6 @@ def _transport(request: Request) -> Transport:
     return Transport()
 
 
-def find_files(corpus: Source, request: Request, phrases: object) -> tuple[Source, Request]:
-    """Expand the folders, and refuse an output that cannot be written or is an input."""
-    corpus = sources.resolve(corpus)
-    valid = None if request.valid is None else sources.resolve(request.valid)
-    inputs = [*sources.paths_of(corpus), *sources.paths_of(valid)]
-    word_lists = request.read_vocab, request.freeze_words, phrases
-    inputs += [each for each in word_lists if isinstance(each, str | os.PathLike)]
-    inputs += input_paths(request.init) if isinstance(request.init, str | os.PathLike) else []
-    results = output_paths(request.output, request.format) if request.output else []
-    sides, checkpoint = [request.report, request.save_vocab], request.checkpoint or request.resume
-    becomes_the_model = checkpoint in results and request.format in (None, "w2v")
-    outputs = [*results, *sides, None if becomes_the_model else checkpoint]
-    files.check_outputs(outputs, inputs, own_run=request.resume)
-    files.check_outputs([*sides, *results[1:]])  # not even the run's own checkpoint is theirs
-    return corpus, replace(request, valid=valid)
-
-
 def _check_format(config: Config, request: Request) -> None:
     """Before the training, which would be lost."""
     if request.output and request.format:
@@ -119,25 +96,14 @@ def _check_format(config: Config, request: Request) -> None:
         require_room(request.format, [name for name, is_held in held.items() if is_held])
 
 
-def _deliver(model: Model, corpus: Corpus, request: Request, center: bool | None) -> None:
+def _finish(model: WordModel) -> None:
     config = model.config
     if not any(epoch["loss"] for epoch in model.epochs):
         raise NothingToLearnError(
             "subsampling left no two words in a line to learn from. Pass --sample 0."
         )
-    add_unit_rows(model)
-    cosine = health.mean_cosine(health.sample_rows(model.input_rows) - model.offset)
-    if health.is_collapsed(cosine, config.dim):
-        warn(health.describe_collapse(cosine))
-
-    def write_vectors(path: StrPath) -> None:
-        model.save(path, request.format, center=center or None)
-        name = "standard output" if path == "-" else path
-        log.info(f"Wrote {len(model.words):,} vectors of dim {config.dim} to {name}")
-
-    report = [json.dumps(model.report(), indent=2), "\n"]
-    files.write_each(
-        (request.output, write_vectors),
-        (request.report, lambda path: files.write_text(path, report)),
-        (request.save_vocab, lambda path: write_vocabulary(path, corpus.vocabulary.items())),
-    )
+    if config.keeps_counts and config.has_baskets:  # stored, so that processes can share them
+        model.parts = with_parts(model.parts, units=unit_rows(model.vectors.matrix))
+    cosine = mean_cosine(spaced_rows(model.input_rows) - model.offset)
+    if is_collapsed(cosine, config.dim):
+        warn(describe_collapse(cosine))

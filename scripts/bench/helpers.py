@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from w2v.word2vec.training.network import WordNetwork
+
 
 def gensim_train(corpus: str, model: str = "Word2Vec", **settings: Any) -> None:
     import gensim
@@ -120,12 +122,11 @@ def torch_rate(corpus: str, seconds: float = 15) -> None:
 def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
     from w2v.config.settings import Config
     from w2v.corpus.reader import CountedText
-    from w2v.word2vec.training.network import Network
 
     text = CountedText(corpus, Config())
     encoded = text.encode(text.vocabulary(5))
     config = Config(sample=1e-4, **settings).for_corpus(encoded.tokens, len(encoded.vocabulary), 2)
-    return Network(config, encoded), encoded
+    return WordNetwork(config, encoded), encoded
 
 
 def _epoch(network: Any, corpus: Any) -> Any:
@@ -134,11 +135,11 @@ def _epoch(network: Any, corpus: Any) -> Any:
     from w2v.word2vec.training.hogwild import Hogwild
 
     threads = network.config.threads
-    size = chunk_size(network, corpus, threads, False)
-    team = Hogwild(network, network.new_weights(), corpus, size, {}, threads)
+    size = chunk_size(network, threads, False)
+    team = Hogwild(network, network.new_weights(), size, {}, threads)
 
     def train(seconds: float = 1e9) -> Totals:
-        chunks, end = epoch_chunks(network, corpus, size, 0, (0, 0)), time.perf_counter() + seconds
+        chunks, end = epoch_chunks(network, size, 0, (0, 0)), time.perf_counter() + seconds
         return list(team.run(chunks, Totals(), lambda: time.perf_counter() > end))[-1]
 
     return train

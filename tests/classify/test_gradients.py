@@ -11,9 +11,11 @@ from tests.support import OneChunk
 from w2v.classify import starts
 from w2v.classify.network import LabelNetwork
 from w2v.classify.weighted import INPUT_LR_SCALE
+from w2v.config.catalogue import LABEL_LOSSES
 from w2v.config.request import Request
-from w2v.word2vec.models.parts import Clusters
-from w2v.word2vec.models.predicting import ClusterPredictor, SoftmaxPredictor, TreePredictor
+from w2v.word2vec.models.layouts import Clusters
+from w2v.word2vec.models.parts import with_parts
+from w2v.word2vec.models.predicting import predictor_of
 
 RATE = 1e-5
 PAIRS = [
@@ -34,11 +36,7 @@ def loss_of(name, weights, parts, bags):
             scores = weights["output"] @ x
             total += np.logaddexp(0, scores).sum() - scores[labels].sum()
             continue
-        predictor = {
-            "softmax": lambda: SoftmaxPredictor(weights["output"]),
-            "hs": lambda: TreePredictor(parts.tree, weights["nodes"]),
-            "adaptive": lambda: ClusterPredictor(parts.clusters, weights, 5),
-        }[name]()
+        predictor = predictor_of(LABEL_LOSSES[name])(weights, parts, np.ones(5), None)
         total -= predictor.log_probabilities(x, labels).sum()
     return total
 
@@ -47,7 +45,7 @@ def loss_of(name, weights, parts, bags):
 def test_the_update_is_the_gradient(loss):
     start = starts.read(PAIRS, {"loss": loss, "dim": 4}, Request(), w2v.Progress())
     clusters = Clusters(np.array([1, 3]), np.zeros(2, np.int64))
-    parts = type(start.parts)(**vars(start.parts) | {"clusters": clusters})
+    parts = with_parts(start.parts, clusters)
     network, bags = LabelNetwork(start.config, start.width, start.corpus, parts), start.corpus
     weights, generator = network.new_weights(), np.random.default_rng(0)
     for matrix in weights.values():

@@ -54,9 +54,7 @@ def test_every_loss_learns_from_a_corpus_that_is_sorted_by_label(loss, threads):
 def test_many_labels_and_an_exact_top_k(settings):
     model, later = w2v.supervised(many_labels(6000, 0), dim=63, **settings), many_labels(500, 1)
     assert precision(model, later) > 0.93
-    assert bool(model.parts.clusters and len(model.parts.clusters.cutoffs)) == (
-        settings["loss"] == "adaptive"
-    )
+    assert bool(len(model.parts.get("cutoffs", ()))) == (settings["loss"] == "adaptive")
     for text, _ in later[:5]:
         every = {label: model.probability(text, label) for label in model.labels}
         best = sorted(every.items(), key=lambda pair: -pair[1])
@@ -232,16 +230,16 @@ def test_what_is_skipped_is_counted():
 @pytest.mark.parametrize("loss", ["ova", "hs"])
 def test_a_resumed_run_gives_the_same_bytes(loss, kind, monkeypatch):
     monkeypatch.setattr(starts, "_SPARE", 1 if kind == "spare" else 50)
-    valid, save = {"valid": LATER} if kind == "valid" else {}, Checkpointer.save
+    valid, save = {"valid": LATER} if kind == "valid" else {}, Checkpointer.take
     w2v.supervised(PAIRS, loss=loss, threads=1, output="whole.w2v", **valid)
 
-    def save_and_stop(self, model, *rest):
-        save(self, model, *rest)
-        if len(model.epochs) == 2:
+    def save_and_stop(self, trainer, *rest):
+        save(self, trainer, *rest)
+        if len(trainer.state.epochs) == 2:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Checkpointer, "save", save_and_stop)
+        patch.setattr(Checkpointer, "take", save_and_stop)
         w2v.supervised(PAIRS, loss=loss, threads=1, checkpoint="run.w2v", **valid)
     assert precision("run.w2v") > 0.8
     with pytest.raises(w2v.W2VError, match="corpus differs"):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 import w2v
 from tests.cli.test_conventions import on_a_terminal
@@ -107,9 +108,6 @@ def test_a_huge_number_in_any_option_is_taken_or_refused(corpus, held_out, model
         for option in command.params:
             if isinstance(option, click.Option) and not option.is_flag:
                 line = [*names, *map(str, arguments), option.opts[0], "9" * 20]
-                with cli.make_context("w2v", line) as context:
-                    try:
-                        cli.invoke(context)
-                    except (click.ClickException, SystemExit):
-                        continue
+                result = CliRunner().invoke(cli, line, catch_exceptions=False)
+                assert result.exit_code == 0 or "Error: " in result.output, line
                 Path("9" * 20).unlink(missing_ok=True)

@@ -91,7 +91,8 @@ def test_python_examples(code, capsys):
 
 @pytest.mark.parametrize("page", ["../README.md", "tutorial.md", "classifying.md"])
 def test_a_newcomer_s_first_pages(page, capsys):
-    assert all(run_script(script) or "train" in script for script in blocks(page, "sh"))
+    for script in blocks(page, "sh"):  # one that ends by training prints nothing, and writes a file
+        assert run_script(script) or Path(re.findall(r"-o (\S+)\s*\Z", script)[0]).stat().st_size
     (code,) = blocks(page, "python")
     exec(code, {})
     assert blocks(page, "sh") and capsys.readouterr().out

@@ -13,14 +13,14 @@ from tests.support import ARCHITECTURES, LOSSES, QUICK, W2V, encode, may_warn, t
 from tests.word2vec.losses import oracle
 from w2v.studies import comparison
 from w2v.word2vec.training.hogwild import Hogwild
-from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.network import WordNetwork
 
 
 @pytest.mark.parametrize("loss", LOSSES[1:])
 def test_perplexity_is_that_of_every_pair_in_the_window(corpus, loss):
     model = w2v.train(corpus, loss=loss, window=2, **QUICK)
     network, lines = (
-        Network(model.config, encode(topic_lines()), model.parts),
+        WordNetwork(model.config, encode(topic_lines()), model.parts),
         topic_lines(20, seed=1),
     )
     table = np.array(

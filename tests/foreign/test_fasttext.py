@@ -15,8 +15,8 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import may_warn, run
+from w2v.foreign.fasttext.layout import MAGIC
 from w2v.vectors import reading
-from w2v.vectors.io.formats import MAGIC
 from w2v.vectors.subwords import hash_ngrams
 
 UNSEEN = ["governmints", "který", "ландшафтами", "cafe\u0301", "東京タワー", "🙂x"]

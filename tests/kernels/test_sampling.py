@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.word2vec.batches.batch import Step
 from w2v.word2vec.losses.noise import USES, Negatives, draw_batch, negative_of
+from w2v.word2vec.models.model import Step
 from w2v.word2vec.training.chunks import epoch_chunks
 from w2v.word2vec.training.schedule import Schedule
 
@@ -37,7 +37,7 @@ def all_windows(lines, size, **settings):
     corpus = encode(lines)
     network = network_for(corpus, dim=4, **settings)
     worker = OneChunk(network, network.new_weights(), corpus, size)
-    chunks = epoch_chunks(network, corpus, size, 0, (0, 1))
+    chunks = epoch_chunks(network, size, 0, (0, 1))
     spell = corpus.vocabulary.words.__getitem__
     for start, key in sorted(zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True)):
         for before, word, after in worker.windows(start, chunks.epoch_key, key):
@@ -98,7 +98,7 @@ def test_the_rate_falls_linearly_over_the_whole_run():
     corpus = encode([["a", "b"] * 500])
     network = network_for(corpus, lr=0.1, epochs=2)
     spans = (Schedule(2).next_span(losses) for losses in ([], [1.0]))
-    first, second = (epoch_chunks(network, corpus, 10, *pair) for pair in enumerate(spans))
+    first, second = (epoch_chunks(network, 10, *pair) for pair in enumerate(spans))
     rates = np.append(first.learning_rates, second.learning_rates)
     np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates)), atol=3e-4)
     assert first.starts.tolist() != second.starts.tolist()

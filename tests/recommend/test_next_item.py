@@ -8,7 +8,6 @@ import pytest
 import w2v
 from tests.runs.test_checkpoints import interrupted
 from tests.support import QUICK, may_warn, topic_lines
-from w2v.word2vec.models.parts import ItemCounts, Parts
 
 TRAINING, LATER = topic_lines(), topic_lines(60, seed=1)
 
@@ -101,7 +100,7 @@ def test_after_init_the_baselines_cover_the_old_data_too(stopped):
     if stopped:
         interrupted(week, init=old, **settings)
     model = w2v.train(week, **{"resume": "run.w2v"} if stopped else {"init": old, **settings})
-    assert model.tables["popularity"].sum() == 42_000
+    assert model.parts["popularity"].sum() == 42_000
     own, given = (w2v.evaluate_next_item(model, LATER, train=t) for t in (None, TRAINING + week))
     assert own == given
 
@@ -109,8 +108,8 @@ def test_after_init_the_baselines_cover_the_old_data_too(stopped):
 def test_a_model_with_companions_but_no_counts_of_them():
     model = w2v.train(TRAINING, window="all", **QUICK)
     whole = w2v.evaluate_next_item(model, LATER, k=3).methods
-    old = replace(model, parts=Parts(items=ItemCounts(model.parts.items.companion_ids)))
+    old = replace(model, parts={"companions": model.parts["companions"]})
     methods = w2v.evaluate_next_item(old, LATER, k=3).methods
     assert methods["co-occurrence"] == whole["co-occurrence"]
     assert "forward counts" not in methods
-    assert w2v.train(LATER, init=old, **QUICK).tables["companion_counts"].max() > 500
+    assert w2v.train(LATER, init=old, **QUICK).parts["companion_counts"].max() > 500

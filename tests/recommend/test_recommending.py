@@ -134,7 +134,7 @@ def test_training_chooses_how_fast_a_history_fades():
     tastes = np.where(
         generator.random(tastes.shape) < 0.5, tastes, generator.integers(360, size=tastes.shape)
     )
-    chosen = [w2v.train(log, items=True, **QUICK).tables["recency"][0] for log in (walks, tastes)]
+    chosen = [w2v.train(log, items=True, **QUICK).parts["recency"][0] for log in (walks, tastes)]
     assert chosen[0] <= 0.5 < chosen[1]
 
 
@@ -215,7 +215,7 @@ def test_the_counts_of_a_huge_log_are_a_fair_sample(monkeypatch):
     monkeypatch.setattr(cooccurrence, "_STRETCH", 1 << 8)
     lines = [[f"a{shop}", f"b{shop}"] for shop in range(4) for _ in range(20_000)]
     model = w2v.train(lines, items=True, **QUICK | {"epochs": 1})
-    np.testing.assert_allclose(model.tables["companion_counts"][:, 0], 20_000, rtol=0.05)
+    np.testing.assert_allclose(model.parts["companion_counts"][:, 0], 20_000, rtol=0.05)
 
 
 def test_an_item_model_s_vector_file_is_centred_when_that_is_asked_for():

@@ -57,7 +57,7 @@ def test_the_corpus_is_read_once_and_there_is_one_bar():
 
 def test_every_format_has_the_blend(corpus):
     run("train", corpus, "--preset", "best", *QUICK_FLAGS, "-o", "best.w2v")
-    blend = w2v.load_model("best.w2v").tables["blend"]
+    blend = w2v.load_model("best.w2v").parts["blend"]
     for format in READABLE_FORMATS:
         w2v.train(corpus, output=f"out.{format}", format=format, **BEST)
         assert np.array_equal(w2v.load(f"out.{format}").matrix, blend)

@@ -49,7 +49,7 @@ def test_with_no_new_words_the_output_side_and_the_settings_carry_over(corpus, l
 def test_positions_and_a_learned_tree_carry_over(corpus):
     old = w2v.train(corpus, arch="cbow", positions=True, loss="hs", tree="learned", **QUICK)
     new = w2v.train(topic_lines(seed=3), init=old, window=7, lr=1e-9, epochs=1, sample=0)
-    assert np.array_equal(new.tables["tree"], old.tables["tree"])
+    assert np.array_equal(new.parts["tree"], old.parts["tree"])
     wider = np.pad(old.weights["positions"], ((2, 2), (0, 0)), constant_values=1)
     np.testing.assert_allclose(new.weights["positions"], wider, atol=1e-4)
     assert_new_words_joined_their_topics(w2v.train(LATER, init=old, **QUICK).vectors)

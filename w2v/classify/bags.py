@@ -80,7 +80,8 @@ class LabelledText:
         self._config, self._temp_dir, self.documents = config, temp_dir, 0
         self._codes: dict[str, int] = {}  # of the labels, as they first came
         self._pairs = [np.zeros(0, np.int64)]  # document << 32 | code
-        self.text = CountedText(sources.Blocks(self._blocks(batches)), config, temp_dir, progress)
+        blocks = sources.Blocks(self._blocks(batches))
+        self.text = CountedText(blocks, config.as_config(), temp_dir, progress)
         pairs = np.unique(np.concatenate(self._pairs))
         self._owners, self._label_codes = pairs >> 32, pairs & 0xFFFFFFFF
         counts = np.bincount(self._label_codes, minlength=len(self._codes))

@@ -64,7 +64,7 @@ class DocumentChunk(NamedTuple):
 
 
 class DocumentSource(NamedTuple):
-    """A `Source`. A chunk has the documents that start in it, and needs no scratch of its own."""
+    """An `ExampleSource`. A chunk has the documents that start in it, and needs no scratch."""
 
     documents: Documents
     words: NDArray[np.int32]  # as many as a chunk may have

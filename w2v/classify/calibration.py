@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from w2v.classify.bags import Bags
 from w2v.classify.network import LabelNetwork
+from w2v.classify.parts import Calibration
 from w2v.kernels.rows import new_matrix
 from w2v.runtime.arrays import Weights
 from w2v.vectors.search import top_k
-from w2v.word2vec.models.parts import Calibration
 from w2v.word2vec.training.chunks import Totals, chunk_size, new_chunks
 from w2v.word2vec.training.hogwild import Hogwild
 
@@ -49,12 +49,12 @@ def calibrated(weights: Weights, calibration: Calibration) -> Weights:
 class HeldOutLoss:
     """The mean loss of some documents, with the output rows scaled."""
 
-    def __init__(self, network: LabelNetwork, weights: Weights, bags: Bags) -> None:
-        self._trained, threads = weights, network.config.threads
+    def __init__(self, network: LabelNetwork, weights: Weights) -> None:
+        self._trained, threads, bags = weights, network.config.threads, network.corpus
         self._own = {name: new_matrix(*weights[name].shape) for name in weights.keys() - {"input"}}
-        self._size = min(chunk_size(network, bags, threads, False), 1 + bags.tokens // threads)
+        self._size = min(chunk_size(network, threads, False), 1 + bags.tokens // threads)
         self._starts = np.arange(bags.starts[0], bags.starts[-1], self._size)
-        self._team = Hogwild(network, weights | self._own, bags, self._size, {}, threads)
+        self._team = Hogwild(network, weights | self._own, self._size, {}, threads)
 
     def __call__(self, scale: float = 1.0) -> float:
         for name, matrix in calibrated(self._trained, Calibration(scale)).items():

@@ -57,8 +57,6 @@ def choose_settings(config: ClassifierConfig, text: LabelledText) -> ClassifierC
         lr=config.lr or 0.5,
         subwords=None if subwords == "none" else subwords,
         threads=config.threads or min(usable_cores(), math.ceil(documents / _DOCUMENTS_PER_THREAD)),
-        sample=0,
-        weight_decay=0,
     )
 
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from w2v.classify.labelled import LabelledSource
+from w2v.classify.model import as_classifier
 from w2v.classify.scoring import LabelScores, score_labels
 from w2v.classify.settings import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
 from w2v.config.declarations import takes
 from w2v.files import StrPath
 from w2v.runtime.errors import warn
-from w2v.word2vec.models.loading import as_classifier
 from w2v.word2vec.models.model import Model, check_limits
 
 _NAMED = 5  # unknown labels in a warning

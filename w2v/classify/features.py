@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.classify.conventions import OURS, Conventions
+from w2v.classify.parts import OURS, Conventions
 from w2v.classify.settings import ClassifierConfig
 from w2v.corpus.counting import SPACED, TokenCounter, roles_of
 from w2v.corpus.interning import ENDS_LINE, IN_TOKEN, Bytes, Table, id_of

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from w2v import files
 from w2v.classify.settings import ClassifierConfig
 from w2v.config.declarations import column_names
-from w2v.config.settings import LAYOUT, Config
+from w2v.config.reading import LAYOUT, Reading
 from w2v.corpus import sources
 from w2v.corpus.paragraphs import unwrapped
 from w2v.corpus.wrong_format import check_is_running_text
@@ -53,10 +53,12 @@ def reading_of(
     resolved: object, trained: ClassifierConfig, given: Mapping[str, Any]
 ) -> ClassifierConfig:
     """The settings for more documents: as `given`, and otherwise as in training."""
-    layout = Config(**trained.layout_for({k: v for k, v in given.items() if k in LAYOUT}, True))
-    wanted = [*column_names(trained.text), *column_names(trained.label)]
-    is_table = bool(given.keys() & {"text", "label"}) or sources.is_table(
-        resolved, wanted, layout.layout
+    layout = Reading(
+        **trained.layout_for({k: given[k] for k in given.keys() & LAYOUT}, True)
+    ).layout
+    text, label = column_names(trained.text), column_names(trained.label)
+    is_table = bool(given.keys() & {"text", "label"}) or any(
+        sources.is_table(resolved, wanted, layout) for wanted in (text + label, text, label)
     )
     own = trained.layout_for(given, is_table)
     rest = {"label": trained.label} if "text" in own else {"paragraphs": trained.paragraphs}
@@ -85,7 +87,7 @@ def _lines(path: StrPath, config: ClassifierConfig, pattern: re.Pattern[str]) ->
     name, head, prefix = files.display_name(path), next(blocks, ""), config.label_prefix
     if not pattern.search(head) or looks_like_json(head):
         remedy = f"It has no {prefix} tokens. Name a table's columns with --text and --label."
-        check_is_running_text(name, head, config, remedy)
+        check_is_running_text(name, head, config.as_config(), remedy)
     if config.paragraphs and re.search(r"(?m)^{0}\S* .*\n{0}\S* ".format(re.escape(prefix)), head):
         raise W2VError(
             f"{name} has a labelled document on each line, and --paragraphs would join them. Pass "

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.classify.conventions import Conventions
+from w2v.classify.parts import Conventions
 from w2v.kernels import simd
 from w2v.kernels.compiler.intrinsics import LANES
 from w2v.kernels.compiler.jit import inlined, int64, routine, uint64

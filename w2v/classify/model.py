@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.classify.conventions import FASTTEXT, OURS, Conventions
 from w2v.classify.labelled import Labelled, LabelledSource, read_labelled, reading_of
+from w2v.classify.parts import FASTTEXT, OURS, Conventions, Labelling, Quantised
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
+from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus import sources
+from w2v.files import StrPath
 from w2v.files.container import stored
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import UnknownWordError, W2VError
@@ -23,10 +25,10 @@ from w2v.tables.cells import spell
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors, Word
 from w2v.vectors.subwords import hash_keys
-from w2v.word2vec.models.contexts import Text
-from w2v.word2vec.models.model import Model, Predictions, Step, check_limits
-from w2v.word2vec.models.parts import Labelling
-from w2v.word2vec.models.predicting import ClusterPredictor, Predictor, TreePredictor
+from w2v.word2vec.models.loading import any_model
+from w2v.word2vec.models.model import Model, Predictions, Step, Text, check_limits
+from w2v.word2vec.models.parts import part_in
+from w2v.word2vec.models.predicting import predictor_of
 
 if TYPE_CHECKING:
     from w2v.classify.serving import Server
@@ -54,19 +56,22 @@ class Classifier(Model):
 
     @property
     def targets(self) -> list[str]:
-        """Its labels."""
         return self.labels
 
     @property
     def labelling(self) -> Labelling:
         """Its labels' counts and its features' weights. It is no part of the public interface."""
-        assert self.parts.labelling
-        return self.parts.labelling
+        return Labelling._make(map(self.parts.get, Labelling._fields))
+
+    @cached_property
+    def quantised(self) -> Quantised | None:
+        """Any codes that stand for its input rows. It is no part of the public interface."""
+        return part_in(self.parts, Quantised)
 
     @property
     def label_counts(self) -> NDArray[np.int64]:
         """How many of the training documents had each label."""
-        return self.labelling.counts
+        return self.labelling.label_counts
 
     @property
     def is_fasttext(self) -> bool:
@@ -86,9 +91,7 @@ class Classifier(Model):
     @cached_property
     def output_side(self) -> tuple[Matrix, Matrix]:
         """The output rows and their biases: of the labels, a tree's nodes, or the clusters."""
-        names = (
-            ["nodes"] if self.parts.tree is not None else sorted(self.weights.keys() - {"input"})
-        )
+        names = ["nodes"] if "tree" in self.parts else sorted(self.weights.keys() - {"input"})
         rows = np.concatenate([self.weights[name] for name in names])
         if self.is_fasttext:
             return rows, np.zeros(len(rows), np.float32)
@@ -158,16 +161,22 @@ class Classifier(Model):
         return max(1, min(_TEXTS_PER_CALL, _RESULTS_PER_CALL // min(k, len(self.labels))))
 
     def probability(self, text: Text, target: Word) -> float:
-        """The probability that `predict` gives this label, whatever its rank."""
         return float(self.server.rank([_as_line(text)], 1, 0.0, self.target_id(target))[1][0, 0])
 
     def explain(self, text: Text, target: Word) -> list[Step]:
-        """The steps whose probabilities multiply to the label's: tree nodes, or a cluster."""
-        has_steps = self.parts.tree is not None or self.parts.clusters
-        if has_steps and self.server.vector(_as_line(text)) is not None:
-            return super().explain(text, target)
-        label = self.labels[self.target_id(target)]
-        return [Step("one step", self.probability(text, target), [label], [])]
+        vector, rows = self.server.vector(_as_line(text)), np.column_stack(self.output_side[::-1])
+        if vector is None or not self.parts.keys() & {"tree", "cutoffs"}:
+            label = self.labels[self.target_id(target)]
+            return [Step("one step", self.probability(text, target), [label], [])]
+        # A predictor has no biases, so they are the first column, and the vector starts with a 1.
+        head, tail = np.split(rows, [len(self.weights.get("head", ()))])
+        weights = {"nodes": rows, "head": head, f"tail{rows.shape[1]}": tail}
+        kind = predictor_of(LABEL_LOSSES[self.config.loss])
+        predictor = kind(weights, self.parts, self.label_counts, self.config)
+        return self._steps(predictor, np.append(np.float32(1), vector), target)
+
+    def _header(self) -> dict[str, Any]:
+        return super()._header() | {"labels": self.labels}
 
     def embed(self, text: Text) -> Matrix:
         """The document's vector, from which its labels are scored."""
@@ -179,23 +188,6 @@ class Classifier(Model):
         check_limits(1, 0, texts)
         return np.array([*map(self.embed, texts)], np.float32).reshape(-1, self.config.dim)
 
-    def _input_vector(self, text: Text) -> Matrix:
-        vector = self.server.vector(_as_line(text))
-        assert vector is not None  # `explain` has seen to that
-        return np.append(np.float32(1), vector)
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        """That of a tree or of clusters. Its input vector starts with a 1, for the bias."""
-        rows = np.column_stack(self.output_side[::-1])
-        if self.parts.tree is not None:
-            return TreePredictor(self.parts.tree, rows)
-        if not self.parts.clusters:
-            self.refuse("`predictor`")
-        head, tail = np.split(rows, [len(self.weights["head"])])
-        weights = {"head": head, f"tail{rows.shape[1]}": tail}
-        return ClusterPredictor(self.parts.clusters, weights, len(self.labels))
-
     @cached_property
     def label_ids(self) -> dict[str, int]:
         """Each label's place among `labels`. fastText's need not be in NFC, and are found in it."""
@@ -203,7 +195,6 @@ class Classifier(Model):
         return {unicodedata.normalize("NFC", label): at for label, at in places.items()} | places
 
     def target_id(self, target: Word) -> int:
-        """The label's place among `labels`, or an UnknownWordError."""
         name = spell(target)
         bare = name.removeprefix(self.label_prefix or LABEL_PREFIX)
         for spelling in (name, bare, unicodedata.normalize("NFC", bare)):
@@ -222,7 +213,7 @@ class Classifier(Model):
 
     def feature_rows(self, chosen: Any) -> Matrix:
         """The input rows that `chosen` indexes: the words', and then the n-grams'."""
-        if quantised := self.parts.quantised:
+        if quantised := self.quantised:
             return quantised.rows(chosen, self.config.dim)
         return self.at_dim(self.weights["input"][chosen])
 
@@ -231,7 +222,7 @@ class Classifier(Model):
         owners, rows = np.arange(len(keys)), own_rows
         if self.config.subwords:
             starts, buckets = hash_keys(keys, self.config.subwords, self.config.buckets)
-            having, used = np.repeat(owners, np.diff(starts)), self.parts.buckets
+            having, used = np.repeat(owners, np.diff(starts)), self.parts.get("buckets")
             is_used = np.array([key != b"</s>" for key in keys])[having]
             if used is not None:
                 is_used &= np.searchsorted(used, buckets) < np.searchsorted(used, buckets, "right")
@@ -258,42 +249,17 @@ class Classifier(Model):
         return self._as_vectors(matrix, self._unknown_word if self.config.subwords else None)
 
     @property
-    def input_rows(self) -> Matrix:
-        """Each word's vector."""
-        return self.vectors.matrix
-
-    @property
     def extras(self) -> list[str]:
-        """The names of what it holds beside its words' vectors and its tokenizer."""
         return ["labels", *(["n-grams"] if self.has_ngrams else [])]
-
-    def export(self, vectors: str = "input") -> Vectors:
-        """Its words' vectors. It has no others."""
-        return self.vectors if vectors == "input" else self.refuse(f"--vectors {vectors}")
-
-    def with_centring(self, center: bool) -> "Model":
-        """A classifier's vectors are never centred."""
-        return self.refuse("--center") if center else self
-
-    def for_export(self, center: bool | None, format: str) -> Model:
-        """The readers of two formats would run it as a model, without its tf-idf weights."""
-        if format in ("fasttext", "static"):
-            self.refuse(f"--format {format}")
-        return super().for_export(center, format)
-
-    @property
-    def recommender(self) -> NoReturn:
-        """It recommends nothing."""
-        self.refuse("recommend")
-
-    def refuse(self, what: str) -> NoReturn:
-        """Raise the error for something that only a model of words can do."""
-        raise W2VError(
-            f"{what} needs a model from `w2v train`, and this is a classifier. It serves "
-            "`w2v predict` and `w2v eval labels`."
-        )
 
 
 def _as_line(text: Any) -> str:
     """A list of tokens is joined, and a missing cell is empty."""
     return text if type(text) is str else spell(text)
+
+
+def as_classifier(given: Model | StrPath) -> Classifier:
+    """The classifier of an argument that may also be a path."""
+    if not isinstance(model := any_model(given), Classifier):
+        raise W2VError("this needs a classifier, from `w2v supervised`, and not a model of words")
+    return model

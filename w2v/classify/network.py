@@ -1,18 +1,12 @@
 """Labelled documents, a row for each of their features, and a loss over the labels."""
 
-from dataclasses import replace
-from pkgutil import resolve_name
-from typing import Any, cast
-
 import numpy as np
 
 from w2v.classify.bags import Bags
 from w2v.classify.batches import DocumentSource, documents_of
 from w2v.classify.settings import ClassifierConfig
 from w2v.classify.weighted import INPUT_LR_SCALE, WeightedEmbedding
-from w2v.config.catalogue import LABEL_LOSSES
-from w2v.config.settings import ResolvedConfig
-from w2v.corpus.reader import Corpus
+from w2v.config.catalogue import LABEL_LOSSES, reach
 from w2v.kernels.rows import LIST_PADDING
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.vectors.search import unit_rows
@@ -31,15 +25,25 @@ _SCORE_STEP = 6.0  # how far a document moves its own score, for each unit of lr
 class LabelNetwork(Network):
     """Its weights are one wider than `width`, for the bias."""
 
-    kept_fraction, frozen_words = 1.0, 0
+    corpus: Bags
 
-    def __init__(self, config: ClassifierConfig, width: int, bags: Bags, parts: Parts) -> None:
-        assert parts.labelling and parts.labelling.idf is not None
-        self.config = cast(ResolvedConfig, replace(config, dim=width + 1))
-        self._length = _OUTPUT_LENGTH_OF_OVA if config.loss == "ova" else _OUTPUT_LENGTH
+    def __init__(
+        self,
+        config: ClassifierConfig,
+        width: int,
+        bags: Bags,
+        parts: Parts,
+        vectors: Matrix | None = None,
+    ) -> None:
+        """Any word `vectors` fill the last columns, where the output rows start at zero."""
+        # To the core, a classifier is CBOW with a document for its context.
+        trained = {"dim": width + 1, "epochs": config.epochs, "lr": config.lr}
+        self.config = config.as_config(arch="cbow", sample=0, weight_decay=0, **trained).resolved()
+        self.corpus, self._vectors, loss = bags, vectors, LABEL_LOSSES[config.loss]
+        self._length = _OUTPUT_LENGTH if loss.is_normalised else _OUTPUT_LENGTH_OF_OVA
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
-        self.vocabulary, counts = bags.vocabulary, parts.labelling.counts
-        rows, labels = len(parts.labelling.idf) - 1, np.diff(bags.label_starts)
+        counts = parts["label_counts"]
+        rows, labels = len(parts["idf"]) - 1, np.diff(bags.label_starts)
         self.inputs = InputSide(self.config, np.full(rows, 1 / rows), bags.tokens / bags.lines, 1)
         self.targets = TargetSide(
             self.config,
@@ -52,7 +56,7 @@ class LabelNetwork(Network):
             has_composed_inputs=False,
             known_words=len(counts),
         )
-        self.loss = resolve_name(LABEL_LOSSES[config.loss].path)(self.targets, parts)
+        self.loss = reach(loss.path)(self.targets, parts)
         self.embedding = WeightedEmbedding(self.inputs, self.loss.batch, keeps_hot_rows=False)
 
     @property
@@ -60,20 +64,17 @@ class LabelNetwork(Network):
         """Multiply-adds for each feature, which is what chunks are measured in."""
         return super().cost / self.inputs.rows
 
-    def source(self, corpus: Corpus, chunk_size: int) -> Any:
-        assert isinstance(corpus, Bags)
-        documents = documents_of(corpus)
-        return DocumentSource(documents, documents.rows[: chunk_size + corpus.longest_line])
+    def source(self, chunk_size: int) -> DocumentSource:
+        documents = documents_of(self.corpus)
+        return DocumentSource(documents, documents.rows[: chunk_size + self.corpus.longest_line])
 
     def allocate_examples(self, positions: int) -> Examples:
         examples = Examples.allocate(self.loss.batch, True, 0, self.targets.most_targets)
         return examples._replace(inputs=np.zeros(positions + 2 * LIST_PADDING, np.int64))
 
-    def new_weights(self, vectors: Matrix | None = None) -> Weights:
-        """The labels' frequencies, and a random direction for each output row.
-
-        Any word `vectors` fill the last columns, where the output rows start at zero.
-        """
+    def new_weights(self) -> Weights:
+        """The labels' frequencies, and a random direction for each output row."""
+        vectors = self._vectors
         weights, generator = super().new_weights(), np.random.default_rng(self.config.seed)
         own = self.config.dim - (0 if vectors is None else vectors.shape[1])
         for name, scores in self.loss.unigram_scores().items():

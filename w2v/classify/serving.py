@@ -19,7 +19,9 @@ from w2v.classify.likeliest import (
     Search,
     find_likeliest,
 )
+from w2v.classify.parts import CENTROIDS, Calibration, Quantised
 from w2v.classify.settings import LABEL_PREFIX
+from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus.interning import PADDING, Bytes
 from w2v.corpus.sources import with_ascii_spaces
 from w2v.kernels import simd
@@ -29,8 +31,7 @@ from w2v.kernels.rows import Rows, clear, new_matrix
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import VERBATIM, Tokenizer
-from w2v.word2vec.models.parts import CENTROIDS, Calibration, Quantised
-from w2v.word2vec.models.predicting import children_of
+from w2v.word2vec.models.layouts import children_of
 
 Results = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]
 _USUAL_LINE = 1 << 14  # bytes. A longer one gets scratch of its own, which is then freed.
@@ -237,23 +238,24 @@ def server_for(model: Any) -> Server:
     config, parts, (_, idf, _, calibration) = model.config, model.parts, model.labelling
     hashing = Hashing.of(config)
     keys = b"\n".join([*model.keys, b""])
-    features = FeatureMap.of(keys, len(model.words), hashing, parts.buckets, idf, model.conventions)
+    features = FeatureMap.of(
+        keys, len(model.words), hashing, parts.get("buckets"), idf, model.conventions
+    )
 
     unpadded, bias = model.output_side
     rows, counts = new_matrix(*unpadded.shape), model.label_counts
     rows[:] = unpadded
-    kind, layout = SIGMOIDS if config.loss == "ova" else SOFTMAX, np.array([len(counts)])
-    if parts.tree is not None:
-        kind, layout = TREE, children_of(parts.tree)
-    elif parts.clusters:
-        layout = np.append(parts.clusters.cutoffs, len(counts))
+    kind = SOFTMAX if LABEL_LOSSES[config.loss].is_normalised else SIGMOIDS
+    layout = np.append(parts.get("cutoffs", ()), len(counts))
+    if "tree" in parts:
+        kind, layout = TREE, children_of(parts["tree"])
     total = model.corpus["lines"] if kind == SIGMOIDS and not model.is_fasttext else counts.sum()
     frequencies = (counts / total).astype(np.float32)
     ceiling = 1.0 if calibration is None else Calibration(*calibration.tolist()).ceiling
     outputs = Outputs(
         kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, model.conventions
     )
-    inputs = parts.quantised or model.weights["input"]
+    inputs = model.quantised or model.weights["input"]
     return Server(
         config.tokenizer, model.label_prefix or LABEL_PREFIX, features, inputs, outputs, rows
     )

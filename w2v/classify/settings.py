@@ -1,24 +1,15 @@
 """The settings of a classifier. docs/classifying.md gives the reasons for the defaults."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LABEL_LOSSES
-from w2v.config.declarations import Need, choice, real, setting, whole
+from w2v.config.declarations import COMMON, LOSS, MODEL, TEXT, Need, choice, real, setting, whole
+from w2v.config.reading import LAYOUT, READING, Reading
 from w2v.config.request import REQUESTS
-from w2v.config.settings import (
-    COMMON,
-    LAYOUT,
-    LOSS,
-    MAX_DIM,
-    MODEL,
-    READING,
-    TEXT,
-    Config,
-    refuse_without_effect,
-)
+from w2v.config.settings import MAX_DIM, SETTINGS, Config
 from w2v.runtime.errors import SettingsError
 
 LABEL_PREFIX = "__label__"
@@ -31,15 +22,17 @@ _PREFIX = kinds.Kind(
     metavar="P",
 )
 _TEXT = Need(lambda config: config.text, "--text")
-_HS = Need(lambda config: config.loss == "hs", "--loss hs")
+_HS = Need(lambda config: config.loss and "tree" in LABEL_LOSSES[config.loss].settings, "--loss hs")
+
+
+def _as_in_train(name: str) -> Any:
+    return field(default=SETTINGS[name].default, metadata={kinds.Setting: SETTINGS[name]})
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifierConfig(Config):
-    """A classifier is CBOW with a document for its context. None means chosen from the corpus."""
+class ClassifierConfig(Reading):
+    """Each setting is an option of `w2v supervised`. None means chosen from the corpus."""
 
-    arch: str = "cbow"
-    center: bool = False
     loss: Any = setting(
         COMMON,
         None,
@@ -50,10 +43,10 @@ class ClassifierConfig(Config):
     dim: Any = setting(
         COMMON, None, whole(1, MAX_DIM), "Dimension of a document's vector.", "by the labels"
     )
-    epochs: int | None = setting(
+    epochs: Any = setting(
         COMMON, None, whole(1, 1_000_000), "Passes over the corpus.", "4 to 20, by corpus size"
     )
-    lr: float | None = setting(COMMON, None, real(1e-12, 1e6), "Initial learning rate.", "0.5")
+    lr: Any = setting(COMMON, None, real(1e-12, 1e6), "Initial learning rate.", "0.5")
     word_ngrams: int = setting(COMMON, 2, whole(1, 32), "Also use runs of up to so many words.")
     subwords: Any = setting(
         COMMON,
@@ -62,6 +55,9 @@ class ClassifierConfig(Config):
         "Also use character n-grams of these lengths.",
         "1-4 for text with few repeated words",
     )
+    threads: int | None = _as_in_train("threads")
+    seed: int = _as_in_train("seed")
+    max_vocab: int | None = _as_in_train("max_vocab")
     min_count: int = setting(
         MODEL, 1, whole(0, 2**63 - 1), "Ignore words and n-grams with a lower count."
     )
@@ -86,14 +82,16 @@ class ClassifierConfig(Config):
             raise SettingsError("--text needs --label: the table's column of labels")
         if config.text and config.paragraphs:
             raise SettingsError("--paragraphs does not go with --text: a row is one document")
-        refuse_without_effect(config, options, CLASSIFIER_SETTINGS)
+        config.refuse_without_effect(options)
         return config
 
+    def as_config(self, **more: Any) -> Config:
+        """The settings by which the core reads the text, and with `more`, trains on it."""
+        shared = (*READING, "rules", "threads", "seed")
+        return Config(**{name: getattr(self, name) for name in shared} | more)
 
-_DECLARED = kinds.declared(ClassifierConfig)
-_LEARNING = ("loss", "dim", "epochs", "lr", "word_ngrams", "subwords", "threads", "tree", "seed")
-_OPTIONS = (*_LEARNING, "min_count", "max_vocab", "buckets", *READING, "label", "label_prefix")
-CLASSIFIER_SETTINGS = {name: _DECLARED[name] for name in _OPTIONS}
+
+CLASSIFIER_SETTINGS = kinds.declared(ClassifierConfig)
 LABELLED_LAYOUT = ("paragraphs", *LAYOUT, "label", "label_prefix")
 
 _HELP = {

@@ -3,18 +3,19 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from w2v.classify.bags import Bags, LabelledText
 from w2v.classify.choices import Features, choose_features, choose_settings
 from w2v.classify.labelled import LabelledSource, read_labelled, reading_of
+from w2v.classify.parts import Calibration, Labelling
 from w2v.classify.settings import ClassifierConfig
-from w2v.classify.trainer import Fresh, LabelStart
+from w2v.classify.task import LabelTask
 from w2v.classify.trees import tree_from_documents
+from w2v.config.catalogue import LABEL_LOSSES
 from w2v.config.request import Request
-from w2v.config.settings import ResolvedConfig
 from w2v.corpus import sources
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.runs.checkpoints import Checkpoint
@@ -24,7 +25,7 @@ from w2v.runtime.progress import Progress, log
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models.loading import as_vectors
-from w2v.word2vec.models.parts import Calibration, Labelling, Parts
+from w2v.word2vec.models.parts import with_parts
 from w2v.word2vec.training.state import Origin
 
 # Documents that calibrate: a tenth, within these bounds. Fewer would mislead.
@@ -34,22 +35,19 @@ _SPARE = 50  # a corpus of so many times those does not miss them, and never tra
 
 def read(
     corpus: LabelledSource, given: Mapping[str, Any], request: Request, progress: Progress
-) -> LabelStart:
+) -> LabelTask:
     checkpoint = Checkpoint(request.resume, "supervised") if request.resume else None
     vectors = None if request.init is None else as_vectors(request.init)
     if checkpoint:
-        config = cast(ClassifierConfig, checkpoint.config(given, 1, True))
+        config = checkpoint.config(given, 1, True)
     else:
         config = ClassifierConfig.from_options({**_spelling_of(vectors), **given})
     text = LabelledText(read_labelled(corpus, config), config, request.temp_dir, progress)
     _check_labels(text, config)
-    origin: Origin
+    origin, rows = Origin(), None
     if checkpoint:
         saved, origin, parts = checkpoint.model, checkpoint, checkpoint.parts()
-        assert parts.labelling and parts.labelling.idf is not None and parts.buckets is not None
-        features = Features(
-            Vocabulary(saved.words, saved.counts), parts.buckets, parts.labelling.idf
-        )
+        features = Features(Vocabulary(saved.words, saved.counts), parts["buckets"], parts["idf"])
         labels, width = saved.targets, saved.weights["input"].shape[1] - 1
     else:
         config, labels = choose_settings(config, text), text.labels.words
@@ -62,35 +60,23 @@ def read(
         config = replace(config, lowercase=config.lowercase or has_no_capitals)
         calibration = np.array(Calibration()) if request.valid is None else None
         labelling = Labelling(text.labels.counts, features.idf, calibration=calibration)
-        parts = Parts(buckets=features.buckets, labelling=labelling)
-        origin = Fresh(_starting_rows(vectors, features.words.words) if vectors else None)
+        parts = with_parts({}, labelling, buckets=features.buckets)
+        rows = _starting_rows(vectors, features.words.words) if vectors else None
     mapping = features.mapping(config)
     bags = text.encode(mapping, features.words, labels)
     if not checkpoint:
         _describe(text, features, bags)
-    start = LabelStart(
-        cast(ResolvedConfig, config),
-        bags,
-        origin,
-        parts=parts,
-        labels=labels,
-        documents=text.labelled,
-        width=width,
-    )
-    assert parts.labelling
-    if parts.labelling.calibration is None and request.valid is None:
+    task = LabelTask(config, bags, origin, parts, labels, text.labelled, width, rows)
+    if "calibration" not in parts and request.valid is None:
         raise W2VError(f"{request.resume} was started with --valid: give it again")
-    if (
-        parts.labelling.calibration is not None
-        and bags.lines - len(labels) > _SPARE * _MAX_HELD_OUT
-    ):
+    if "calibration" in parts and bags.lines - len(labels) > _SPARE * _MAX_HELD_OUT:
         log.info(f"Holding out {_MAX_HELD_OUT:,} documents, to calibrate the probabilities")
-        start = with_some_held_out(start)
+        task = with_some_held_out(task)
     if checkpoint:
-        checkpoint.check(start.corpus)
-    start = start if checkpoint else with_tree(start)
+        checkpoint.check(task.corpus)
+    task = task if checkpoint else with_tree(task)
     if request.valid is None:
-        return start
+        return task
     valid = sources.resolve(request.valid)
     scored = list(read_labelled(valid, reading_of(valid, config, {})))
     held_out = LabelledText(scored, config, request.temp_dir).encode(
@@ -98,25 +84,25 @@ def read(
     )
     if not held_out.lines:
         raise W2VError("no document of --valid has both a label and a word of the corpus")
-    return replace(start, valid=held_out, scored=scored)
+    return replace(task, valid=held_out, scored=scored)
 
 
-def with_some_held_out(start: LabelStart) -> LabelStart:
-    """The start with its last documents for `valid`, or as it is if they would be too few."""
-    bags = cast(Bags, start.corpus)
+def with_some_held_out(task: LabelTask) -> LabelTask:
+    """The task with its last documents for `valid`, or as it is if they would be too few."""
+    bags = task.corpus
     kept = bags.lines - min(bags.lines // 10, _MAX_HELD_OUT)
     if bags.lines - kept < _MIN_HELD_OUT:
-        return start
-    return replace(start, corpus=bags.part(0, kept), valid=bags.part(kept, bags.lines))
+        return task
+    return replace(task, corpus=bags.part(0, kept), valid=bags.part(kept, bags.lines))
 
 
-def with_tree(start: LabelStart) -> LabelStart:
-    """The start with a tree that is learned from its documents, if it needs one."""
-    config, labelling = start.config, start.parts.labelling
-    if config.loss != "hs" or config.tree != "learned" or not labelling:
-        return start
-    tree = tree_from_documents(cast(Bags, start.corpus), labelling.counts, config.seed)
-    return replace(start, parts=replace(start.parts, tree=tree))
+def with_tree(task: LabelTask) -> LabelTask:
+    """The task with a tree that is learned from its documents, if it needs one."""
+    config = task.config
+    if "tree" not in LABEL_LOSSES[config.loss].settings or config.tree != "learned":
+        return task
+    tree = tree_from_documents(task.corpus, task.parts["label_counts"], config.seed)
+    return replace(task, parts=with_parts(task.parts, tree=tree))
 
 
 def _spelling_of(vectors: Vectors | None) -> dict[str, Any]:

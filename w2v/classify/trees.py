@@ -11,7 +11,7 @@ from w2v.kernels.random import below, random_bits
 from w2v.runtime.arrays import Matrix
 from w2v.vectors.search import unit_rows
 from w2v.word2vec.losses.hierarchical.learned_trees import learn_tree
-from w2v.word2vec.models.parts import Tree
+from w2v.word2vec.models.layouts import Tree
 
 _MAX_COLUMNS, _MAX_NUMBERS = 2_048, 1 << 25
 

@@ -59,7 +59,7 @@ def check_outputs(ctx: click.Context) -> None:
 
         check_figure_path(plot)
     for output in paths(VECTORS_OUTPUT):  # some formats are a pair of files
-        from w2v.vectors.io.formats import input_paths, output_paths
+        from w2v.vectors.formats import input_paths, output_paths
 
         outputs += output_paths(output, ctx.params["format"])
         inputs += [file for path in paths(VECTORS) for file in input_paths(path)]

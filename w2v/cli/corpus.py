@@ -12,13 +12,14 @@ from w2v.cli.command import OUTPUT, PATH, command
 from w2v.cli.display import print_json, print_rows, progress_display
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
+from w2v.config.reading import READING
 from w2v.config.settings import PHRASE_THRESHOLDS, Config
 
 
 @command("w2v tokenize --tokenize words --lowercase raw/ | head")
 @options.corpus
 @options.text_output
-@options.settings(*settings.READING, "phrases", "items")
+@options.settings(*READING, "phrases", "items")
 def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     """Print the corpus as the trainer tokenizes it, without empty lines."""
     from w2v.corpus.text import tokenized_text
@@ -30,7 +31,7 @@ def tokenize(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 @command("w2v vocab corpus.txt --min-count 1 | head")
 @options.corpus
 @options.text_output
-@options.settings(*settings.COUNTING, *settings.READING, "phrases", "group_by", "item", "items")
+@options.settings(*settings.COUNTING, *READING, "phrases", "group_by", "item", "items")
 @options.settings("temp_dir")
 @options.as_json
 def vocab(corpus: tuple[str, ...], output: str, as_json: bool, **chosen: Any) -> None:
@@ -76,7 +77,7 @@ def _numbers(text: str) -> list[float]:
 @click.option("--stop-words", type=PATH, help="A file of words never to join.")
 @click.option("--save", type=OUTPUT, help="Write the phrases found to this file.")
 @click.option("--apply", type=PATH, help="Join the phrases in such a file, and learn none.")
-@options.settings(*settings.READING, "temp_dir")
+@options.settings(*READING, "temp_dir")
 def phrases(
     corpus: tuple[str, ...], output: str, save: str | None, apply: str | None, **chosen: Any
 ) -> None:
@@ -86,7 +87,7 @@ def phrases(
 
     paths = options.or_stdin(corpus)
     given = options.given(chosen)
-    reading = {k: v for k, v in given.items() if k in (*settings.READING, "temp_dir")}
+    reading = {k: v for k, v in given.items() if k in (*READING, "temp_dir")}
     scoring = {k: v for k, v in given.items() if k not in reading}
     if apply is not None and (scoring or save):
         raise click.UsageError("--apply learns nothing, so it takes no scoring options or --save")

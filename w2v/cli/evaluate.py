@@ -13,6 +13,7 @@ from w2v.cli.display import percent, print_result, print_rows, progress_display
 from w2v.cli.opening import open_model, open_vectors
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
+from w2v.config.reading import LAYOUT
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.runtime.progress import log
 
@@ -83,7 +84,7 @@ def similarity(
 @command("w2v eval perplexity model.w2v held-out.txt")
 @_model
 @_held_out
-@options.settings("paragraphs", *settings.LAYOUT, "threads")
+@options.settings("paragraphs", *LAYOUT, "threads")
 @options.as_json
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Exact held-out perplexity, for hs, hs+ns, adaptive and softmax.
@@ -104,7 +105,7 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
 @click.option("--train", type=PATH, help="Count co-occurrence here, not as stored in the model.")
 @options.serving
 @click.option("--steps", type=POSITIVE, default=settings.MAX_STEPS, help="Most steps to score.")
-@options.settings(*settings.LOG_COLUMNS, *settings.LAYOUT)
+@options.settings(*settings.LOG_COLUMNS, *LAYOUT)
 @options.as_json
 def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Hit rate and MRR of `recommend`, beside its parts and the baselines.

@@ -20,7 +20,9 @@ from w2v.cli.command import PATH, command
 from w2v.cli.display import piped_cell, print_rows, say
 from w2v.cli.opening import open_model
 from w2v.config import settings
+from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import column_names
+from w2v.config.reading import LAYOUT
 from w2v.runtime.errors import UnknownWordError, warn
 from w2v.runtime.progress import log
 from w2v.runtime.threads import pipe_in_order
@@ -65,7 +67,7 @@ class Question:
     metavar="LABEL",
     help="Print the input's own rows where this label wins, or passes --threshold; repeatable.",
 )
-@options.settings(*settings.LAYOUT)
+@options.settings(*LAYOUT)
 @options.as_json
 def predict(
     model: str,
@@ -93,7 +95,7 @@ def predict(
     if model == "-" and (not words or "-" in words):
         raise click.UsageError("stdin cannot hold both the model and the input")
     loaded, question = open_model(model), Question(k, threshold or 0.0, target)
-    is_classifier, given = isinstance(loaded, w2v.Classifier), options.given(layout)
+    is_classifier, given = not isinstance(loaded, w2v.WordModel), options.given(layout)
     if paths := _paths(words, is_classifier, are_files=bool(keep or layout["text"])):
         blocks: Blocks = _read(paths, loaded, given, verbatim=bool(keep))
     else:
@@ -103,11 +105,15 @@ def predict(
         return _filter(loaded, keep, threshold, blocks)
     if target is not None:
         loaded.target_id(target)  # which refuses an unknown one before any input is read
-    if loaded.config.loss == "ns":
+    if _is_estimated(loaded):
         log.info("These probabilities are an estimate: negative sampling gives no exact ones")
     if isinstance(loaded, w2v.Classifier) and not (explain or as_json or sys.stdout.isatty()):
         return _stream(loaded, blocks, question)
     _print_each(loaded, blocks, question, explain, as_json)
+
+
+def _is_estimated(model: "w2v.Model") -> bool:
+    return isinstance(model, w2v.WordModel) and LOSSES[model.config.loss].is_estimated
 
 
 def _paths(words: Sequence[str], is_classifier: bool, are_files: bool) -> Sequence[str]:
@@ -161,7 +167,7 @@ def _print_each(
                 answers, failures = [], failures + bool(str(text).strip())
                 if str(text).strip():
                     say(f"Error: {error if failures <= _MAX_SUGGESTIONS else error.args[0]}")
-            if answers and not skipped and not isinstance(model, w2v.Classifier):
+            if answers and not skipped and isinstance(model, w2v.WordModel):
                 skipped = model.contexts.unknown(text)
             found: list[dict[str, Any]] = [
                 {"target": name, "probability": value} for name, value in answers
@@ -176,7 +182,7 @@ def _print_each(
             steps = ("step", "its probability", "towards", "away from") if explain else ()
             print_rows(("line", "target", "probability", *steps), _rows(records))
     if as_json:
-        estimated = json.dumps(model.config.loss == "ns")
+        estimated = json.dumps(_is_estimated(model))
         print(f'{opening.strip(", ")}], "estimated": {estimated}}}')
     if skipped:
         warn(f"passed over words that are not in the vocabulary, such as {skipped[0]!r}")
@@ -239,7 +245,7 @@ def _filter(
     """A row with nothing to go by is dropped: only the label's frequency would speak for it."""
     import numpy as np
 
-    from w2v.word2vec.models.loading import as_classifier
+    from w2v.classify.model import as_classifier
 
     classifier, blanks = as_classifier(model), list[int]()
     server, wanted = classifier.server, [classifier.target_id(label) for label in keep]

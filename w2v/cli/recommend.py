@@ -14,6 +14,7 @@ from w2v.cli.display import print_json, print_rows
 from w2v.cli.opening import open_model
 from w2v.cli.query import typed_lines
 from w2v.config import settings
+from w2v.config.reading import DIALECT, ENCODING
 
 Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in the output
 
@@ -25,7 +26,7 @@ Block = Iterable[tuple[Any, list[str]]]  # histories, each after its label in th
 @click.option("--log", type=PATH, help="Recommend for each group of this log.")
 @click.option("--all", "every_item", is_flag=True, help="Recommend for each item.")
 @options.serving
-@options.settings(*settings.LOG_COLUMNS, *settings.DIALECT, *settings.ENCODING)
+@options.settings(*settings.LOG_COLUMNS, *DIALECT, *ENCODING)
 @options.as_json
 def recommend(
     model: str,
@@ -45,13 +46,14 @@ def recommend(
     read with the model's own columns, unless others are given.
     """
     from w2v.recommend.recommending import HistoryWarnings
+    from w2v.word2vec.models.loading import as_word_model
 
     if bool(items) + (log is not None) + every_item > 1:
         raise click.UsageError("give items, --log or --all, and only one of them")
     if (reading := options.given(reading)) and log is None:
         raise click.UsageError("the options for reading a log need --log")
     typed = None if items or log is not None or every_item else typed_lines(model)
-    loaded = open_model(model)
+    loaded = as_word_model(open_model(model), "recommend")
     ranker = loaded.recommender.ranker(mix, recency, keep_seen)
     gaps = HistoryWarnings(loaded.recommender.inputs)
     results = []
@@ -91,7 +93,7 @@ def _record(query: Any, items: list[Any], unknown: list[str], is_popular: bool) 
     return {"query": query, "items": listed, "unknown": unknown, "popular": is_popular}
 
 
-def _numbered_lines(blocks: Iterable[list[str]], model: "w2v.Model") -> Iterator[Block]:
+def _numbered_lines(blocks: Iterable[list[str]], model: "w2v.WordModel") -> Iterator[Block]:
     from w2v.tables.word_lists import items_of
 
     first = 1
@@ -100,7 +102,7 @@ def _numbered_lines(blocks: Iterable[list[str]], model: "w2v.Model") -> Iterator
         first += len(lines)
 
 
-def _groups(path: str, model: "w2v.Model", reading: dict[str, Any]) -> Block:
+def _groups(path: str, model: "w2v.WordModel", reading: dict[str, Any]) -> Block:
     from w2v.corpus import sources
     from w2v.recommend import logs
 

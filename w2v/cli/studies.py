@@ -15,6 +15,7 @@ from w2v.cli.display import percent, print_json, print_result, print_row_now, pr
 from w2v.cli.options import POSITIVE
 from w2v.config import settings
 from w2v.config.catalogue import COMPARED
+from w2v.config.reading import READING
 from w2v.runtime.progress import format_bytes, log
 
 _ROWS_ON_A_TERMINAL = 20
@@ -30,7 +31,7 @@ _LOSS_COLUMNS = {
 
 _by = click.option("--by", metavar="COL", help="Each value of this column of a table is a corpus.")
 _training = options.settings(
-    *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *settings.READING,
+    *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *READING,
     "subwords", "buckets", "phrases", "threads", "seed",
 )  # fmt: skip
 

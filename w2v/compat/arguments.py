@@ -65,7 +65,7 @@ def settings_of(model: Any) -> dict[str, Any]:
     return settings
 
 
-def attributes_for(model: w2v.Model) -> dict[str, Any] | None:
+def attributes_for(model: w2v.WordModel) -> dict[str, Any] | None:
     """gensim's attributes for a model from elsewhere; None if it has what gensim's cannot."""
     config = model.config
     is_tokenized = config.tokenize == "words" or config.lowercase or config.phrases

@@ -184,7 +184,7 @@ class _FastText:
         return [(cosine, word) for word, cosine in self._vectors.analogy(wordB, wordA, wordC, k)]
 
     def is_quantized(self) -> bool:
-        return isinstance(self._found, w2v.Model) and self._found.parts.quantised is not None
+        return bool(self._spelt and self._classifier.quantised)
 
     def quantize(self, *_: Any, **__: Any) -> None:
         raise Unsupported(

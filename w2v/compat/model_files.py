@@ -1,7 +1,6 @@
 """The part of `Word2Vec` and `FastText` that reads and writes files."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import w2v
@@ -12,6 +11,7 @@ from w2v.compat.pickled import pickled_attributes
 from w2v.compat.refusals import Partial, Unsupported, require_defaults
 from w2v.compat.training import current_model
 from w2v.compat.vocabulary import training_words
+from w2v.word2vec.models.parts import with_parts, without
 
 Self = TypeVar("Self", bound="SavedModel")
 
@@ -50,7 +50,7 @@ class SavedModel(Partial):
             "later_words": dict(zip(words[trained:], later_counts, strict=False)),
         }
         if model and trained < len(vectors):
-            model.parts = replace(model.parts, others={"later_rows": vectors.matrix[trained:]})
+            model.parts = with_parts(model.parts, later_rows=vectors.matrix[trained:])
         write(saved, fname_or_handle, "w2v")
 
     @classmethod
@@ -58,6 +58,8 @@ class SavedModel(Partial):
         """A model that `save` wrote, here or in gensim. With mmap="r" it stays memory-mapped."""
         require_defaults(mmap=(mmap or "r", "r"))
         saved = w2v.load_any(existing(fname), mmap=bool(mmap))
+        if not isinstance(saved, w2v.WordModel | w2v.Vectors):
+            raise Unsupported(f"{fname} is a classifier; use w2v.compat.fasttext.load_model")
         if (pickled := pickled_attributes(fname, saved)) and "sg" in pickled.of_model:
             hashing = {n: pickled.of_vectors.get(n) for n in ("min_n", "max_n", "bucket")}
             attributes = {n: size for n, size in hashing.items() if size is not None}
@@ -66,28 +68,31 @@ class SavedModel(Partial):
         elif "class" in saved.notes:
             loaded = cls._of(saved, notes.attributes_in(saved.notes["attributes"]))
             wv, later = loaded.wv, saved.notes["later_words"]
-            if isinstance(saved, w2v.Model):
-                wv.add_vectors(list(later), saved.parts.others.pop("later_rows", ()))
+            if isinstance(saved, w2v.WordModel):
+                wv.add_vectors(list(later), saved.parts.get("later_rows", ()))
+                saved.parts = without(saved.parts, "later_rows")
                 wv._counts[len(saved.words) :] = list(later.values())
             wv._restore(saved.notes, wv.index_to_key)
-        elif isinstance(saved, w2v.Model) and (alike := attributes_for(saved)):
+        elif isinstance(saved, w2v.WordModel) and (alike := attributes_for(saved)):
             loaded = cls._of(saved, alike)
         else:
             raise Unsupported(f"{fname} is no model that gensim could have; use KeyedVectors.load")
         return loaded
 
     @classmethod
-    def _of(cls: type[Self], saved: w2v.Model | w2v.Vectors, attributes: dict[str, Any]) -> Self:
+    def _of(
+        cls: type[Self], saved: w2v.WordModel | w2v.Vectors, attributes: dict[str, Any]
+    ) -> Self:
         """As in gensim, a subclass's own `__init__` is not run."""
         fasttext = cls._classes["FastText"]
         base = cls._classes["FastText" if "min_n" in attributes else "Word2Vec"]
         loaded: Any = object.__new__(cls if issubclass(cls, base) else base)
         (fasttext if isinstance(loaded, fasttext) else base).__init__(loaded)
-        vectors = saved.vectors if isinstance(saved, w2v.Model) else saved
+        vectors = saved.vectors if isinstance(saved, w2v.WordModel) else saved
         vars(loaded).update(attributes, vector_size=vectors.dim)
         loaded.wv = loaded._new_vectors()
         loaded.wv._hold(vectors)
-        if isinstance(saved, w2v.Model):
+        if isinstance(saved, w2v.WordModel):
             loaded._trained = saved
             loaded.wv._take_vectors(saved)
         return loaded

@@ -31,7 +31,7 @@ class Online:
     before it, and back afterwards. No other input row is read or changed.
     """
 
-    def __init__(self, model: w2v.Model, settings: dict[str, Any], sample: float, kept: float):
+    def __init__(self, model: w2v.WordModel, settings: dict[str, Any], sample: float, kept: float):
         self.settings, self.kept = fixed_settings(settings), kept
         config = replace(replace(model.config, **self.settings), sample=sample)
         self.updater = w2v.Updater(replace(model, config=config))

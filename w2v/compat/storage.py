@@ -72,7 +72,7 @@ class Storage(Partial):
         held._hold(source)
         return held
 
-    def _take_vectors(self, model: w2v.Model) -> None:
+    def _take_vectors(self, model: w2v.WordModel) -> None:
         """In place, as gensim trains: a script may keep `vectors` and go on editing it."""
         self.vectors = np.require(self.vectors, np.float32, "W")
         self.norms = None

@@ -19,7 +19,7 @@ from w2v.compat.weights import with_vectors, with_words, without_advice
 Result = tuple[list[dict[str, float]], float]  # each epoch's figures; what subsampling keeps
 
 
-def current_model(owner: Any) -> w2v.Model | None:
+def current_model(owner: Any) -> w2v.WordModel | None:
     """The trained model of a `Word2Vec`, with the edits to its `wv`; None if it no longer fits.
 
     As in gensim, a row goes with whichever key now has its index. But n-grams go with a spelling.
@@ -42,8 +42,8 @@ def _has_other_ngrams(owner: Any) -> bool:
     return bool(ngrams) and not (model and ngrams is model.vectors.compose)
 
 
-def _with_all_words(owner: Any, model: w2v.Model | None, words: list[str]) -> w2v.Model:
-    start: w2v.Model | w2v.Vectors | None = model
+def _with_all_words(owner: Any, model: w2v.WordModel | None, words: list[str]) -> w2v.WordModel:
+    start: w2v.WordModel | w2v.Vectors | None = model
     if _has_other_ngrams(owner):
         start = owner.wv._view()
         start.words = words
@@ -62,7 +62,7 @@ def add_ngrams(owner: Any, known: int) -> None:
     owner.wv._take_vectors(owner._trained)
 
 
-def _start(owner: Any, words: list[str]) -> w2v.Model | w2v.Vectors:
+def _start(owner: Any, words: list[str]) -> w2v.WordModel | w2v.Vectors:
     """What `w2v.train` starts from. It has every word, with the vector that `wv` has for it."""
     model, vectors = current_model(owner), w2v.Vectors(words, owner.wv.vectors)
     if len(words) < 2 or not (model or owner._subwords()):

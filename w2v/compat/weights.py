@@ -1,4 +1,4 @@
-"""Bringing a trained `w2v.Model` up to date with `wv`: its new words, and its edited vectors."""
+"""Bringing a trained model up to date with `wv`: its new words, and its edited vectors."""
 
 import warnings
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ import numpy as np
 import w2v
 from w2v.compat.arguments import MIN_LR
 from w2v.compat.storage import Array
+from w2v.word2vec.models.parts import with_parts
 
 
 @contextmanager
@@ -29,14 +30,17 @@ def without_advice() -> Iterator[None]:
 
 
 def with_words(
-    model: w2v.Model | w2v.Vectors | None, words: list[str], counts: Array, settings: dict[str, Any]
-) -> w2v.Model:
+    model: w2v.WordModel | w2v.Vectors | None,
+    words: list[str],
+    counts: Array,
+    settings: dict[str, Any],
+) -> w2v.WordModel:
     """The model with new rows for the words that follow its own, in their order.
 
     A run at a learning rate too small to move anything makes w2v allocate them.
     """
     known = len(model.words) if model else 0
-    if isinstance(model, w2v.Model) and known == len(words):
+    if isinstance(model, w2v.WordModel) and known == len(words):
         return model
     counts = np.maximum(counts, 1)
     new = list(zip((-counts[known:]).tolist(), words[known:], strict=True))
@@ -48,7 +52,7 @@ def with_words(
         return w2v.train([words], init=model, read_vocab=vocabulary, **settings)
 
 
-def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
+def with_vectors(model: w2v.WordModel, vectors: Array) -> w2v.WordModel:
     """The model whose words have these vectors.
 
     With subwords a vector is the mean of the word's own row and its n-grams' rows. Other words
@@ -62,7 +66,7 @@ def with_vectors(model: w2v.Model, vectors: Array) -> w2v.Model:
         sizes = [[1 + count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
         rows = rows.copy()
         rows[edited] += np.array(sizes, np.float32) * (vectors[edited] - model.input_rows[edited])
-    parts = replace(model.parts, composed=vectors.copy())
+    parts = with_parts(model.parts, composed=vectors.copy())
     return replace(model, weights=model.weights | {"input": rows}, parts=parts)
 
 

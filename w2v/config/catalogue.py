@@ -13,33 +13,63 @@ from w2v.files.container import is_container
 
 
 class LossEntry(NamedTuple):
-    path: str  # module:class
-    settings: tuple[str, ...] = ()  # the settings that only this loss takes
+    """All that other code knows of a loss."""
+
+    path: str  # of its `Loss`
+    predictor: str = "SoftmaxPredictor"  # in `models/predicting.py`: what gives its probabilities
+    arrays: tuple[str, ...] = ("weights/output",)  # that its model has
+    settings: tuple[str, ...] = ()  # that only this loss takes
     is_normalised: bool = True  # whether the loss is -log P(target), whose e^mean is a perplexity
+    normalised_part: str | None = None  # if not: a loss within it that is, and gives its perplexity
+    decays: bool = True  # whether it has weight decay by default, since it would overfit
     epoch_factor: float = 1.0  # scales the default number of epochs, for a slow loss
     is_baseline: bool = False  # so slow that `compare` may only estimate it, and `train` warns
 
+    @property
+    def is_estimated(self) -> bool:
+        """Whether it has no exact probabilities."""
+        return not (self.is_normalised or self.normalised_part)
 
+
+_LOSS = "w2v.word2vec.losses."
+_NS = LossEntry(
+    _LOSS + "negative:NegativeSampling",
+    "NoisePredictor",
+    settings=("negative", "ns_exponent"),
+    is_normalised=False,
+    decays=False,
+)
+_HS = LossEntry(
+    _LOSS + "hierarchical.loss:HierarchicalSoftmax",
+    "TreePredictor",
+    ("weights/nodes", "tables/tree"),
+    ("tree",),
+)
 LOSSES = {
-    "ns": LossEntry(
-        "w2v.word2vec.losses.negative:NegativeSampling", ("negative", "ns_exponent"), False
-    ),
-    "hs": LossEntry("w2v.word2vec.losses.hierarchical.loss:HierarchicalSoftmax", ("tree",)),
+    "ns": _NS,
+    "hs": _HS,
     "adaptive": LossEntry(
-        "w2v.word2vec.losses.adaptive.loss:AdaptiveSoftmax", ("cutoffs", "div"), epoch_factor=0.5
+        _LOSS + "adaptive.loss:AdaptiveSoftmax",
+        "ClusterPredictor",
+        ("weights/head", "tables/cutoffs", "tables/projected"),
+        ("cutoffs", "div"),
+        epoch_factor=0.5,
     ),
-    "softmax": LossEntry(
-        "w2v.word2vec.losses.softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True
-    ),
+    "softmax": LossEntry(_LOSS + "softmax:FullSoftmax", epoch_factor=0.5, is_baseline=True),
     "hs+ns": LossEntry(
-        "w2v.word2vec.losses.combined:TreeAndNegatives", ("tree", "negative", "ns_exponent"), False
+        _LOSS + "combined:TreeAndNegatives",
+        _HS.predictor,
+        _HS.arrays + _NS.arrays,
+        _HS.settings + _NS.settings,
+        is_normalised=False,
+        normalised_part="hs",
     ),
 }
-LEARNED_HS = "hs-learned"  # what `compare` calls hs with --tree learned
-COMPARED = ("ns", "hs", "adaptive", "softmax", LEARNED_HS)  # by default
+VARIANTS = {"hs-learned": {"loss": "hs", "tree": "learned"}}  # that `compare` takes for losses
+COMPARED = ("ns", "hs", "adaptive", "softmax", *VARIANTS)  # by default
 
 LABEL_LOSSES = {name: LOSSES[name] for name in ("softmax", "hs", "adaptive")}  # a classifier's
-LABEL_LOSSES["ova"] = LossEntry("w2v.word2vec.losses.one_vs_all:OneVsAll", is_normalised=False)
+LABEL_LOSSES["ova"] = LossEntry(_LOSS + "one_vs_all:OneVsAll", is_normalised=False)
 
 
 class Format(NamedTuple):
@@ -82,13 +112,13 @@ FORMATS = {
         re.compile(rb"\xba\x16\x4f\x2f|..\0\0(.\0\0\0){2}", re.DOTALL).match,  # old ones: settings
         "w2v.foreign.fasttext.reading:read",
         carries=("n-grams",),
-        refuses=("blended n-grams",),
+        refuses=("labels", "blended n-grams"),
     ),
     "static": Format(
         None,
         "w2v.foreign.static:write",
         carries=("tokenizer",),
-        refuses=("n-grams", "phrases"),
+        refuses=("labels", "n-grams", "phrases"),
         folder=("model.safetensors", "tokenizer.json", "config.json", "modules.json"),
     ),
     "gensim": Format(

@@ -33,6 +33,9 @@ class Group(Enum):
     RUN = "Files and long runs"
 
 
+COMMON, MODEL, LOSS, TEXT, ITEMS, RUN = Group
+
+
 class Kind(NamedTuple):
     """The type of a setting: how its value is parsed, and how it is described."""
 
@@ -231,7 +234,7 @@ RANKS = Kind(_ranks, "increasing ranks from 1 to 2^31, such as 2000,10000", "Seq
 LENGTHS = Kind(
     _lengths, "a range of lengths from 1 to 32, like 3-6", "tuple[int, int] | str", str, "MIN-MAX"
 )
-ENCODING = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
+CODEC = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
 _CODES = "in strptime's codes, such as %d/%m/%Y %H:%M, where %m is the month and %p needs %I"
 DATE_FORMAT = Kind(_date_format, _CODES, "str", str, "FORMAT")
 DELIMITER = Kind(_delimiter, "characters such as ; or ::, or tab, space or none", "str", str, "X")

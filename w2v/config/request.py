@@ -7,6 +7,7 @@ from typing import Any
 
 from w2v.config.catalogue import WRITTEN_FORMATS
 from w2v.config.declarations import (
+    RUN,
     SWITCH,
     choice,
     declared,
@@ -16,7 +17,7 @@ from w2v.config.declarations import (
     source,
     standardise,
 )
-from w2v.config.settings import RUN, Config
+from w2v.config.settings import Config
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError
 

@@ -7,10 +7,25 @@ from typing import TYPE_CHECKING, Any, cast
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LOSSES, PHRASE_READER, reach
-from w2v.config.declarations import SWITCH, Columns, Group, Need, choice, flag, real, setting, whole
+from w2v.config.declarations import (
+    COMMON,
+    ITEMS,
+    LOSS,
+    MODEL,
+    RUN,
+    SWITCH,
+    TEXT,
+    Columns,
+    Need,
+    choice,
+    flag,
+    real,
+    setting,
+    whole,
+)
+from w2v.config.reading import ENCODING, Reading
 from w2v.runtime.errors import SettingsError
-from w2v.tables.cells import Layout
-from w2v.tokens import RULES, Phrases, Tokenizer
+from w2v.tokens import Phrases, Tokenizer
 
 VECTOR_SETS = ("input", "output", "sum")
 ANALOGY_METHODS = ("add", "mul")
@@ -23,10 +38,6 @@ MAX_DIM = MAX_WINDOW = 10_000
 
 # The settings that commands other than `train` take, by what they are about.
 LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_exponent")
-ENCODING = ("encoding", "encoding_errors")
-DIALECT = ("header", "delimiter", "quote")
-LAYOUT = ("text", *DIALECT, *ENCODING)  # of a file; they say nothing of the model
-READING = ("tokenize", "lowercase", "paragraphs", *LAYOUT)
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by", "date_format")
 
@@ -76,23 +87,15 @@ _UNFROZEN = Need(
     lambda c: not (c.freeze and c.weight_decay),
     "rows that may move, not --freeze or --freeze-words",
 )
-_TABLE = Need(
-    lambda config: config.header or config.text or config.group_by, "--text or --group-by"
-)
-_CELLS = "--text, --group-by or --items"
-_DELIMITED = Need(lambda c: c.delimiter == "none" or c.text or c.has_items, _CELLS)
-_QUOTED = Need(lambda config: config.text or config.has_items, _CELLS)
 _ITEM = Need(lambda config: config.item, "--item")
 _GROUP_BY = Need(lambda config: config.group_by, "--group-by")
 _LOG = Need(lambda config: config.group_by, "--group-by and --item")
 _ORDER = Need(lambda config: config.order_by, "--order-by")
 _BASKETS = Need(lambda c: c.has_whole_baskets, "baskets: items with --window all and no --order-by")
 
-COMMON, MODEL, LOSS, TEXT, ITEMS, RUN = Group
-
 
 @dataclass(frozen=True, kw_only=True)
-class Config:
+class Config(Reading):
     """Each setting is an option of `w2v train`. None means chosen from the corpus, or off."""
 
     arch: str = setting(COMMON, "skipgram", choice(("skipgram", "cbow")), "Skip-gram or CBOW.")
@@ -188,37 +191,9 @@ class Config:
         need=_ADAPTIVE,
     )
 
-    tokenize: str = setting(
-        TEXT, "whitespace", choice(("whitespace", "words")), "`words` drops punctuation."
-    )
-    lowercase: bool = setting(TEXT, False, SWITCH, "Lower-case the text.")
-    paragraphs: bool | None = setting(
-        TEXT, None, SWITCH, "A blank line ends a sequence, and a single line break is a space."
-    )
     phrases: Phrases | None = setting(
         TEXT, None, _PHRASES, "Join these phrases, from `phrases --save`. A .w2v model keeps them."
     )
-    text: Columns | None = setting(
-        TEXT, None, kinds.COLUMNS, "Text column of a CSV, TSV, JSON Lines or Parquet; repeatable."
-    )
-    header: bool = setting(
-        TEXT, True, SWITCH, "Without a header, a table's columns are 1, 2...", need=_TABLE
-    )
-    delimiter: str | None = setting(
-        TEXT,
-        None,
-        kinds.DELIMITER,
-        "What separates cells or items, such as ; or tab. With none, the input is running text.",
-        "detected",
-        need=_DELIMITED,
-    )
-    quote: str = setting(TEXT, '"', kinds.QUOTE, "What quotes a cell, or none.", need=_QUOTED)
-    encoding: str = setting(TEXT, "utf-8", kinds.ENCODING, "Character encoding of the text.")
-    encoding_errors: str = setting(
-        TEXT, "strict", choice(("strict", "replace")), "Refuse invalid bytes, or replace them."
-    )
-    rules: int = RULES  # the version of the normalisation rules; no option, but stored models vary
-
     items: bool = setting(ITEMS, False, SWITCH, "Lines are lists of items, not text.")
     group_by: Columns | None = setting(
         ITEMS, None, kinds.COLUMNS, "A log's column of users or sessions; repeatable.", need=_ITEM
@@ -247,20 +222,22 @@ class Config:
     )
     freeze: bool = setting(RUN, False, SWITCH, "Keep the vectors of --init fixed.")
 
-    def __post_init__(self) -> None:
-        kinds.standardise(self)
-
     @property
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None, self.rules)
 
     @property
-    def layout(self) -> Layout:
-        return Layout._make(getattr(self, name) for name in Layout._fields)
+    def has_columns(self) -> bool:
+        return bool(self.text or self.group_by)
 
     @property
     def has_items(self) -> bool:
         return self.items or self.group_by is not None
+
+    @property
+    def keeps_counts(self) -> bool:
+        """Whether the model keeps co-occurrence counts, for `recommend`."""
+        return self.has_items or self.window == "all"
 
     @property
     def has_baskets(self) -> bool:
@@ -275,7 +252,7 @@ class Config:
         return self.has_items and is_whole and not self.order_by
 
     @property
-    def shrinks_windows(self) -> bool:
+    def has_dynamic_windows(self) -> bool:
         """Whether windows are dynamic: a random radius for each gives near words more weight."""
         return self.shrink_windows and self.window != "all" and not self.positions
 
@@ -291,17 +268,6 @@ class Config:
         Config.from_options({name: getattr(config, name) for name in (*LOG_COLUMNS, "text")})
         return config
 
-    def layout_for(self, given: Mapping[str, Any], is_table: bool) -> dict[str, Any]:
-        """How to read other input: as `given`, and otherwise as the corpus was read."""
-        own = {name: getattr(self, name) for name in ENCODING}
-        if text := given.get("text", self.text if is_table else None):
-            has_names = not all(map(str.isdecimal, kinds.column_names(Config(text=text).text)))
-            own |= {"text": text, "header": self.header or has_names}
-            own |= {"delimiter": self.delimiter, "quote": self.quote} if self.text else {}
-        elif self.delimiter == "none":
-            own["delimiter"] = "none"
-        return own | dict(given)
-
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":
         """The settings that a user gave; one that would have no effect is refused."""
@@ -309,7 +275,9 @@ class Config:
         if config.phrases is not None:  # phrases only match text tokenized as their corpus was
             spelling = config.phrases.spelling.items()
             config = replace(config, **{k: v for k, v in spelling if options.get(k) is None})
-        refuse_without_effect(config, options, SETTINGS)
+        if conflict := next(_conflicts(config, options), None):
+            raise SettingsError(conflict)
+        config.refuse_without_effect(options)
         implied = _BEST if config.preset else {}
         if config.has_whole_baskets:
             implied = {"max_context": _BASKET_CONTEXT}
@@ -324,7 +292,7 @@ class Config:
         decay = _WEIGHT_DECAY[self.arch] * _size_factor(tokens)
         if self.has_items:  # decay blurs similar items together, and frequent items need none
             decay *= min(1, _RARE_ITEM * words / tokens) ** 3
-        is_regularised = self.loss != "ns" and not self.freeze
+        is_regularised = LOSSES[self.loss].decays and not self.freeze
         chosen = {
             "window": "all" if self.has_whole_baskets else 5,
             "ns_exponent": 0.0 if self.has_items else 0.75,
@@ -335,9 +303,11 @@ class Config:
             "threads": threads,
         }
         changes: dict[str, Any] = {k: v for k, v in chosen.items() if getattr(self, k) is None}
-        return cast(
-            ResolvedConfig, replace(self, center=self.center and not self.freeze, **changes)
-        )
+        return replace(self, center=self.center and not self.freeze, **changes).resolved()
+
+    def resolved(self) -> "ResolvedConfig":
+        """Itself, where the caller knows that `for_corpus` would have nothing to fill in."""
+        return cast(ResolvedConfig, self)
 
 
 if TYPE_CHECKING:
@@ -375,18 +345,6 @@ def parse_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: SETTINGS[name].check(name, value) for name, value in given.items()}
 
 
-def refuse_without_effect(
-    config: Config, given: Mapping[str, Any], declared: Mapping[str, kinds.Setting]
-) -> None:
-    if conflict := next(_conflicts(config, given), None):
-        raise SettingsError(conflict)
-    for name, declaration in declared.items():
-        need = declaration.need
-        if need and given.get(name) is not None and not need.is_met(config):
-            spelt = f"no_{name}" if declaration.default is True else name
-            raise SettingsError(f"{flag(spelt)} needs {need.what}")
-
-
 def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
     """Settings that do not go together. What one setting needs stands in its declaration."""
     if config.preset:
@@ -401,10 +359,6 @@ def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
         yield "--direction forward needs an order: give --order-by, or a number for --window"
     if config.paragraphs and config.has_items:
         yield "--paragraphs is for running text, and does not go with --items or --group-by"
-    if config.delimiter == "none" and (config.text or config.group_by):
-        yield "--delimiter none says that the input is running text, which has no columns"
-    if config.delimiter == config.quote != "none":
-        yield "--delimiter and --quote must differ"
     if config.group_by and config.text:
         yield "--text does not go with --group-by: a row is a text, or an item"
     if config.freeze and given.get("center"):

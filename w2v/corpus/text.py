@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from w2v.config.declarations import takes
-from w2v.config.settings import COUNTING, READING, Config, only
+from w2v.config.reading import READING
+from w2v.config.settings import COUNTING, Config, only
 from w2v.corpus import items, sources
 from w2v.corpus.sources import Source
 from w2v.files import StrPath

@@ -1,11 +1,12 @@
 """A model's perplexity on held-out text."""
 
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import column_names, takes
-from w2v.config.settings import LOG_COLUMNS, READING, ResolvedConfig, only
+from w2v.config.reading import READING
+from w2v.config.settings import LOG_COLUMNS, only
 from w2v.corpus import sources
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -14,7 +15,7 @@ from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
-from w2v.word2vec.models.loading import as_model
+from w2v.word2vec.models.loading import as_word_model
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.training.heldout import HeldOut, for_perplexity, perplexity_of
 
@@ -63,8 +64,8 @@ def evaluate_perplexity(
     Out-of-vocabulary words are dropped, the rest are subsampled as in training with a fixed seed,
     and every pair within the whole window is scored.
     """
-    model = as_model(model, "eval perplexity")
-    config = for_perplexity(cast(ResolvedConfig, model.config))
+    model = as_word_model(model, "eval perplexity")
+    config = for_perplexity(model.config.resolved())
     if not LOSSES[config.loss].is_normalised:
         raise W2VError(
             "negative sampling gives no exact probabilities, so it has no perplexity. `w2v "
@@ -73,9 +74,10 @@ def evaluate_perplexity(
     held_out = read_as_trained(model, corpus, settings, progress)
     scorer = HeldOut(config, held_out, model.parts)
     threads = settings.get("threads") or usable_cores()
-    weights = dict(model.weights)
-    if config.loss != model.config.loss:
-        del weights["output"]  # negative sampling's
+    others = {*LOSSES[model.config.loss].arrays} - {*LOSSES[config.loss].arrays}
+    weights = {
+        name: rows for name, rows in model.weights.items() if f"weights/{name}" not in others
+    }
     totals = scorer.score(scorer.network.adopt(weights), threads, progress)
     assert totals
     tokens = held_out.stats.tokens

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import files
+from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config
 from w2v.files import StrPath
-from w2v.files.container import Stored
+from w2v.files.container import Array, Stored
 from w2v.foreign import pickles
 from w2v.foreign.fasttext.layout import ROWS_PER_BLOCK, Settings
 from w2v.foreign.pickles import MissingArrayError, plain
@@ -25,9 +26,8 @@ from w2v.vectors.reading import OpenFile, require_finite
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors
 from w2v.vectors.subwords import SubwordTable, as_keys
-from w2v.word2vec.models import validate
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import Parts, Tree
+from w2v.word2vec.models.layouts import Tree, is_tree
+from w2v.word2vec.models.words import WordModel
 
 _HOLDERS = ("wv", "vocabulary", "trainables")
 
@@ -84,7 +84,7 @@ class Saved:
         return keys
 
 
-def read(file: OpenFile) -> Model | Vectors:
+def read(file: OpenFile) -> WordModel | Vectors:
     """A whole model if the file has one. If only vectors are wanted, it lacks its tree."""
     only_vectors = file.wanted == "vectors"
     with pickles.opened(file.blocks, file.name) as content:
@@ -162,23 +162,23 @@ def _ngrams(saved: Saved, words: list[str]) -> SubwordTable | None:
     return SubwordTable(lengths, buckets, used, table, offset, skips_missing=bool(row_of))
 
 
-def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) -> Model:
+def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) -> WordModel:
     if vectors.counts is None:
         raise _UnusableError("it has no counts")
     config, size = _config(saved, vectors), len(vectors)
     weights: Weights = {"input": vectors.matrix}
-    parts = Parts()
+    parts: dict[str, Array] = {}
     if isinstance(ngrams := vectors.compose, SubwordTable):
         weights["input"] = ngrams.table.unchecked
-        parts = Parts(buckets=ngrams.used, composed=vectors.matrix)
-    if "ns" in config.loss:
+        parts = {"buckets": ngrams.used, "composed": vectors.matrix}
+    if "weights/output" in (arrays := LOSSES[config.loss].arrays):
         rows = saved.rows("syn1neg")[:size]  # `add_vectors` gives a key none
         weights["output"] = (
             np.pad(rows, ((0, size - len(rows)), (0, 0))) if len(rows) < size else rows
         )
-    if "hs" in config.loss:
+    if "weights/nodes" in arrays:
         weights["nodes"] = saved.rows("syn1")[: size - 1][::-1]
-        parts = replace(parts, tree=None if only_vectors else _tree(saved, keys))
+        parts |= {} if only_vectors else {"tree": _tree(saved, keys)}
     for name, height in (("output", size), ("nodes", size - 1)):
         if name in weights and weights[name].shape != (height, vectors.dim):
             raise _UnusableError("its output rows do not fit its vectors")
@@ -187,7 +187,7 @@ def _model(saved: Saved, keys: list[Any], vectors: Vectors, only_vectors: bool) 
     corpus = {name: int(value) if value else None for name, value in corpus.items()}
     corpus["vocabulary"] = size
     content = vectors.words, vectors.counts, weights, parts
-    return Model(config, *content, corpus, epochs=[], notes=vectors.notes)
+    return WordModel(config, *content, corpus, epochs=[], notes=vectors.notes)
 
 
 def _config(saved: Saved, vectors: Vectors) -> Config:
@@ -235,6 +235,6 @@ def _tree(saved: Saved, keys: list[Any]) -> Tree:
     children[np.cumsum(list(map(len, points))) - 1] = np.arange(words)  # and the last to the word
     tree = np.zeros(2 * words - 1, np.int32)
     tree[children] = 2 * nodes + 1 - np.concatenate(codes)
-    if not validate.is_tree(tree, words):
+    if not is_tree(tree, words):
         raise _UnusableError("its tree does not fit its words")
     return tree

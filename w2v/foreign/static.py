@@ -26,11 +26,11 @@ from w2v.tokens import (
     distinct_words,
     word_pattern,
 )
-from w2v.vectors.io.formats import FOLDER_MARK
+from w2v.vectors.formats import FOLDER_MARK
 from w2v.vectors.search import row_blocks
 from w2v.vectors.store import Vectors
 
-Step = dict[str, Any]
+Stage = dict[str, Any]
 
 _MODULE = {
     "idx": 0,
@@ -95,10 +95,10 @@ def _regex(pattern: str) -> dict[str, str]:
     return {"Regex": re.sub(r"\\x(..)", r"\\u00\1", pattern)}
 
 
-def _normalizers(tokenizer: Tokenizer) -> list[Step]:
+def _normalizers(tokenizer: Tokenizer) -> list[Stage]:
     """`Tokenizer.normalize`."""
 
-    def replace(pattern: str, content: str) -> Step:
+    def replace(pattern: str, content: str) -> Stage:
         return {"type": "Replace", "pattern": _regex(pattern), "content": content}
 
     steps = [replace(_FINAL_SIGMA, "\u03c2"), {"type": "Lowercase"}] if tokenizer.lowercase else []
@@ -109,7 +109,7 @@ def _normalizers(tokenizer: Tokenizer) -> list[Step]:
     return steps if tokenizer.rules == VERBATIM else [*steps, {"type": "NFC"}]
 
 
-def _splits(tokens: list[str], tokenizer: Tokenizer) -> list[Step]:
+def _splits(tokens: list[str], tokenizer: Tokenizer) -> list[Stage]:
     """`Tokenizer.split`, and then a step that drops the unknown words.
 
     sentence-transformers would count their rows of zeros in the mean, and `embed` does not.

@@ -18,7 +18,8 @@ import numpy as np
 
 from w2v import files
 from w2v.config.declarations import takes
-from w2v.config.settings import PHRASE_THRESHOLDS, READING, Config, only
+from w2v.config.reading import READING
+from w2v.config.settings import PHRASE_THRESHOLDS, Config, only
 from w2v.corpus.joining import Joinable
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source

@@ -1,7 +1,5 @@
 """What an item model keeps beside its weights, for `recommend` and for its baselines."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,20 +8,16 @@ from w2v.corpus.idfile import Ids
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus
 from w2v.recommend.cooccurrence import Occurrences, add_earlier, sample_of
-from w2v.recommend.ranking import Ranker, tie_breakers
-from w2v.recommend.recommending import DEFAULT_RECENCY
-from w2v.vectors.search import unit_rows
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import Cooccurrences, ItemCounts, Parts
+from w2v.recommend.ranking import Cooccurrences, Ranker, tie_breakers
+from w2v.recommend.recommending import DEFAULT_RECENCY, ItemCounts
+from w2v.word2vec.models.parts import Parts, part_in, with_parts, without
+from w2v.word2vec.models.words import WordModel
 
 _RECENCIES = (DEFAULT_RECENCY, 0.3, 0.7, 0.85)  # the first wins a tie
 _HOLD_ONE_IN, _STRETCH = 10, 200
 _MIN_STEPS, _MAX_STEPS, _MAX_SCORES = 200, 4_000, 1 << 27
 _LOOK_BACK = 200
-
-
-def keeps_counts(config: Config) -> bool:
-    return config.has_items or config.window == "all"
+_EARLIER = "earlier_"  # before the names of the counts of --init, until they are added
 
 
 def count_items(ids: Ids, items: int, config: Config) -> ItemCounts:
@@ -32,13 +26,14 @@ def count_items(ids: Ids, items: int, config: Config) -> ItemCounts:
     return ItemCounts(*found.companions(), *followers)
 
 
-def counts_to_carry(earlier: Model) -> ItemCounts:
+def counts_to_carry(earlier: WordModel) -> Parts:
     """A model's counts, for a run that continues it."""
-    items = earlier.parts.items or ItemCounts()
-    if items.companions and items.companion_counts is None:  # version 1: scale its 1 / rank
-        estimated = items.companions.counts * earlier.counts[:, None].astype(np.float32)
+    items = earlier.recommender.items
+    if items.together and items.companion_counts is None:  # version 1: scale its 1 / rank
+        estimated = items.together.counts * earlier.counts[:, None].astype(np.float32)
         items = items._replace(companion_counts=estimated)
-    return items._replace(popularity=earlier.recommender.popularity, recency=None)
+    items = items._replace(popularity=earlier.recommender.popularity, recency=None)
+    return with_parts({}, items, prefix=_EARLIER)
 
 
 def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
@@ -46,12 +41,13 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
 
     They depend on no weight, so they are made before training, and every checkpoint has them.
     """
-    if not keeps_counts(config) or parts.items:
+    if part_in(parts, ItemCounts):
         return parts
     (ids, scale), counts = sample_of(corpus.ids), corpus.vocabulary.counts
     recency = None if config.has_baskets else np.array([_best_recency(ids, counts, config)])
-    items, earlier = count_items(ids, len(counts), config), parts.earlier_items or ItemCounts()
-    for new, old in ((items.companions, earlier.companions), (items.followers, earlier.followers)):
+    items = count_items(ids, len(counts), config)
+    earlier = part_in(parts, ItemCounts, _EARLIER) or ItemCounts()
+    for new, old in ((items.together, earlier.together), (items.after, earlier.after)):
         if new:
             np.multiply(new.counts, scale, out=new.counts)
             if old:
@@ -59,13 +55,7 @@ def with_item_counts(parts: Parts, corpus: Corpus, config: Config) -> Parts:
     if (popularity := earlier.popularity) is not None:
         earlier_counts = np.pad(popularity, (0, len(counts) - len(popularity)))
         items = items._replace(popularity=counts + earlier_counts)
-    return replace(parts, items=items._replace(recency=recency), earlier_items=None)
-
-
-def add_unit_rows(model: Model) -> None:
-    """Store the rows that `recommend` takes cosines of, so that processes can share them."""
-    if keeps_counts(model.config) and model.config.has_baskets:
-        model.parts = replace(model.parts, units=unit_rows(model.vectors.matrix))
+    return with_parts(without(parts, _EARLIER), items._replace(recency=recency))
 
 
 def _best_recency(ids: Ids, counts: NDArray[np.int64], config: Config) -> float:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from w2v.runtime.arrays import Matrix
 from w2v.vectors.search import top_k
-from w2v.word2vec.models.parts import Cooccurrences
 
 History = NDArray[np.int32]  # ids, oldest first
 Ranked = tuple[list[int], list[float]]
@@ -23,6 +22,13 @@ Ranked = tuple[list[int], list[float]]
 _OLDEST = 20  # with a recency below 1, only this many of the latest items count
 _SCORES_PER_BLOCK, _ITEMS_PER_BLOCK = 1 << 20, 1 << 15
 _SCORES_PER_PRODUCT = 1 << 25  # a matrix product is fast only for many histories at once
+
+
+class Cooccurrences(NamedTuple):
+    """Item i occurred counts[i, j] times with others[i, j]. A row is padded with -1 and 0."""
+
+    others: NDArray[np.int32]
+    counts: Matrix
 
 
 class Product(NamedTuple):

@@ -11,8 +11,7 @@ hs and adaptive have no output row for each item. Their own prediction is log P(
 the history's inputs), and their second term also takes away mix / 6 * log(the item's frequency).
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import tee
 from typing import Any, NamedTuple
@@ -21,13 +20,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import MIX
-from w2v.recommend.ranking import History, Product, Ranked, Ranker
+from w2v.recommend.ranking import Cooccurrences, History, Product, Ranked, Ranker
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import SettingsError, warn
 from w2v.tables.frames import is_frame
+from w2v.vectors.search import unit_rows
 from w2v.vectors.store import Vectors, Word, is_word
-from w2v.word2vec.models.parts import ItemCounts
-from w2v.word2vec.models.predicting import Predictor
+from w2v.word2vec.models.parts import part_in
+from w2v.word2vec.models.words import WordModel
 
 Items = Word | Iterable[Word]
 
@@ -35,6 +35,33 @@ DEFAULT_RECENCY = 0.5
 _COSINE_SCALE = 9  # to about the spread of input . output
 _DISCOUNT = 0.5  # of popularity, which ns leaves out of its scores and a probability does not
 _FORM = "a history is a list of items, and `recommend_for_each` takes a list of histories"
+
+
+class ItemCounts(NamedTuple):
+    """A part of an item model: the counts of its log, for `recommend` and its baselines."""
+
+    companions: NDArray[np.int32] | None = None
+    companion_counts: Matrix | None = None
+    followers: NDArray[np.int32] | None = None  # only if the log had an order
+    follower_counts: Matrix | None = None
+    popularity: NDArray[np.int64] | None = None  # after --init: the counts of all the logs
+    recency: NDArray[np.float64] | None = None  # one number, chosen in training
+
+    @property
+    def together(self) -> Cooccurrences | None:
+        """The companions. Version 1 stored only their order, so there a count is 1 / rank."""
+        if (ids := self.companions) is None:
+            return None
+        if self.companion_counts is not None:
+            return Cooccurrences(ids, self.companion_counts)
+        ranks = np.arange(1, ids.shape[1] + 1, dtype=np.float32)
+        return Cooccurrences(ids, np.where(ids >= 0, 1 / ranks, np.float32(0)))
+
+    @property
+    def after(self) -> Cooccurrences | None:
+        """The followers, if the log had an order."""
+        ids, counts = self.followers, self.follower_counts
+        return None if ids is None or counts is None else Cooccurrences(ids, counts)
 
 
 class Answer(NamedTuple):
@@ -62,22 +89,33 @@ def _mixed(mix: float, counts: Matrix) -> Matrix:
     return np.float32(mix) * np.log1p(counts)
 
 
-@dataclass(eq=False)
 class Recommender:
     """Recommends a model's items. It copies no matrix, so processes share a mapped file's."""
 
-    inputs: Vectors  # the items, with their raw input rows
-    outputs: Matrix | None  # if the loss has a row for each item
-    predictor: Predictor | None  # if it has not
-    unit_rows: Callable[[], Matrix]  # the vectors at length 1; called only if they are needed
-    items: ItemCounts
-    popularity: NDArray[np.int64]
-    is_trained: NDArray[np.bool_]
-    has_baskets: bool
+    def __init__(self, model: WordModel) -> None:
+        self._model, self.outputs = model, model.output_rows
+        self.inputs = Vectors(model.words, model.input_rows, tokenizer=model.config.tokenizer)
+        self.items = part_in(model.parts, ItemCounts) or ItemCounts()
+        self.popularity = model.parts.get("popularity", model.counts)
+        self.is_trained, self.has_baskets = model.is_trained, model.config.has_baskets
 
     @cached_property
     def units(self) -> Matrix:
-        return self.unit_rows()
+        """The vectors at length 1."""
+        model = self._model
+        return model.parts["units"] if "units" in model.parts else unit_rows(model.vectors.matrix)
+
+    def recommend(
+        self, histories: Iterable[Items], k: int, mix: float, recency: float | None, seen: bool
+    ) -> list[list[tuple[str, float]]]:
+        if isinstance(histories, str):
+            raise SettingsError(
+                "`recommend_for_each` takes many histories; for one, use `recommend`"
+            )
+        ranker, gaps = self.ranker(mix, recency, seen), HistoryWarnings(self.inputs)
+        lists = [gaps.note(each).items for each in self.answers(histories, k, ranker)]
+        gaps.report()
+        return lists
 
     def ranker(self, mix: float = MIX, recency: float | None = None, seen: bool = False) -> Ranker:
         """The scoring formula for these options. With `seen`, a history's own items may come."""
@@ -96,16 +134,15 @@ class Recommender:
             size=len(self.inputs),
             recency=recency,
             products=tuple(products),
-            counted=self.items.followers if mix else None,
+            counted=self.items.after if mix else None,
             boost=partial(_mixed, mix),
             keeps_seen=seen,
             untrained=np.flatnonzero(~self.is_trained),
         )
 
     def _log_probabilities(self, mix: float, means: Matrix) -> Matrix:
-        assert self.predictor
         discount = _DISCOUNT * min(mix / MIX, 2) * self._log_frequencies
-        return self.predictor.every(means) - discount
+        return self._model.predictor.every(means) - discount
 
     @cached_property
     def _log_frequencies(self) -> Matrix:

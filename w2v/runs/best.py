@@ -6,48 +6,50 @@ blend needs of the first among its parts, so a checkpoint of either is an ordina
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from w2v.config.settings import ResolvedConfig
-from w2v.files.container import Stored
 from w2v.runs.checkpoints import Checkpoint
-from w2v.runs.starts import Start
-from w2v.runtime.progress import Half, Progress, log
+from w2v.runtime.arrays import Matrix
+from w2v.runtime.progress import Progress, halves, log
 from w2v.vectors.projection import Blending
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import Blend, FirstView, Parts
-from w2v.word2vec.training.state import Origin
-from w2v.word2vec.training.trainer import Trainer
+from w2v.word2vec.models.parts import Parts, part_in, with_parts, without
+from w2v.word2vec.models.words import WordModel
+from w2v.word2vec.training.state import Origin, State
+from w2v.word2vec.training.word_task import WordTask
 
 
-class ViewTrainer(Trainer):
-    """The last view's finished model has the blend."""
+class FirstView(NamedTuple):
+    """The part that the skip-gram keeps of the CBOW: its rows."""
 
-    def announce(self) -> None:
-        self.network.check_memory(2)  # the first view's weights wait for the second's
-        super().announce()
+    blend_inputs: Matrix
+    blend_outputs: Matrix | None = None
+    blend_pieces: Matrix | None = None  # of the n-grams
 
-    @property
-    def is_last(self) -> bool:
-        return self.config.arch == "skipgram"
 
-    def model(self) -> Model:
-        model = super().model()
-        if self.is_last and self.is_finished() and model.parts.first_view:
-            _blend(model, model.parts.first_view)
+class SecondView(WordTask):
+    """The skip-gram, whose finished model has the blend."""
+
+    def model(self, state: State) -> WordModel:
+        model = super().model(state)
+        if state.is_finished and (first := part_in(model.parts, FirstView)):
+            model.parts = _blended(model, first)
         return model
 
 
-def train_views(
-    start: Start, progress: Progress, run: Callable[[type[Trainer], Start, Progress], Model]
-) -> Model:
-    if not isinstance(start.origin, Checkpoint):
-        start = replace(start, config=_view(start.config, "cbow"))
-    if has_first := start.config.arch == "cbow":
-        parts = _carried(run(ViewTrainer, start, Half(progress, False, False)))
-        start = Start(_view(start.config, "skipgram"), start.corpus, Origin(), start.valid, parts)
-    model = run(ViewTrainer, start, Half(progress, True, has_first))
+def train_views(task: WordTask, progress: Progress, run: Callable[..., WordModel]) -> WordModel:
+    """`run` trains a task, with a progress and whether it is the last."""
+    if not isinstance(task.origin, Checkpoint):
+        task = replace(task, config=_view(task.config, "cbow"))
+    task.network.check_memory(2)  # the first view's weights wait for the second's
+    first_half, second_half = halves(progress)
+    if task.config.arch == "cbow":
+        parts, config = _carried(run(task, first_half, False)), _view(task.config, "skipgram")
+        task = WordTask(config, task.corpus, Origin(), task.valid, parts)
+    second = SecondView(task.config, task.corpus, task.origin, task.valid, task.parts)
+    model = run(second, second_half, True)
     log.info("Blended the two views")
     return model
 
@@ -56,19 +58,19 @@ def _view(config: ResolvedConfig, arch: str) -> ResolvedConfig:
     return replace(config, arch=arch, positions=arch == "cbow")
 
 
-def _carried(first: Model) -> Parts:
-    ngrams = Stored(first.weights["input"][len(first.words) :]) if first.config.subwords else None
+def _carried(first: WordModel) -> Parts:
+    ngrams = first.weights["input"][len(first.words) :] if first.config.subwords else None
     view = FirstView(first.input_rows, first.output_rows, ngrams)
-    return Parts(tree=first.parts.tree, first_view=view)
+    return with_parts({}, view, tree=first.parts.get("tree"))
 
 
-def _blend(model: Model, first: FirstView) -> None:
+def _blended(model: WordModel, first: FirstView) -> Parts:
     """The views count alike, and CBOW's input and output rows share its half."""
-    firsts = [rows for rows in (first.inputs, first.outputs) if rows is not None]
+    firsts = [rows for rows in first[:2] if rows is not None]
     sides, weights = [model.input_rows, *firsts], [1.0] + [1 / len(firsts)] * len(firsts)
     blending = Blending.fit(sides, model.config.dim, weights)
-    blend = Blend(blending.apply(sides))
-    if first.ngrams:  # only the two sets of input rows have n-grams
-        means, maps = np.stack(blending.means[:2]), np.stack(blending.maps[:2])
-        blend = Blend(blend.vectors, first.ngrams, means, maps)
-    model.parts = replace(model.parts, blend=blend, first_view=None)
+    blend = {"blend": blending.apply(sides)}
+    if first.blend_pieces is not None:  # only the two sets of input rows have n-grams
+        blend["blend_means"] = np.stack(blending.means[:2])
+        blend["blend_maps"] = np.stack(blending.maps[:2])
+    return {**without(model.parts, "blend_inputs", "blend_outputs"), **blend}

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.runs.checkpoints import Stopped
 from w2v.runs.transport import Transport, Value, launched_ranks
-from w2v.runtime.errors import SettingsError, W2VError
+from w2v.runtime.errors import SettingsError, Stopped, W2VError
 from w2v.runtime.machine import allowed_cores, cpu_quota
 from w2v.runtime.progress import log
 

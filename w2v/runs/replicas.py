@@ -8,21 +8,25 @@ merge costs in proportion to the rows trained, and every rank knows which rows w
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.corpus.reader import Corpus
+from w2v.config.settings import ResolvedConfig
 from w2v.kernels.rows import Rows, row_stride
 from w2v.kernels.staleness import curvature
 from w2v.runs.merging import APPLY, COLLECT, merge_rows
 from w2v.runs.transport import Transport
 from w2v.runtime.arrays import Matrix, Weights
+from w2v.runtime.progress import format_bytes, log
 from w2v.word2vec.training.chunks import Totals
 from w2v.word2vec.training.decay import Decaying, DecayingRows, shrink_all
 from w2v.word2vec.training.engine import Chunks
 from w2v.word2vec.training.hogwild import Worker, new_cursor
 from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.state import State
+from w2v.word2vec.training.trainer import Team
 
 _MERGE_AFTER = 48  # expected updates of a row, over all the replicas
 _SAMPLED_ROWS = 256
@@ -65,7 +69,6 @@ class Replicas:
         self,
         network: Network,
         weights: Weights,
-        corpus: Corpus,
         size: int,
         decaying_rows: DecayingRows,
         transport: Transport,
@@ -84,10 +87,10 @@ class Replicas:
             for name in weights
         }
         self._workers = [
-            Worker(network, self._replicas[thread % own], corpus, size, Decaying.of({}))
+            Worker(network, self._replicas[thread % own], size, Decaying.of({}))
             for thread in range(self._threads)
         ]
-        self._compiled, self._ids = self._workers[0].compile(), corpus.ids
+        self._compiled, self._ids = self._workers[0].compile(), network.corpus.ids
         decaying = Decaying.of(decaying_rows, weights, *self._replicas)
         self._decaying = decaying.split(self._running) if decaying_rows else []
         self._width = self._threads * transport.size  # chunks in a round
@@ -179,3 +182,27 @@ class Replicas:
         """On rank 0, every replica, if the run must go on exactly as it would have."""
         ranks = self._transport.send_to_first(self._replicas if self._keeps_replicas else [])
         return [replica for rank in ranks for replica in rank]
+
+
+class ReplicaTeam(Team):
+    """The ranks of a job, or the threads of a deterministic run."""
+
+    in_rounds = True
+
+    def __init__(self, config: ResolvedConfig, transport: Transport) -> None:
+        self._transport, self.processes = transport, transport.size
+        self.copies = 1 + (config.threads if config.deterministic else 1)
+        self.neighbours = transport.neighbours
+
+    def form(self, network: Network, state: State, decaying: DecayingRows) -> Replicas:
+        transport, size = self._transport, state.chunk_size
+        crew = Replicas(network, state.weights, size, decaying, transport, state.replicas)
+        chunks, traffic = (
+            network.config.threads * transport.size,
+            format_bytes(crew.bytes_per_round),
+        )
+        log.info(f"Merging replicas in rounds of {chunks} chunks, {traffic} a round")
+        return crew
+
+    def share(self, value: Any) -> Any:
+        return self._transport.share(value)

@@ -1,52 +1,30 @@
 """The three ways to start a run: afresh, from earlier vectors, or from a checkpoint."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from w2v.config.catalogue import ITEM_COUNTS, reach
 from w2v.config.request import Request
-from w2v.config.settings import Config, ResolvedConfig
+from w2v.config.settings import Config
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.files import StrPath
-from w2v.recommend.counts import with_item_counts
 from w2v.runs.checkpoints import Checkpoint
 from w2v.runs.transport import Transport
 from w2v.runs.warm_start import Earlier
 from w2v.runtime.errors import NothingToLearnError
-from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES
-from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.models.parts import without
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.heldout import require_pairs
 from w2v.word2vec.training.state import Origin
-
-
-@dataclass(frozen=True)
-class Start:
-    """All that a trainer needs."""
-
-    config: ResolvedConfig
-    corpus: Corpus
-    origin: Origin = field(default_factory=Origin)
-    valid: Corpus | None = None  # on rank 0
-    parts: Parts = field(default_factory=Parts)  # from the origin, and from the stages before
-    pilot_seconds: float = 0.0
-
-
-def fresh(config: Config, corpus: Corpus, cores: int | None = None) -> Start:
-    if corpus.longest_line < 2:
-        raise NothingToLearnError(
-            "no line has two words of the vocabulary, and windows never cross lines. Put each "
-            "sentence or sequence on one line, with spaces between its words, or lower --min-count."
-        )
-    resolved = config.for_corpus(corpus.tokens, len(corpus.vocabulary), cores or usable_cores())
-    return Start(resolved, corpus)
+from w2v.word2vec.training.word_task import WordTask
 
 
 def read(
@@ -55,7 +33,7 @@ def read(
     request: Request,
     transport: Transport,
     progress: Progress,
-) -> Start:
+) -> WordTask:
     """Read what the request names, and start as it asks."""
 
     origin = Origin()
@@ -74,18 +52,19 @@ def read(
             origin = earlier
             vocabulary = earlier.extend(vocabulary, text, request.read_vocab is not None)
         encoded = encode_for_training(text, vocabulary, config)
-    start = fresh(config, encoded, transport.cores)
-    parts = with_item_counts(origin.parts(), encoded, start.config)
-    start = replace(start, origin=origin, parts=parts)
+    task, parts = WordTask.of(config, encoded, transport.cores), origin.parts()
+    if config.keeps_counts:
+        parts = reach(ITEM_COUNTS).with_item_counts(parts, encoded, task.config)
+    task = replace(task, origin=origin, parts=parts)
     if not request.resume:
         summary.describe_corpus(encoded, config)
     if request.valid is None:
-        return start
+        return task
     valid = CountedText(request.valid, config, request.temp_dir).encode(encoded.vocabulary)
     require_pairs(valid)
     if isinstance(origin, Checkpoint):
         origin.check_valid(valid)
-    return replace(start, valid=valid)
+    return replace(task, valid=valid)
 
 
 def choose_vocabulary(text: CountedText, config: Config, read_vocab: Counts | None) -> Vocabulary:
@@ -114,17 +93,17 @@ def encode_for_training(text: CountedText, vocabulary: Vocabulary, config: Confi
     return corpus
 
 
-def share(start: Start | None, transport: Transport, temp_dir: StrPath | None) -> Start:
-    """Rank 0's start, with a copy of the corpus on each rank: they need no common disk."""
-    if start and transport.size == 1:
-        return start
+def share(task: WordTask | None, transport: Transport, temp_dir: StrPath | None) -> WordTask:
+    """Rank 0's task, with a copy of the corpus on each rank: they need no common disk."""
+    if task and transport.size == 1:
+        return task
     header: Any = None
-    if start:
-        needed = replace(start.parts, items=None)  # only rank 0 saves the model
-        header = start.config, start.origin, needed, start.corpus.vocabulary, start.corpus.stats
+    if task:
+        needed = without(task.parts, "companion", "follower")  # only rank 0 saves the model
+        header = task.config, task.origin, needed, task.corpus.vocabulary, task.corpus.stats
     config, origin, parts, vocabulary, stats = transport.share(header)
-    ids, blocks = IdFile(temp_dir), start.corpus.ids.blocks() if start else iter(())
+    ids, blocks = IdFile(temp_dir), task.corpus.ids.blocks() if task else iter(())
     while (block := transport.share(next(blocks, None))) is not None:
-        if not start:
+        if not task:
             ids.append(block)
-    return start or Start(config, Corpus(ids, vocabulary, stats), origin, parts=parts)
+    return task or WordTask(config, Corpus(ids, vocabulary, stats), origin, parts=parts)

@@ -8,8 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.config.catalogue import reach
+from w2v.config.settings import ResolvedConfig
 from w2v.runtime.errors import SettingsError
 from w2v.runtime.machine import usable_cores
+from w2v.word2vec.training.trainer import Team
 
 Value = TypeVar("Value")
 
@@ -63,3 +66,11 @@ class Transport:
     def failing_together(self) -> Iterator[Any]:
         """An exception on one rank ends them all."""
         yield
+
+
+def team_for(config: ResolvedConfig, transport: Transport | None = None) -> Team:
+    """Replicas, for several processes or deterministic threads; or else Hogwild."""
+    transport = transport or Transport()
+    if transport.size > 1 or (config.deterministic and config.threads > 1):
+        return reach("w2v.runs.replicas:ReplicaTeam")(config, transport)
+    return Team()

@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.classify.model import Classifier
-from w2v.config.catalogue import LOSSES
+from w2v.config.catalogue import ITEM_COUNTS, LOSSES, reach
 from w2v.config.declarations import column_names, flag
-from w2v.config.settings import DIALECT, LOG_COLUMNS, Config
+from w2v.config.reading import DIALECT
+from w2v.config.settings import LOG_COLUMNS, Config
 from w2v.corpus.reader import CountedText
 from w2v.corpus.sources import Source, is_table
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
-from w2v.recommend.counts import counts_to_carry, keeps_counts
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import log
@@ -28,7 +26,8 @@ from w2v.vectors.store import Vectors
 from w2v.word2vec.inputs.positions import POSITIONS
 from w2v.word2vec.models.loading import VectorsLike, checked, open_file
 from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.models.parts import Parts, with_parts
+from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.network import Network
 from w2v.word2vec.training.state import Origin, State
 
@@ -38,12 +37,11 @@ _INHERITED = ("arch", "loss", "window", "shrink_windows", "direction")
 _SAMPLED_WORDS = 200
 
 
-def _open(init: VectorsLike) -> Model | Vectors:
+def _open(init: VectorsLike) -> WordModel | Vectors:
     """--encoding is the corpus's alone. The vectors' words are UTF-8, as w2v writes them."""
     found = init if isinstance(init, Model | Vectors) else open_file(init, "model")[1]
-    if isinstance(found, Classifier):
-        return found.vectors
-    return checked(found) if isinstance(found, Model) and found is not init else found
+    found = checked(found) if isinstance(found, Model) and found is not init else found
+    return found if isinstance(found, WordModel | Vectors) else found.vectors
 
 
 def _spelling_of(tokenizer: Tokenizer) -> dict[str, Any]:
@@ -92,14 +90,14 @@ class Earlier(Origin):
     def __init__(self, init: VectorsLike, given: Mapping[str, Any], corpus: Source) -> None:
         """A corpus that is a table is read with the model's columns, unless others are given."""
         source = _open(init)
-        old = source.config if isinstance(source, Model) else None
-        if isinstance(source, Model) and source.parts.blend:  # no weights go with a blend
+        old = source.config if isinstance(source, WordModel) else None
+        if isinstance(source, WordModel) and "blend" in source.parts:  # no weights go with a blend
             source = source.vectors
-        self._model = source if isinstance(source, Model) else None
+        self._model = source if isinstance(source, WordModel) else None
         self._compose = source.compose if isinstance(source, Vectors) else None
-        self.vectors = source.input_rows if isinstance(source, Model) else source.matrix
+        self.vectors = source.input_rows if isinstance(source, WordModel) else source.matrix
         self.words, self.known_words = source.words, len(source.words)
-        tokenizer = source.config.tokenizer if isinstance(source, Model) else source.tokenizer
+        tokenizer = source.config.tokenizer if isinstance(source, WordModel) else source.tokenizer
         inherited = _spelling_of(tokenizer) | (_settings_of(old, given, corpus) if old else {})
         self.config = self._config(old, inherited, given)
         self.frozen_words = len(self.words) if self.config.freeze else 0
@@ -168,21 +166,20 @@ class Earlier(Origin):
             return False
         old, new = self._model.config, self.config
         layout = {"tree", "cutoffs", "div"}.intersection(LOSSES[new.loss].settings)
-        shares_a_loss = not set(old.loss.split("+")).isdisjoint(new.loss.split("+"))
+        # The same arrays mean other things to the full softmax and to negative sampling.
+        theirs, ours = (LOSSES[config.loss].settings for config in (old, new))
+        shares_a_loss = old.loss == new.loss or not set(theirs).isdisjoint(ours)
         return shares_a_loss and all(getattr(old, name) == getattr(new, name) for name in layout)
 
     def parts(self) -> Parts:
         ngrams = linear_source(self._compose) if self._compose else None
-        parts = Parts(buckets=ngrams.used if ngrams else None, thawed=self._thawed)
+        parts = with_parts({}, buckets=ngrams.used if ngrams else None, thawed=self._thawed)
         if not (model := self._model):
             return parts
-        parts = replace(parts, buckets=model.parts.buckets)
-        if keeps_counts(self.config):
-            parts = replace(parts, earlier_items=counts_to_carry(model))
-        if self._keeps_output_side():
-            tree = model.parts.tree if "hs" in self.config.loss else None
-            return replace(parts, tree=tree, clusters=model.parts.clusters)
-        return parts
+        arrays = LOSSES[self.config.loss].arrays if self._keeps_output_side() else ()
+        kept = {k: v for k, v in model.parts.items() if k == "buckets" or f"tables/{k}" in arrays}
+        counts = reach(ITEM_COUNTS).counts_to_carry(model) if self.config.keeps_counts else {}
+        return {**parts, **kept, **counts}
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         has_one = self._model.is_trained if self._model else self.vectors.any(axis=1)
@@ -205,10 +202,12 @@ class Earlier(Origin):
 
     def _set_input_side(self, network: Network, weights: Weights) -> None:
         model, count = self._model, len(self.words)
-        buckets, ngrams = (network.layout.buckets, weights["input"][network.inputs.words :])
-        if model and buckets is not None and model.parts.buckets is not None:
+        buckets, ngrams = network.layout.get("buckets"), weights["input"][network.inputs.words :]
+        if model and buckets is not None and "buckets" in model.parts:
             weights["input"][:count] = model.weights["input"][:count]
-            ngrams[np.searchsorted(buckets, model.parts.buckets)] = model.weights["input"][count:]
+            ngrams[np.searchsorted(buckets, model.parts["buckets"])] = model.weights["input"][
+                count:
+            ]
             if model.config.rules != VERBATIM:  # another tool may hash some words otherwise
                 return
         elif self._compose and buckets is not None:

@@ -42,3 +42,14 @@ class W2VWarning(UserWarning):
 def warn(message: str) -> None:
     if not is_silenced.get():
         warnings.warn(message, W2VWarning, stacklevel=3)
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal ended the run. Its last checkpoint stands."""
+
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+class Stopped(Interrupted):
+    """It ended in good order, after saving a checkpoint."""

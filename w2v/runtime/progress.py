@@ -23,23 +23,27 @@ class Progress:
         """The stage is over."""
 
 
-class Half(Progress):
-    """The first or the last of two like stages, which share one bar."""
+class _Half(Progress):
+    """One of two like stages, which share a bar. The second may run alone, after a resumption."""
 
-    def __init__(self, whole: Progress, is_last: bool, is_shown: bool) -> None:
-        self._whole, self._is_last, self._is_shown = whole, is_last, is_shown
+    def __init__(self, whole: Progress, first: "_Half | None" = None) -> None:
+        self._whole, self._first, self.has_started = whole, first, False
 
     def start(self, stage: str, total: int | None, unit: str) -> None:
-        self._before = (total or 0) * self._is_last
-        if not self._is_shown:
+        self._before, self.has_started = (total or 0) if self._first else 0, True
+        if not (self._first and self._first.has_started):
             self._whole.start(stage, total and 2 * total, unit)
 
     def update(self, done: int, **figures: float) -> None:
         self._whole.update(self._before + done, **figures)
 
     def finish(self) -> None:
-        if self._is_last:
+        if self._first:
             self._whole.finish()
+
+
+def halves(whole: Progress) -> tuple[Progress, Progress]:
+    return (first := _Half(whole)), _Half(whole, first)
 
 
 @contextmanager

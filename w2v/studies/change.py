@@ -28,7 +28,7 @@ from w2v.studies.ensemble import Job, train_each
 from w2v.tools.alignment import procrustes
 from w2v.vectors.search import mean_row, row_dots, unit_rows
 from w2v.vectors.store import Vectors
-from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 _FEW_DOCUMENTS, _FEW_WORDS = 10, 20
 _NEIGHBOURS = 8
@@ -184,7 +184,7 @@ def _jobs(
 class _Side:
     """What is kept of one training."""
 
-    def __init__(self, model: Model, least: int, compared: NDArray[np.intp]) -> None:
+    def __init__(self, model: WordModel, least: int, compared: NDArray[np.intp]) -> None:
         def centred(rows: NDArray[np.intp]) -> Matrix:
             return unit_rows(model.input_rows[rows] - mean_row(model.input_rows[rows]))
 

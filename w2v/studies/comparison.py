@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.config.catalogue import COMPARED, LEARNED_HS, LOSSES
+from w2v.config.catalogue import COMPARED, LOSSES, VARIANTS
 from w2v.config.declarations import takes
 from w2v.config.settings import SETTINGS, Config, refuse_settings
 from w2v.corpus.idfile import IdFile
@@ -24,16 +24,16 @@ from w2v.evaluate.questions import read_questions
 from w2v.files import StrPath
 from w2v.runs import starts
 from w2v.runs.pilot import with_tree
-from w2v.runs.starts import Start
+from w2v.runs.transport import team_for
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.studies.ns_perplexity import estimated_loss
-from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.models.predicting import NoisePredictor
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.chunks import Totals, epoch_chunks
 from w2v.word2vec.training.heldout import HeldOut, for_perplexity, perplexity_of, require_pairs
-from w2v.word2vec.training.network import Network
 from w2v.word2vec.training.trainer import Trainer
+from w2v.word2vec.training.word_task import WordTask
 
 _HOLD_ONE_IN, _MAX_HELD_OUT, _LONGEST_STRETCH = 20, 200_000, 500
 _SLICE_SECONDS = 5.0
@@ -84,7 +84,7 @@ def compare(
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
     if settings.get("tree"):
-        raise SettingsError(f"compare takes no --tree: name hs or {LEARNED_HS} in --losses")
+        raise SettingsError("compare takes no --tree: name hs or hs-learned in --losses")
     refuse_settings("compare", settings, "early_stop", "freeze", "preset")
     if not losses:
         raise SettingsError("--losses names no loss")
@@ -93,7 +93,7 @@ def compare(
     text = CountedText(corpus, configs[0], temp_dir, progress)
     vocabulary = starts.choose_vocabulary(text, configs[0], None)
     training = starts.encode_for_training(text, vocabulary, configs[0])
-    starts.fresh(configs[0], training)  # which refuses a corpus with nothing to learn
+    WordTask.of(configs[0], training)  # which refuses a corpus with nothing to learn
     summary.describe_corpus(training, configs[0])
     if valid is None:
         training, held_out = _hold_out(training)
@@ -101,18 +101,18 @@ def compare(
         held_out = CountedText(valid, configs[0], temp_dir).encode(vocabulary)
     log.info(f"Training on {training.tokens:,} tokens, with {held_out.tokens:,} held out")
     require_pairs(held_out)
-    epochs = min(starts.fresh(config, training).config.epochs for config in configs)
-    alike = [starts.fresh(replace(config, epochs=epochs), training) for config in configs]
-    for start in alike:
-        Network(start.config, training)  # which refuses bad cut-offs before any loss is trained
+    epochs = min(WordTask.of(config, training).config.epochs for config in configs)
+    alike = [WordTask.of(replace(config, epochs=epochs), training) for config in configs]
+    for task in alike:
+        _ = task.network  # which refuses bad cut-offs before any loss is trained
     progress = progress or Progress()
-    baseline = HeldOut(alike[0].config, held_out, Parts()).unigram_perplexity()
+    baseline = HeldOut(alike[0].config, held_out, {}).unigram_perplexity()
     log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
-    if "ns" in losses:
+    if any(LOSSES[config.loss].is_estimated for config in configs):
         log.info("The perplexity of ns is an estimate, from its scores and its noise distribution")
     results = []
-    for start in alike:
-        result = _trial(start, held_out, questions, softmax_seconds, progress)
+    for task in alike:
+        result = _trial(task, held_out, questions, softmax_seconds, progress)
         results.append(replace(result, unigram_perplexity=baseline))
         on_result(results[-1])
     if all(result.analogies is None for result in results if not result.estimated):
@@ -122,8 +122,8 @@ def compare(
 
 def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> Config:
     """A setting of another of the losses is left to that one."""
-    own = {"loss": "hs", "tree": "learned"} if loss == LEARNED_HS else {"loss": loss}
-    kinds = {"hs" if name == LEARNED_HS else name for name in losses} & LOSSES.keys()
+    own = VARIANTS.get(loss, {"loss": loss})
+    kinds = {VARIANTS.get(name, {}).get("loss", name) for name in losses} & LOSSES.keys()
     others = {name for kind in kinds for name in LOSSES[kind].settings}
     others -= {*LOSSES[Config.from_options(own).loss].settings}
     return Config.from_options({k: v for k, v in settings.items() if k not in others} | own)
@@ -143,26 +143,26 @@ def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
 
 
 def _trial(
-    start: Start, held_out: Corpus, questions: StrPath, most_seconds: float, progress: Progress
+    task: WordTask, held_out: Corpus, questions: StrPath, most_seconds: float, progress: Progress
 ) -> LossResult:
-    loss = start.config.loss
-    epochs = start.config.epochs
-    start = with_tree(start, progress)
-    name = LEARNED_HS if start.config.tree == "learned" else loss
-    trainer, memory = _measured_trainer(start)
+    loss = task.config.loss
+    epochs = task.config.epochs
+    task, head_start = with_tree(task, progress)
+    name = f"{loss}-learned" if task.config.tree == "learned" else loss
+    trainer, memory = _measured_trainer(task)
     parameters = sum(math.prod(shape) for shape in trainer.network.shapes.values())
     facts: dict[str, Any] = {"loss": name, "memory": memory, "parameters": parameters}
     if LOSSES[loss].is_baseline:
         if (seconds := _estimate_seconds(trainer)) > most_seconds:
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
             return LossResult(seconds, estimated=True, curve=[], **facts)
-        trainer = Trainer(start)
-    scorer = HeldOut(for_perplexity(start.config), held_out, trainer.network.layout)
+        trainer = Trainer(replace(task), team_for(task.config))
+    scorer = HeldOut(for_perplexity(task.config), held_out, trainer.network.layout)
     curve: list[Scores] = []
 
     def score_some_epochs() -> None:
         if (epochs - len(trainer.state.epochs)) % math.ceil(epochs / _POINTS) == 0:
-            curve.append(_score(trainer, scorer, questions, start.pilot_seconds))
+            curve.append(_score(trainer, scorer, questions, head_start))
 
     trainer.announce()
     with silenced():
@@ -170,15 +170,15 @@ def _trial(
     return LossResult(**vars(curve[-1]), curve=curve, **facts)
 
 
-def _measured_trainer(start: Start) -> tuple[Trainer, int]:
+def _measured_trainer(task: WordTask) -> tuple[Trainer, int]:
     """A trainer, and the bytes that it and its team take."""
-    _ = Trainer(start).team  # compiles, which is not to be measured
+    _ = Trainer(task, team_for(task.config)).crew  # compiles, which is not to be measured
     with _tracing:
         was_tracing = tracemalloc.is_tracing()
         tracemalloc.start()
         before = tracemalloc.get_traced_memory()[0]
-        trainer = Trainer(start)
-        _ = trainer.team  # allocates the threads' buffers
+        trainer = Trainer(replace(task), team_for(task.config))
+        _ = trainer.crew  # allocates the threads' buffers
         memory = tracemalloc.get_traced_memory()[0] - before
         if not was_tracing:
             tracemalloc.stop()
@@ -186,10 +186,10 @@ def _measured_trainer(start: Start) -> tuple[Trainer, int]:
 
 
 def _estimate_seconds(trainer: Trainer) -> float:
-    chunks = epoch_chunks(trainer.network, trainer.corpus, trainer.state.chunk_size, 0, (0, 0))
+    chunks = epoch_chunks(trainer.network, trainer.state.chunk_size, 0, (0, 0))
     started = time.perf_counter()
     deadline = started + _SLICE_SECONDS
-    *_, done = trainer.team.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
+    *_, done = trainer.crew.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
     all_tokens = trainer.corpus.tokens * trainer.config.epochs
     return (time.perf_counter() - started) * all_tokens / done.tokens
 
@@ -204,6 +204,6 @@ def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: fl
     seconds = head_start + sum(epoch["seconds"] for epoch in trainer.state.epochs)
     loss = totals.mean_loss
     perplexity = perplexity_of(loss) if LOSSES[scorer.network.config.loss].is_normalised else None
-    if trainer.config.loss == "ns":
+    if isinstance(model.predictor, NoisePredictor):
         perplexity = perplexity_of(estimated_loss(scorer, model))
     return Scores(seconds, perplexity, loss, analogies)

@@ -12,14 +12,15 @@ from typing import Any, NamedTuple, TypeVar
 from numpy.typing import NDArray
 
 from w2v.config.settings import ResolvedConfig
-from w2v.runs import starts
 from w2v.runs.pilot import with_tree
+from w2v.runs.transport import team_for
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, silenced
 from w2v.runtime.threads import map_in_order
 from w2v.studies.documents import Documents
-from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.trainer import Trainer
+from w2v.word2vec.training.word_task import WordTask
 
 Result = TypeVar("Result")
 
@@ -47,7 +48,7 @@ class _Halting(Progress):
 
 
 def train_each(
-    jobs: Sequence[Job], reduce: Callable[[Job, Model], Result], progress: Progress
+    jobs: Sequence[Job], reduce: Callable[[Job, WordModel], Result], progress: Progress
 ) -> Iterator[Result]:
     """What `reduce` makes of each job's model, in order. It runs on the job's thread."""
     if not jobs:
@@ -58,7 +59,8 @@ def train_each(
 
     def trainer_for(job: Job) -> Trainer:
         config = replace(job.config, threads=1) if is_small else job.config
-        return Trainer(with_tree(starts.fresh(config, job.documents.corpus(job.times))))
+        task, _ = with_tree(WordTask.of(config, job.documents.corpus(job.times)))
+        return Trainer(task, team_for(task.config))
 
     def run(job: Job) -> Result:
         with silenced():
@@ -68,7 +70,7 @@ def train_each(
     with silenced():
         trial = trainer_for(largest)
         trial.network.check_memory(together + _MODELS_HELD)
-        _ = trial.team  # compiles here, where Ctrl-C can stop it
+        _ = trial.crew  # compiles here, where Ctrl-C can stop it
         del trial, _
     progress.start("training", len(jobs), "models")
     for done, result in enumerate(map_in_order(run, jobs, together, halting.is_over.set), 1):

@@ -24,7 +24,7 @@ from w2v.studies.ensemble import Job, train_each
 from w2v.studies.probes import Lexicon, Probe, units_of
 from w2v.tables.word_lists import read_four_lists
 from w2v.vectors.search import top_k
-from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 Corpora = Source | Mapping[str, Source]
 WordLists = Sequence[Sequence[str]]
@@ -90,7 +90,7 @@ def measure(
         can_answer = any(probe.ids for probe in probes_of[part])
         jobs_of[part] = list(_jobs(part, config, runs)) if can_answer else []
 
-    def ask(job: Job, model: Model) -> list[NDArray[np.floating] | None]:
+    def ask(job: Job, model: WordModel) -> list[NDArray[np.floating] | None]:
         units = units_of(model)
         return [probe.ask(units) if probe.ids else None for probe in probes_of[job.documents]]
 

@@ -16,14 +16,14 @@ from w2v.runtime.arrays import Matrix
 from w2v.vectors.search import row_blocks
 from w2v.word2vec.batches.windows import WindowSource
 from w2v.word2vec.inputs.positions import POSITIONS
-from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.predicting import NoisePredictor
+from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.heldout import HeldOut
 
 _MULTIPLY_ADDS, _MIN_SAMPLE = 1e10, 500
 
 
-def estimated_loss(held_out: HeldOut, model: Model) -> float:
+def estimated_loss(held_out: HeldOut, model: WordModel) -> float:
     """On the pairs that `HeldOut.score` takes."""
     output, predictor = model.weights["output"], model.predictor
     assert isinstance(predictor, NoisePredictor)
@@ -43,10 +43,10 @@ def estimated_loss(held_out: HeldOut, model: Model) -> float:
     return log_z / len(sample) - total / pairs
 
 
-def _pairs(held_out: HeldOut, model: Model) -> Iterator[tuple[Matrix, NDArray[np.int32]]]:
+def _pairs(held_out: HeldOut, model: WordModel) -> Iterator[tuple[Matrix, NDArray[np.int32]]]:
     """Input vectors and their targets, in batches."""
     chunks, shape = held_out.chunks(), held_out.network.window_shape
-    source = held_out.network.source(held_out.corpus, chunks.size)
+    source = held_out.network.source(chunks.size)
     offsets = [*range(-shape.reach, 0), *range(1, shape.reach + 1)]
     weights = model.weights.get(POSITIONS, np.ones((len(offsets), 1), np.float32))
     for start, key in zip(chunks.starts.tolist(), chunks.keys.tolist(), strict=True):

@@ -11,12 +11,12 @@ from w2v.studies.documents import Documents
 from w2v.tokens import Tokenizer
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors, close_spellings
-from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 _MIN_DOCUMENTS = 3  # that must have a word: a bootstrap resample lacks all three 1 time in 20
 
 
-def units_of(model: Model) -> Matrix:
+def units_of(model: WordModel) -> Matrix:
     """Centred rows of length 1; NaN for a word that this run's documents do not train."""
     rows = model.input_rows
     units = unit_rows(rows - mean_row(rows[model.is_trained]) if model.config.center else rows)

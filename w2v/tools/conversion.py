@@ -4,9 +4,10 @@ from w2v import files
 from w2v.config.declarations import as_switch
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io.formats import input_paths, output_format, output_paths, save_vectors
-from w2v.word2vec.models.loading import open_file, select
+from w2v.vectors.formats import input_paths, output_format, output_paths, save_vectors
+from w2v.word2vec.models.loading import as_word_model, open_file, select
 from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 
 def convert(
@@ -32,9 +33,13 @@ def convert(
     wanted, model = "any" if top else "model", None
     _, found = open_file(source, wanted, top=top, encoding=encoding, mmap=True)
     if isinstance(found, Model):
+        if center or isinstance(found, WordModel):
+            found = as_word_model(found, "--center").for_export(
+                center, output_format(target, format)
+            )
         if not top and not normalize and vectors == "input":
-            return found.save(target, format, center=center)
-        found = model = found.for_export(center, output_format(target, format))
+            return Model.save(found, target, format)
+        model = found
     elif center is not None:
         option = "--center" if center else "--no-center"
         raise W2VError(f"{name} holds only vectors; {option} needs a .w2v model")

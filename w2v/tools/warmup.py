@@ -24,8 +24,8 @@ Settings = dict[str, Any]
 
 # A loop is compiled for a loss, a kind of input row, and CBOW's weighting. One loop serves both
 # architectures.
-COMMON: list[Settings] = [{}, {"subwords": "3-6"}]
-_ROWS = [*COMMON, {"adaptive_input": True}]
+USUAL: list[Settings] = [{}, {"subwords": "3-6"}]
+_ROWS = [*USUAL, {"adaptive_input": True}]
 _EVERY = [*_ROWS, *({**rows, "arch": "cbow", "positions": True} for rows in _ROWS)]
 _LINES = [list("abcdefgh"), list("hgfedcba")] * 200
 

@@ -14,8 +14,8 @@ from w2v.files import StrPath
 from w2v.files.reading import decode, is_plain_file
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError, warn
+from w2v.vectors.formats import find_word_list
 from w2v.vectors.io import bare, binary, text
-from w2v.vectors.io.formats import find_word_list
 from w2v.vectors.io.keys import Block, decode_keys
 from w2v.vectors.io.sniffing import Sniffed, sniff
 from w2v.vectors.store import Vectors

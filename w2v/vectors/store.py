@@ -17,7 +17,7 @@ from w2v.runtime.errors import SettingsError, UnknownWordError, W2VError, warn
 from w2v.tables.frames import is_frame
 from w2v.tokens import VERBATIM, Tokenizer, replace_spaces
 from w2v.vectors import oov, search
-from w2v.vectors.io.formats import save_vectors
+from w2v.vectors.formats import save_vectors
 
 Neighbours = list[tuple[str, float]]
 Word = str | float  # a number stands for its decimal spelling

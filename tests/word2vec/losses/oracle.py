@@ -13,12 +13,12 @@ def log_softmax(x):
 
 def log_probabilities(network, weights, x, targets=None):
     """log P(word | x) for each target, or else for every word."""
-    loss, words = network.loss, len(network.vocabulary)
+    loss, words = network.loss, len(network.corpus.vocabulary)
     targets = range(words) if targets is None else targets
     if network.config.loss == "softmax":
         return log_softmax(weights["output"] @ x)[targets]
     if "hs" in network.config.loss:
-        tree, scores = network.layout.tree, weights["nodes"] @ x
+        tree, scores = network.layout["tree"], weights["nodes"] @ x
 
         def walk(child):
             node, branch = divmod(tree[child], 2)

@@ -170,7 +170,7 @@ def test_automatic_clusters_at_full_width():
 def test_the_kernel_s_probabilities_sum_to_one(loss):
     corpus, network, weights = random_model({**LOSSES[loss], "arch": "cbow"})
     probabilities = []
-    for word in range(len(network.vocabulary)):
+    for word in range(len(network.corpus.vocabulary)):
         ids = IdFile()
         ids.append(np.array([word, 1, 2, -1], np.int32))
         totals = OneChunk(network, weights, replace(corpus, ids=ids), size=1).train(0.0)
@@ -184,7 +184,9 @@ def test_adaptive_softmax_agrees_with_pytorch():
     torch = pytest.importorskip("torch")
     corpus, network, weights = random_model({"loss": "adaptive", "cutoffs": (2, 6), "dim": 33})
     totals, windows, start = step(corpus, network, weights, SLOW_RATE)
-    theirs = torch.nn.AdaptiveLogSoftmaxWithLoss(33, len(network.vocabulary), [2, 6]).double()
+    theirs = torch.nn.AdaptiveLogSoftmaxWithLoss(
+        33, len(network.corpus.vocabulary), [2, 6]
+    ).double()
     layers_of = [(theirs.head, start["head"], weights["head"], 1)]
     clusters = network.loss.layout.clusters
     views = zip(theirs.tail, clusters(start), clusters(weights), strict=True)

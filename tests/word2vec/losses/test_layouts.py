@@ -14,7 +14,6 @@ from w2v.word2vec.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
 from w2v.word2vec.losses.adaptive.loss import AdaptiveSoftmax
 from w2v.word2vec.losses.hierarchical.paths import paths_of
 from w2v.word2vec.losses.hierarchical.trees import huffman_tree
-from w2v.word2vec.models.parts import Parts
 
 
 def zipf_task(words, steepness=1, **settings):
@@ -52,13 +51,13 @@ def test_automatic_cutoffs_cost_least_of_all():
 
 
 def test_a_large_vocabulary_gets_many_clusters_and_a_large_saving():
-    loss = AdaptiveSoftmax(zipf_task(50_000), Parts())
+    loss = AdaptiveSoftmax(zipf_task(50_000), {})
     assert len(loss.layout.sizes) > 20
     assert loss.cost < 50_000 * 100 / 20
 
 
 def test_given_cutoffs_narrow_as_in_the_paper_with_a_floor():
-    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"), Parts())
+    loss = AdaptiveSoftmax(zipf_task(100, cutoffs="10,20,30,40"), {})
     assert loss.layout.widths.tolist() == [25, 6, 1, 1]
 
 

@@ -34,7 +34,7 @@ def test_words_that_never_occur_form_no_chain():
 def test_the_words_under_one_node_are_of_one_topic(corpus, arch):
     def alike_siblings(model):
         topics = {}
-        for word, fork in zip(model.words, model.tables["tree"], strict=False):
+        for word, fork in zip(model.words, model.parts["tree"], strict=False):
             topics.setdefault(fork >> 1, []).append(topic_of(word))
         return np.mean([len(set(pair)) == 1 for pair in topics.values() if len(pair) == 2])
 
@@ -43,7 +43,7 @@ def test_the_words_under_one_node_are_of_one_topic(corpus, arch):
         for tree in ("huffman", "learned", "learned")
     )
     assert alike_siblings(learned) > 0.85 and alike_siblings(huffman) < 0.4
-    assert np.array_equal(learned.tables["tree"], again.tables["tree"])
+    assert np.array_equal(learned.parts["tree"], again.parts["tree"])
     assert purity(learned.vectors) > 0.95
 
 

@@ -34,7 +34,8 @@ def fractions_trained(words, measure_every=10**9, **settings):
     ids = IdFile()
     ids.append(np.tile(np.array([0, 0, -1], np.int32), TOKENS // 20))
     one_word = replace(corpus, ids=ids)
-    worker = Worker(network, weights, one_word, ids.length, Decaying.of({}))
+    network.corpus = one_word
+    worker = Worker(network, weights, ids.length, Decaying.of({}))
     chunks = new_chunks([0], ids.length, LR, [3], 0, measure_every)
     worker.run(worker.compile(), chunks, new_cursor(0, 1), 1)
     visits = np.abs(weights["nodes"][path >> 1, 0]) / (LR / 2)

@@ -22,7 +22,7 @@ def test_a_model_is_saved_whole_and_memory_mapped(corpus, loss):
     model = w2v.train(corpus, loss=loss, output="m.w2v", **QUICK)
     again = w2v.load_model("m.w2v")
     assert (again.config, again.words, again.corpus) == (model.config, model.words, model.corpus)
-    for ours, theirs in ((model.weights, again.weights), (model.tables, again.tables)):
+    for ours, theirs in ((model.weights, again.weights), (model.parts, again.parts)):
         assert ours.keys() == theirs.keys()
         assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
     assert not again.weights["input"].flags.owndata
@@ -193,7 +193,7 @@ def content_of(path):
 
 def whole_content_of(path):
     model = w2v.load_model(path)
-    arrays = {**model.weights, **model.tables, "counts": model.counts}
+    arrays = {**model.weights, **model.parts, "counts": model.counts}
     return model.report(), {name: array.tobytes() for name, array in arrays.items()}
 
 

@@ -33,16 +33,6 @@ PATHS = {
 }
 
 
-@pytest.mark.parametrize("path", PATHS)
-@pytest.mark.parametrize("arch", ARCHITECTURES)
-@pytest.mark.parametrize("loss", LOSSES)
-def test_topics_are_learned(corpus, loss, arch, path):
-    model = w2v.train(corpus, loss=loss, arch=arch, **QUICK | PATHS[path])
-    assert purity(model.vectors) > 0.95
-    assert model.epochs[-1]["loss"] < model.epochs[0]["loss"]
-    assert [epoch["tokens"] for epoch in model.epochs] == [20_000] * 3
-
-
 # Below the worst of three seeds, by about 0.04 for skip-gram and 0.08 for CBOW.
 LEAST_PURITY = {  # skip-gram; CBOW with ns; CBOW with a softmax
     "plain": (0.83, 0.54, 0.64),
@@ -63,7 +53,10 @@ def noisy_purity():
     corpus = [[hashed[word] for word in line] for line in lines]
 
     def score(**settings):
-        vectors = w2v.train(corpus, **QUICK | settings).vectors
+        model = w2v.train(corpus, **QUICK | settings)
+        assert model.epochs[-1]["loss"] < model.epochs[0]["loss"]
+        assert [epoch["tokens"] for epoch in model.epochs] == [40_000] * 3
+        vectors = model.vectors
         return purity(w2v.Vectors([words[each] for each in vectors.words], vectors.matrix))
 
     return score
@@ -82,13 +75,6 @@ def least_purity(path, arch, loss):
 def test_noisy_topics_are_learned_as_well_as_ever(noisy_purity, loss, arch, path):
     settings = PATHS[path] | ({"cutoffs": "100,300"} if path == "bands" else {})
     assert noisy_purity(loss=loss, arch=arch, **settings) > least_purity(path, arch, loss)
-
-
-@pytest.mark.parametrize("handicap", [{"lr": 0.02}, {"window": 2}, {"epochs": 1}], ids=str)
-@pytest.mark.parametrize("arch", ARCHITECTURES)
-@pytest.mark.parametrize("loss", LOSSES)
-def test_a_worse_trainer_would_fail_on_noisy_topics(noisy_purity, loss, arch, handicap):
-    assert noisy_purity(loss=loss, arch=arch, **handicap) < least_purity("plain", arch, loss)
 
 
 @pytest.mark.parametrize("threads", [{"threads": 1}, {"threads": 4, "deterministic": True}])

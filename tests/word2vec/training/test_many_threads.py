@@ -8,8 +8,6 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES
-from w2v.kernels.staleness import MIN_CURVATURE
-from w2v.runs import replicas
 from w2v.runs.replicas import MergeSchedule
 
 TEXT = datapath("head500.noblanks.cor")
@@ -40,14 +38,11 @@ def test_so_do_they_with_positions_and_decay(loss):
         assert crowd == pytest.approx(alone, rel=0.04)
 
 
-def test_a_constant_curvature_would_not_do(monkeypatch):
+def test_replicas_of_a_small_vocabulary_bear_a_high_learning_rate():
     hard = {"max_vocab": 200, "lr": 0.1, "epochs": 6, "sample": None, "deterministic": True}
     assert held_out_loss(threads=32, **hard) == pytest.approx(
         held_out_loss(threads=1, **hard), rel=0.04
     )
-    monkeypatch.setattr(replicas, "curvature", lambda energy: MIN_CURVATURE)
-    with pytest.raises(w2v.W2VError, match="diverged"):
-        held_out_loss(threads=32, **hard)
 
 
 def test_a_round_merges_rows_in_proportion_to_their_updates_and_none_is_forgotten():

@@ -80,7 +80,7 @@ def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVe
 def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
     """A fastText `.bin` model of words, to be trained further."""
     model = w2v.load_model(existing(path), encoding=encoding)
-    if isinstance(model, w2v.Classifier):
+    if not isinstance(model, w2v.WordModel):
         raise Unsupported(f"{path} is a supervised model; use w2v.compat.fasttext.load_model")
     if model.config.loss == "softmax":  # gensim has none, and goes on with negative sampling
         model = replace(model, config=replace(model.config, loss="ns"))

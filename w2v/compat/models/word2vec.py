@@ -82,7 +82,7 @@ class Word2Vec(SavedModel):
         self.min_alpha_yet_reached = self.alpha
         settings_of(self)  # refuses what cannot be honoured
         self.wv = self._new_vectors()
-        self._trained: w2v.Model | None = None
+        self._trained: w2v.WordModel | None = None
         if sentences is None and corpus_file is None:
             return
         if isinstance(sentences, GeneratorType):

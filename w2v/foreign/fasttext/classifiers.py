@@ -8,15 +8,18 @@
 The input matrix is followed by a byte that says whether the output matrix is quantised too.
 """
 
+from typing import Any
+
 import numpy as np
 
 from w2v.classify.model import Classifier
+from w2v.classify.parts import CENTROIDS, Labelling, Quantised
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
 from w2v.foreign.fasttext.layout import TREE_CODE, FastTextFile, tree_of
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import VERBATIM
 from w2v.vectors.io.keys import decode_keys
-from w2v.word2vec.models.parts import CENTROIDS, Labelling, Parts, Quantised
+from w2v.word2vec.models.parts import with_parts
 
 _LOSSES = {1: "hs", 2: "ova", 3: "softmax", 4: "ova"}  # 2 is ns, which predicts as ova does
 _WITHOUT_SUBWORDS = 11  # a version that stored -maxn, and did not use it
@@ -50,9 +53,8 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
         tree, weights["nodes"] = tree_of(label_counts), weights["output"][:-1][::-1]
     prefix = LABEL_PREFIX if all(label.startswith(LABEL_PREFIX) for label in labels) else ""
     keys = np.frombuffer(b"\n".join([*file.keys, b""]), np.uint8)
-    parts = Parts(
-        tree, buckets=used, labelling=Labelling(label_counts, keys=keys), quantised=quantised
-    )
+    own: list[Any] = [Labelling(label_counts, keys=keys), *filter(None, [quantised])]
+    parts = with_parts({}, *own, tree=tree, buckets=used)
     return Classifier(
         config,
         decode_keys(file.keys[:words], encoding, file.name, "backslashreplace"),  # only for show

@@ -3,13 +3,12 @@
 import copy
 import struct
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from w2v.config.settings import MAX_WINDOW, Config
-from w2v.files.container import Stored
+from w2v.files.container import Array, Stored
 from w2v.foreign.fasttext.layout import (
     LINE_END,
     LOSS_CODES,
@@ -28,8 +27,7 @@ from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.search import mean_row, slices
 from w2v.vectors.store import Vectors, Word
 from w2v.vectors.subwords import SubwordTable, hash_keys
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.models.words import WordModel
 
 _NS_EXPONENT = 0.5
 
@@ -110,7 +108,7 @@ def read_vectors(file: FastTextFile, encoding: str) -> FastTextVectors:
     return vectors
 
 
-def whole_model(vectors: FastTextVectors) -> Model | Vectors:
+def whole_model(vectors: FastTextVectors) -> WordModel | Vectors:
     """The vectors alone, if the file has no output side, or settings that no run of ours has."""
     settings, weights = vectors.settings, dict(vectors.weights)
     try:
@@ -135,14 +133,14 @@ def whole_model(vectors: FastTextVectors) -> Model | Vectors:
         return vectors
     if "output" not in weights or vectors.counts is None:
         return vectors
-    words, parts = vectors.words, Parts()
+    words, parts = vectors.words, dict[str, Array]()
     if config.subwords:
-        parts = Parts(buckets=np.arange(config.buckets, dtype=np.int32), composed=vectors.matrix)
+        parts = {"buckets": np.arange(config.buckets, dtype=np.int32), "composed": vectors.matrix}
     else:
         weights["input"] = weights["input"][: len(words)]
     if settings.loss == TREE_CODE:
-        parts = replace(parts, tree=tree_of(vectors.counts))
+        parts["tree"] = tree_of(vectors.counts)
         weights["nodes"] = weights.pop("output")[:-1][::-1]
     corpus = {"lines": None, "tokens": vectors.tokens, "vocabulary": len(words)}
     notes = {NEGATIVE: settings.negative}
-    return Model(config, words, vectors.counts, weights, parts, corpus, epochs=[], notes=notes)
+    return WordModel(config, words, vectors.counts, weights, parts, corpus, epochs=[], notes=notes)

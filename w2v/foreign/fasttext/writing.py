@@ -30,10 +30,10 @@ from w2v.vectors import oov
 from w2v.vectors.io.keys import encode_keys
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors
-from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 
-def write(path: StrPath, vectors: Vectors, model: Model | None) -> None:
+def write(path: StrPath, vectors: Vectors, model: WordModel | None) -> None:
     """If these are all of a model's own vectors, its settings and its output rows go along."""
     model = model if model and vectors is model.vectors else None
     keys = encode_keys(
@@ -66,7 +66,7 @@ def write(path: StrPath, vectors: Vectors, model: Model | None) -> None:
             file.write(output[some].astype("<f4").tobytes())
 
 
-def _settings_of(model: Model) -> Settings:
+def _settings_of(model: WordModel) -> Settings:
     """Those that fastText has too. A loss that it lacks is written as negative sampling."""
     config = model.config
     has_negatives = "negative" in LOSSES[config.loss].settings or "nodes" not in model.weights
@@ -81,17 +81,17 @@ def _settings_of(model: Model) -> Settings:
     )
 
 
-def _is_as_trained(model: Model) -> bool:
-    return not (model.offset.any() or model.parts.blend or model.config.positions)
+def _is_as_trained(model: WordModel) -> bool:
+    return not (model.offset.any() or "blend" in model.parts or model.config.positions)
 
 
-def output_rows(model: Model) -> Matrix | None:
+def output_rows(model: WordModel) -> Matrix | None:
     """If they fit the vectors. fastText builds its tree anew, so no other tree's rows would."""
     if not _is_as_trained(model):
         return None
     if LOSS_CODES.get(model.config.loss) != TREE_CODE:
         return model.output_rows
-    is_alike = np.array_equal(np.asarray(model.parts.tree), tree_of(model.counts))
+    is_alike = np.array_equal(model.parts["tree"], tree_of(model.counts))
     return np.pad(model.weights["nodes"][::-1], ((0, 1), (0, 0))) if is_alike else None
 
 

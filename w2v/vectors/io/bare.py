@@ -13,8 +13,8 @@ from w2v.files.container import array_bytes
 from w2v.files.reading import is_plain_file
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import W2VError
+from w2v.vectors.formats import find_word_list, word_list_path
 from w2v.vectors.io import text
-from w2v.vectors.io.formats import find_word_list, word_list_path
 from w2v.vectors.io.keys import BOM, bom_before, encode_keys
 from w2v.vectors.store import Vectors
 

@@ -65,7 +65,7 @@ def target_count(examples: Examples, example: int) -> int:
     return examples.target_starts[uint64(example + 1)] - examples.target_starts[uint64(example)]
 
 
-class Step(NamedTuple):
+class BatchStep(NamedTuple):
     """How to train a batch."""
 
     lr: float  # the learning rate; at 0 the loss is only measured
@@ -106,7 +106,7 @@ class Chunk(Protocol):
         """
 
 
-class Source(Protocol):
+class ExampleSource(Protocol):
     """One thread's way from the corpus to examples."""
 
     def load(self, start: int, stop: int, epoch_key: int, key: int, is_training: bool) -> Chunk:

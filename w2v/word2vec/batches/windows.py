@@ -83,7 +83,7 @@ class Windows(NamedTuple):
 
 
 class WindowSource(NamedTuple):
-    """A `Source`. Its last four fields are one thread's scratch."""
+    """An `ExampleSource`. Its last four fields are one thread's scratch."""
 
     shape: WindowShape
     ids: NDArray[np.int32]  # the whole corpus, with a negative id at each line's end

@@ -5,7 +5,6 @@
 The commonest band keeps plain rows of the full width.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +32,8 @@ from w2v.runtime.errors import W2VError
 from w2v.word2vec.inputs.embedding import Embedding
 from w2v.word2vec.inputs.gathering import Composed
 from w2v.word2vec.inputs.sides import Frequencies, InputSide, Matrices, MatrixSpec
-from w2v.word2vec.models.parts import Parts, Ranks
+from w2v.word2vec.models.layouts import Ranks
+from w2v.word2vec.models.parts import Parts
 
 PAPER_DIV = 4.0  # with cut-offs that the user gives, each band is so many times narrower
 DECADES = (2_000, 20_000, 200_000, 2_000_000)  # with automatic ones, rows narrow at these ranks
@@ -61,7 +61,7 @@ def narrowed(dim: int, div: float, times: Ranks) -> Ranks:
 
 
 class Bands(NamedTuple):
-    """A `Composer`."""
+    """A `RowComposer`."""
 
     starts: Ranks  # each narrow band's first word
     matrices: NDArray[np.int64]  # the pair of its words' rows and its projection
@@ -122,8 +122,8 @@ class BandEmbedding(Embedding):
             matrices[projection] = MatrixSpec("input", self.side.config.dim, updates, decays=False)
         return matrices
 
-    def record(self, parts: Parts) -> Parts:
-        return replace(parts, bands=self.cutoffs)
+    def parts(self) -> Parts:
+        return {"bands": self.cutoffs}
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         super().initialise(weights, generator)

@@ -9,7 +9,7 @@ from w2v.kernels.hot_rows import NO_HOT_ROWS, HotRowPlan, HotRows
 from w2v.kernels.rows import LIST_PADDING, Rows, Scratch
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.threads import map_in_order
-from w2v.word2vec.inputs.gathering import Composed, Composer, Inputs, NoComposer
+from w2v.word2vec.inputs.gathering import Composed, Inputs, NoComposer, RowComposer
 from w2v.word2vec.inputs.pooling import EqualWeights, Pooling, Weighting
 from w2v.word2vec.inputs.positions import PositionWeights
 from w2v.word2vec.inputs.sides import Frequencies, InputSide, Matrices, MatrixSpec
@@ -37,9 +37,9 @@ class Embedding:
         """Whether each word has a row of one of the trained words."""
         return is_trained
 
-    def record(self, parts: Parts) -> Parts:
-        """The parts, with whatever gives these rows their meaning."""
-        return parts
+    def parts(self) -> Parts:
+        """Whatever gives these rows their meaning."""
+        return {}
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:
         """Each block of rows has a generator of its own, so threads can fill them in any order."""
@@ -65,7 +65,7 @@ class Embedding:
         """Give the first words these vectors."""
         weights["input"][: len(vectors)] = vectors
 
-    def composer(self, weights: Weights, scratch: Scratch) -> Composer:
+    def composer(self, weights: Weights, scratch: Scratch) -> RowComposer:
         """One thread's compiled way to compose a word."""
         return NoComposer()
 

@@ -25,7 +25,7 @@ class Composed(NamedTuple):
     place_of: NDArray[np.int32]  # by word: 1 + its place, or 0
 
 
-class Composer(Protocol):
+class RowComposer(Protocol):
     """How a word's vector is made from the input weights, `table`. Its methods are compiled."""
 
     def compose(self, table: HotRows, composed: Composed, count: int) -> None:
@@ -36,7 +36,7 @@ class Composer(Protocol):
 
 
 class NoComposer(NamedTuple):
-    """The `Composer` of a model that has only plain words."""
+    """The `RowComposer` of a model that has only plain words."""
 
     unused: int = 0  # Numba cannot tell one empty tuple's class from another's
 
@@ -54,7 +54,7 @@ class Inputs(NamedTuple):
 
     table: HotRows
     plain_words: int  # words below this id are their own row of `table`
-    composer: Composer  # of the others
+    composer: RowComposer  # of the others
     composed: Composed
     pooling: Pooling
     addresses: NDArray[np.int64]  # by position: the row that stands for the token

@@ -12,7 +12,6 @@ fractions is the n-gram's load. Past _MAX_LOAD its steps are scaled down, or the
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,7 +47,7 @@ _AHEAD = 12  # rows
 
 
 class Subwords(NamedTuple):
-    """A `Composer`. Word w has the rows in slots[starts[w]:starts[w + 1]].
+    """A `RowComposer`. Word w has the rows in slots[starts[w]:starts[w + 1]].
 
     Most of its time is spent waiting for memory. So a batch's rows are first listed, and each is
     prefetched while an earlier one is added.
@@ -182,8 +181,8 @@ class SubwordEmbedding(Embedding):
         is_updated = self.matrices(is_trained.astype(np.float64))["input"].updates > 0
         return np.logical_or.reduceat(is_updated[self.rows], self.starts[:-1])
 
-    def record(self, parts: Parts) -> Parts:
-        return replace(parts, buckets=self.buckets) if self.side.config.subwords else parts
+    def parts(self) -> Parts:
+        return {"buckets": self.buckets} if self.side.config.subwords else {}
 
     def word_vectors(self, weights: Weights) -> Matrix | None:
         if not self.side.config.subwords:

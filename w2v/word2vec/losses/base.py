@@ -8,7 +8,7 @@ import numpy as np
 from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.rows import Scratch
 from w2v.runtime.arrays import Weights
-from w2v.word2vec.batches.batch import Examples, Step
+from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.pooling import Pooling
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, TargetSide
 from w2v.word2vec.models.parts import Parts
@@ -22,7 +22,7 @@ class Learner(Protocol):
         """For each output matrix, the thread's own copies of its rows, if it keeps any."""
 
     def learn(
-        self, examples: Examples, count: int, pooling: Pooling, step: Step
+        self, examples: Examples, count: int, pooling: Pooling, step: BatchStep
     ) -> tuple[float, int]:
         """Train `count` examples. Returns the loss of the pairs that it measured, and their number.
 
@@ -35,7 +35,7 @@ class Loss(ABC):
 
     # Whether it is quickest when many inputs share a target, or when many targets share an input.
     takes_many_inputs: ClassVar[bool] = False
-    # Whether it measures only one example in every `Step.measure_every`.
+    # Whether it measures only one example in every `BatchStep.measure_every`.
     is_sampled: ClassVar[bool] = False
     keeps_hot_rows: ClassVar[bool] = False  # whether it is so quick that threads contend for rows
     # One pair closes about this times the learning rate of its input's distance to the optimum.
@@ -57,9 +57,9 @@ class Loss(ABC):
     def bind(self, weights: Weights, scratch: Scratch) -> Learner:
         """One thread's learner on these weights."""
 
-    def record(self, parts: Parts) -> Parts:
-        """The parts, with whatever gives these weights their meaning."""
-        return parts
+    def parts(self) -> Parts:
+        """Whatever gives these weights their meaning."""
+        return {}
 
     def initialise(self, weights: Weights, generator: np.random.Generator) -> None:  # noqa: B027
         """Fill any output matrix that cannot start at zero."""

@@ -12,7 +12,7 @@ from w2v.kernels.compiler.jit import method
 from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.rows import Scratch
 from w2v.runtime.arrays import Weights
-from w2v.word2vec.batches.batch import Examples, Step
+from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.pooling import Pooling
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, TargetSide
 from w2v.word2vec.losses.base import Loss
@@ -31,7 +31,7 @@ class BothLearners(NamedTuple):
 
     @method
     def learn(
-        self, examples: Examples, count: int, pooling: Pooling, step: Step
+        self, examples: Examples, count: int, pooling: Pooling, step: BatchStep
     ) -> tuple[float, int]:
         tree_loss, pairs = self.tree.learn(examples, count, pooling, step)
         negatives_loss, _ = self.negatives.learn(examples, count, pooling, step)  # the same pairs
@@ -57,5 +57,5 @@ class TreeAndNegatives(Loss):
     def unigram_scores(self) -> dict[str, Frequencies]:
         return self.hs.unigram_scores()
 
-    def record(self, parts: Parts) -> Parts:
-        return self.hs.record(parts)
+    def parts(self) -> Parts:
+        return self.hs.parts()

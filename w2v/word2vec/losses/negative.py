@@ -19,7 +19,7 @@ import numpy as np
 
 from w2v.kernels.compiler.jit import float32, inlined, int64, method, uint64
 from w2v.kernels.random import build_alias_table
-from w2v.word2vec.batches.batch import Examples, Step
+from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.sides import TargetSide
 from w2v.word2vec.losses.drivers.logistic import LogisticLoss
 from w2v.word2vec.losses.drivers.terms import Terms, set_term
@@ -41,12 +41,18 @@ class NoiseTerms(NamedTuple):
     low_lr_draws: int
 
     @method
-    def begin_batch(self, targets: int, step: Step) -> None:
+    def begin_batch(self, targets: int, step: BatchStep) -> None:
         draw_batch(self.negatives, step, targets, _draws(self, step))
 
     @method
     def list_terms(
-        self, examples: Examples, index: int, step: Step, is_measured: bool, terms: Terms, at: int
+        self,
+        examples: Examples,
+        index: int,
+        step: BatchStep,
+        is_measured: bool,
+        terms: Terms,
+        at: int,
     ) -> tuple[int, int]:
         target, draws = int64(examples.targets[uint64(index)]), _draws(self, step)
         set_term(terms, at, target, float32(1))  # -log sigmoid(w_target . x)
@@ -58,7 +64,7 @@ class NoiseTerms(NamedTuple):
 
 
 @inlined
-def _draws(formula: NoiseTerms, step: Step) -> int:
+def _draws(formula: NoiseTerms, step: BatchStep) -> int:
     return formula.low_lr_draws if 0 < step.lr <= LOW_LR else formula.k
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.random import draw, random_bits
-from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 
 # Fetching a row from memory costs more than its arithmetic. So each word drawn is a negative for
@@ -61,7 +61,7 @@ class Negatives(NamedTuple):
 
 
 @routine
-def draw_batch(negatives: Negatives, step: Step, targets: int, draws: int) -> None:
+def draw_batch(negatives: Negatives, step: BatchStep, targets: int, draws: int) -> None:
     """Give each of so many targets so many `draws`."""
     series = negatives.series[0] = (draws + negatives.uses - 1) // negatives.uses
     earlier = (draws - 1) // series * GAP  # targets before the batch whose draws it uses

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from w2v.kernels.compiler.jit import int64, method
 from w2v.kernels.rows import NO_ROWS, Rows, Scratch
 from w2v.runtime.arrays import Weights
-from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
 from w2v.word2vec.losses.base import Loss
 from w2v.word2vec.losses.drivers.softmax_layer import Layer, Pairs, Workspace, log_odds, train_layer
@@ -25,7 +25,7 @@ class OneLayer(NamedTuple):
     layer: Layer
 
     @method
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: BatchStep) -> float:
         return train_layer(work, self.layer, pairs, int64(0), count, step.lr)
 
 

@@ -1,7 +1,6 @@
 """From a typed context to the input vector that a model of words predicts from."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +10,7 @@ from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import UnknownWordError
 from w2v.tables.word_lists import items_of
 from w2v.vectors.store import Vectors, Word, is_word
-
-Text = Word | Iterable[Word]  # a line, or its tokens
+from w2v.word2vec.models.model import Text
 
 GAP = "_"
 
@@ -27,6 +25,7 @@ class Contexts:
 
     def vector(self, text: Text) -> Matrix:
         """Words that have no vector are skipped, as they are in training."""
+        text = text if is_word(text) else [*text]  # type: ignore[misc]
         sides = self._around_gap(text)
         before, after = map(self._rows, sides)
         if not before and not after:

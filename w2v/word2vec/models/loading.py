@@ -6,16 +6,16 @@ from itertools import chain
 from typing import Any
 
 from w2v import files
-from w2v.classify.model import Classifier
 from w2v.config.catalogue import FORMATS, reach
 from w2v.config.settings import Config
 from w2v.files import StrPath
 from w2v.files.reading import is_plain_file
 from w2v.runtime.errors import SettingsError, W2VError
-from w2v.vectors.io.formats import signed_format
+from w2v.vectors.formats import signed_format
 from w2v.vectors.reading import OpenFile, read_rows
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models.model import Model
+from w2v.word2vec.models.words import WordModel
 
 VectorsLike = Vectors | Model | StrPath
 
@@ -43,7 +43,12 @@ def load(
 def select(found: Model | Vectors, name: str, top: int | None, vectors: str) -> Vectors:
     """The first `top` of the vectors that `vectors` names, from what `open_file` found."""
     if isinstance(found, Model):
-        found = found.export(vectors)
+        is_plain = vectors == "input"
+        found = (
+            found.vectors
+            if is_plain
+            else as_word_model(found, f"--vectors {vectors}").export(vectors)
+        )
     elif vectors != "input":
         raise W2VError(f"{name} holds one set of vectors; --vectors {vectors} needs a .w2v model")
     return found.top(top) if top and top < len(found) else found
@@ -75,8 +80,8 @@ def load_any(path: StrPath, *, mmap: bool = False) -> Model | Vectors:
 
 def checked(model: Model) -> Model:
     """The model, once every one of its arrays has passed its checksum."""
-    model.parts.as_tables()  # an array is checked when it is first read
-    return replace(model, weights=dict(model.weights))
+    # An array is checked when it is first read.
+    return replace(model, weights=dict(model.weights), parts=dict(model.parts))
 
 
 def as_vectors(given: VectorsLike) -> Vectors:
@@ -88,20 +93,17 @@ def as_vectors(given: VectorsLike) -> Vectors:
     return given.vectors if isinstance(given, Model) else given
 
 
-def as_model(given: Model | StrPath, job: str) -> Model:
+def as_word_model(given: Model | StrPath, job: str) -> WordModel:
     """The model of words, for this job, of an argument that may also be a path."""
-    model = _any_model(given)
-    return model.refuse(job) if isinstance(model, Classifier) else model
-
-
-def as_classifier(given: Model | StrPath) -> Classifier:
-    """The classifier of an argument that may also be a path."""
-    if not isinstance(model := _any_model(given), Classifier):
-        raise W2VError("this needs a classifier, from `w2v supervised`, and not a model of words")
+    if not isinstance(model := any_model(given), WordModel):
+        raise W2VError(
+            f"{job} needs a model from `w2v train`, and this is a classifier. It serves "
+            "`w2v predict` and `w2v eval labels`."
+        )
     return model
 
 
-def _any_model(given: Model | StrPath) -> Model:
+def any_model(given: Model | StrPath) -> Model:
     if isinstance(given, str | os.PathLike):
         return load_model(given)
     if not isinstance(given, Model):

@@ -9,15 +9,18 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.config.catalogue import LossEntry, reach
 from w2v.runtime.arrays import Matrix, Weights
-from w2v.word2vec.models.parts import Clusters, Tree
+from w2v.word2vec.models.layouts import Clusters, children_of
+from w2v.word2vec.models.parts import Parts
 
 Values = NDArray[np.float64]
+Tally = NDArray[np.int64]
 
 EXAMPLES = 4  # of the targets on each side of a decision
 
@@ -60,6 +63,10 @@ class Predictor(ABC):
     """P(target | x) under one loss."""
 
     @abstractmethod
+    def __init__(self, weights: Weights, parts: Parts, counts: Tally, config: Any) -> None:
+        """From a model's weights and parts, its targets' counts, and its settings."""
+
+    @abstractmethod
     def log_probabilities(self, x: Matrix, targets: Sequence[int]) -> Values:
         """log P(target | x) for each of the targets."""
 
@@ -84,8 +91,8 @@ class Predictor(ABC):
 class SoftmaxPredictor(Predictor):
     """The full softmax: P(word | x) is proportional to e^(output[word] . x)."""
 
-    def __init__(self, output: Matrix) -> None:
-        self._output = output
+    def __init__(self, weights: Weights, parts: Parts, counts: Tally, config: Any) -> None:
+        self._output = weights["output"]
 
     def _scores(self, xs: Matrix) -> Matrix:
         return xs @ self._output.T if xs.ndim > 1 else self._output @ xs
@@ -107,10 +114,10 @@ class NoisePredictor(SoftmaxPredictor):
     average. So its score tends to log(p / ((1 - p) k noise(word))), which this solves for p.
     """
 
-    def __init__(self, output: Matrix, counts: NDArray[np.int64], exponent: float, k: int) -> None:
-        super().__init__(output)
-        weights = np.maximum(counts, 1.0) ** exponent  # a word with no count is as the rarest
-        self._log_draws = np.log(k * weights / weights.sum()).astype(np.float32)
+    def __init__(self, weights: Weights, parts: Parts, counts: Tally, config: Any) -> None:
+        self._output = weights["output"]
+        noise = np.maximum(counts, 1.0) ** config.ns_exponent  # no count is as the lowest
+        self._log_draws = np.log(config.negative * noise / noise.sum()).astype(np.float32)
 
     def _scores(self, xs: Matrix) -> Matrix:
         return _log_sigmoids(super()._scores(xs) + self._log_draws)
@@ -125,33 +132,13 @@ class NoisePredictor(SoftmaxPredictor):
         return np.log(np.exp(self._scores(xs)).sum(axis=1))
 
 
-def children_of(tree: Tree) -> NDArray[np.int64]:
-    """By `2 * node + branch`, the child there. Like `tree`, it numbers the words first."""
-    root, children = (len(tree) + 1) // 2, np.empty(len(tree) - 1, np.int64)
-    if len(children):
-        children[np.delete(tree, root)] = np.delete(np.arange(len(tree)), root)
-    return children
-
-
-def leaf_depths(tree: Tree) -> NDArray[np.int64]:
-    """The number of nodes on each word's path. All the words climb together."""
-    root = words = (len(tree) + 1) // 2
-    depths, places = np.zeros(words, np.int64), np.arange(words)
-    climbing = np.arange(words if words > 1 else 0)
-    while len(climbing):
-        depths[climbing] += 1
-        places[climbing] = words + tree[places[climbing]] // 2
-        climbing = climbing[places[climbing] != root]
-    return depths
-
-
 class TreePredictor(Predictor):
     """Hierarchical softmax: the product of the branches' probabilities, from root to leaf."""
 
-    def __init__(self, tree: Tree, nodes: Matrix) -> None:
-        self._tree, self._nodes = tree, nodes
-        self._words = len(nodes) + 1  # also the root's number, since the nodes follow the words
-        self._children = children_of(tree)
+    def __init__(self, weights: Weights, parts: Parts, counts: Tally, config: Any) -> None:
+        self._tree, self._nodes = parts["tree"], weights["nodes"]
+        self._words = len(counts)  # also the root's number, since the nodes follow the words
+        self._children = children_of(self._tree)
 
     def _path(self, x: Matrix, child: int) -> Iterator[tuple[int, float]]:
         """From a word up to the root: each `2 * node + branch` taken, and its log-probability."""
@@ -211,10 +198,11 @@ class TreePredictor(Predictor):
 class ClusterPredictor(Predictor):
     """Adaptive softmax: outside the head, P(word) = P(its cluster) P(word | its cluster)."""
 
-    def __init__(self, clusters: Clusters, weights: Weights, words: int) -> None:
+    def __init__(self, weights: Weights, parts: Parts, counts: Tally, config: Any) -> None:
+        clusters = Clusters(parts["cutoffs"], parts["projected"])
         self._head, self._cutoffs = weights["head"], clusters.cutoffs
         self._head_words = len(self._head) - len(self._cutoffs)
-        self._clusters = clusters.split(weights, words, self._head.shape[1])
+        self._clusters = clusters.split(weights, len(counts), self._head.shape[1])
 
     def _within(self, x: Matrix, cluster: int) -> Values:
         rows, projection = self._clusters[cluster]
@@ -265,3 +253,8 @@ class ClusterPredictor(Predictor):
             for word, cost in enumerate(costs, int(self._cutoffs[cluster])):
                 heapq.heappush(waiting, (cost, word))
         yield from ((word, -cost) for cost, word in sorted(waiting))
+
+
+def predictor_of(loss: LossEntry) -> type[Predictor]:
+    """One of those above; or for a loss that brings its own, what "module:name" names."""
+    return reach(loss.predictor if ":" in loss.predictor else f"{__name__}:{loss.predictor}")

@@ -1,22 +1,22 @@
 """Reading a `.w2v` container: a whole model, or vectors alone. docs/formats.md has the names."""
 
 from dataclasses import fields
-from typing import Any, cast
+from typing import Any, TypeVar
 
-from w2v.classify.model import Classifier
-from w2v.classify.settings import ClassifierConfig
+from w2v.config.catalogue import CLASSIFIER_READER, reach
+from w2v.config.reading import Reading
 from w2v.config.settings import Config
-from w2v.files.container import CheckedArrays, Container, Stored, damaged, newer, read_container
-from w2v.runtime.arrays import Weights
+from w2v.files.container import CheckedArrays, Container, damaged, newer, read_container
 from w2v.runtime.errors import SettingsError
 from w2v.tokens import FIRST_RULES, Tokenizer
 from w2v.vectors import oov
 from w2v.vectors.reading import OpenFile
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models import validate
-from w2v.word2vec.models.model import Model
-from w2v.word2vec.models.parts import FEATURES, Parts
-from w2v.word2vec.models.writing import ALWAYS_STORED, CHECKPOINT
+from w2v.word2vec.models.model import ALWAYS_STORED, CHECKPOINT, FEATURES, Model
+from w2v.word2vec.models.words import WordModel
+
+Settings = TypeVar("Settings", bound=Reading)
 
 # What versions 1 and 2 mean by leaving a setting out, where that is not today's default.
 _BEFORE_VERSION_3: dict[str, Any] = {
@@ -29,15 +29,15 @@ _BEFORE_VERSION_3: dict[str, Any] = {
 def read(file: OpenFile) -> Model | Vectors:
     """The content. An array of a model is checked when it is first used."""
     container = read_container(file.content(), file.name)
-    finite, only_vectors = file.finite, file.wanted == "vectors"
     header, name = container.header, container.name
     try:
         if unknown := set(header.get("needs", ())) - {*FEATURES, CHECKPOINT}:
             raise newer(name, f"it needs {min(unknown)!r}")
         if container.version == 1:
-            validate.check_numbers(container, finite)
+            validate.check_numbers(container, file.finite)
         validate.check_words(header["words"])
-        found = _model(container, only_vectors) if "config" in header else _vectors(container)
+        read_model = reach(CLASSIFIER_READER) if "labels" in header else _word_model
+        found = read_model(container) if "config" in header else _vectors(container)
         found.notes = dict(header.get("notes", ()))
         return found
     except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -60,37 +60,28 @@ def _vectors(container: Container) -> Vectors:
     )
 
 
-def _model(container: Container, only_vectors: bool) -> Model:
-    def group(prefix: str) -> dict[str, Stored]:
+def _word_model(container: Container) -> WordModel:
+    config = stored_config(Config, container.header["config"], container)
+    validate.check_model(container, config)
+    return WordModel(config, **stored_fields(container))
+
+
+def stored_fields(container: Container) -> dict[str, Any]:
+    """Those that every `Model` has, but for its settings."""
+
+    def group(prefix: str) -> CheckedArrays:
         named = container.arrays.items()
-        return {k.removeprefix(prefix): v for k, v in named if k.startswith(prefix)}
+        return CheckedArrays({k.removeprefix(prefix): v for k, v in named if k.startswith(prefix)})
 
-    header = container.header
-    is_classifier = "labels" in header
-    config = _config(ClassifierConfig if is_classifier else Config, header["config"], container)
-    if not is_classifier:
-        validate.check_model(container, config)
-    content = (
-        header["words"],
-        container.arrays["counts"].checked(),
-        cast(Weights, CheckedArrays(group("weights/"))),
-        Parts.from_tables(group("tables/"), only_vectors and not is_classifier),
-        header["corpus"],
-        header["epochs"],
-    )
-    if isinstance(config, ClassifierConfig):
-        found = Classifier(
-            config, *content, checkpoint=header["checkpoint"], labels=header["labels"]
-        )
-        validate.check_classifier(found)
-        return found
-    return Model(config, *content, checkpoint=header["checkpoint"])
+    found = {name: container.header[name] for name in ("words", "corpus", "epochs", "checkpoint")}
+    counts = container.arrays["counts"].checked()
+    return found | {"counts": counts, "weights": group("weights/"), "parts": group("tables/")}
 
 
-def _config(kind: type[Config], settings: dict[str, Any], container: Container) -> Config:
-    names = [field.name for field in fields(kind)]
+def stored_config(kind: type[Settings], settings: dict[str, Any], container: Container) -> Settings:
+    names = {field.name for field in fields(kind)}
     is_checked = container.version > 1
-    if missing := sorted(ALWAYS_STORED - settings.keys()):
+    if missing := sorted(ALWAYS_STORED & names - settings.keys()):
         raise KeyError(missing[0])
     if unknown := settings.keys() - names:
         raise newer(container.name, f"it has the setting {min(unknown)!r}", is_checked)

@@ -9,21 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from w2v.classify.model import Classifier
+from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_DIM, Config
-from w2v.files.container import Array, Container, stored
+from w2v.files.container import Array, Container
+from w2v.word2vec.models.layouts import is_tree
 
 _LARGEST_WEIGHT = 1e9  # no run that converged comes near it, but most flipped exponents exceed it
 
 
-def _require(holds: object, what: str) -> None:
+def require(holds: object, what: str) -> None:
     if not holds:
         raise ValueError(what)
 
 
 def check_words(words: Any) -> None:
     """The vocabulary is a list of strings."""
-    _require(isinstance(words, list) and set(map(type, words)) <= {str}, "its words are not text")
+    require(isinstance(words, list) and set(map(type, words)) <= {str}, "its words are not text")
 
 
 def check_numbers(container: Container, finite: bool) -> None:
@@ -33,20 +34,20 @@ def check_numbers(container: Container, finite: bool) -> None:
     for name, each in container.arrays.items():
         array = each.unchecked
         if array.dtype.kind == "f" and array.size and (finite or is_model):
-            _require(-limit < array.min() and array.max() < limit, f"{name} holds wild numbers")
+            require(-limit < array.min() and array.max() < limit, f"{name} holds wild numbers")
     words = container.header["words"]
-    _require(not is_model or len(set(words)) == len(words), "it has a word twice")
-    _require(is_model or container.arrays["vectors"].unchecked.dtype == "<f4", "a type is wrong")
+    require(not is_model or len(set(words)) == len(words), "it has a word twice")
+    require(is_model or container.arrays["vectors"].unchecked.dtype == "<f4", "a type is wrong")
 
 
 def check_model(container: Container, config: Config) -> None:
     """The arrays that the settings need are there, with the shapes that they imply."""
     header, words = container.header, len(container.header["words"])
     chosen = (config.window, config.ns_exponent, config.epochs, config.lr, config.sample)
-    _require(container.version > 1 or None not in chosen, "a setting is missing")
+    require(container.version > 1 or None not in chosen, "a setting is missing")
     counts = container.arrays["counts"].checked()
-    _require(counts.shape == (words,) and counts.dtype == "<i8", "its words and counts disagree")
-    _require(counts.min(initial=0) >= 0, "it has a count below zero")
+    require(counts.shape == (words,) and counts.dtype == "<i8", "its words and counts disagree")
+    require(counts.min(initial=0) >= 0, "it has a count below zero")
     shapes = _shapes(container, config)
     for name, each in container.arrays.items():
         array = each.unchecked
@@ -54,37 +55,20 @@ def check_model(container: Container, config: Config) -> None:
         # A checkpoint's copy, such as tables/best/input, has the shape of weights/input.
         like = container.arrays["weights/" + name.rpartition("/")[2]] if is_matrix else each
         shape = shapes.get(name, like.unchecked.shape)
-        _require(array.shape == shape, f"{name} does not fit its words and settings")
+        require(array.shape == shape, f"{name} does not fit its words and settings")
         if is_matrix:
-            _require(array.ndim == 2 and array.dtype == "<f4", f"{name} is no matrix")
+            require(array.ndim == 2 and array.dtype == "<f4", f"{name} is no matrix")
         is_known = is_matrix or name in shapes or name.removeprefix("tables/") in _TABLE_CHECKS
-        _require(is_known or container.version > 1, f"it has an unknown array, {name}")
-    _require(all(name in container.arrays for name in _needed(config)), "an array is missing")
+        require(is_known or container.version > 1, f"it has an unknown array, {name}")
+    composed = ["tables/composed"] if config.subwords or config.adaptive_input else []
+    needed = {"weights/input", *composed, *LOSSES[config.loss].arrays}
+    require(needed <= container.arrays.keys(), "an array is missing")
     if container.version == 1:
         for name, check in _TABLE_CHECKS.items():
             if table := container.arrays.get(f"tables/{name}"):
                 is_sound = table.unchecked.dtype.kind == "i" and check(table.unchecked, words)
-                _require(is_sound, f"its table {name} does not fit its words")
+                require(is_sound, f"its table {name} does not fit its words")
         _check_progress(header, config)
-
-
-def check_classifier(model: Classifier) -> None:
-    """Every row that a feature or a label can lead to is there."""
-    parts, labels = model.parts, len(model.labels)
-    check_words(model.labels)
-    _require(parts.labelling and model.label_counts.shape == (labels,), "its labels disagree")
-    used = parts.buckets
-    _require(used is None or _increases(used, -1, model.config.buckets), "its buckets are wrong")
-    rows = len(model.words) + (
-        model.config.buckets * model.has_ngrams if used is None else len(used)
-    )
-    inputs = parts.quantised.codes if parts.quantised else stored(model.weights, "input").unchecked
-    _require(len(inputs) == rows, "its input rows do not fit its features")
-    _require(parts.tree is None or is_tree(parts.tree, labels), "its tree does not fit its labels")
-    cutoffs = parts.clusters.cutoffs if parts.clusters else np.zeros(0, np.int64)
-    outputs = labels + len(cutoffs) - (parts.tree is not None)
-    is_sound = _increases(cutoffs, 0, labels) and len(model.output_side[0]) == outputs
-    _require(is_sound, "its output rows do not fit its labels")
 
 
 def _shapes(container: Container, config: Config) -> dict[str, tuple[int, ...]]:
@@ -106,33 +90,16 @@ def _shapes(container: Container, config: Config) -> dict[str, tuple[int, ...]]:
     }
 
 
-def _needed(config: Config) -> list[str]:
-    by_loss = {
-        "ns": ["weights/output"],
-        "softmax": ["weights/output"],
-        "hs": ["weights/nodes", "tables/tree"],
-        "hs+ns": ["weights/nodes", "tables/tree", "weights/output"],
-        "adaptive": ["weights/head", "tables/cutoffs", "tables/projected"],
-    }
-    composed = ["tables/composed"] if config.subwords or config.adaptive_input else []
-    return ["weights/input", *composed, *by_loss.get(config.loss, [])]
-
-
-def _increases(table: Array, low: int, high: int) -> bool:
+def increases(table: Array, low: int, high: int) -> bool:
     return table.ndim == 1 and bool((np.diff(table, prepend=low, append=high) > 0).all())
-
-
-def is_tree(tree: Array, words: int) -> bool:
-    """Every branch of every node leads to just one child. The root's own entry is not used."""
-    return np.array_equal(np.sort(np.delete(tree, words)), np.arange(2 * words - 2))
 
 
 _TABLE_CHECKS = {
     "tree": is_tree,
-    "cutoffs": lambda table, words: _increases(table, 0, words),
-    "bands": lambda table, words: _increases(table, 0, words),
-    "thawed": lambda table, words: _increases(table, -1, words),
-    "buckets": lambda table, words: _increases(table, -1, 2**31),
+    "cutoffs": lambda table, words: increases(table, 0, words),
+    "bands": lambda table, words: increases(table, 0, words),
+    "thawed": lambda table, words: increases(table, -1, words),
+    "buckets": lambda table, words: increases(table, -1, 2**31),
     "projected": lambda table, words: table.ndim == 1 and np.isin(table, range(MAX_DIM + 1)).all(),
     "companions": lambda table, words: (
         table.shape[:-1] == (words,) and table.min() >= -1 and table.max() < words
@@ -144,20 +111,20 @@ def _check_progress(header: dict[str, Any], config: Config) -> None:
     epochs, corpus, checkpoint = header["epochs"], header["corpus"], header["checkpoint"]
     sizes = [corpus["lines"], corpus["tokens"], corpus["vocabulary"]]
     sizes += [epoch["tokens"] for epoch in epochs]
-    _require(all(type(size) is int and size >= 0 for size in sizes), "its sizes are not counts")
-    _require(corpus["vocabulary"] == len(header["words"]), "its vocabulary's size is wrong")
+    require(all(type(size) is int and size >= 0 for size in sizes), "its sizes are not counts")
+    require(corpus["vocabulary"] == len(header["words"]), "its vocabulary's size is wrong")
     scores = ("loss", "valid_loss") if config.early_stop else ("loss",)
-    _require(all(math.isfinite(e[key]) for e in epochs for key in scores), "a loss is not finite")
+    require(all(math.isfinite(e[key]) for e in epochs for key in scores), "a loss is not finite")
     is_finished = checkpoint is None or checkpoint["finished"]
     left = (config.epochs or 0) - len(epochs)
     fits = (left == 0 or (left > 0 and config.early_stop)) if is_finished else left > 0
-    _require(fits, f"it has trained {len(epochs)} of {config.epochs} epochs")
+    require(fits, f"it has trained {len(epochs)} of {config.epochs} epochs")
     if checkpoint is not None:
         chunks, tokens, pairs, loss = checkpoint["totals"]
         counts = [chunks, tokens, pairs, checkpoint["frozen_words"]]
         counts += [checkpoint["chunk_size"] - 1, checkpoint["ranks"] - 1]
         digests = [checkpoint["fingerprint"], checkpoint["valid"] or checkpoint["fingerprint"]]
-        _require(
+        require(
             all(type(count) is int and count >= 0 for count in counts)
             and all(re.fullmatch("[0-9a-f]{64}", digest) for digest in digests)
             and checkpoint["frozen_words"] <= (len(header["words"]) if config.freeze else 0)

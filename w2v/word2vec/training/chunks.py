@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2v.corpus.reader import Corpus
 from w2v.runtime.errors import W2VError
 from w2v.runtime.machine import usable_cores
 from w2v.word2vec.training.decay import plan_sweeps
@@ -65,20 +64,20 @@ def new_chunks(
     return Chunks(starts, size, each_lr, sweeps, keys, epoch_key, every, *results)
 
 
-def chunk_size(network: Network, corpus: Corpus, workers: int, in_rounds: bool) -> int:
+def chunk_size(network: Network, workers: int, in_rounds: bool) -> int:
     """Many chunks an epoch for each worker, each well under a second of work."""
     rounds = int(np.clip(_ROUNDS_PER_REPLICA * workers, _MIN_ROUNDS, _MAX_ROUNDS))
     count = workers * rounds if in_rounds else max(_MIN_CHUNKS, _CHUNKS_PER_WORKER * workers)
-    by_count = max(_MIN_IN_A_ROUND if in_rounds else _MIN_TOKENS, corpus.ids.length // count)
+    by_count = max(
+        _MIN_IN_A_ROUND if in_rounds else _MIN_TOKENS, network.corpus.ids.length // count
+    )
     crowding = 1 if in_rounds else max(1, workers // usable_cores())  # threads that share a core
     return int(min(by_count, _MAX_TOKENS, max(64, CHUNK_WORK / crowding / network.cost)))
 
 
-def epoch_chunks(
-    network: Network, corpus: Corpus, size: int, epoch: int, span: tuple[float, float]
-) -> Chunks:
+def epoch_chunks(network: Network, size: int, epoch: int, span: tuple[float, float]) -> Chunks:
     """The epoch's chunks, in a shuffled order over which the schedule goes through `span`."""
-    config = network.config
+    config, corpus = network.config, network.corpus
     generator = np.random.default_rng([config.seed, epoch + 1])
     starts = generator.permutation(np.arange(0, corpus.ids.length, size))
     epoch_key, *keys = generator.integers(2**62, size=len(starts) + 1).tolist()

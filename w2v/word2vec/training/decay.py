@@ -1,7 +1,7 @@
 """Weight decay L: over an epoch, every input and output row shrinks by e^(-L x learning rate).
 
-They shrink towards zero, or towards the point that `prior` gives. The rows of words that the
-corpus lacks are spared: nothing would restore what they know.
+They shrink towards zero, or towards the point that `unigram_prior` gives. The rows of words that
+the corpus lacks are spared: nothing would restore what they know.
 
 Shrinking all rows at once would stop every thread. So an epoch makes a few sweeps over the rows,
 and each chunk does its own part of one, which any thread or replica can do, and redo, exactly.
@@ -19,12 +19,32 @@ from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
 from w2v.kernels.rows import Rows, copy_scaled
 from w2v.runtime.arrays import Weights
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.prior import Prior
 
+Prior = dict[str, NDArray[np.float32]]  # by matrix: each row's first number. The rest are zero.
 # By matrix: the first number of the point that each row shrinks towards; NaN if it is spared.
 DecayingRows = dict[str, NDArray[np.float32]]
 
 _MAX_IN_A_SWEEP = 0.05  # of a row's length
+
+
+def unigram_prior(network: Network) -> Prior:
+    """The weights that a regularised softmax starts from, and that decay pulls it towards.
+
+    With all its weights at zero a softmax is uniform, which is far worse than the unigram model.
+    Our losses have no bias term, so one dimension stands in for it: with a constant c first in
+    every input row, and score / c first in each output row, the model is the unigram model.
+    """
+    if not network.config.weight_decay or network.config.adaptive_input:
+        return {}
+    scores, matrices = network.loss.unigram_scores(), network.loss.matrices()
+    if not scores:
+        return {}
+    # A side's steps grow with the other side's rows, so neither should be much the larger.
+    every = np.concatenate(list(scores.values()))
+    weights = np.concatenate([matrices[name].updates for name in scores])
+    constant = max(1.0, float(np.average(every**2, weights=weights)) ** 0.25)
+    prior = {name: (each / constant).astype(np.float32) for name, each in scores.items()}
+    return prior | {"input": np.full(network.shapes["input"][0], constant, np.float32)}
 
 
 def plan_sweeps(decay: float, learning_rates: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from w2v.kernels import simd
 from w2v.kernels.compiler.jit import NO, YES, inlined, int64, kernel
 from w2v.kernels.hot_rows import curvature_against, publish, take_copies
 from w2v.kernels.rows import address_of
-from w2v.word2vec.batches.batch import Chunk, Examples, Source, Step
+from w2v.word2vec.batches.batch import BatchStep, Chunk, Examples, ExampleSource
 from w2v.word2vec.inputs.gathering import Inputs, gather, scatter
 from w2v.word2vec.losses.base import Learner
 from w2v.word2vec.training.decay import Decaying, shrink
@@ -49,7 +49,7 @@ def _train_batch(
     examples: Examples,
     chunk: Chunk,
     last: int,
-    step: Step,
+    step: BatchStep,
     pass_number: int,
 ) -> tuple[float, int]:
     """Train the examples step.first..last-1. Returns the loss of the pairs measured, and those."""
@@ -58,7 +58,7 @@ def _train_batch(
     composed = gather(inputs, chunk.words, start, stop)
     while first < last:
         count = chunk.list_examples(examples, inputs.addresses, first, last, pass_number)
-        own_step = Step(step.lr, step.key, first, step.measure_every)
+        own_step = BatchStep(step.lr, step.key, first, step.measure_every)
         listed_loss, listed_pairs = learner.learn(examples, count, inputs.pooling, own_step)
         loss += listed_loss
         pairs += listed_pairs
@@ -91,7 +91,7 @@ def _publish_all(
 def train_chunks(
     learner: Learner,
     inputs: Inputs,
-    source: Source,
+    source: ExampleSource,
     examples: Examples,
     decaying: Decaying,
     chunks: Chunks,
@@ -117,7 +117,7 @@ def train_chunks(
         for pass_number in range(chunk.passes):
             for first in range(chunk.first, chunk.last, length):
                 last = min(first + length, chunk.last)
-                step = Step(lr, key + pass_number, first, chunks.measure_every)
+                step = BatchStep(lr, key + pass_number, first, chunks.measure_every)
                 measured = _train_batch(learner, inputs, examples, chunk, last, step, pass_number)
                 loss += measured[0]
                 pairs += measured[1]

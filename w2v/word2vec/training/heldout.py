@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.config.catalogue import LOSSES
 from w2v.config.settings import ResolvedConfig
 from w2v.corpus.reader import Corpus
 from w2v.kernels.compiler.jit import NO, kernel
@@ -22,7 +23,7 @@ from w2v.word2vec.models.parts import Parts
 from w2v.word2vec.training.chunks import CHUNK_WORK, Totals, new_chunks
 from w2v.word2vec.training.engine import Chunks
 from w2v.word2vec.training.hogwild import Hogwild
-from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.network import WordNetwork
 
 _CHUNK_TOKENS = 1 << 11
 _NO_PAIRS = (
@@ -41,8 +42,8 @@ def perplexity_of(loss: float) -> float:
 
 
 def for_perplexity(config: ResolvedConfig) -> ResolvedConfig:
-    """The probabilities of an hs+ns model are its tree's alone."""
-    return replace(config, loss="hs") if config.loss == "hs+ns" else config
+    """The settings of the loss that gives a model's probabilities: of hs+ns, the tree alone."""
+    return replace(config, loss=LOSSES[config.loss].normalised_part or config.loss)
 
 
 class HeldOut:
@@ -51,7 +52,7 @@ class HeldOut:
     def __init__(self, config: ResolvedConfig, corpus: Corpus, saved: Parts) -> None:
         require_pairs(corpus)
         self.corpus = corpus
-        self.network = Network(replace(config, threads=1), corpus, saved)
+        self.network = WordNetwork(replace(config, threads=1), corpus, saved)
 
     def chunks(self) -> Chunks:
         size = int(np.clip(CHUNK_WORK / self.network.cost, 64, _CHUNK_TOKENS))
@@ -61,9 +62,9 @@ class HeldOut:
     def unigram_perplexity(self) -> float:
         """The baseline: the same targets, predicted from the training counts alone."""
         network, chunks = self.network, self.chunks()
-        expected = network.keep * np.maximum(network.vocabulary.counts, 1)
+        expected = network.keep * np.maximum(self.corpus.vocabulary.counts, 1)
         times = np.zeros(len(expected), np.int64)
-        _count_targets(network.source(self.corpus, chunks.size), chunks, times)
+        _count_targets(network.source(chunks.size), chunks, times)
         return perplexity_of(-np.log(expected / expected.sum()) @ times / max(1, times.sum()))
 
     def score(
@@ -76,7 +77,7 @@ class HeldOut:
         """None if `pause()` cut it short."""
         corpus, totals, progress = self.corpus, Totals(), progress or Progress()
         chunks = self.chunks()
-        team = Hogwild(self.network, weights, corpus, chunks.size, {}, threads)
+        team = Hogwild(self.network, weights, chunks.size, {}, threads)
         progress.start("scoring", corpus.tokens, "words")
         for totals in team.run(chunks, Totals(), pause):
             progress.update(totals.tokens)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.corpus.reader import Corpus
 from w2v.kernels.compiler import internals
 from w2v.kernels.rows import Scratch
 from w2v.runtime.arrays import Weights
@@ -28,11 +27,9 @@ def new_cursor(first: int, end: int) -> NDArray[np.int64]:
 class Worker:
     """One thread's scratch, and its call into the compiled loop."""
 
-    def __init__(
-        self, network: Network, weights: Weights, corpus: Corpus, size: int, decaying: Decaying
-    ) -> None:
+    def __init__(self, network: Network, weights: Weights, size: int, decaying: Decaying) -> None:
         self._weights, self._scratch = weights, Scratch()  # the kernels hold only their addresses
-        self.source = network.source(corpus, size)
+        self.source = network.source(size)
         inputs = network.embedding.bind(weights, self._scratch, len(self.source.words))
         examples = network.allocate_examples(len(self.source.words))
         learner = network.loss.bind(weights, self._scratch)
@@ -57,14 +54,13 @@ class Hogwild:
         self,
         network: Network,
         weights: Weights,
-        corpus: Corpus,
         size: int,
         decaying_rows: DecayingRows,
         threads: int,
     ) -> None:
         decaying = Decaying.of(decaying_rows, weights)
-        self._workers = [Worker(network, weights, corpus, size, decaying) for _ in range(threads)]
-        self._compiled, self._ids = self._workers[0].compile(), corpus.ids
+        self._workers = [Worker(network, weights, size, decaying) for _ in range(threads)]
+        self._compiled, self._ids = self._workers[0].compile(), network.corpus.ids
         self._pool = ThreadPoolExecutor(threads)
 
     def run(self, chunks: Chunks, done: Totals, pause: Callable[[], bool]) -> Iterator[Totals]:

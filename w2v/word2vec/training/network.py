@@ -1,15 +1,15 @@
-"""Windows, an embedding and a loss, fitted to one another and to a corpus."""
+"""A source of examples, an embedding and a loss, fitted to one another and to a corpus."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from w2v.config.catalogue import LOSSES
+from w2v.config.catalogue import LOSSES, reach
 from w2v.config.settings import MAX_WINDOW, Config, ResolvedConfig
 from w2v.corpus.reader import Corpus
-from w2v.corpus.vocabulary import Vocabulary, keep_probabilities
+from w2v.corpus.vocabulary import keep_probabilities
 from w2v.files.container import newer
 from w2v.kernels.rows import new_matrix, row_stride
 from w2v.runtime.arrays import Weights
@@ -31,55 +31,25 @@ _MARGIN_PER_RADIUS = 32  # tokens read beside a chunk for context, as most may b
 _MAX_REPEATS_IN_BATCH = 16
 
 
-class Network:
+class Network(ABC):
     """Holds no weights itself, so one network serves any number of copies of them."""
 
+    config: ResolvedConfig
+    corpus: Corpus
+    inputs: InputSide
+    targets: TargetSide
+    embedding: Embedding
+    loss: Loss
+    kept_fraction = 1.0  # of the corpus's tokens, after subsampling
     lr_scale = 1.0  # of the learning rate that the loss is given
 
-    def __init__(
-        self,
-        config: ResolvedConfig,
-        corpus: Corpus,
-        saved: Parts | None = None,
-        frozen_words: int = 0,
-        known_words: int = 0,
-    ) -> None:
-        self.config, self.frozen_words, saved = config, frozen_words, saved or Parts()
-        # The ids of the words whose vectors stay as they are.
-        self.frozen = np.arange(frozen_words)
-        if saved.thawed is not None:
-            self.frozen = np.setdiff1d(self.frozen, saved.thawed)
-        self.vocabulary: Vocabulary = corpus.vocabulary
-        counts = self.vocabulary.counts
-        self.keep = keep_probabilities(counts, config.sample)
-        kept = self.keep * counts
-        self.kept_fraction = float(kept.sum() / counts.sum(dtype=np.float64))
+    @abstractmethod
+    def source(self, chunk_size: int) -> Any:
+        """One thread's `ExampleSource` of examples."""
 
-        loss_class: type[Loss] = resolve_name(LOSSES[config.loss].path)
-        shape = self.window_shape = _window_shape(config, corpus, loss_class.takes_many_inputs)
-        line_length = self.kept_fraction * corpus.tokens / max(1, corpus.lines)
-        context = _mean_context(config, shape.reach, line_length)
-        self.inputs = InputSide(config, kept / kept.sum(), rows=context, reach=shape.reach)
-        self.targets = TargetSide(
-            config,
-            self.inputs.frequencies,
-            counts,
-            pairs=1 if shape.is_pooled else context,
-            most_pairs=2 * shape.reach,
-            most_targets=2 * shape.reach if shape.centre_is_input else 1,
-            is_pooled=shape.is_pooled,
-            has_composed_inputs=bool(config.subwords or config.adaptive_input or config.freeze),
-            known_words=known_words or len(counts),
-        )
-        self.loss = loss_class(self.targets, saved)
-        self.embedding = self._choose_embedding(saved)
-
-    def _choose_embedding(self, saved: Parts) -> Embedding:
-        common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
-        if self.config.subwords or self.frozen_words:
-            words, curvature = self.vocabulary.words, self.loss.curvature
-            return SubwordEmbedding(*common, words, self.frozen, curvature, saved.buckets)
-        return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
+    @abstractmethod
+    def allocate_examples(self, positions: int) -> Examples:
+        """One thread's batch, for chunks of up to `positions` tokens."""
 
     @cached_property
     def matrices(self) -> Matrices:
@@ -99,32 +69,17 @@ class Network:
     @property
     def layout(self) -> Parts:
         """The tree, clusters, bands or buckets."""
-        return self.loss.record(self.embedding.record(Parts()))
+        return {**self.embedding.parts(), **self.loss.parts()}
 
     @property
     def cost(self) -> float:
         """Multiply-adds to score one example, roughly."""
         return self.loss.cost + self.inputs.rows * self.config.dim
 
-    @cached_property
-    def _keep_below(self) -> np.ndarray:
-        subsampled = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
-        return (np.append(subsampled, 1) * (2**32 - 1)).astype(np.uint32)
-
-    def source(self, corpus: Corpus, chunk_size: int) -> Any:
-        """One thread's `Source` of examples."""
-        shape, ids = self.window_shape, corpus.ids.mapped()
-        margin = min(corpus.longest_line, _MARGIN_PER_RADIUS * shape.reach)
-        return WindowSource.allocate(shape, ids, self._keep_below, margin, chunk_size)
-
-    def allocate_examples(self, positions: int) -> Examples:
-        """One thread's batch, for chunks of up to `positions` tokens."""
-        return self.window_shape.allocate_examples(self.loss.batch)
-
     def check_memory(self, copies: int) -> None:
         """Refuse a model whose weights, in so many copies, and exported vectors cannot fit."""
         one_copy = sum(height * row_stride(width) for height, width in self.shapes.values())
-        needed = copies * one_copy + len(self.vocabulary) * row_stride(self.config.dim)
+        needed = copies * one_copy + len(self.corpus.vocabulary) * row_stride(self.config.dim)
         if needed > (available := memory_limit()):
             raise W2VError(
                 f"this model needs {format_bytes(needed)} of memory, and there is "
@@ -152,12 +107,76 @@ class Network:
         return weights
 
 
+class WordNetwork(Network):
+    """Its examples are windows of words."""
+
+    def __init__(
+        self,
+        config: ResolvedConfig,
+        corpus: Corpus,
+        saved: Parts | None = None,
+        frozen_words: int = 0,
+        known_words: int = 0,
+    ) -> None:
+        self.config, self.corpus, self.frozen_words, saved = (
+            config,
+            corpus,
+            frozen_words,
+            saved or {},
+        )
+        # The ids of the words whose vectors stay as they are.
+        self.frozen = np.setdiff1d(np.arange(frozen_words), saved.get("thawed", ()))
+        counts = corpus.vocabulary.counts
+        self.keep = keep_probabilities(counts, config.sample)
+        kept = self.keep * counts
+        self.kept_fraction = float(kept.sum() / counts.sum(dtype=np.float64))
+
+        loss_class: type[Loss] = reach(LOSSES[config.loss].path)
+        shape = self.window_shape = _window_shape(config, corpus, loss_class.takes_many_inputs)
+        line_length = self.kept_fraction * corpus.tokens / max(1, corpus.lines)
+        context = _mean_context(config, shape.reach, line_length)
+        self.inputs = InputSide(config, kept / kept.sum(), rows=context, reach=shape.reach)
+        self.targets = TargetSide(
+            config,
+            self.inputs.frequencies,
+            counts,
+            pairs=1 if shape.is_pooled else context,
+            most_pairs=2 * shape.reach,
+            most_targets=2 * shape.reach if shape.centre_is_input else 1,
+            is_pooled=shape.is_pooled,
+            has_composed_inputs=bool(config.subwords or config.adaptive_input or config.freeze),
+            known_words=known_words or len(counts),
+        )
+        self.loss = loss_class(self.targets, saved)
+        self.embedding = self._choose_embedding(saved)
+
+    def _choose_embedding(self, saved: Parts) -> Embedding:
+        common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
+        if self.config.subwords or self.frozen_words:
+            words, curvature = self.corpus.vocabulary.words, self.loss.curvature
+            return SubwordEmbedding(*common, words, self.frozen, curvature, saved.get("buckets"))
+        return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
+
+    @cached_property
+    def _keep_below(self) -> np.ndarray:
+        subsampled = self.keep[: 1 + np.flatnonzero(self.keep < 1).max(initial=-1)]
+        return (np.append(subsampled, 1) * (2**32 - 1)).astype(np.uint32)
+
+    def source(self, chunk_size: int) -> Any:
+        shape, ids = self.window_shape, self.corpus.ids.mapped()
+        margin = min(self.corpus.longest_line, _MARGIN_PER_RADIUS * shape.reach)
+        return WindowSource.allocate(shape, ids, self._keep_below, margin, chunk_size)
+
+    def allocate_examples(self, positions: int) -> Examples:
+        return self.window_shape.allocate_examples(self.loss.batch)
+
+
 def _window_shape(config: Config, corpus: Corpus, takes_many_inputs: bool) -> WindowShape:
     is_pooled, is_both = config.arch == "cbow", config.direction == "both"
     centre_is_input = not is_pooled and not takes_many_inputs
     return WindowShape(
         reach=_reach(config, corpus),
-        shrinks=config.shrinks_windows,
+        shrinks=config.has_dynamic_windows,
         # With --direction forward, inputs come before their targets.
         has_left=is_both or not centre_is_input,
         has_right=is_both or centre_is_input,
@@ -183,7 +202,7 @@ def _reach(config: Config, corpus: Corpus) -> int:
 
 def _mean_context(config: Config, reach: int, line_length: float) -> float:
     """The mean number of words in a context, roughly. A radius of 1..reach averages half."""
-    words = min(reach + 1 if config.shrinks_windows else 2 * reach, max(1.0, line_length - 1))
+    words = min(reach + 1 if config.has_dynamic_windows else 2 * reach, max(1.0, line_length - 1))
     if config.max_context:
         words = min(words, config.max_context)
     return words / 2 if config.direction == "forward" else words

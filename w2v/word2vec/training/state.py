@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.word2vec.models.parts import Parts
 from w2v.word2vec.training.chunks import Totals
+from w2v.word2vec.training.decay import unigram_prior
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.prior import unigram_prior
 
 
 @dataclass
@@ -23,7 +23,7 @@ class State:
     chunk_size: int = 0
     replicas: list[Weights] = field(default_factory=list)  # not yet merged
     best: Weights = field(default_factory=dict)  # for --early-stop
-    is_finished: bool = False  # if its checkpoint says so
+    is_finished: bool = False  # whether no epoch is left
 
 
 class Origin:
@@ -36,7 +36,7 @@ class Origin:
 
     def parts(self) -> Parts:
         """What the run keeps of an earlier model: a tree or clusters, item counts, a first view."""
-        return Parts()
+        return {}
 
     def has_vectors(self, words: int) -> NDArray[np.bool_]:
         """Whether each word starts with a trained vector."""

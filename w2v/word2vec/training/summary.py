@@ -28,9 +28,9 @@ def describe_corpus(corpus: Corpus, config: Config) -> None:
     describe_wrapping(corpus, config)
 
 
-def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
+def describe_plan(network: Network, cores: int) -> None:
     """Say what will be trained, and warn if it will be slow or learn little."""
-    config, words = network.config, len(network.vocabulary)
+    config, corpus, words = network.config, network.corpus, network.inputs.words
     arch = f"{config.arch} by positions" if config.positions else config.arch
     arch += ", forward," if config.direction == "forward" else ""
     sampled = f" ({config.max_context} sampled)" if config.max_context else ""
@@ -51,7 +51,7 @@ def describe_plan(network: Network, corpus: Corpus, cores: int) -> None:
             f"the full softmax over {words:,} words is slow: this will take about {estimate}. "
             "--loss adaptive also gives exact probabilities, far sooner."
         )
-    if windows < max(_FEW_WINDOWS, 10 * int(np.count_nonzero(network.vocabulary.counts))):
+    if windows < max(_FEW_WINDOWS, 10 * int(np.count_nonzero(corpus.vocabulary.counts))):
         remedy = "lower subsampling with --sample 0, " if network.kept_fraction < 0.5 else ""
         warn(
             f"only about {windows:,.0f} tokens will be trained on, too few for useful vectors. "

@@ -1,20 +1,18 @@
-"""A run in progress: its epochs, one after another, with held-out scores and checkpoints."""
+"""A run in progress: its epochs, one after another.
+
+The `Task` says what is learned, words or labels, and the `Team` who trains it.
+"""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from w2v.config.catalogue import LOSSES
-from w2v.runs.checkpoints import Bookmark, Checkpointer, Stopped
-from w2v.runs.replicas import Replicas
-from w2v.runs.starts import Start
-from w2v.runs.transport import Transport
 from w2v.runtime.machine import usable_cores
-from w2v.runtime.progress import Progress, format_bytes, log
-from w2v.word2vec.models.model import Model
+from w2v.runtime.progress import Progress, log
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.chunks import (
     DIVERGED,
@@ -24,104 +22,124 @@ from w2v.word2vec.training.chunks import (
     epoch_chunks,
     epoch_record,
 )
-from w2v.word2vec.training.coverage import trained_words
-from w2v.word2vec.training.decay import decaying_rows
-from w2v.word2vec.training.heldout import HeldOut, perplexity_of
+from w2v.word2vec.training.decay import DecayingRows
 from w2v.word2vec.training.hogwild import Hogwild
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.prior import unigram_prior
 from w2v.word2vec.training.schedule import Schedule
+from w2v.word2vec.training.state import Origin, State
 
-_DIVERGED_HELD_OUT = 100  # times the loss of an untrained model
 _DIVERGED_WITH_DECAY = 1.25  # in the last epoch: decay keeps a ruined model's loss from exploding
 
 
+class Task(ABC):
+    """What is to be learned. `WordTask` learns words, and `classify` has one that learns labels."""
+
+    unit: ClassVar[str]  # of its progress
+    origin: Origin
+
+    @property
+    @abstractmethod
+    def network(self) -> Network: ...
+
+    @property
+    def decaying_rows(self) -> DecayingRows:
+        return {}
+
+    @abstractmethod
+    def announce(self, cores: int) -> None:
+        """Say what will be trained."""
+
+    @abstractmethod
+    def validate(self, state: State, pause: Callable[[], bool]) -> dict[str, float] | None:
+        """The scores of any held-out text; None if `pause()` cut the scoring short."""
+
+    @abstractmethod
+    def model(self, state: State) -> Any:
+        """The `Model` as it stands. It shares the run's weights."""
+
+
+class Team:
+    """Threads that share one set of weights. `runs/replicas.py` has a team that does not."""
+
+    processes = neighbours = 1  # in all, and on this machine
+    copies = 1  # of the weights, in each process
+    in_rounds = False
+
+    def form(self, network: Network, state: State, decaying: DecayingRows) -> Any:
+        """What trains an epoch's chunks, as `Hogwild` does."""
+        return Hogwild(network, state.weights, state.chunk_size, decaying, network.config.threads)
+
+    def share(self, value: Any) -> Any:
+        """The first process's value."""
+        return value
+
+
+class Pauses:
+    """When a run stands still, and what is done then: here, never. `Checkpointer` saves it."""
+
+    def is_due(self) -> bool:
+        return False
+
+    def is_signalled(self) -> bool:
+        """Whether the run is to stop."""
+        return False
+
+    def take(self, trainer: "Trainer", progress: Progress) -> None:
+        """Called when one is due, and after each epoch."""
+
+
 class Trainer:
-    unit = "words"  # of its progress
-
-    def __init__(
-        self,
-        start: Start,
-        checkpointer: Checkpointer | None = None,
-        transport: Transport | None = None,
-    ) -> None:
-        config = self.config = start.config
-        self._origin, self._parts = start.origin, start.parts
-        self.corpus, self._checkpointer = start.corpus, checkpointer or Checkpointer()
-        transport = self._transport = transport or Transport()
-        network = self.network = self._network(start)
-        self._workers = config.threads * transport.size
-        self._in_rounds = transport.size > 1 or (config.deterministic and self._workers > 1)
-        replicas = (config.threads if config.deterministic else 1) * self._in_rounds
-        network.check_memory((1 + replicas + config.early_stop) * transport.neighbours)
-
-        self._prepare(start)
-
-        state = self.state = start.origin.state(network)
-        state.chunk_size = state.chunk_size or chunk_size(
-            network, self.corpus, self._workers, self._in_rounds
-        )
-        self._schedule = Schedule(config.epochs)
+    def __init__(self, task: Task, team: Team | None = None, pauses: Pauses | None = None) -> None:
+        self.task, self._team, self._pauses = task, (team := team or Team()), pauses or Pauses()
+        network = self.network = task.network
+        config, self.corpus = network.config, network.corpus
+        network.check_memory((team.copies + config.early_stop) * team.neighbours)
+        state = self.state = task.origin.state(network)
+        workers = config.threads * team.processes
+        state.chunk_size = state.chunk_size or chunk_size(network, workers, team.in_rounds)
+        self.config, self._schedule = config, Schedule(config.epochs)
         if config.early_stop:
             usual = config.default_epochs(self.corpus.tokens)
             self._schedule = Schedule.with_early_stopping(config.epochs, usual)
-
-    def _network(self, start: Start) -> Network:
-        words = start.origin.frozen_words, start.origin.known_words
-        return Network(self.config, self.corpus, start.parts, *words)
-
-    def _prepare(self, start: Start) -> None:
-        """Find the words that stay untrained, the rows that decay, and the held-out pairs."""
-        network, is_in_corpus = self.network, trained_words(self.corpus, self.config.direction)
-        had_vector = start.origin.has_vectors(len(is_in_corpus))
-        has_vector = had_vector | network.embedding.has_trained_rows(is_in_corpus)
-        self._untrained = np.flatnonzero(~has_vector).astype(np.int32)
-        prior = unigram_prior(network) if start.origin.has_prior else {}
-        self._decaying = decaying_rows(network, has_vector & ~is_in_corpus, prior)
-        self._held_out = start.valid and HeldOut(self.config, start.valid, network.layout)
-
-    @property
-    def is_last(self) -> bool:
-        """Whether the run ends when this trainer does."""
-        return True
+        state.is_finished |= len(state.epochs) >= self._schedule.epochs(self._valid_losses)
 
     def announce(self) -> None:
-        cores = min(self.config.threads, usable_cores()) * self._transport.size
-        summary.describe_plan(self.network, self.corpus, cores)
+        self.task.announce(min(self.config.threads, usable_cores()) * self._team.processes)
 
     @cached_property
-    def team(self) -> Hogwild | Replicas:
-        """The threads that train. Forming it compiles their loop."""
-        parts = self.network, self.state.weights, self.corpus, self.state.chunk_size, self._decaying
-        if not self._in_rounds:
-            return Hogwild(*parts, self.config.threads)
-        team = Replicas(*parts, self._transport, self.state.replicas)
-        traffic = format_bytes(team.bytes_per_round)
-        log.info(f"Merging replicas in rounds of {self._workers} chunks, {traffic} a round")
-        return team
+    def crew(self) -> Any:
+        """The team at work. Forming it compiles its loop."""
+        crew = self._team.form(self.network, self.state, self.task.decaying_rows)
+        self.state.replicas = []  # which it has copied
+        return crew
 
     def train(
         self, progress: Progress | None = None, after_epoch: Callable[[], object] = lambda: None
-    ) -> Model:
-        """Train the epochs that are left."""
-        team, progress = self.team, progress or Progress()
-        progress.start("training", self.config.epochs * self.corpus.tokens, self.unit)
-        with self._checkpointer.deferring_signals():
-            while not self.is_finished():
-                self._train_epoch(team, progress)
-                if self.state.best and self.is_finished():
-                    self._restore_best()
-                self._checkpoint(progress)
-                after_epoch()
+    ) -> Any:
+        """Train the epochs that are left, and return the model."""
+        _, state, progress = self.crew, self.state, progress or Progress()
+        progress.start("training", self.config.epochs * self.corpus.tokens, self.task.unit)
+        while not state.is_finished:
+            self._train_epoch(progress)
+            if state.best and state.is_finished:
+                self._restore_best()
+            self._pauses.take(self, progress)
+            after_epoch()
         progress.finish()
         return self.model()
 
-    def _train_epoch(self, team: Hogwild | Replicas, progress: Progress) -> None:
+    def model(self) -> Any:
+        with np.errstate(all="ignore"):
+            if not all(np.isfinite(rows.sum(axis=0)).all() for rows in self.state.weights.values()):
+                self._check_loss(np.nan)
+        return self.task.model(self.state)
+
+    def _train_epoch(self, progress: Progress) -> None:
         state, started, epoch = self.state, time.perf_counter(), len(self.state.epochs)
         span = self._schedule.next_span(self._valid_losses)
-        chunks = epoch_chunks(self.network, self.corpus, state.chunk_size, epoch, span)
+        chunks = epoch_chunks(self.network, state.chunk_size, epoch, span)
         while True:
-            for totals in team.run(chunks, state.totals, self._checkpointer.is_due):
+            for totals in self.crew.run(chunks, state.totals, self._pauses.is_due):
                 loss, pairs = totals.loss - state.totals.loss, totals.pairs - state.totals.pairs
                 self._check_loss(Totals(pairs=pairs, loss=loss).cautious_loss)
                 state.totals = totals
@@ -130,34 +148,24 @@ class Trainer:
                 progress.update(words, lr=lr, loss=totals.mean_loss)
             if state.totals.chunks >= len(chunks.starts):
                 break
-            self._checkpoint(progress)
+            self._pauses.take(self, progress)
 
         self._check_loss(state.totals.mean_loss)
-        if self.config.weight_decay and self._origin.has_prior and epoch + 1 == self.config.epochs:
+        is_last = epoch + 1 == self.config.epochs
+        if self.config.weight_decay and self.task.origin.has_prior and is_last:
             self._check_loss(state.totals.cautious_loss, _DIVERGED_WITH_DECAY)
         record = epoch_record(self.network, chunks, state.totals)
         record["seconds"] = time.perf_counter() - started
-        if (scores := self._transport.share(self._validate())) is None:
-            self._checkpoint(progress)  # stops the run; when resumed, it scores this epoch first
+        scores = self._team.share(self.task.validate(state, self._pauses.is_signalled))
+        if scores is None:
+            self._pauses.take(self, progress)  # stops the run; resumed, it scores this epoch first
         state.epochs.append(record | (scores or {}))
         state.totals = Totals()
         losses = self._valid_losses
         if self._schedule.best_epoch(losses) == epoch:
             state.best = {name: matrix.copy() for name, matrix in state.weights.items()}
+        state.is_finished = epoch + 1 >= self._schedule.epochs(losses)
         summary.describe_epoch(epoch + 1, self._schedule.epochs(losses), state.epochs[-1])
-
-    def _validate(self) -> dict[str, float] | None:
-        """None if a signal cut the scoring short."""
-        if not self._held_out:
-            return {}
-        pause = self._checkpointer.is_signalled
-        totals = self._held_out.score(self.state.weights, self.config.threads, pause=pause)
-        if not totals:
-            return None
-        self._check_loss(loss := totals.mean_loss, _DIVERGED_HELD_OUT)
-        if LOSSES[self.config.loss].is_normalised:
-            return {"valid_loss": loss, "valid_perplexity": perplexity_of(loss)}
-        return {"valid_loss": loss}
 
     @property
     def _valid_losses(self) -> list[float]:
@@ -169,57 +177,5 @@ class Trainer:
         for name, matrix in self.state.best.items():
             self.state.weights[name][:] = matrix
 
-    def is_finished(self) -> bool:
-        epochs = self._schedule.epochs(self._valid_losses)
-        return self.state.is_finished or len(self.state.epochs) >= epochs
-
     def _check_loss(self, loss: float, times_chance: float = DIVERGED) -> None:
         check_loss(self.network, loss, len(self.state.epochs), times_chance)
-
-    def _check_weights(self) -> None:
-        with np.errstate(all="ignore"):
-            if not all(np.isfinite(rows.sum(axis=0)).all() for rows in self.state.weights.values()):
-                self._check_loss(np.nan)
-
-    def _checkpoint(self, progress: Progress) -> None:
-        checkpointer, state = self._checkpointer, self.state
-        if not checkpointer.path:
-            return
-        state.replicas = self.team.unmerged() if state.totals.chunks else []
-        if self._transport.rank == 0:
-            bookmark = Bookmark(
-                finished=self.is_finished() and self.is_last,
-                fingerprint=self.corpus.fingerprint,
-                valid=self._held_out.corpus.fingerprint if self._held_out else None,
-                chunk_size=state.chunk_size,
-                totals=state.totals,
-                frozen_words=self.network.frozen_words,
-                ranks=self._transport.size,
-                has_prior=self._origin.has_prior,
-            )
-            checkpointer.save(self.model(), state, bookmark)
-        state.replicas = []
-        if signal_number := max(self._transport.collect(checkpointer.signal_number)):
-            progress.finish()
-            if checkpointer.failure:
-                raise checkpointer.failure
-            log.info(f"Stopped. To go on, train the same corpus with --resume {checkpointer.path}")
-            raise Stopped(signal_number)
-        checkpointer.restart_clock()
-
-    def model(self) -> Model:
-        """The model as it stands. It shares the run's weights."""
-        network, state, stats = self.network, self.state, self.corpus.stats
-        self._check_weights()
-        composed = network.embedding.word_vectors(state.weights)
-        if composed is not None and network.frozen_words:  # free of rounding
-            composed[network.frozen] = self._origin.vectors[network.frozen]
-        parts = replace(
-            network.loss.record(network.embedding.record(self._parts)),
-            composed=composed,
-            offset=state.offset,
-            untrained=self._untrained if len(self._untrained) else None,
-        )
-        words, counts = network.vocabulary.words, network.vocabulary.counts
-        sizes = {"lines": stats.lines, "tokens": stats.tokens, "vocabulary": len(words)}
-        return Model(self.config, words, counts, state.weights, parts, sizes, state.epochs)

@@ -1,21 +1,21 @@
 """Online training: many small runs on one model, each at the cost of its own text."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from w2v.config.settings import Config, ResolvedConfig
+from w2v.config.settings import Config
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CorpusStats, CountedText
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.runtime.errors import SettingsError
-from w2v.word2vec.models.loading import as_model
+from w2v.word2vec.models.loading import as_word_model
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.training.chunks import Totals, check_loss, chunk_size, epoch_chunks, epoch_record
 from w2v.word2vec.training.hogwild import Hogwild
-from w2v.word2vec.training.network import Network
+from w2v.word2vec.training.network import WordNetwork
 
 
 class Updater:
@@ -26,10 +26,9 @@ class Updater:
     """
 
     def __init__(self, model: Model) -> None:
-        model = as_model(model, "an Updater")
+        model = as_word_model(model, "an Updater")
         config = replace(model.config, threads=1, epochs=1, weight_decay=0)
-        parts = model.parts
-        if parts.composed is not None or parts.blend or parts.items or config.window == "all":
+        if model.parts.keys() & {"composed", "blend", "companions"} or config.window == "all":
             raise SettingsError(
                 "an Updater takes a model of text that has one row for each word. For subwords, "
                 "--freeze, adaptive input, --preset best or items, use train(init=...)"
@@ -38,9 +37,9 @@ class Updater:
         self._vocabulary = Vocabulary(model.words, model.counts)
         # A network is fitted to the lengths of lines. These are longer than any window.
         ids = IdFile()
-        ids.append(np.zeros(2 * cast(int, config.window) + 1, np.int32))
+        ids.append(np.zeros(2 * int(config.resolved().window) + 1, np.int32))
         long_line = Corpus(ids, self._vocabulary, CorpusStats())
-        self._network = Network(cast(ResolvedConfig, config), long_line, parts)
+        self._network = WordNetwork(config.resolved(), long_line, model.parts)
         self._config = config
         self.model = replace(model, weights=self._network.adopt(model.weights))
 
@@ -62,14 +61,14 @@ class Updater:
         """
         network, records = self._network, []
         config = replace(self._config, epochs=epochs, lr=lr, min_lr=min_lr, seed=seed)
-        network.config, encoded = cast(ResolvedConfig, config), self._encode(corpus, config)
-        if encoded.longest_line < 2:
+        network.config, network.corpus = config.resolved(), self._encode(corpus, config)
+        if network.corpus.longest_line < 2:
             return []
-        size = chunk_size(network, encoded, 1, False)
-        team = Hogwild(network, self.model.weights, encoded, size, {}, 1)
+        size = chunk_size(network, 1, False)
+        team = Hogwild(network, self.model.weights, size, {}, 1)
         for epoch in range(epochs):
             span = epoch / epochs, (epoch + 1) / epochs
-            chunks = epoch_chunks(network, encoded, size, epoch, span)
+            chunks = epoch_chunks(network, size, epoch, span)
             *_, totals = team.run(chunks, Totals(), lambda: False)
             check_loss(network, totals.cautious_loss, epoch)
             records.append(epoch_record(network, chunks, totals))

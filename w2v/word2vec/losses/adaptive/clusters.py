@@ -12,10 +12,10 @@ from w2v.word2vec.losses.adaptive.cutoffs import (
     extend_clusters,
     head_row_cost,
 )
-from w2v.word2vec.models.parts import Clusters
+from w2v.word2vec.models.layouts import Clusters
 
 
-class Layout:
+class ClusterLayout:
     def __init__(self, side: TargetSide, batch: int, saved: Clusters | None) -> None:
         self._side = side
         part = self.part = extend_clusters(side, saved) if saved else choose_clusters(side, batch)

@@ -9,7 +9,7 @@ from w2v.config.settings import Config
 from w2v.word2vec.inputs.bands import DECADES, PAPER_DIV, given_cutoffs, narrowed
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 from w2v.word2vec.losses.adaptive.subsampling import HeadSampling
-from w2v.word2vec.models.parts import Clusters, Ranks
+from w2v.word2vec.models.layouts import Clusters, Ranks
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
 _IDLE_EXAMPLES = 6  # fetching a cluster, and its half-empty last register, cost as many examples

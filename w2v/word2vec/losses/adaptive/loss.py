@@ -10,7 +10,6 @@ words, or is left out. A batch's pairs are sorted by cluster, so each cluster is
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +18,15 @@ from numpy.typing import NDArray
 from w2v.kernels.compiler.jit import inlined, int64, method
 from w2v.kernels.rows import Scratch, fill_orthonormal, pack_pairs, pair_at
 from w2v.runtime.arrays import Weights
-from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, TargetSide
-from w2v.word2vec.losses.adaptive.clusters import Layout
+from w2v.word2vec.losses.adaptive.clusters import ClusterLayout
 from w2v.word2vec.losses.adaptive.subsampling import HeadSampling, draw_part
 from w2v.word2vec.losses.base import Loss
 from w2v.word2vec.losses.drivers.softmax_layer import Layer, Pairs, Workspace, log_odds, train_layer
 from w2v.word2vec.losses.drivers.softmax_learner import SoftmaxLearner
-from w2v.word2vec.models.parts import Parts
+from w2v.word2vec.models.layouts import Clusters
+from w2v.word2vec.models.parts import Parts, part_in
 
 _MAX_BATCH, _MAX_PAIRS = 1 << 14, 1 << 20
 
@@ -42,7 +42,7 @@ class HeadAndClusters(NamedTuple):
     sampling: HeadSampling
 
     @method
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: BatchStep) -> float:
         _sort_by_cluster(self, pairs, count)
         start, end, parts = draw_part(self.sampling, count, step)
         head = Layer(*pair_at(self.matrices, int64(0)))
@@ -83,15 +83,15 @@ class AdaptiveSoftmax(Loss):
         repeats = 8 if side.is_pooled or side.has_composed_inputs else 32  # of the commonest word
         limits = _MAX_BATCH, _MAX_PAIRS // side.most_pairs, side.words
         self.batch = min(int(repeats / side.frequencies.max()), *limits)
-        layout = self.layout = Layout(side, self.batch, saved.clusters)
+        layout = self.layout = ClusterLayout(side, self.batch, part_in(saved, Clusters))
         self.chance = math.log(layout.head_size) + float(layout.frequencies @ np.log(layout.sizes))
         self.cost = layout.cost
 
     def matrices(self) -> Matrices:
         return self.layout.matrices()
 
-    def record(self, parts: Parts) -> Parts:
-        return replace(parts, clusters=self.layout.part)
+    def parts(self) -> Parts:
+        return self.layout.part._asdict()
 
     def describe(self) -> str:
         return self.layout.describe()

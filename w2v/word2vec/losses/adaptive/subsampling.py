@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from w2v.kernels.compiler.jit import inlined
 from w2v.kernels.random import below, random_bits
-from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import TargetSide
 from w2v.word2vec.losses.hierarchical.subsampling import MIN_WORDS
 
@@ -31,7 +31,7 @@ class HeadSampling(NamedTuple):
 
 
 @inlined
-def draw_part(sampling: HeadSampling, count: int, step: Step) -> tuple[int, int, int]:
+def draw_part(sampling: HeadSampling, count: int, step: BatchStep) -> tuple[int, int, int]:
     """The start and the end of the pairs that the head trains, and how many each stands for."""
     parts = sampling.parts if step.lr > sampling.whole_below else 1
     part = below(random_bits(step.key, step.first), parts)

@@ -13,7 +13,7 @@ from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES
 from w2v.kernels.staleness import MIN_CURVATURE
 from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
 from w2v.runtime.arrays import Weights
-from w2v.word2vec.batches.batch import MAX_REPEATS, Examples, Step, inputs_of, target_count
+from w2v.word2vec.batches.batch import MAX_REPEATS, BatchStep, Examples, inputs_of, target_count
 from w2v.word2vec.inputs.pooling import Pooling, spread_mean, take_mean
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
 from w2v.word2vec.losses.base import Loss
@@ -33,7 +33,7 @@ class LogisticLearner(NamedTuple):
 
     @method
     def learn(
-        self, examples: Examples, count: int, pooling: Pooling, step: Step
+        self, examples: Examples, count: int, pooling: Pooling, step: BatchStep
     ) -> tuple[float, int]:
         list_batch(self.formula, self.terms, examples, count, step)
         return _train(self.terms, self.gradients, examples, count, pooling, step)
@@ -75,7 +75,7 @@ class LogisticLoss(Loss):
 
 @routine
 def _train(
-    terms: Terms, gradients: int, examples: Examples, count: int, pooling: Pooling, step: Step
+    terms: Terms, gradients: int, examples: Examples, count: int, pooling: Pooling, step: BatchStep
 ) -> tuple[float, int]:
     fetches = Fetches(address_of(terms.prefetches), address_of(terms.prefetches))
     loss, pairs, next_measured = 0.0, 0, first_measured(step)
@@ -125,7 +125,7 @@ def _update(
     inputs: RowList,
     start: int,
     end: int,
-    step: Step,
+    step: BatchStep,
     fetches: Fetches,
 ) -> Fetches:
     size = terms.table.shared.size

@@ -8,7 +8,7 @@ from w2v.kernels import simd
 from w2v.kernels.compiler.jit import method, routine, uint64
 from w2v.kernels.hot_rows import NO_HOT_ROWS, HotRows
 from w2v.kernels.rows import Scratch
-from w2v.word2vec.batches.batch import Examples, Step, input_count, inputs_of
+from w2v.word2vec.batches.batch import BatchStep, Examples, input_count, inputs_of
 from w2v.word2vec.inputs.pooling import Pooling, spread_mean, take_mean
 from w2v.word2vec.inputs.sides import TargetSide
 from w2v.word2vec.losses.drivers.softmax_layer import MINIBATCH, Pairs, Workspace
@@ -22,7 +22,7 @@ def minibatch_size(side: TargetSide) -> int:
 class Layers(Protocol):
     """A loss as its softmax layers. The method is compiled."""
 
-    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: Step) -> float:
+    def train_pairs(self, work: Workspace, pairs: Pairs, count: int, step: BatchStep) -> float:
         """Send the first `count` pairs through `train_layer`, and return their loss."""
 
 
@@ -52,7 +52,7 @@ class SoftmaxLearner(NamedTuple):
 
     @method
     def learn(
-        self, examples: Examples, count: int, pooling: Pooling, step: Step
+        self, examples: Examples, count: int, pooling: Pooling, step: BatchStep
     ) -> tuple[float, int]:
         pairs = _open_all(self.pairs, examples, count, pooling)
         loss = self.layers.train_pairs(self.work, self.pairs, pairs, step)

@@ -20,7 +20,7 @@ from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import LIST_PADDING, RowList, Scratch, address_of, copy_list, dot
 from w2v.kernels.simd import ADDRESS_BYTES
-from w2v.word2vec.batches.batch import Examples, Step, input_count
+from w2v.word2vec.batches.batch import BatchStep, Examples, input_count
 
 
 class Terms(NamedTuple):
@@ -58,11 +58,17 @@ def set_term(terms: Terms, place: int, row: int, weight: float) -> None:
 class Formula(Protocol):
     """A loss as its terms. Its methods are compiled."""
 
-    def begin_batch(self, targets: int, step: Step) -> None:
+    def begin_batch(self, targets: int, step: BatchStep) -> None:
         """Do whatever is quicker for so many targets at once."""
 
     def list_terms(
-        self, examples: Examples, index: int, step: Step, is_measured: bool, terms: Terms, at: int
+        self,
+        examples: Examples,
+        index: int,
+        step: BatchStep,
+        is_measured: bool,
+        terms: Terms,
+        at: int,
     ) -> tuple[int, int]:
         """Call `set_term` for each term of examples.targets[index], from the place `at` on.
 
@@ -72,12 +78,14 @@ class Formula(Protocol):
 
 
 @inlined
-def first_measured(step: Step) -> int:
+def first_measured(step: BatchStep) -> int:
     return (step.key - step.first) % step.measure_every
 
 
 @routine
-def list_batch(formula: Formula, terms: Terms, examples: Examples, count: int, step: Step) -> None:
+def list_batch(
+    formula: Formula, terms: Terms, examples: Examples, count: int, step: BatchStep
+) -> None:
     starts = examples.target_starts
     formula.begin_batch(starts[uint64(count)], step)
     end, prefetch, next_measured = int64(0), address_of(terms.prefetches), first_measured(step)

@@ -13,7 +13,7 @@ from w2v.kernels.compiler.jit import kernel
 from w2v.kernels.rows import Rows, add_scaled, clear, dot, new_matrix, row
 from w2v.runtime.arrays import Matrix
 from w2v.word2vec.losses.hierarchical.trees import leaf_weights
-from w2v.word2vec.models.parts import Tree
+from w2v.word2vec.models.layouts import Tree
 
 Values = NDArray[np.float64]
 Places = NDArray[np.intp]

@@ -15,14 +15,13 @@ and no other row moves. A Huffman tree gives common words short paths, about log
 A learned one, from `learned_trees`, also puts words of like meaning under the same nodes.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import method
-from w2v.word2vec.batches.batch import Examples, Step
+from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 from w2v.word2vec.losses.drivers.logistic import LogisticLoss
 from w2v.word2vec.losses.drivers.terms import Terms, set_term
@@ -49,12 +48,18 @@ class PathTerms(NamedTuple):
     first_kept: NDArray[np.int32]  # a table of draws, to subsample the frequent nodes
 
     @method
-    def begin_batch(self, targets: int, step: Step) -> None:
+    def begin_batch(self, targets: int, step: BatchStep) -> None:
         pass
 
     @method
     def list_terms(
-        self, examples: Examples, index: int, step: Step, is_measured: bool, terms: Terms, at: int
+        self,
+        examples: Examples,
+        index: int,
+        step: BatchStep,
+        is_measured: bool,
+        terms: Terms,
+        at: int,
     ) -> tuple[int, int]:
         first_kept = 0 if is_measured else draw_first_kept(self.first_kept, step, index)
         count = cold = 0
@@ -72,10 +77,10 @@ class HierarchicalSoftmax(LogisticLoss):
     matrix = "nodes"
 
     def __init__(self, side: TargetSide, saved: Parts) -> None:
-        if saved.tree is None:
+        if "tree" not in saved:
             self.tree = huffman_tree(side.frequencies)
         else:
-            self.tree = grow_tree(saved.tree, side.frequencies)
+            self.tree = grow_tree(saved["tree"], side.frequencies)
         paths = paths_of(self.tree, side.words)
         frequencies = node_frequencies(paths, side.frequencies)
         mean_depth, greatest_depth = float(frequencies.sum()), int(paths.depths().max())
@@ -89,5 +94,5 @@ class HierarchicalSoftmax(LogisticLoss):
     def unigram_scores(self) -> dict[str, Frequencies]:
         return {self.matrix: branch_log_odds(self.tree, self.side.frequencies)}
 
-    def record(self, parts: Parts) -> Parts:
-        return replace(parts, tree=self.tree)
+    def parts(self) -> Parts:
+        return {"tree": self.tree}

@@ -11,7 +11,7 @@ from w2v.kernels.rows import address_of
 from w2v.runtime.errors import W2VError
 from w2v.word2vec.batches.batch import LOOKAHEAD
 from w2v.word2vec.inputs.sides import Frequencies
-from w2v.word2vec.models.parts import Tree
+from w2v.word2vec.models.layouts import Tree
 
 
 class Paths(NamedTuple):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import inlined, uint64
 from w2v.kernels.random import below, random_bits
-from w2v.word2vec.batches.batch import Step
+from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 
 # These raise perplexity by about 1%. CBOW predicts more from the top nodes: 0.01 would cost it 4%.
@@ -36,5 +36,5 @@ def first_kept_nodes(keep: Frequencies) -> NDArray[np.int32]:
 
 
 @inlined
-def draw_first_kept(first_kept: NDArray[np.int32], step: Step, index: int) -> int:
+def draw_first_kept(first_kept: NDArray[np.int32], step: BatchStep, index: int) -> int:
     return first_kept[uint64(below(random_bits(step.key, step.first + index), _DRAWS))]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2v.kernels.compiler.jit import kernel
 from w2v.word2vec.inputs.sides import Frequencies
 from w2v.word2vec.losses.hierarchical.paths import node_frequencies, paths_of
-from w2v.word2vec.models.parts import Tree
+from w2v.word2vec.models.layouts import Tree
 
 
 def leaf_weights(frequencies: Frequencies) -> Frequencies:

@@ -108,11 +108,16 @@ def output_paths(path: StrPath, format: str | None) -> list[StrPath]:
 def save_vectors(path: StrPath, vectors: Any, format: str | None, model: Any = None) -> None:
     """Write `Vectors` to a file. `model` is the one that they are of, if there is one."""
     chosen = FORMATS[format := output_format(path, format)]
-    require_room(format, own := vectors.extras)
+    own, of_model = vectors.extras, model.extras if model else []
+    if "labels" in of_model and "labels" in chosen.refuses:  # its readers would lack the TF-IDF
+        raise W2VError(
+            f"--format {format} needs a model from `w2v train`, and this is a classifier"
+        )
+    require_room(format, own)
     if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
         raise W2VError(f"cannot write {path}: the vectors hold numbers that are not finite")
     reach(chosen.writer)(path, vectors, model)
-    held = [name for name in (model.extras if model else ()) if name not in own]
+    held = [name for name in of_model if name not in own]
     held += [name for name in own if name not in chosen.carries]
     if left_out := [f"the {name}" for name in held if name != "blended n-grams"]:
         listed = " and ".join(filter(None, [", ".join(left_out[:-1]), left_out[-1]]))
