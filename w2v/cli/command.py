@@ -1,6 +1,7 @@
 """What all commands share: help in sections, --quiet, and checking outputs before any work."""
 
 import os
+from collections import UserDict
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 
 from w2v import files
 from w2v.cli.display import show_messages
+from w2v.config.catalogue import reach
 from w2v.config.declarations import Group
 
 # A parameter's type tells `check_outputs` what the command does with the path.
@@ -16,6 +18,13 @@ CORPUS, VECTORS, OUTPUT, VECTORS_OUTPUT, PLOT = (
     click.Path(allow_dash=True, readable=False) for _ in range(5)
 )
 _LONGEST_UNGROUPED_HELP = 12  # options
+
+
+class Commands(UserDict[str, Any]):
+    """Commands by name. Each is given as "module:function", and imported only if it is run."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        return reach(f"w2v.cli.{self.data[name]}")
 
 
 class SettingOption(click.Option):

@@ -5,8 +5,8 @@ import logging
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import click
@@ -15,7 +15,7 @@ from w2v.cli.streams import escape_controls
 from w2v.runtime.progress import Progress, log
 from w2v.tables.quoting import quote
 
-Row = Sequence[object]
+Row = Iterable[object]
 
 _SECONDS_BETWEEN_LINES = 10.0
 _ESCAPES = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
@@ -139,3 +139,30 @@ def _cell(value: object) -> str:
 
 def percent(fraction: float | None) -> str | None:
     return None if fraction is None else f"{fraction:.2%}"
+
+
+class Answers:
+    """Prints answers as they come: as rows, or as the list under `key` in one JSON document."""
+
+    def __init__(self, as_json: bool, header: Sequence[str], key: str = "results") -> None:
+        self._as_json, self._header, self._key = as_json, header, key
+        self._opening = f'{{"{key}": ['
+        self._held: list[Any] = []  # for a terminal, where the document is indented
+
+    def add(self, records: Iterable[Any], rows: Callable[[Any], Iterable[Row]]) -> None:
+        """`rows` gives a record's."""
+        remaining = iter(records)
+        if not self._as_json:
+            print_rows(self._header, chain.from_iterable(map(rows, remaining)))
+        elif sys.stdout.isatty():
+            self._held += remaining
+        while some := list(islice(remaining, 1000)):
+            print(self._opening + json.dumps(some, ensure_ascii=False)[1:-1], end="", flush=True)
+            self._opening = ", "
+
+    def finish(self, **facts: Any) -> None:
+        """With the document's other entries."""
+        if self._opening == ", ":
+            print(json.dumps({"": [], **facts}, ensure_ascii=False).removeprefix('{"": ['))
+        elif self._as_json:
+            print_json({self._key: self._held, **facts})

@@ -1,18 +1,16 @@
 """`w2v eval ...`"""
 
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from typing import Any
 
 import click
 
 import w2v
-from w2v.classify.settings import CLASSIFIER_SETTINGS, LABELLED_LAYOUT
 from w2v.cli import options
-from w2v.cli.command import PATH, command
-from w2v.cli.display import percent, print_result, print_rows, progress_display
+from w2v.cli.command import PATH, Commands, command
+from w2v.cli.display import percent, print_result, progress_display
 from w2v.cli.opening import open_model, open_vectors
 from w2v.cli.options import POSITIVE
-from w2v.config import settings
 from w2v.config.reading import LAYOUT
 from w2v.config.settings import ANALOGY_METHODS, EVALUATED_WORDS
 from w2v.runtime.progress import log
@@ -23,8 +21,6 @@ _matching = options.stack(
     click.option("--case-sensitive", is_flag=True, help="Match words in their own case only."),
     options.vector_encoding,
 )
-_model = click.argument("model", type=PATH)
-_held_out = click.argument("corpus", type=PATH, nargs=-1, required=True)
 
 
 @command("w2v eval analogies vectors.vec google --top 30000")
@@ -82,8 +78,8 @@ def similarity(
 
 
 @command("w2v eval perplexity model.w2v held-out.txt")
-@_model
-@_held_out
+@options.model
+@options.held_out
 @options.settings("paragraphs", *LAYOUT, "threads")
 @options.as_json
 def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
@@ -98,59 +94,15 @@ def perplexity(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any
     print_result(as_json, asdict(result), ("measure", "value"), asdict(result).items())
 
 
-@command("w2v eval next-item items.w2v later-orders.csv -k 10", name="next-item")
-@_model
-@_held_out
-@click.option("-k", type=POSITIVE, default=10, help="Number of recommendations at each step.")
-@click.option("--train", type=PATH, help="Count co-occurrence here, not as stored in the model.")
-@options.serving
-@click.option("--steps", type=POSITIVE, default=settings.MAX_STEPS, help="Most steps to score.")
-@options.settings(*settings.LOG_COLUMNS, *LAYOUT)
-@options.as_json
-def next_item(model: str, corpus: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
-    """Hit rate and MRR of `recommend`, beside its parts and the baselines.
-
-    CORPUS is read with the model's own columns, unless others are given.
-    """
-    scores = w2v.evaluate_next_item(
-        open_model(model), corpus, progress=progress_display(), **options.given(chosen)
-    )
-    header = ("method", f"hit@{scores.k}", f"MRR@{scores.k}", "coverage", "catalogue")
-    rows = [(name, *astuple(ranking)) for name, ranking in scores.methods.items()]
-    print_result(as_json, asdict(scores), header, rows)
-    verdict = f"Best: {scores.best}"
-    if scores.baseline_wins:
-        verdict = f"The {scores.best} baseline wins: the vectors do not beat it"
-    log.info(f"{verdict} ({scores.steps:,} steps scored; {scores.unknown_items:,} unknown items)")
-
-
-@command("w2v eval labels classifier.w2v test.txt -k 3")
-@_model
-@_held_out
-@click.option("-k", type=POSITIVE, default=1, help="Number of labels to give each document.")
-@options.threshold
-@click.option("--per-label", is_flag=True, help="Also each label's precision, recall and F1.")
-@options.settings(*LABELLED_LAYOUT, of=CLASSIFIER_SETTINGS)
-@options.as_json
-def labels(
-    model: str, corpus: tuple[str, ...], per_label: bool, as_json: bool, **chosen: Any
-) -> None:
-    """Precision and recall of a classifier, and its calibration error.
-
-    CORPUS has __label__ tokens, or is a table with the classifier's own columns, or those given.
-    """
-    record = asdict(w2v.evaluate_labels(model, corpus, **options.given(chosen)))
-    each, unknown = record.pop("per_label"), record.pop("unknown_labels")
-    document = record | {"unknown_labels": unknown} | ({"per_label": each} if per_label else {})
-    print_result(as_json, document, ("measure", "value"), record.items())
-    if per_label and not as_json:
-        header = ("label", "precision", "recall", "F1", "documents")
-        print_rows(header, ((label, *scores.values()) for label, scores in each.items()))
-
-
-evaluate = click.Group(
+eval = click.Group(
     "eval",
-    [analogies, similarity, perplexity, next_item, labels],
+    Commands(
+        analogies="evaluate:analogies",
+        similarity="evaluate:similarity",
+        perplexity="evaluate:perplexity",
+        labels="classify:labels",
+        **{"next-item": "recommend:next_item"},
+    ),
     help="Score vectors or a model: analogies, similarity, perplexity, hit rate or labels.",
     epilog="Example: w2v eval analogies vectors.vec google",
 )

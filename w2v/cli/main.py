@@ -9,53 +9,37 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import (
-    classic,
-    corpus,
-    evaluate,
-    predict,
-    query,
-    recommend,
-    streams,
-    studies,
-    train,
-    vectors,
-)
+from w2v.cli import streams
+from w2v.cli.command import Commands
 from w2v.cli.display import show_messages
 from w2v.cli.options import check_repeats
 from w2v.files.writing import is_closed_pipe
 from w2v.runtime.errors import SettingsError, W2VError
 
 _SIGNAL_EXIT = 128  # plus the signal's number, as shells report it
-_SECTIONS: dict[str, list[click.Command]] = {
-    "Train and evaluate": [
-        train.train,
-        train.supervised,
-        evaluate.evaluate,
-        classic.classic,
-        train.compile_all,
-    ],
-    "Query": [
-        query.similar,
-        query.similarity,
-        query.analogy,
-        query.embed,
-        predict.predict,
-        recommend.recommend,
-    ],
-    "Inspect vectors": [vectors.info, vectors.cluster, vectors.plot],
-    "Transform vectors": [vectors.convert, vectors.align, vectors.blend],
-    "Prepare a corpus": [corpus.tokenize, corpus.vocab, corpus.phrases],
-    "Run experiments": [studies.compare, studies.measure, studies.diff],
+_SECTIONS = {
+    "Train and evaluate": "train:train classify:supervised evaluate:eval classic:classic "
+    "train:compile",
+    "Query": "query:similar query:similarity query:analogy query:embed predict:predict "
+    "recommend:recommend",
+    "Inspect vectors": "vectors:info vectors:cluster vectors:plot",
+    "Transform vectors": "vectors:convert vectors:align vectors:blend",
+    "Prepare a corpus": "corpus:tokenize corpus:vocab corpus:phrases",
+    "Run experiments": "studies:compare studies:measure studies:diff",
 }
 
 
-class _Commands(click.Group):
+def _commands(places: str) -> Commands:
+    return Commands({place.partition(":")[2]: place for place in places.split()})
+
+
+class _Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in _SECTIONS.items():
+        for title, places in _SECTIONS.items():
+            commands = _commands(places).values()
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(80)) for c in commands])
 
@@ -86,8 +70,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands,
-    commands=[command for section in _SECTIONS.values() for command in section],
+    cls=_Program,
+    commands=_commands(" ".join(_SECTIONS.values())),
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,

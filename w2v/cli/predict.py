@@ -1,6 +1,5 @@
 """`w2v predict`"""
 
-import json
 import math
 import os
 import sys
@@ -14,10 +13,9 @@ import click
 
 import w2v
 from w2v import files
-from w2v.classify.settings import LABEL_PREFIX
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import piped_cell, print_rows, say
+from w2v.cli.display import Answers, piped_cell, say
 from w2v.cli.opening import open_model
 from w2v.config import settings
 from w2v.config.catalogue import LOSSES
@@ -32,7 +30,6 @@ _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole 
 _RECORDS_AT_ONCE = 1_000
 _JUDGED = 1 << 18  # characters of a line, by which it is told from JSON or a table
 _NAME_THE_COLUMN = "Name its column with --text."
-_JSON_OPENING = '{"results": ['
 Blocks = Iterable[Arrived]
 
 
@@ -107,7 +104,7 @@ def predict(
         loaded.target_id(target)  # which refuses an unknown one before any input is read
     if _is_estimated(loaded):
         log.info("These probabilities are an estimate: negative sampling gives no exact ones")
-    if isinstance(loaded, w2v.Classifier) and not (explain or as_json or sys.stdout.isatty()):
+    if is_classifier and not (explain or as_json or sys.stdout.isatty()):
         return _stream(loaded, blocks, question)
     _print_each(loaded, blocks, question, explain, as_json)
 
@@ -145,7 +142,12 @@ def _read(
         config = settings.Config.from_options(trained.layout_for(given, is_table))
         for block in read_arriving(file[0], column_names(config.text), config.layout, verbatim):
             start = "\n".join(text[:_JUDGED] for text in block.texts[:50])
-            if not (last or config.text or trained.has_items or LABEL_PREFIX in start):
+            if not (
+                last
+                or config.text
+                or trained.has_items
+                or getattr(trained, "label_prefix", "__label__") in start
+            ):
                 check_is_running_text(files.display_name(path), start, config, _NAME_THE_COLUMN)
             lines = [before + line for line in block.lines] if before else block.lines
             yield block._replace(lines=lines, header=block.header * (block.header != header))
@@ -157,7 +159,12 @@ def _print_each(
     model: "w2v.Model", blocks: Blocks, question: Question, explain: bool, as_json: bool
 ) -> None:
     """An input with no known word is reported, the others are answered, and the status is 1."""
-    failures, skipped, opening = 0, list[str](), _JSON_OPENING
+    steps = ("step", "its probability", "towards", "away from") if explain else ()
+    printer, failures, skipped = (
+        Answers(as_json, ("line", "target", "probability", *steps)),
+        0,
+        list[str](),
+    )
     for block in _parts(blocks, _RECORDS_AT_ONCE):
         records = []
         for line, text in zip(block.lines, block.texts, strict=True):
@@ -175,29 +182,11 @@ def _print_each(
             for each in found if explain else ():
                 each["steps"] = [step._asdict() for step in model.explain(text, each["target"])]
             records.append({"line": line, "predictions": found})
-        if as_json and records:  # as they come, so that memory stays flat
-            _write(opening + json.dumps(records, ensure_ascii=False)[1:-1])
-            opening = ", "
-        elif not as_json:
-            steps = ("step", "its probability", "towards", "away from") if explain else ()
-            print_rows(("line", "target", "probability", *steps), _rows(records))
-    if as_json:
-        estimated = json.dumps(_is_estimated(model))
-        print(f'{opening.strip(", ")}], "estimated": {estimated}}}')
+        printer.add(records, _rows)
+    printer.finish(estimated=_is_estimated(model))
     if skipped:
         warn(f"passed over words that are not in the vocabulary, such as {skipped[0]!r}")
     sys.exit(1 if failures else 0)
-
-
-def _rows(records: list[dict[str, Any]]) -> Iterator[tuple[object, ...]]:
-    for record in records:
-        for each in record["predictions"]:
-            row = record["line"], each["target"], _shown(each["probability"])
-            if "steps" not in each:
-                yield row
-            for step in each.get("steps", ()):
-                sides = (", ".join(step[side]) or None for side in ("chosen", "others"))
-                yield *row, step["name"], _shown(step["probability"]), *sides
 
 
 def _shown(probability: float) -> str:
@@ -217,7 +206,7 @@ def _parts(blocks: Blocks, most: int) -> Iterator[Arrived]:
             yield Arrived(lines[start : start + most], texts[start : start + most])
 
 
-def _stream(model: "w2v.Classifier", blocks: Blocks, question: Question) -> None:
+def _stream(model: Any, blocks: Blocks, question: Question) -> None:
     """The same rows, for a pipe, from all the cores."""
     import numpy as np
 
@@ -270,3 +259,13 @@ def _write(rows: str | bytes) -> None:
     if isinstance(rows, bytes):
         sys.stdout.buffer.write(rows)
     sys.stdout.flush()
+
+
+def _rows(record: dict[str, Any]) -> Iterator[tuple[object, ...]]:
+    for each in record["predictions"]:
+        row = record["line"], each["target"], _shown(each["probability"])
+        if "steps" not in each:
+            yield row
+        for step in each.get("steps", ()):
+            sides = (", ".join(step[side]) or None for side in ("chosen", "others"))
+            yield *row, step["name"], _shown(step["probability"]), *sides

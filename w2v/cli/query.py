@@ -10,7 +10,7 @@ import w2v
 from w2v import files
 from w2v.cli import options
 from w2v.cli.command import PATH, command
-from w2v.cli.display import print_json, print_result, print_rows, say
+from w2v.cli.display import Answers, print_result, say
 from w2v.cli.opening import open_vectors, watched
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.quoting import unquote
@@ -62,7 +62,7 @@ def similar(
     blocks: Iterable[list[str]] = [list(words)] if words or every_word else typed_lines(vectors)
     store = open_vectors(vectors, **loading)
     space = _candidates(store, open_vectors(other, **loading) if other else store, among)
-    results, missing = [], list[str]()
+    answers, missing = Answers(as_json, ("query", "word", "cosine")), list[str]()
 
     def queries(asked: Sequence[str]) -> Iterable[Any]:
         """Query by word, which excludes it from its results; or by vector, in another space."""
@@ -73,14 +73,11 @@ def similar(
         nearest = (space if other else store).similar_to_each(
             queries(known), k, plus=queries(plus), minus=queries(minus), among=space
         )
-        answers = zip(known, nearest, strict=True)
-        if as_json:
-            results += [{"query": query, "neighbours": _records(found)} for query, found in answers]
-        else:
-            rows = ((query, *pair) for query, found in answers for pair in found)
-            print_rows(("query", "word", "cosine"), rows)
-    if as_json:
-        print_json({"results": results, "unknown": missing})
+        records = (
+            {"query": q, "neighbours": _records(n)} for q, n in zip(known, nearest, strict=True)
+        )
+        answers.add(records, lambda r: ((r["query"], *each.values()) for each in r["neighbours"]))
+    answers.finish(unknown=missing)
     sys.exit(1 if missing else 0)
 
 
@@ -126,16 +123,12 @@ def similarity(vectors: str, words: tuple[str, ...], as_json: bool, **loading: A
         raise click.UsageError("give two words, or none to read pairs from stdin")
     typed = None if words else typed_lines(vectors)
     store = open_vectors(vectors, **loading)
-    results, missing = [], list[str]()
+    answers, missing = Answers(as_json, header := ("a", "b", "cosine")), list[str]()
     for pairs in _pairs(store, typed) if typed else [[list(words)]]:
         known = (list(_known(store, pair, missing)) for pair in pairs)
         rows = [(*pair, store.similarity(*pair)) for pair in known if len(pair) == 2]
-        if as_json:
-            results += [dict(zip(("a", "b", "cosine"), row, strict=True)) for row in rows]
-        else:
-            print_rows(("a", "b", "cosine"), rows)
-    if as_json:
-        print_json({"results": results, "unknown": missing})
+        answers.add((dict(zip(header, row, strict=True)) for row in rows), lambda r: [r.values()])
+    answers.finish(unknown=missing)
     sys.exit(1 if missing else 0)
 
 
@@ -186,18 +179,14 @@ def embed(vectors: str, encoding: str, as_json: bool) -> None:
     blocks = typed_lines(vectors)
     found = open_file(watched(vectors), "vectors", encoding=encoding, mmap=True)[1]
     store = found if hasattr(found, "embed_many") else found.vectors
-    kept, empty = [], 0
-    for lines in blocks:
-        matrix = store.embed_many(lines)
-        template = "\t".join(["%.8g"] * matrix.shape[1]) + "\n"
-        for row in (each.tolist() for each in matrix):
-            empty += not any(row)
-            if as_json:
-                kept.append(row)
-            else:
-                sys.stdout.write(template % tuple(row))
-        sys.stdout.flush()
-    if as_json:
-        print_json({"vectors": kept})
+    answers, empty = Answers(as_json, (), "vectors"), 0
+    for matrix in map(store.embed_many, blocks):
+        empty += int((~matrix.any(axis=1)).sum())
+        rows, template = (row.tolist() for row in matrix), "\t".join(["%.8g"] * matrix.shape[1])
+        if as_json:
+            answers.add(rows, list)
+        else:
+            print("\n".join(template % tuple(row) for row in rows), flush=True)
+    answers.finish()
     if empty:
         warn(f"{empty:,} line(s) had no known word, and got a vector of zeros")

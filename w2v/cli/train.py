@@ -1,11 +1,10 @@
-"""`w2v train`, `w2v supervised` and `w2v compile`"""
+"""`w2v train` and `w2v compile`"""
 
 from typing import Any
 
 import click
 
 import w2v
-from w2v.classify.settings import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS
 from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import progress_display
@@ -32,31 +31,8 @@ def train(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     )
 
 
-_OF_A_CLASSIFIER = CLASSIFIER_SETTINGS | CLASSIFIER_REQUESTS
-
-
-@command("w2v supervised reviews.csv --text body --label stars -o stars.w2v")
-@options.corpus
-@click.option(
-    "-o", "--output", type=PATH, default="classifier.w2v", help=CLASSIFIER_REQUESTS["output"].help
-)
-@options.settings(*(name for name in _OF_A_CLASSIFIER if name != "output"), of=_OF_A_CLASSIFIER)
-def supervised(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
-    """Train a text classifier on labelled lines or on a table.
-
-    A line is a document, with a __label__NAME token for each of its labels, as in fastText. For a
-    table, give --text and --label. The documents may be in any order.
-    """
-    w2v.supervised(
-        options.or_stdin(corpus),
-        output=output,
-        progress=progress_display(),
-        **options.given(chosen),
-    )
-
-
-@command("w2v compile", name="compile")
-def compile_all() -> None:
+@command("w2v compile")
+def compile() -> None:
     """Compile every training loop for this CPU now, so that no later run waits."""
     from w2v.tools import warmup
 
