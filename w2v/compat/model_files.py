@@ -6,9 +6,9 @@ from typing import Any, ClassVar, TypeVar
 import w2v
 from w2v.compat import notes
 from w2v.compat.arguments import attributes_for
-from w2v.compat.files import existing, write
-from w2v.compat.pickled import pickled_attributes
-from w2v.compat.refusals import Partial, Unsupported, require_defaults
+from w2v.compat.files import write
+from w2v.compat.pickled import load_saved
+from w2v.compat.refusals import Partial, Unsupported
 from w2v.compat.training import current_model
 from w2v.compat.vocabulary import training_words
 from w2v.word2vec.models.parts import with_parts, without
@@ -56,11 +56,10 @@ class SavedModel(Partial):
     @classmethod
     def load(cls: type[Self], fname: Any, mmap: str | None = None) -> Self:
         """A model that `save` wrote, here or in gensim. With mmap="r" it stays memory-mapped."""
-        require_defaults(mmap=(mmap or "r", "r"))
-        saved = w2v.load_any(existing(fname), mmap=bool(mmap))
+        saved, pickled = load_saved(fname, mmap)
         if not isinstance(saved, w2v.WordModel | w2v.Vectors):
             raise Unsupported(f"{fname} is a classifier; use w2v.compat.fasttext.load_model")
-        if (pickled := pickled_attributes(fname, saved)) and "sg" in pickled.of_model:
+        if pickled and "sg" in pickled.of_model:
             hashing = {n: pickled.of_vectors.get(n) for n in ("min_n", "max_n", "bucket")}
             attributes = {n: size for n, size in hashing.items() if size is not None}
             loaded = cls._of(saved, attributes | pickled.of_model)

@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import w2v
-from w2v.compat.files import is_w2v
+from w2v import files
+from w2v.compat.files import existing
+from w2v.compat.refusals import require_defaults
+from w2v.foreign import gensim, pickles
+from w2v.vectors.formats import signed_format
+from w2v.vectors.reading import OpenFile
 
 # Weights, what follows from them, and what only gensim's own training uses.
 _SKIPPED = frozenset(
@@ -24,11 +29,18 @@ class Pickled(NamedTuple):
     of_vectors: dict[str, Any]
 
 
-def pickled_attributes(path: Any, found: w2v.Model | w2v.Vectors) -> Pickled | None:
-    """Under the names that gensim 4 has for them. None unless w2v `found` a pickle there."""
-    if "gensim" not in found.notes or is_w2v(path):  # `convert` keeps the notes
-        return None
-    model = w2v.unpickle(path, _SKIPPED)
+def load_saved(path: Any, mmap: str | None) -> tuple[w2v.Model | w2v.Vectors, Pickled | None]:
+    """What a file holds; and if it is gensim's pickle, its attributes. It is read only once."""
+    require_defaults(mmap=(mmap or "r", "r"))
+    if signed_format(next(files.read_bytes(existing(path)), b"")) != "gensim":
+        return w2v.load_any(path, mmap=bool(mmap)), None
+    file = OpenFile(path, files.read_bytes(path), mmap=bool(mmap))
+    with pickles.opened(file.blocks, file.name) as content:
+        return gensim.model_in(content, file), _attributes(pickles.as_data(content, path, _SKIPPED))
+
+
+def _attributes(model: dict[str, Any]) -> Pickled:
+    """Under the names that gensim 4 has for them."""
     vectors = model.pop("wv", None) or (model if "sg" not in model else {})
     for holder in ("vocabulary", "trainables"):
         model |= model.pop(holder, None) or {}

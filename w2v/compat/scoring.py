@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.compat.storage import Array
+from w2v.files.container import Array
 
 
 def sentence_scores(owner: Any, sentences: Iterable[Any]) -> Array:

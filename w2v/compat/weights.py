@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 import w2v
-from w2v.compat.arguments import MIN_LR
-from w2v.compat.storage import Array
+from w2v.files.container import Array
+from w2v.runs.starts import untrained_model
+from w2v.runtime.progress import silenced
+from w2v.vectors.subwords import hash_ngrams
 from w2v.word2vec.models.parts import with_parts
 
 
@@ -35,10 +37,7 @@ def with_words(
     counts: Array,
     settings: dict[str, Any],
 ) -> w2v.WordModel:
-    """The model with new rows for the words that follow its own, in their order.
-
-    A run at a learning rate too small to move anything makes w2v allocate them.
-    """
+    """The model with new rows for the words that follow its own, in their order."""
     known = len(model.words) if model else 0
     if isinstance(model, w2v.WordModel) and known == len(words):
         return model
@@ -46,10 +45,9 @@ def with_words(
     new = list(zip((-counts[known:]).tolist(), words[known:], strict=True))
     if new != sorted(new):  # w2v ranks new words by count and spelling, so these must rank alike
         counts[known:] = np.arange(len(new), 0, -1)
-    settings = settings | {"epochs": 1, "lr": MIN_LR, "min_lr": 0, "sample": 0, "threads": 1}
-    vocabulary = dict(zip(words, counts.tolist(), strict=True))
-    with without_advice():
-        return w2v.train([words], init=model, read_vocab=vocabulary, **settings)
+    with silenced():
+        vocabulary = dict(zip(words, counts.tolist(), strict=True))
+        return untrained_model(vocabulary, model, settings | {"sample": 0, "threads": 1})
 
 
 def with_vectors(model: w2v.WordModel, vectors: Array) -> w2v.WordModel:
@@ -63,14 +61,9 @@ def with_vectors(model: w2v.WordModel, vectors: Array) -> w2v.WordModel:
     rows = model.weights["input"]
     edited = np.flatnonzero((vectors != model.input_rows).any(axis=1))
     if len(edited):
-        sizes = [[1 + count_ngrams(model.words[row], *model.config.subwords)] for row in edited]
+        ngrams = hash_ngrams([model.words[row] for row in edited], model.config.subwords, 1)
+        sizes = 1 + np.diff(ngrams.starts)[:, None]
         rows = rows.copy()
-        rows[edited] += np.array(sizes, np.float32) * (vectors[edited] - model.input_rows[edited])
+        rows[edited] += sizes.astype(np.float32) * (vectors[edited] - model.input_rows[edited])
     parts = with_parts(model.parts, composed=vectors.copy())
     return replace(model, weights=model.weights | {"input": rows}, parts=parts)
-
-
-def count_ngrams(word: str, shortest: int, longest: int) -> int:
-    """How many n-grams `<word>` has. Neither bracket is an n-gram by itself."""
-    lengths = range(shortest, min(longest, len(word) + 2) + 1)
-    return sum(len(word) if n == 1 else len(word) + 3 - n for n in lengths)

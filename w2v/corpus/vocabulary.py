@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from w2v import files
 from w2v.files import StrPath
-from w2v.runtime.errors import warn
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.cells import encodable
 from w2v.tables.quoting import quote, unquote
-from w2v.tables.sheets import parse_sheet
 from w2v.tokens import Tokenizer
 
 Counts = StrPath | Mapping[str, int]
@@ -75,22 +74,17 @@ def _usable_entries(path: StrPath) -> Iterable[tuple[str, int]]:
 
 
 def _entries(path: StrPath) -> list[tuple[str, str]]:
-    """Read `word count` lines, where a word may be any text; failing that, read a table."""
-    text, name = "".join(files.read_text(path, errors="surrogateescape")), files.display_name(path)
-    entries = [_ENTRY.fullmatch(line) for line in text.split("\n") if line.strip()]
-    is_numbered = (e and re.match(rf"\d*\t|{n} ", e[1]) for n, e in enumerate(entries))
-    if all(entries) and not (len(entries) > 1 and all(is_numbered)):
-        pairs = [(entry[1].strip(), entry[2]) for entry in entries if entry]
-        # What `w2v vocab` prints has tabs, and quotes around a word that starts with a quote.
-        is_quoted = "\t" in text and all(quote(unquote(word)) == word for word, _ in pairs)
-        return [(unquote(word), count) for word, count in pairs] if is_quoted else pairs
-    sheet = parse_sheet(text, name, _is_entry, "a word and its count", comments=False)
-    return [(word, count) for word, count in sheet.checked_cells(_is_entry)]
-
-
-def _is_entry(columns: list[str]) -> bool | None:
-    cells = list(filter(None, columns))
-    return (len(cells) == 2 and bool(re.fullmatch(r"\d{1,18}", cells[1]))) or None
+    """Read `word count` lines, where a word may be any text."""
+    text, pairs = "".join(files.read_text(path, errors="surrogateescape")), []
+    for number, line in enumerate(text.split("\n"), 1):
+        if entry := _ENTRY.fullmatch(line):
+            pairs.append((entry[1].strip(), entry[2]))
+        elif line.strip():
+            place = f"{files.display_name(path)}, line {number}"
+            raise W2VError(f"{place}: expected a word, a space and its count, not {line[:80]!r}")
+    # What `w2v vocab` prints has tabs, and quotes around a word that starts with a quote.
+    is_quoted = "\t" in text and all(quote(unquote(word)) == word for word, _ in pairs)
+    return [(unquote(word), count) for word, count in pairs] if is_quoted else pairs
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:

@@ -22,6 +22,7 @@ from w2v.files import StrPath
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import SettingsError, W2VError
 from w2v.vectors.search import slices, unit_rows
+from w2v.vectors.store import Vectors
 from w2v.word2vec.models.loading import VectorsLike, as_vectors
 
 _WORDS_PER_BLOCK, _QUESTIONS_PER_BLOCK = 1024, 64
@@ -107,19 +108,27 @@ def evaluate_analogies(
     """
     if method not in ANALOGY_METHODS:
         raise SettingsError(f"--method must be one of {', '.join(ANALOGY_METHODS)}, not {method!r}")
+    scores = score_questions(
+        vectors := as_vectors(vectors), questions, top, method, case_sensitive, errors
+    )
+    if not scores.answered:
+        raise W2VError(
+            f"none of the {scores.total:,} questions of {questions} has all its words among the "
+            f"first {min(top, len(vectors)):,} vectors. Use a set that suits the corpus."
+        )
+    return scores
+
+
+def score_questions(
+    vectors: Vectors, questions: StrPath, top: int, method: str, case_sensitive: bool, errors: bool
+) -> AnalogyScores:
     sections = read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))
     asked = [question for _, section in sections for question in section]
-    vectors = as_vectors(vectors)
     cells = {cell for question in asked for cell in question}
     rows = find_alternatives(vectors, cells, top, case_sensitive)
     known = [question for question in asked if all(rows[cell] for cell in question)]
-    if not known:
-        raise W2VError(
-            f"none of the {len(asked):,} questions of {questions} has all its words among the "
-            f"first {min(top, len(vectors)):,} vectors. Use a set that suits the corpus."
-        )
-    correct = _answer(vectors.matrix[:top], known, rows, method)
-    is_right = dict(zip(known, correct.tolist(), strict=True))
+    correct = _answer(vectors.matrix[:top], known, rows, method).tolist() if known else []
+    is_right = dict(zip(known, correct, strict=True))
     counts, outcomes = [], []
     for name, section in sections:
         verdicts = [is_right[question] for question in section if question in is_right]
@@ -127,7 +136,7 @@ def evaluate_analogies(
         outcomes.append([(question, is_right.get(question)) for question in section])
     total = _sum(os.fspath(questions), counts)
     listed = None
-    if errors:
+    if errors and known:
         wrong = [
             (name, q) for name, section in sections for q in section if is_right.get(q) is False
         ]

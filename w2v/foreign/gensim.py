@@ -86,29 +86,33 @@ class Saved:
 
 def read(file: OpenFile) -> WordModel | Vectors:
     """A whole model if the file has one. If only vectors are wanted, it lacks its tree."""
-    only_vectors = file.wanted == "vectors"
     with pickles.opened(file.blocks, file.name) as content:
-        saved, kind = Saved(content, file.path, file.mmap), pickles.name_of(content)
-        if (keys := saved.keys()) is None:
-            raise W2VError(
-                f"{saved.name} is a pickle of {kind!r}, and not gensim's Word2Vec, FastText or "
-                "KeyedVectors. Nothing in it was run."
-            )
-        if not keys:
-            raise W2VError(f"{saved.name} holds no vectors")
-        vectors = _vectors(saved, keys)
-        vectors.notes = {"gensim": kind}
-        if file.finite:
-            require_finite(vectors.words, vectors.matrix, saved.name)
-        if saved.get("dv", "docvecs") is not None:
-            warn(f"{saved.name} is a Doc2Vec model, and only its words' vectors are read")
-        elif saved.get("sg") is not None:
-            try:
-                return _model(saved, keys, vectors, only_vectors)
-            except (MissingArrayError, SettingsError, _UnusableError) as cause:
-                if not only_vectors:
-                    warn(f"only the vectors of {saved.name} are read: {cause}")
-        return vectors
+        return model_in(content, file)
+
+
+def model_in(content: Any, file: OpenFile) -> WordModel | Vectors:
+    only_vectors = file.wanted == "vectors"
+    saved, kind = Saved(content, file.path, file.mmap), pickles.name_of(content)
+    if (keys := saved.keys()) is None:
+        raise W2VError(
+            f"{saved.name} is a pickle of {kind!r}, and not gensim's Word2Vec, FastText or "
+            "KeyedVectors. Nothing in it was run."
+        )
+    if not keys:
+        raise W2VError(f"{saved.name} holds no vectors")
+    vectors = _vectors(saved, keys)
+    vectors.notes = {"gensim": kind}
+    if file.finite:
+        require_finite(vectors.words, vectors.matrix, saved.name)
+    if saved.get("dv", "docvecs") is not None:
+        warn(f"{saved.name} is a Doc2Vec model, and only its words' vectors are read")
+    elif saved.get("sg") is not None:
+        try:
+            return _model(saved, keys, vectors, only_vectors)
+        except (MissingArrayError, SettingsError, _UnusableError) as cause:
+            if not only_vectors:
+                warn(f"only the vectors of {saved.name} are read: {cause}")
+    return vectors
 
 
 def _vectors(saved: Saved, keys: list[Any]) -> Vectors:

@@ -139,6 +139,11 @@ def unpickle(path: StrPath, skip: Container[str] = ()) -> Any:
     An object becomes a dict of its attributes, less those in `skip`, with any arrays that gensim
     saved beside the file. A class or a function becomes its name, and anything else None.
     """
+    with opened(read_bytes(path), display_name(path)) as content:
+        return as_data(content, path, skip)
+
+
+def as_data(content: Any, path: StrPath, skip: Container[str]) -> Any:
 
     def data(value: Any, stem: str) -> Any:
         value = plain(value)
@@ -157,8 +162,7 @@ def unpickle(path: StrPath, skip: Container[str] = ()) -> Any:
         found = {name: data(held[name], f"{stem}.{name}") for name in own}
         return found | {name: side_array(stem, name) for name in beside} if held else None
 
-    with opened(read_bytes(path), display_name(path)) as content:
-        return data(content, os.fspath(path))
+    return data(content, os.fspath(path))
 
 
 class MissingArrayError(W2VError):

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from w2v import files
 from w2v.files import StrPath
 from w2v.files.container import newer
+from w2v.runtime.errors import W2VError
 from w2v.tables.detection import is_number
-from w2v.tables.sheets import parse_sheet
 
 VERSION = 2  # version 1 has no heading line
 _HEADING = re.compile(r"(?m)^.{0,9}#\W*w2v\W+phrases\W+version\W+(\d{1,9}).*")
@@ -53,18 +53,17 @@ def load_phrases(path: StrPath) -> list[Phrase]:
             raise newer(files.display_name(path), f"version {found[1]} of phrase files")
         text, heading = text.replace(found[0], ""), found[0]
     rows = [line.split() for line in text.split("\n") if line.strip()]
-    if not all(map(_is_phrase, rows)):  # a word may be any text, unless a spreadsheet saved it
-        expected = "a pass, two words and a score"
-        sheet = parse_sheet(text, files.display_name(path), _is_phrase, expected)
-        rows = sheet.checked_cells(_is_phrase)
+    if wrong := [row for row in rows if not _is_phrase(row)]:
+        found_there = f"not {' '.join(wrong[0])[:80]!r}"
+        name = files.display_name(path)
+        raise W2VError(f"{name}: expected a pass, two words and a score, {found_there}")
     phrases = (Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows)
     return PhraseList(phrases, "--tokenize" in heading, "--lowercase" in heading)
 
 
-def _is_phrase(columns: list[str]) -> bool | None:
-    cells = list(filter(None, columns))
+def _is_phrase(cells: list[str]) -> bool:
     is_score = len(cells) == 4 and (is_number(cells[3]) or cells[3] in ("inf", "nan"))
-    return bool(is_score and cells[0].isdecimal()) or None
+    return bool(is_score) and cells[0].isdecimal()
 
 
 def read_stop_words(path: StrPath) -> list[str]:

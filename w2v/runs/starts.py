@@ -8,7 +8,7 @@ import numpy as np
 
 from w2v.config.catalogue import ITEM_COUNTS, reach
 from w2v.config.request import Request
-from w2v.config.settings import Config
+from w2v.config.settings import Config, parse_settings
 from w2v.corpus.idfile import IdFile
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
@@ -21,6 +21,7 @@ from w2v.runtime.errors import NothingToLearnError
 from w2v.runtime.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES
 from w2v.word2vec.models.parts import without
+from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.heldout import require_pairs
 from w2v.word2vec.training.state import Origin
@@ -107,3 +108,10 @@ def share(task: WordTask | None, transport: Transport, temp_dir: StrPath | None)
         if not task:
             ids.append(block)
     return task or WordTask(config, Corpus(ids, vocabulary, stats), origin, parts=parts)
+
+
+def untrained_model(counts: Mapping[str, int], init: Any, given: Mapping[str, Any]) -> WordModel:
+    """The model that a run with this vocabulary, and with any `init`, would start from."""
+    request = Request(init=init, read_vocab=counts)
+    task = read([list(counts)], parse_settings(given), request, Transport(), Progress())
+    return task.model(task.origin.state(task.network))

@@ -1,4 +1,4 @@
-"""A small table, read whole, whose columns need no names: questions, rated pairs, word counts."""
+"""A small table, read whole, whose columns need no names: questions, and pairs of words."""
 
 import re
 import unicodedata
@@ -51,12 +51,11 @@ class Sheet:
 
 def read_sheet(path: StrPath, shape: Shape, expected: str) -> Sheet:
     """The rows that are not blank or `#` comments, without any index columns."""
-    return parse_sheet("".join(files.read_text(path)), files.display_name(path), shape, expected)
-
-
-def parse_sheet(text: str, name: str, shape: Shape, expected: str, comments: bool = True) -> Sheet:
-    lines = unicodedata.normalize("NFC", text).split("\n")
-    lines = ["" if comments and _COMMENT.match(line) else line for line in lines]
+    text, name = (
+        unicodedata.normalize("NFC", "".join(files.read_text(path))),
+        files.display_name(path),
+    )
+    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
     if not (filled := [number for number, line in enumerate(lines) if line.strip()]):
         raise W2VError(f"{name} is empty")
     dialect = best_dialect(lines[: filled[:SAMPLE_LINES][-1] + 1], shape, indexed=True)
