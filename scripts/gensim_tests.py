@@ -15,7 +15,7 @@ import gensim.test.utils
 import pytest
 
 import w2v.compat
-from w2v.compat.unbuilt import stand_ins
+from w2v.compat.refusals import stand_ins
 
 FILES = ["test_word2vec", "test_keyedvectors", "test_fasttext", "test_phrases"]
 KNOWN_FAILURES = {

@@ -9,56 +9,29 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from scripts.bench import (
-    answers,
-    classifiers,
-    defaults,
-    first_run,
-    losses,
-    quality,
-    replicas,
-    scale,
-    toolbox,
-    training,
-)
+from scripts.bench import answers, classifiers, first_run, quality, scale, training
 from scripts.bench.measure import Bench
 
 SUITES = {
     "training": training.against_gensim,
-    "losses": losses.softmaxes,
-    "toolbox": toolbox.against_gensim,
     "first": first_run.from_a_wheel,
     "dim300": training.at_dim_300,
     "both": training.with_both_losses,
-    "compat": training.through_compat,
     "calls": training.small_calls,
-    "wide": training.with_wide_windows,
     "million": training.with_a_million_words,
-    "fasttext": training.against_fasttext,
-    "subwords": training.with_subwords,
     "pieces": training.subwords_against_words,
     "quality": quality.presets,
-    "peers": quality.against_fasttexts,
-    "trees": quality.trees,
-    "positions": quality.positions,
-    "recommend": answers.batches,
     "intervals": answers.coverage,
     "labels": classifiers.accuracy,
     "supervised": classifiers.same_settings,
     "many-labels": classifiers.many_labels,
     "serving": classifiers.serving,
-    "threads": scale.threads,
     "cores": scale.many_cores,
-    "scale": scale.ten_times_the_text,
     "billions": scale.past_32_bits,
     "items": scale.ten_million_rows,
     "diff": scale.two_corpora,
-    "replicas": replicas.against_one_process,
-    "crowds": replicas.many_replicas,
-    "defaults": defaults.against_gensim,
-    "widths": defaults.narrow_rows,
 }
-USUAL = ["training", "cores", "losses", "toolbox", "quality", "peers", "trees"]
+USUAL = ["training", "quality"]
 
 
 def main() -> None:

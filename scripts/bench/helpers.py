@@ -20,15 +20,6 @@ def gensim_train(corpus: str, model: str = "Word2Vec", **settings: Any) -> None:
     trained.wv.save_word2vec_format("vectors.vec")
 
 
-def train_on_lists(corpus: str, package: str, **settings: Any) -> None:
-    """The same script with either import. Prints the seconds of the call alone."""
-    sentences = [line.split() for line in Path(corpus).read_text().splitlines()]
-    started = time.perf_counter()
-    model = import_module(package).Word2Vec(sentences, workers=2, **settings)
-    print(time.perf_counter() - started)
-    model.wv.save_word2vec_format("vectors.vec")
-
-
 def train_few_sentences(package: str, words: int = 200_000) -> None:
     """Prints the median seconds of a call."""
     sentences = [[f"w{word}" for word in range(at, at + 20)] for at in range(0, words, 20)]
@@ -66,59 +57,6 @@ def embed_many(corpus: str) -> None:
     print(f"{median(seconds):.2f} s")
 
 
-def gensim_load(path: str, questions: str = "") -> None:
-    from gensim.models import KeyedVectors
-
-    vectors = KeyedVectors.load_word2vec_format(path)
-    print(vectors.evaluate_word_analogies(questions)[0] if questions else len(vectors))
-
-
-def gensim_phrases(corpus: str) -> None:
-    from gensim.models.phrases import Phrases
-    from gensim.models.word2vec import LineSentence
-
-    phrases = Phrases(LineSentence(corpus)).freeze()
-    with open("phrases.txt", "w") as file:
-        file.writelines(" ".join(phrases[line]) + "\n" for line in LineSentence(corpus))
-
-
-def torch_rate(corpus: str, seconds: float = 15) -> None:
-    """Pairs a second of skip-gram with PyTorch's adaptive softmax, at its best batch size.
-
-    The pairs are made beforehand, and the embedding's gradient is sparse.
-    """
-    import numpy as np
-    import torch
-
-    from w2v.config.settings import Config
-    from w2v.corpus.reader import CountedText
-    from w2v.corpus.vocabulary import keep_probabilities
-
-    text = CountedText(corpus, Config())
-    encoded = text.encode(text.vocabulary(5))
-    ids, words = encoded.ids.read(0, 2_000_000), len(encoded.vocabulary)
-    keep = keep_probabilities(encoded.vocabulary.counts, 1e-4)
-    kept = torch.tensor(
-        ids[(ids >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[ids])]
-    ).long()
-    torch.set_num_threads(2)
-    embedding = torch.nn.Embedding(words, 100, sparse=True)
-    softmax = torch.nn.AdaptiveLogSoftmaxWithLoss(100, words, [2000, 10000], div_value=4)
-    optimiser = torch.optim.SGD([*embedding.parameters(), *softmax.parameters()], lr=0.05)
-    rates, batches = [], (128, 256, 512, 2048)
-    for batch in batches:
-        pairs, started = 0, time.perf_counter()
-        while time.perf_counter() < started + seconds / len(batches):
-            optimiser.zero_grad()
-            softmax(
-                embedding(kept[pairs : pairs + batch]), kept[pairs + 1 : pairs + batch + 1]
-            ).loss.backward()
-            optimiser.step()
-            pairs += batch
-        rates.append(pairs / (time.perf_counter() - started))
-    print(max(rates))
-
-
 def _prepare(corpus: str, **settings: Any) -> tuple[Any, Any]:
     from w2v.config.settings import Config
     from w2v.corpus.reader import CountedText
@@ -143,15 +81,6 @@ def _epoch(network: Any, corpus: Any) -> Any:
         return list(team.run(chunks, Totals(), lambda: time.perf_counter() > end))[-1]
 
     return train
-
-
-def w2v_rate(corpus: str, seconds: float = 10, **settings: Any) -> None:
-    """Windows a second, and the pairs a second that were measured, of a run's first chunks."""
-    network, encoded = _prepare(corpus, **settings)
-    train, started = _epoch(network, encoded), time.perf_counter()
-    totals, elapsed = train(seconds), time.perf_counter() - started
-    windows = totals.tokens * network.kept_fraction
-    print(windows / elapsed, totals.pairs / elapsed, len(encoded.vocabulary))
 
 
 def sharing_cost(corpus: str, **settings: Any) -> None:
@@ -190,27 +119,6 @@ def interpreter_share(corpus: str, threads: int) -> None:
     for _ in range(5):
         train()
     print(1 - sum(inside) / (time.process_time() - started))
-
-
-def numpy_rate() -> None:
-    """Multiply-adds a second in a large float32 product."""
-    import numpy as np
-
-    matrix = np.ones((3000, 3000), np.float32)
-    started = time.perf_counter()
-    for _ in range(6):
-        matrix @ matrix
-    print(6 * 3000**3 / (time.perf_counter() - started))
-
-
-def write_vectors(path: str, rows: int, dim: int) -> None:
-    """Random vectors with six decimals, as the usual tools write them."""
-    import numpy as np
-
-    import w2v
-
-    matrix = np.random.default_rng(0).standard_normal((rows, dim), np.float32).round(6)
-    w2v.Vectors((f"word{i}" for i in range(rows)), matrix).save(path)
 
 
 def write_million_words(corpus: str, path: str) -> None:

@@ -6,16 +6,6 @@ from scripts.bench import training
 from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, header, row
 
 
-def threads(bench: Bench) -> None:
-    header("", "1 thread", "2 threads", "speed-up", SCORES)
-    for arch, loss in training.MODELS:
-        bench.warm_up(f"--loss {loss}")
-        one, two = bench.alternate(
-            training.ours(arch, loss, "--threads 1"), training.ours(arch, loss)
-        )
-        row(f"{arch}, {loss}", one.time, two.time, one.times(two, 2), two.beside(one))
-
-
 def many_cores(bench: Bench) -> None:
     """What would limit a machine with many cores, as far as two can show it."""
     bench.warm_up("")
@@ -40,14 +30,6 @@ def _piped(copies: int, flags: str) -> str:
     """The count needed grows with the copies, so that the vocabulary stays the same."""
     command = training.ours(flags=f"--min-count {5 * copies} {flags}", corpus="-")
     return f"for i in $(seq {copies}); do cat corpus.txt; done | {command}"
-
-
-def ten_times_the_text(bench: Bench) -> None:
-    bench.warm_up("")
-    once, tenfold = bench.alternate(_piped(1, ""), _piped(10, ""))
-    header("through a pipe", "time", "against 1x", "memory", SCORES)
-    row("the corpus", once.time, "", once.memory, once.scores)
-    row("ten copies", tenfold.time, tenfold.times(once), tenfold.memory, tenfold.scores)
 
 
 def past_32_bits(bench: Bench) -> None:

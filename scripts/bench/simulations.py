@@ -11,13 +11,6 @@ import w2v
 _TOKENS, _TRIALS, _TRUTHS, _PAIRS = 60_000, 10, 40, 100
 
 
-def write_histories(items: str, histories: str) -> None:
-    """Walks that drift over the items, so that each item has many followers."""
-    generator, count = np.random.default_rng(0), int(histories)
-    steps = np.cumsum(generator.integers(200, size=(count, 10)), axis=1)
-    np.savetxt("histories.txt", (np.arange(count)[:, None] + steps) % int(items), "%d")
-
-
 def coverage(corpus: str, documents: str) -> None:
     """The corpus is a population of documents, from which small corpora are drawn.
 

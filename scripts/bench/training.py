@@ -1,7 +1,5 @@
 """Whole training commands against the peers', at the same settings."""
 
-import shutil
-
 from scripts.bench.measure import HELPER, SCORES, W2V, Bench, Run, Runs, header, row
 
 MODELS = [("skipgram", "ns"), ("skipgram", "hs"), ("cbow", "ns"), ("cbow", "hs")]
@@ -21,11 +19,6 @@ def gensim(
     same = f"sg={int(arch == 'skipgram')} sample=1e-4 epochs=5 alpha={RATES[arch]} seed=SEED"
     losses = {"hs": "hs=1 negative=0", "hs+ns": "hs=1"}
     return f"{HELPER} gensim_train corpus={corpus} {same} {losses.get(loss, '')} {flags}"
-
-
-def fasttext(flags: str) -> str:
-    same = "-thread 2 -t 1e-4 -lr 0.025 -seed SEED"
-    return f"fasttext skipgram -input corpus.txt -output vectors {same} {flags}"
 
 
 def _header(peer: str) -> None:
@@ -56,34 +49,8 @@ def with_both_losses(bench: Bench) -> None:
         _row(f"{arch}, hs+ns", *bench.alternate(gensim(arch, "hs+ns"), ours(arch, "hs+ns")))
 
 
-def through_compat(bench: Bench) -> None:
-    """From a list of token lists, at gensim's defaults but for sg."""
-
-    def the_call_alone(command: str) -> Run:
-        return (run := bench.train(command))._replace(seconds=float(run.output))
-
-    bench.warm_up("")
-    _header("gensim")
-    for sg, name in ((1, "skip-gram"), (0, "CBOW")):
-        script = f"{HELPER} train_on_lists corpus=corpus.txt sg={sg} seed=SEED package="
-        _row(
-            name,
-            *bench.alternate(script + "gensim.models", script + "w2v.compat", how=the_call_alone),
-        )
-
-
 def at_dim_300(bench: Bench) -> None:
     against_gensim(bench, 300)
-
-
-def with_wide_windows(bench: Bench) -> None:
-    bench.warm_up("")
-    _header("gensim")
-    commands = (
-        gensim(flags="negative=15 window=10 epochs=2"),
-        ours(flags="--negative 15 --window 10 --epochs 2"),
-    )
-    _row("15 negatives, window 10, 2 epochs", *bench.alternate(*commands))
 
 
 def with_a_million_words(bench: Bench) -> None:
@@ -99,33 +66,11 @@ def with_a_million_words(bench: Bench) -> None:
     _row("1M words, 1 epoch", *bench.alternate(theirs, own))
 
 
-def against_fasttext(bench: Bench) -> None:
-    if not shutil.which("fasttext"):
-        print("Skipped: install Debian's fasttext.")
-        return
-    bench.warm_up("")
-    _header("fastText")
-    _row(
-        "no subwords, 2 epochs",
-        *bench.alternate(fasttext("-minn 0 -maxn 0 -epoch 2"), ours(flags="--epochs 2")),
-    )
-
-
 def subwords_against_words(bench: Bench) -> None:
     bench.warm_up("--subwords 3-6")
     pieces, plain = bench.alternate(ours(flags="--subwords 3-6"), ours())
     header("plain words", "subwords 3-6", "times as long", SCORES)
     row(plain.time, pieces.time, pieces.times(plain), pieces.scores)
-
-
-def with_subwords(bench: Bench) -> None:
-    bench.warm_up("--subwords 3-6")
-    peers = {"gensim's FastText": gensim(flags="model=FastText min_n=3 max_n=6 epochs=3")}
-    peers |= {"fastText": fasttext("-minn 3 -maxn 6 -epoch 3")} if shutil.which("fasttext") else {}
-    own, *others = bench.alternate(ours(flags="--subwords 3-6 --epochs 3"), *peers.values())
-    _header("peer")
-    for name, theirs in zip(peers, others, strict=True):
-        _row(f"subwords 3-6, 3 epochs, {name}", theirs, own)
 
 
 def small_calls(bench: Bench) -> None:
