@@ -10,10 +10,8 @@ from w2v.config.request import REQUESTS, Request
 from w2v.config.settings import SETTINGS, Config, parse_settings
 from w2v.corpus.sources import Source
 from w2v.runs import starts
-from w2v.runs.best import train_views
 from w2v.runs.checkpoints import Checkpointer
 from w2v.runs.outputs import deliver, find_files, sole_writer
-from w2v.runs.pilot import with_tree
 from w2v.runs.transport import Transport, refuse_several_ranks
 from w2v.runtime.errors import NothingToLearnError, SettingsError, warn
 from w2v.runtime.progress import Progress, silenced
@@ -58,14 +56,22 @@ def train(
             locks.enter_context(sole_writer(request.checkpoint or request.resume))
             task = starts.read(corpus, given, request, transport, progress)
             _check_format(task.config, request)
-            task, _ = with_tree(task, progress)
+            if task.config.tree == "learned":
+                from w2v.runs.pilot import with_tree
+
+                task, _ = with_tree(task, progress)
         task = starts.share(task, transport, request.temp_dir)
         checkpointer = Checkpointer(request, transport)
 
         def run(task: WordTask, progress: Progress, is_last: bool = True) -> WordModel:
             return checkpointer.run(task, progress, on_epoch, is_last, task.valid)
 
-        model = train_views(task, progress, run) if task.config.preset else run(task, progress)
+        if task.config.preset:
+            from w2v.runs.best import train_views
+
+            model = train_views(task, progress, run)
+        else:
+            model = run(task, progress)
     if is_first:
         _finish(model)
         what = f"{len(model.words):,} vectors of dim {model.config.dim}"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.support import QUICK, QUICK_FLAGS, labelled_topics, may_warn, run, topic_lines
-from w2v.corpus.paragraphs import unwrapped
+from w2v.corpus.sources import unwrapped
 
 LINES = [" ".join(line) for line in topic_lines(600)]
 

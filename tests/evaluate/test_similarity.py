@@ -11,7 +11,7 @@ from gensim.test.utils import datapath
 import w2v
 from tests.support import may_warn
 from w2v.evaluate import datasets
-from w2v.evaluate.ratings import read_ratings
+from w2v.evaluate.similarity import read_ratings
 
 CLEAN = "cat\tdog\t7.5\ncat\tcar\t1\nsun\tmoon\t6.25\n"
 

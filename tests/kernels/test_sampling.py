@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import OneChunk, encode, network_for
 from w2v.kernels.random import build_alias_table, draw, random_bits
-from w2v.word2vec.losses.noise import USES, Negatives, draw_batch, negative_of
-from w2v.word2vec.models.model import Step
+from w2v.word2vec.batches.batch import BatchStep
+from w2v.word2vec.losses.negative import USES, Negatives, draw_batch, negative_of
 from w2v.word2vec.training.chunks import epoch_chunks
 from w2v.word2vec.training.schedule import Schedule
 
@@ -25,7 +25,7 @@ def _negatives(negatives, step, targets, k):
 
 def noise_words(table, key, centres, k, uses=USES, first=0):
     negatives = Negatives.allocate(table, uses, k, centres)
-    return _negatives(negatives, Step(0.1, key, first, 1), centres, k)
+    return _negatives(negatives, BatchStep(0.1, key, first, 1), centres, k)
 
 
 def assert_binomial(observed, trials, probabilities):

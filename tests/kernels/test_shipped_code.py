@@ -87,8 +87,8 @@ def test_after_the_warm_up_a_common_run_needs_no_other_code(corpus):
     code = f"""
 import w2v
 from w2v.kernels.compiler.jit import KERNELS
-from w2v.tools.warmup import COMMON, warm_up
-warm_up("hs", COMMON)
+from w2v.tools.warmup import USUAL, warm_up
+warm_up("hs", USUAL)
 before = sum(len(each.signatures) for each in KERNELS)
 for arch in ("skipgram", "cbow"):
     for more in ({{}}, {{"subwords": "2-4", "threads": 8}}, {{"valid": {str(corpus)!r}}}):

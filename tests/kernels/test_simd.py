@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from w2v.kernels import products, rows, simd, sums, tiles
-from w2v.kernels.fetching import Fetches
 from w2v.kernels.rows import RowList, Rows, Scratch, new_matrix
-from w2v.runs.merging import APPLY, COLLECT, merge_rows
+from w2v.kernels.tiles import Fetches
+from w2v.runs.replicas import APPLY, COLLECT, merge_rows
 
 DIMS = [1, 7, 8, 9, 17, 33, 48, 100, 130]
 GUARD = 7.0

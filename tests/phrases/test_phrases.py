@@ -130,9 +130,7 @@ def raw_news():
     return path, text, text.learn(passes=2, threshold=20)
 
 
-@pytest.mark.parametrize(
-    "resave", [str, lambda text: text.replace("\t", ";").replace("\n", ";\r\n")]
-)
+@pytest.mark.parametrize("resave", [str, lambda text: text.replace("\n", "\t\r\n")])
 def test_the_spelling_travels_in_the_phrase_file(raw_news, resave):
     path, text, found = raw_news
     w2v.save_phrases(found, "p.tsv")

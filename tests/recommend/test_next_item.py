@@ -48,12 +48,12 @@ def test_a_baseline_that_wins_is_reported():
     assert "input.output" not in scores.methods
 
 
-def test_cross_validated_co_occurrence_never_sees_the_sequence_it_predicts():
+def test_a_model_without_counts_asks_for_its_training_text():
     words = [f"w{i}" for i in range(200)]
     model = w2v.train([words] * 5, **QUICK)
     with pytest.warns(w2v.W2VWarning, match="--train"):
         scores = w2v.evaluate_next_item(model, [words[i : i + 2] for i in range(100, 200, 2)], k=1)
-    assert scores.methods["co-occurrence"].hit_rate < 0.05
+    assert "popularity" in scores.methods and "co-occurrence" not in scores.methods
 
 
 @pytest.mark.parametrize("options", [{}, {"mix": 0, "recency": 1, "keep_seen": True}])

@@ -9,7 +9,7 @@ import pytest
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, may_warn, run, topic_lines, topic_of
-from w2v.recommend import cooccurrence
+from w2v.recommend import counts as cooccurrence
 
 DATA = Path(__file__).parents[2] / "data"
 COLUMNS = {"group_by": "order", "item": "product"}

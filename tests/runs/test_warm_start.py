@@ -7,8 +7,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import ARCHITECTURES, LOSSES, QUICK, TOPICS, may_warn, topic_lines, topic_of
-from w2v.word2vec.losses.hierarchical.paths import paths_of
-from w2v.word2vec.losses.hierarchical.trees import grow_tree, huffman_tree
+from w2v.word2vec.losses.hierarchical.trees import grow_tree, huffman_tree, paths_of
 
 # Each topic's word 3 gets a new name, and `sky` is no longer spoken of.
 NEW_NAMES = {f"{topic}3": f"new{i}" for i, topic in enumerate(TOPICS[:-1])}

@@ -7,7 +7,7 @@ from gensim.test.utils import datapath
 
 import w2v
 from tests.support import QUICK_FLAGS, run, topic_lines, topic_of, write_lines
-from w2v.studies import significance
+from w2v.studies import change as significance
 
 SWAPS = {"sea2": "farm2", "farm2": "sea2", "court5": "sky5", "sky5": "court5"}
 

@@ -13,7 +13,7 @@ from scipy import stats
 import w2v
 from tests.support import QUICK, QUICK_FLAGS, may_warn, run, topic_lines, topic_of, write_lines
 from w2v.evaluate.student import student_t
-from w2v.studies.probes import effect_size
+from w2v.studies.measurement import effect_size
 from w2v.tables.word_lists import read_four_lists
 from w2v.vectors.search import unit_rows
 

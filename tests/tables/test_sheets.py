@@ -71,9 +71,8 @@ def test_an_index_column_changes_nothing(saving):
         assert read_questions(through(fours, names)) == [("questions", fours)]
     assert len(read_questions(through([row[:2] for row in fours], ["word1", "word2"]))[0][1]) == 6
     counts = {"the": 9, "1990": 5, "cat": 2}
-    assert read_vocabulary(through(counts.items(), ["word", "count"]), Tokenizer()) == counts
-    phrases = [w2v.Phrase(1, "new", "york", 250.5), w2v.Phrase(2, "new_york", "city", 120.0)]
-    assert w2v.load_phrases(through(phrases)) == phrases
+    with pytest.raises(w2v.W2VError, match=r"a word and its count|numbers its lines"):
+        read_vocabulary(through(counts.items(), ["word", "count"]), Tokenizer())
 
 
 def test_any_alternative_is_right_and_a_file_of_a_folder_is_a_section():

@@ -12,7 +12,7 @@ from w2v.classify.settings import ClassifierConfig
 from w2v.config.declarations import column_names
 from w2v.config.reading import LAYOUT, Reading
 from w2v.corpus import sources
-from w2v.corpus.paragraphs import unwrapped
+from w2v.corpus.sources import unwrapped
 from w2v.corpus.wrong_format import check_is_running_text
 from w2v.files import StrPath, reading
 from w2v.runtime.errors import SettingsError, W2VError

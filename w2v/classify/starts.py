@@ -26,7 +26,7 @@ from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors
 from w2v.word2vec.models.loading import as_vectors
 from w2v.word2vec.models.parts import with_parts
-from w2v.word2vec.training.state import Origin
+from w2v.word2vec.training.trainer import Origin
 
 # Documents that calibrate: a tenth, within these bounds. Fewer would mislead.
 _MIN_HELD_OUT, _MAX_HELD_OUT = 30, 1_000

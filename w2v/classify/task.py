@@ -18,8 +18,7 @@ from w2v.config.catalogue import LABEL_LOSSES
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.progress import log
 from w2v.word2vec.models.parts import Parts, with_parts
-from w2v.word2vec.training.state import Origin, State
-from w2v.word2vec.training.trainer import Task
+from w2v.word2vec.training.trainer import Origin, State, Task
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import click
 
 from w2v.cli.streams import escape_controls
 from w2v.runtime.progress import Progress, log
-from w2v.tables.quoting import quote
+from w2v.tables.cells import quote
 
 Row = Iterable[object]
 

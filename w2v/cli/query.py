@@ -13,7 +13,7 @@ from w2v.cli.command import PATH, command
 from w2v.cli.display import Answers, print_result, say
 from w2v.cli.opening import open_vectors, watched
 from w2v.runtime.errors import W2VError, warn
-from w2v.tables.quoting import unquote
+from w2v.tables.cells import unquote
 
 _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
 
@@ -170,9 +170,10 @@ def analogy(
 @options.vector_encoding
 @options.as_json
 def embed(vectors: str, encoding: str, as_json: bool) -> None:
-    """Embed each line of stdin: the mean of its word vectors, or a classifier's vector for it.
+    """Embed each line of stdin as the mean of its word vectors.
 
-    A line with no known word gets zeros, so that the rows stay in step with the lines.
+    A classifier gives the vector that it classifies. A line with no known word gets zeros, so
+    that the rows stay in step with the lines.
     """
     from w2v.word2vec.models.loading import open_file
 

@@ -6,7 +6,8 @@ Or call `install()`, and change nothing. What cannot be honoured raises `Unsuppo
 docs/switching.md lists the differences.
 """
 
-from w2v.compat import fasttext, models, unbuilt, utils
+from w2v.compat import fasttext, models, utils
+from w2v.compat import refusals as unbuilt
 from w2v.compat.installing import install
 from w2v.compat.models import FastText, KeyedVectors, Phrases, Word2Vec
 from w2v.compat.models.callbacks import CallbackAny2Vec

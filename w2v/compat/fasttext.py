@@ -14,7 +14,7 @@ import numpy as np
 import w2v
 from w2v.compat.files import existing
 from w2v.compat.refusals import Unsupported, require_defaults
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 EOS, BOW, EOW = "</s>", "<", ">"
 FastText = sys.modules[__name__]  # the binding's inner module, whose names are the same

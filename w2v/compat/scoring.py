@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 
 def sentence_scores(owner: Any, sentences: Iterable[Any]) -> Array:

@@ -1,8 +1,8 @@
-"""gensim's `train` as runs of w2v: one for all the epochs, or else one for each."""
+"""gensim's `train` as runs of w2v, on a model that is brought up to date with `wv`."""
 
 import warnings
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,108 @@ import numpy as np
 
 import w2v
 from w2v.compat.arguments import learning_rates, settings_of
-from w2v.compat.online import Online, fixed_settings, is_small
 from w2v.compat.refusals import Unsupported
 from w2v.compat.sentences import Sentences, spelt
 from w2v.compat.vocabulary import subsampling, training_words
-from w2v.compat.weights import with_vectors, with_words, without_advice
+from w2v.runs.starts import untrained_model
+from w2v.runtime.arrays import Array
+from w2v.runtime.progress import silenced
+from w2v.vectors.subwords import hash_ngrams
+from w2v.word2vec.models.parts import with_parts
 
+# Preparing a whole run takes as long as training so many tokens for each word of the vocabulary.
+_TOKENS_PER_WORD = 2
+_EACH_CALL = ("epochs", "lr", "min_lr", "seed")
 Result = tuple[list[dict[str, float]], float]  # each epoch's figures; what subsampling keeps
+
+
+@contextmanager
+def without_advice() -> Iterator[None]:
+    """Silence w2v's warnings of a short or poor run, which do not apply to one step of a run.
+
+    `catch_warnings` would swap the filters, and in threads could leave the wrong ones for good.
+    """
+    filters: Any = warnings.filters
+    filters.insert(0, ignoring := ("ignore", None, w2v.W2VWarning, None, 0))
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # if the filters were reset meanwhile
+            filters.remove(ignoring)
+
+
+def with_words(
+    model: w2v.WordModel | w2v.Vectors | None,
+    words: list[str],
+    counts: Array,
+    settings: dict[str, Any],
+) -> w2v.WordModel:
+    """The model with new rows for the words that follow its own, in their order."""
+    known = len(model.words) if model else 0
+    if isinstance(model, w2v.WordModel) and known == len(words):
+        return model
+    counts = np.maximum(counts, 1)
+    new = list(zip((-counts[known:]).tolist(), words[known:], strict=True))
+    if new != sorted(new):  # w2v ranks new words by count and spelling, so these must rank alike
+        counts[known:] = np.arange(len(new), 0, -1)
+    with silenced():
+        vocabulary = dict(zip(words, counts.tolist(), strict=True))
+        return untrained_model(vocabulary, model, settings | {"sample": 0, "threads": 1})
+
+
+def with_vectors(model: w2v.WordModel, vectors: Array) -> w2v.WordModel:
+    """The model whose words have these vectors.
+
+    With subwords a vector is the mean of the word's own row and its n-grams' rows. Other words
+    share those, so the word's own row takes all of a change.
+    """
+    if not model.config.subwords:
+        return replace(model, weights=model.weights | {"input": vectors})
+    rows = model.weights["input"]
+    edited = np.flatnonzero((vectors != model.input_rows).any(axis=1))
+    if len(edited):
+        ngrams = hash_ngrams([model.words[row] for row in edited], model.config.subwords, 1)
+        sizes = 1 + np.diff(ngrams.starts)[:, None]
+        rows = rows.copy()
+        rows[edited] += sizes.astype(np.float32) * (vectors[edited] - model.input_rows[edited])
+    parts = with_parts(model.parts, composed=vectors.copy())
+    return replace(model, weights=model.weights | {"input": rows}, parts=parts)
+
+
+def is_small(owner: Any, tokens: int) -> bool:
+    """Whether so many tokens are few, for a model that has a trained row for each key."""
+    model, words = owner._trained, len(owner.wv)
+    fits = model and len(model.words) == words and not owner._subwords()
+    return bool(fits) and 0 < tokens <= _TOKENS_PER_WORD * words
+
+
+def fixed_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Those that an `Online` is made for."""
+    return {name: value for name, value in settings.items() if name not in _EACH_CALL}
+
+
+class Online:
+    """An `Updater` that a `Word2Vec` keeps between calls, until its vocabulary or settings change.
+
+    A script may edit `wv.vectors` at any time. So the rows of a call's words are copied from there
+    before it, and back afterwards. No other input row is read or changed.
+    """
+
+    def __init__(self, model: w2v.WordModel, settings: dict[str, Any], sample: float, kept: float):
+        self.settings, self.kept = fixed_settings(settings), kept
+        config = replace(replace(model.config, **self.settings), sample=sample)
+        self.updater = w2v.Updater(replace(model, config=config))
+
+    def train(self, wv: Any, sentences: list[list[Any]], settings: dict[str, Any]) -> Any:
+        index_of, model = wv.key_to_index, self.updater.model
+        lines = [[index_of[key] for key in line if key in index_of] for line in sentences]
+        rows = np.unique(np.array([row for line in lines for row in line], np.intp))
+        wv.vectors, wv.norms = np.require(wv.vectors, np.float32, "W"), None
+        model.weights["input"][rows] = wv.vectors[rows]
+        spelt = [[model.words[row] for row in line] for line in lines]
+        epochs = self.updater.train(spelt, **{name: settings[name] for name in _EACH_CALL})
+        wv.vectors[rows] = model.weights["input"][rows]
+        return epochs
 
 
 def current_model(owner: Any) -> w2v.WordModel | None:

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from w2v.compat.files import open_file
-from w2v.compat.unbuilt import stand_ins
+from w2v.compat.refusals import stand_ins
 
 __getattr__ = stand_ins(
     __name__,

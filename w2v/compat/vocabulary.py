@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v.compat.utils import keep_vocab_item
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 # w2v drops an empty token or one over 512 bytes, splits at \x1e and \x1f, and needs valid Unicode.
 _MAX_BYTES, _UNUSABLE = 512, re.compile("[\x1e\x1f\ud800-\udfff]")

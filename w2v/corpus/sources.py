@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -10,7 +11,6 @@ from w2v import files
 from w2v.config.declarations import column_names
 from w2v.config.settings import Config
 from w2v.corpus import items
-from w2v.corpus.paragraphs import unwrapped
 from w2v.corpus.wrong_format import check_is_running_text
 from w2v.files import StrPath, reading
 from w2v.files.paths import is_bookkeeping
@@ -24,11 +24,12 @@ from w2v.tables.cells import (
     has_lists,
     typed_batch,
 )
-from w2v.tables.folders import Part, parts_of
+from w2v.tables.columns import Part, parts_of
 from w2v.tokens import ASCII_SPACES, OTHER_SPACES, SEQUENCE_END, TOKEN_END
 
 # Before it is cut into words, a run of text without whitespace may be a whole Chinese paragraph.
 MAX_RAW_TOKEN_BYTES = 1 << 16
+_BLANK_LINES = re.compile(r"\n[^\S\n]*\n\s*")
 
 
 class Texts:
@@ -261,3 +262,17 @@ def as_utf8(pieces: Iterable[str]) -> Iterator[bytes]:
             yield "".join(held).encode(errors="replace")
             held, size = [], 0
     yield "".join(held).encode(errors="replace")
+
+
+def unwrapped(blocks: Iterable[str]) -> Iterator[str]:
+    """Hard-wrapped text with a line for each paragraph. A block that ends in a space still does."""
+    breaks, has_begun = "", False  # the line breaks at a block's end, which the next may add to
+    for block in blocks:
+        text = breaks + block if has_begun else block.lstrip()
+        body = text.rstrip()
+        breaks = "\n" * min(2, text.count("\n", len(body)))
+        has_begun = has_begun or bool(body)
+        lines = (paragraph.replace("\n", " ") for paragraph in _BLANK_LINES.split(body))
+        yield "\n".join(lines) + (" " if len(body) < len(text) else "")
+    if has_begun:
+        yield "\n"

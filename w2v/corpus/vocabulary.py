@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from w2v import files
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError, warn
-from w2v.tables.cells import encodable
-from w2v.tables.quoting import quote, unquote
+from w2v.tables.cells import encodable, quote, unquote
 from w2v.tokens import Tokenizer
 
 Counts = StrPath | Mapping[str, int]
@@ -81,7 +80,9 @@ def _entries(path: StrPath) -> list[tuple[str, str]]:
             pairs.append((entry[1].strip(), entry[2]))
         elif line.strip():
             place = f"{files.display_name(path)}, line {number}"
-            raise W2VError(f"{place}: expected a word, a space and its count, not {line[:80]!r}")
+            raise W2VError(f"{place}: expected a word and its count, not {line[:80]!r}")
+    if len(pairs) > 1 and all(re.match(rf"\d*\t|{n} ", word) for n, (word, _) in enumerate(pairs)):
+        raise W2VError(f"{files.display_name(path)} numbers its lines; give only words and counts")
     # What `w2v vocab` prints has tabs, and quotes around a word that starts with a quote.
     is_quoted = "\t" in text and all(quote(unquote(word)) == word for word, _ in pairs)
     return [(unquote(word), count) for word, count in pairs] if is_quoted else pairs

@@ -12,7 +12,7 @@ from w2v import files
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
 from w2v.tables.detection import Row
-from w2v.tables.sheets import Sheet
+from w2v.tables.sheets import Sheet, parse_sheet
 
 Question = tuple[str, str, str, str]  # a is to b as c is to d
 Section = tuple[str, list[Question]]

@@ -14,15 +14,14 @@ from collections import UserDict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from w2v.runtime.errors import W2VError
 
 if TYPE_CHECKING:  # checking an output's name must not wait for NumPy
-    from numpy.typing import NDArray
+    from w2v.runtime.arrays import Array
 
 Header = dict[str, Any]
-Array: TypeAlias = "NDArray[Any]"
 
 MAGIC = b"\x89W2V\r\n\x1a\n"
 VERSION = 4
@@ -42,13 +41,13 @@ def crc32(blocks: Iterable[Any]) -> int:
     return value
 
 
-def array_bytes(array: Array) -> Iterator[bytes]:
+def array_bytes(array: "Array") -> Iterator[bytes]:
     """An array's bytes a few rows at a time, so that padded rows need no second copy."""
     rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
     return (array[start : start + rows].tobytes() for start in range(0, len(array), rows))
 
 
-def write_container(file: BinaryIO, header: Header, arrays: Mapping[str, Array]) -> None:
+def write_container(file: BinaryIO, header: Header, arrays: Mapping[str, "Array"]) -> None:
     listing = [[name, a.dtype.str, a.shape, crc32(array_bytes(a))] for name, a in arrays.items()]
     text = json.dumps({**header, "arrays": listing}).encode()
     prefix = _START.pack(MAGIC, VERSION, len(text)) + _CRC.pack(crc32([text]))
@@ -81,11 +80,11 @@ def newer(name: str, cause: str, is_sure: bool = True) -> W2VError:
 class Stored:
     """An array in a file. Reading it through `checked` costs one pass over it, the first time."""
 
-    unchecked: Array
+    unchecked: "Array"
     crc: int | None = None
     description: str = ""
 
-    def checked(self) -> Array:
+    def checked(self) -> "Array":
         if self.crc is not None:
             if crc32([self.unchecked.reshape(-1)]) != self.crc:
                 raise W2VError(f"{self.description} fails its checksum")
@@ -96,11 +95,11 @@ class Stored:
 class CheckedArrays(UserDict[str, Any]):
     """Arrays by name, each checked when it is first asked for, so a query pays only for its own."""
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> "Array":
         return self.data[name].checked()
 
 
-def stored(arrays: Mapping[str, Array], name: str) -> Stored:
+def stored(arrays: Mapping[str, "Array"], name: str) -> Stored:
     """The named array, without verifying its checksum yet."""
     return arrays.data[name] if isinstance(arrays, CheckedArrays) else Stored(arrays[name])
 
@@ -113,7 +112,7 @@ class Container:
     arrays: dict[str, Stored]
 
 
-def read_container(content: "NDArray[Any]", name: str) -> Container:
+def read_container(content: "Array", name: str) -> Container:
     """The header, checked, and the arrays as views of the bytes `content`."""
     version, header, offset = _read_header(content.data, name)
     arrays = {}

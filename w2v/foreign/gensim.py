@@ -15,11 +15,11 @@ from w2v import files
 from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_WINDOW, Config
 from w2v.files import StrPath
-from w2v.files.container import Array, Stored
+from w2v.files.container import Stored
 from w2v.foreign import pickles
 from w2v.foreign.fasttext.layout import ROWS_PER_BLOCK, Settings
 from w2v.foreign.pickles import MissingArrayError, plain
-from w2v.runtime.arrays import Matrix, Weights
+from w2v.runtime.arrays import Array, Matrix, Weights
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.tokens import RULES, VERBATIM, Tokenizer, distinct_words
 from w2v.vectors.reading import OpenFile, require_finite

@@ -5,6 +5,7 @@ then adds the change to the shared row: the busiest after every batch, and the r
 The part of that change which other threads have made meanwhile is left out, or it would overshoot.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, routine
 from w2v.kernels.rows import NO_ROWS, Rows, Scratch, dot, prefetch_row, row, vectors
-from w2v.kernels.staleness import compiled_curvature, overlap_factor
 
+MIN_CURVATURE, CURVATURE_PER_ENERGY = 0.3, 0.1
 _MIN_ROWS, _MAX_ROWS = 32, 2048  # of one thread
 _ROWS_OF_ALL = 1 << 14  # of all the threads together, which bounds their memory
 # The more threads copy a row, the slower it learns. The busiest can afford that; half of a small
@@ -26,6 +27,29 @@ _MIN_UPDATES = 8  # of one copy between two publishings; with fewer it saves not
 _TIERS = 16
 _SAMPLED = 128  # rows
 _AHEAD = 4  # rows
+
+
+def curvature(energy: float) -> float:
+    """One update closes about this times the learning rate of a row's gap to its optimum.
+
+    It grows with `energy`, the mean squared length of the rows on the other side of the product.
+    Taken as a constant, it lets many replicas overshoot once the rows have grown.
+    """
+    return MIN_CURVATURE + CURVATURE_PER_ENERGY * energy
+
+
+compiled_curvature = inlined(curvature)
+
+
+@inlined
+def overlap_factor(closed: float, copies: int) -> float:
+    """How much of their summed change is safe, if each copy closed 1 - e^-`closed` of a row's gap.
+
+    One after another they would have closed 1 - e^(-copies x closed). The factor runs from 1 (add)
+    down to 1 / copies (average).
+    """
+    x = max(closed, 1e-9)
+    return math.expm1(-copies * x) / (copies * math.expm1(-x))
 
 
 class HotRowPlan(NamedTuple):

@@ -8,13 +8,18 @@ answer is yes (a > 0) or no (a < 0):
 A tile is two inputs by up to six outputs: twelve multiply-adds for eight loads. Threads update
 shared rows with no locks. Two seldom hold the same row at once, and then one small step is lost,
 which SGD does not notice (Hogwild).
+
+A row that another core wrote last takes as long to arrive as a window takes to train. A core can
+wait for only a few cache lines at a time, so rows are prefetched a line at a time, in between the
+arithmetic.
 """
+
+from typing import NamedTuple
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.intrinsics import LANES
 from w2v.kernels.compiler.jit import NO, YES, inlined
-from w2v.kernels.fetching import Fetches, next_row
-from w2v.kernels.rows import RowList, vectors
+from w2v.kernels.rows import RowList, prefetch_row, vectors
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, Addresses, Lanes
 
 MAX_INPUTS, MAX_OUTPUTS = 12, 18  # of one step: it sums their pulls, and more would overshoot
@@ -23,6 +28,29 @@ STEP_FLOATS = 2 * MAX_OUTPUTS + LANES + 12  # of scratch, for each two inputs
 _STEP_BYTES = STEP_FLOATS * FLOAT_BYTES
 _SIX, _FOUR, _TWO = ((0,), (1,), (2,), (3,), (4,), (5,)), ((0,), (1,), (2,), (3,)), ((0,), (1,))
 _PAIR, _ONE = (0, 1), (0,)
+
+
+class Fetches(NamedTuple):
+    """The part of a list of row addresses to prefetch now. The entry at `stop` must be readable."""
+
+    start: int
+    stop: int
+
+
+@inlined
+def next_row(fetches: Fetches) -> tuple[int, Fetches]:
+    """At the end of the list it gives the same row again, which costs less than a branch."""
+    start = min(fetches.start + ADDRESS_BYTES, fetches.stop)
+    return simd.pick(fetches.start, 0), Fetches(start, fetches.stop)
+
+
+@inlined
+def catch_up(start: int, overdue: int, size: int) -> int:
+    """Prefetch at once the rows that are nearly needed. Returns where the list goes on."""
+    while start < overdue:
+        prefetch_row(simd.pick(start, 0), size)
+        start += ADDRESS_BYTES
+    return start
 
 
 @inlined

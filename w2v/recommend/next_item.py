@@ -1,29 +1,70 @@
 """How often `recommend` finds the next item of held-out sequences, beside the baselines."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v.config.declarations import takes
 from w2v.config.settings import MAX_STEPS, MIX
+from w2v.corpus.idfile import Ids
+from w2v.corpus.interning import LINE_END
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.evaluate.perplexity import HELD_OUT_SETTINGS, count_as_trained, read_as_trained
 from w2v.files import StrPath
-from w2v.recommend.cooccurrence import sample_of
-from w2v.recommend.counts import count_items
-from w2v.recommend.ranking import Product, Ranker, as_frequencies, tie_breakers
+from w2v.recommend.counts import count_items, sample_of
+from w2v.recommend.ranking import History, Product, Ranker, as_frequencies, tie_breakers
 from w2v.recommend.recommending import ItemCounts
-from w2v.recommend.steps import Steps
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log
 from w2v.word2vec.models.loading import as_word_model
 from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.words import WordModel
 
+_LONGEST_HISTORY = 10_000
 _HISTORY = ", history"
 _BASELINES = ("popularity", "co-occurrence", "forward counts")
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Step s asks for ids[places[s]]. Ids from `known` up are items that the model lacks."""
+
+    ids: Ids
+    known: int
+    places: NDArray[np.intp]
+    of_baskets: bool
+
+    @classmethod
+    def of(cls, ids: Ids, known: int, of_baskets: bool) -> "Steps":
+        """Every item that follows a different one; or in a basket, every one that is not alone."""
+        if of_baskets:  # as a sorted set, so that the order of the rows cannot matter
+            is_end = ids == LINE_END
+            baskets = np.cumsum(is_end) - is_end
+            keys = np.unique(baskets << 32 | ids.view(np.uint32))  # by basket, then by item
+            ids = keys.astype(np.int32)
+        before, after = np.append(LINE_END, ids[:-1]), np.append(ids[1:], LINE_END)
+        is_step = (before != LINE_END) & (before != ids) | (of_baskets & (after != LINE_END))
+        return cls(ids, known, np.flatnonzero(is_step & (ids != LINE_END)), of_baskets)
+
+    @property
+    def answers(self) -> Ids:
+        """The item that each step asks for."""
+        return self.ids[self.places]
+
+    def histories(self, last_only: bool = False) -> Iterator[History]:
+        """The known items before each step; or the rest of its basket."""
+        ends = np.append(-1, np.flatnonzero(self.ids == LINE_END))
+        lines = np.searchsorted(ends, self.places) - 1
+        for place, start, stop in zip(self.places, ends[lines] + 1, ends[lines + 1], strict=True):
+            items = self.ids[max(start, place - _LONGEST_HISTORY) : place]
+            if self.of_baskets:
+                items = np.append(items, self.ids[place + 1 : min(stop, place + _LONGEST_HISTORY)])
+            items = items[items < self.known]
+            yield items[-1:] if last_only else items
 
 
 @dataclass(frozen=True)

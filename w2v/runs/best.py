@@ -17,7 +17,7 @@ from w2v.runtime.progress import Progress, halves, log
 from w2v.vectors.projection import Blending
 from w2v.word2vec.models.parts import Parts, part_in, with_parts, without
 from w2v.word2vec.models.words import WordModel
-from w2v.word2vec.training.state import Origin, State
+from w2v.word2vec.training.trainer import Origin, State
 from w2v.word2vec.training.word_task import WordTask
 
 

@@ -24,13 +24,11 @@ from w2v.runs.transport import Transport, team_for
 from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import Interrupted, Stopped, W2VError, warn
 from w2v.runtime.progress import Progress, log
-from w2v.word2vec.models.loading import load_model
 from w2v.word2vec.models.parts import Parts, without
 from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.chunks import Totals
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.state import Origin, State
-from w2v.word2vec.training.trainer import Pauses, Task, Trainer
+from w2v.word2vec.training.trainer import Origin, Pauses, State, Task, Trainer
 
 _ECHO_SECONDS = 0.05  # a signal to a group of processes may arrive twice
 
@@ -155,6 +153,8 @@ class Checkpoint(Origin):
     """A saved run, to be resumed."""
 
     def __init__(self, path: StrPath, command: str = "train") -> None:
+        from w2v.word2vec.models.loading import load_model
+
         self._path, self.model = path, load_model(path)
         if (own := "train" if isinstance(self.model, WordModel) else "supervised") != command:
             raise W2VError(f"{path} is from `w2v {own}`, and only that resumes it")

@@ -3,6 +3,14 @@
 In a round each worker trains one chunk. Then the rows that are due are merged. A busy row is due
 every round, and a quiet one every 2, 4, 8... rounds, when it has gathered as many updates. So a
 merge costs in proportion to the rows trained, and every rank knows which rows without asking.
+
+With d_k the change that replica k made to a row, and S their sum, the row moves by
+
+    S * max(floor, min(1, sum |d_k|^2 / |S|^2))
+
+Unrelated changes have |S|^2 near sum |d_k|^2, and are added. Changes that agree are averaged, since
+each has already gone the whole way. The floor, `overlap_factor`, spares rows too seldom trained
+to have overshot.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,9 +22,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.config.settings import ResolvedConfig
-from w2v.kernels.rows import Rows, row_stride
-from w2v.kernels.staleness import curvature
-from w2v.runs.merging import APPLY, COLLECT, merge_rows
+from w2v.kernels import simd
+from w2v.kernels.compiler.jit import inlined, kernel
+from w2v.kernels.hot_rows import curvature, overlap_factor
+from w2v.kernels.rows import Rows, clear, dot, prefetch_row, row, row_stride, vectors
 from w2v.runs.transport import Transport
 from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.progress import format_bytes, log
@@ -25,13 +34,14 @@ from w2v.word2vec.training.decay import Decaying, DecayingRows, shrink_all
 from w2v.word2vec.training.engine import Chunks
 from w2v.word2vec.training.hogwild import Worker, new_cursor
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.state import State
-from w2v.word2vec.training.trainer import Team
+from w2v.word2vec.training.trainer import State, Team
 
 _MERGE_AFTER = 48  # expected updates of a row, over all the replicas
 _SAMPLED_ROWS = 256
 _LONGEST_PERIOD = 1 << 12
 _ROWS_PER_MESSAGE = 1 << 15
+COLLECT, APPLY = 1, 2
+_AHEAD = 4  # rows
 
 
 def _part(rows: NDArray[np.intp], index: int, parts: int) -> NDArray[np.intp]:
@@ -206,3 +216,61 @@ class ReplicaTeam(Team):
 
     def share(self, value: Any) -> Any:
         return self._transport.share(value)
+
+
+@inlined
+def _collect(start: int, replicas: NDArray[np.int64], place: int, total: int, size: int) -> float:
+    clear(total, size)
+    squares = simd.zeros(0)
+    for replica in replicas:
+        for at in vectors(size):
+            change = simd.subtract(simd.load(replica + place, at), simd.load(start, at))
+            squares = simd.fma(change, change, squares)
+            simd.accumulate(total, at, change)
+    return simd.total(squares)
+
+
+@inlined
+def _apply(
+    start: int, replicas: NDArray[np.int64], place: int, total: int, factor: float, size: int
+) -> None:
+    for at in vectors(size):
+        merged = simd.fma(simd.splat(factor), simd.load(total, at), simd.load(start, at))
+        simd.store(start, at, merged)
+        for replica in replicas:
+            simd.store(replica + place, at, merged)
+
+
+@kernel
+def merge_rows(
+    start: Rows,
+    replicas: NDArray[np.int64],
+    rows: NDArray[np.intp],
+    updates: NDArray[np.float32],
+    per_update: float,
+    copies: int,
+    sums: Rows,
+    squares: NDArray[np.float32],
+    phases: int,
+) -> None:
+    """COLLECT puts S and sum |d_k|^2 of each listed row in `sums` and `squares`; APPLY uses them.
+
+    Between the two, other processes may add theirs. Done at once, they need only one row of `sums`.
+    `updates` are those that a row is expected to have had in each of the job's `copies`, and
+    `per_update` is the learning rate times the curvature.
+    """
+    for index in range(len(rows)):
+        place = rows[index] * start.stride
+        upcoming = rows[min(index + _AHEAD, len(rows) - 1)] * start.stride
+        prefetch_row(start.address + upcoming, start.size)
+        for replica in replicas:
+            prefetch_row(replica + upcoming, start.size)
+        slot = 0 if phases == COLLECT | APPLY else index
+        total = row(sums, slot)
+        if phases & COLLECT:
+            squares[slot] = _collect(start.address + place, replicas, place, total, start.size)
+        if phases & APPLY and squares[slot] != 0:
+            factor = min(1.0, squares[slot] / dot(total, total, start.size))
+            if factor < 1:
+                factor = max(factor, overlap_factor(per_update * updates[rows[index]], copies))
+            _apply(start.address + place, replicas, place, total, factor, start.size)

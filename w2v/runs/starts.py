@@ -16,7 +16,6 @@ from w2v.corpus.vocabulary import Counts, Vocabulary, read_vocabulary
 from w2v.files import StrPath
 from w2v.runs.checkpoints import Checkpoint
 from w2v.runs.transport import Transport
-from w2v.runs.warm_start import Earlier
 from w2v.runtime.errors import NothingToLearnError
 from w2v.runtime.progress import Progress
 from w2v.tokens import MAX_TOKEN_BYTES
@@ -24,7 +23,7 @@ from w2v.word2vec.models.parts import without
 from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.heldout import require_pairs
-from w2v.word2vec.training.state import Origin
+from w2v.word2vec.training.trainer import Origin
 from w2v.word2vec.training.word_task import WordTask
 
 
@@ -43,9 +42,13 @@ def read(
         config = checkpoint.config(given, transport.size, request.valid is not None)
         encoded = checkpoint.encode(CountedText(corpus, config, request.temp_dir, progress))
     else:
-        earlier = None if request.init is None else Earlier(request.init, given, corpus)
-        if earlier and request.freeze_words is not None:
-            earlier.freeze_only(request.freeze_words)
+        earlier = None
+        if request.init is not None:
+            from w2v.runs.warm_start import Earlier
+
+            earlier = Earlier(request.init, given, corpus)
+            if request.freeze_words is not None:
+                earlier.freeze_only(request.freeze_words)
         config = earlier.config if earlier else Config.from_options(given)
         text = CountedText(corpus, config, request.temp_dir, progress)
         vocabulary = choose_vocabulary(text, config, request.read_vocab)

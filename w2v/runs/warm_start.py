@@ -29,7 +29,7 @@ from w2v.word2vec.models.model import Model
 from w2v.word2vec.models.parts import Parts, with_parts
 from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training.network import Network
-from w2v.word2vec.training.state import Origin, State
+from w2v.word2vec.training.trainer import Origin, State
 
 # A small corpus's many epochs and strong decay would wear the vectors down.
 _GENTLE = {"epochs": 5, "lr": 0.025, "weight_decay": 0}

@@ -3,6 +3,11 @@
 We train on each corpus, align the two by Procrustes, and take each word's cosine distance. But any
 two trainings differ, most of all for rare words. So the documents are also shuffled between the
 two sides, several times. These control splits show the distances that chance alone gives.
+
+    residual = log distance - what the word's counts predict - the training's median
+    score = (residual - its mean in the control splits) / the spread for words of such counts
+
+Scoring each control split against the others gives the null distribution, and so the p-values.
 """
 
 import os
@@ -22,7 +27,6 @@ from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
-from w2v.studies import significance
 from w2v.studies.documents import RULE, Documents, read_documents
 from w2v.studies.ensemble import Job, train_each
 from w2v.tools.alignment import procrustes
@@ -33,6 +37,9 @@ from w2v.word2vec.models.words import WordModel
 _FEW_DOCUMENTS, _FEW_WORDS = 10, 20
 _NEIGHBOURS = 8
 _SMALL_CORPUS = 300_000  # tokens a side. It is noisier and cheaper, so it is trained more often.
+Values = NDArray[np.float64]
+
+_TAIL = 0.01  # the top fraction of the null distribution, to which an exponential tail is fitted
 
 
 @dataclass(frozen=True)
@@ -108,17 +115,17 @@ def diff(
     real = [(next(sides), next(sides)) for _ in range(repeats)]
     permuted = zip(sides, sides, strict=True)  # the rest, two at a time
     distances, rarity = np.stack([_measure(a, b) for a, b in chain(real, permuted)], 1)
-    each_score, by_chance = significance.excess_scores(distances, rarity, repeats)
+    each_score, by_chance = excess_scores(distances, rarity, repeats)
     scores = each_score.mean(axis=0)[asked]
-    q_values = significance.q_values(significance.p_values(scores, by_chance))
+    least_rates = q_values(p_values(scores, by_chance))
 
     listed = [names[place] for place in asked]
     near = (_neighbours(runs, listed) for runs in zip(*real, strict=True))
     distance = distances[:repeats, asked].mean(axis=0)
-    columns = (scores, q_values <= fdr, q_values, distance, *counts[:, compared[asked]])
+    columns = (scores, least_rates <= fdr, least_rates, distance, *counts[:, compared[asked]])
     rows = zip(listed, *(column.tolist() for column in columns), *near, strict=True)
     changes = Changes(sorted(starmap(WordChange, rows), key=lambda change: -change.score))
-    changes.signal = significance.signal_fraction(each_score, by_chance)
+    changes.signal = signal_fraction(each_score, by_chance)
     _report_noise(changes)
     return changes
 
@@ -214,3 +221,57 @@ def _report_noise(changes: Changes) -> None:
         log.info(f"Below the significant words, the order is mostly noise: {reason}")
     else:
         warn(f"no word changed significantly, and the order is mostly noise: {reason}")
+
+
+def _trend(x: Values, y: Values, at: Values) -> Values:
+    """The means of y in bins of x with equal numbers, interpolated."""
+    bins = np.array_split(np.argsort(x, axis=None), int(np.clip(x.size // 300, 1, 20)))
+    return np.interp(at, [x.flat[b].mean() for b in bins], [y.flat[b].mean() for b in bins])
+
+
+def excess_scores(distances: Values, rarity: Values, repeats: int = 1) -> tuple[Values, Values]:
+    """The scores of each training of the real split, and those of the control splits.
+
+    The arguments have a row for each training. The first `repeats` rows are of the real split.
+    """
+    real, controls = slice(repeats), slice(repeats, None)
+    logs = np.log(np.maximum(distances, 1e-6))
+    residuals = logs - _trend(rarity[controls], logs[controls], rarity)
+    medians = np.median(residuals, axis=1, keepdims=True)
+    # Corpora that overlap are nearer than chance, which must not make ordinary words stand out.
+    medians[real] = np.maximum(medians[real], medians[controls].mean())
+    residuals -= medians
+    excess = residuals - residuals[controls].mean(axis=0)
+    count = len(residuals) - repeats
+    # A control is part of the mean taken from it, and the real split is not: match their variances.
+    excess[controls] *= np.sqrt((count + 1) / (count - 1))
+    spread = np.sqrt(_trend(rarity[controls], excess[controls] ** 2, rarity))
+    scores = excess / np.maximum(spread, 1e-9)
+    return scores[real], scores[controls]
+
+
+def signal_fraction(real: Values, by_chance: Values) -> float:
+    """The fraction of the mean scores' variance that chance does not explain.
+
+    Chance lies in the documents and in the training. Averaging the repeats lessens the second.
+    """
+    averaged_out = real.var(axis=0, ddof=1).mean() * (1 - 1 / len(real))
+    chance = max(0.0, by_chance.var() - averaged_out)
+    return float(max(0.0, 1 - chance / max(real.mean(axis=0).var(), 1e-9)))
+
+
+def p_values(scores: Values, by_chance: Values) -> Values:
+    """The fraction of chance scores that are as high. Past the top 1%, it falls exponentially."""
+    chance = np.sort(by_chance, axis=None)
+    empirical = (1 + len(chance) - np.searchsorted(chance, scores)) / (1 + len(chance))
+    tail = chance[-max(10, int(_TAIL * len(chance))) :]
+    beyond = np.maximum(scores - tail[0], 0) / max(tail.mean() - tail[0], 1e-9)
+    return np.where(beyond > 0, len(tail) / len(chance) * np.exp(-beyond), empirical)
+
+
+def q_values(p: Values) -> Values:
+    """The least false-discovery rate at which each is significant (Benjamini and Hochberg)."""
+    order = np.argsort(p)[::-1]
+    q = np.empty_like(p)
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return np.minimum(q, 1)

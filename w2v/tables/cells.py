@@ -141,3 +141,18 @@ def typed_batch(
             cause = error if isinstance(error, ValueError) else "its lists are nested too deeply"
             raise W2VError(f"{place}: the {column} is not text: {cause}") from None
     return Batch(lines, spelt)
+
+
+def quote(text: str) -> str:
+    """A cell of the tab-separated rows that w2v prints.
+
+    A CSV reader takes a quote at the start of a cell to open a quoted cell, and reads on through
+    tabs and lines to the next. So such a cell is quoted. Others stay bare, for `cut`.
+    """
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
+
+
+def unquote(cell: str) -> str:
+    """The text that `quote` made this cell of. A cell that it cannot have made is unchanged."""
+    text = cell[1:-1].replace('""', '"')
+    return text if cell.startswith('"') and quote(text) == cell else cell

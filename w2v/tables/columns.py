@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from w2v import files
 from w2v.files import StrPath, reading
@@ -10,11 +13,31 @@ from w2v.runtime.errors import warn
 from w2v.tables import frames, json_lines
 from w2v.tables.cells import Batch, Layout, fold, joined_texts
 from w2v.tables.detection import SAMPLE_LINES
-from w2v.tables.folders import Part
 from w2v.tables.headers import delimited_columns, has_columns
 
-Table = StrPath | Part | frames.Frame
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _SAMPLED_BYTES = 1 << 17
+
+
+class Part(NamedTuple):
+    """One file of a table that is a folder, as Spark, Dask, Hive and pyarrow write one."""
+
+    path: StrPath
+    partitions: dict[str, str]  # the columns that folders such as `country=FR` stand for
+
+
+def parts_of(folder: StrPath, paths: list[StrPath]) -> Iterator[Part]:
+    """Those of a folder's files that hold rows. As in pyarrow, names that start with _ do not."""
+    for path in paths:
+        names = Path(path).relative_to(folder).parts
+        if any(name.startswith("_") and "=" not in name for name in names):
+            continue
+        pairs = (name.split("=", 1) for name in (Path(folder).name, *names[:-1]) if "=" in name)
+        partitions = {unquote(k): "" if v == _HIVE_NULL else unquote(v).strip() for k, v in pairs}
+        yield Part(path, partitions)
+
+
+Table = StrPath | Part | frames.Frame
 
 
 def name_of(table: Table) -> str:

@@ -1,19 +1,28 @@
 """The named columns of delimited text: finding its header, or its width if it has none."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import NoReturn
 
 from w2v import files
-from w2v.runtime.errors import W2VError
+from w2v.runtime.errors import W2VError, warn
 from w2v.tables.cells import Batch, Layout, find_columns, fold, numbered
-from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, WHOLE_LINE, Cutter
-from w2v.tables.detection import SAMPLE_LINES, Dialect, best_dialect, is_prose, sample_rows
-from w2v.tables.missing import ColumnCleaner, quotes_all_text
+from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, QUOTED_NA, WHOLE_LINE, Cutter
+from w2v.tables.detection import (
+    SAMPLE_LINES,
+    Dialect,
+    best_dialect,
+    is_number,
+    is_prose,
+    sample_rows,
+)
 
 _NOT_SPACE = DELIMITERS.strip(" ")
 _MOSTLY = 0.8  # of the rows must have the same width for a delimiter to be accepted
+_WORDS = frozenset(["NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "N/A", "#N/A", "\\N"])
+_is_date = re.compile(r"\d{4}-\d\d-\d\d").match
 
 
 def delimited_columns(
@@ -126,3 +135,42 @@ def _fitted(line: int, row: list[str], width: int, name: str) -> list[str]:
             f"which have {width}. Check its quotes, or give --delimiter and --quote."
         )
     return row + [""] * (width - len(row))
+
+
+def quotes_all_text(line: str, delimiter: str) -> bool:
+    """Whether a line is as R writes it: text is quoted, and only numbers and NA are bare."""
+    cells = re.sub(r'"[^"]*"', '"', line).split(delimiter)
+    return '"' in line and all(cell.strip('" ') in ("", "NA") or is_number(cell) for cell in cells)
+
+
+class ColumnCleaner:
+    """Strips one column's cells, batch by batch, and empties those that are missing.
+
+    Delimited text has only words for that: R's NA, or SQL's NULL. A user or an item may really be
+    called NA, so such a word is missing only where the file shows it.
+    """
+
+    def __init__(self, where: str, is_text_quoted: bool) -> None:
+        self._where, self._is_text_quoted = where, is_text_quoted
+        self._first_batch: list[str] = []
+        self._has_text = self._has_warned = False
+
+    def clean(self, raw: list[str]) -> list[str]:
+        cells = list(map(str.strip, raw))
+        self._first_batch = self._first_batch or cells
+        if _WORDS.isdisjoint(cells):
+            return cells
+        others = {*self._first_batch, *cells} - _WORDS - {""}
+        self._has_text = self._has_text or not all(is_number(c) or _is_date(c) for c in others)
+        # A writer that quotes NA as a name does so to tell it from a missing value.
+        self._is_text_quoted |= any(cell is QUOTED_NA for cell in raw)
+        missing = {"NA"} if self._is_text_quoted else set()
+        if others and not self._has_text:  # a column of numbers or dates holds no names
+            missing |= _WORDS
+        if not missing and not self._has_warned and "NA" in cells:
+            self._has_warned = True
+            warn(f"{self._where}: NA is read as a name. If it means missing, leave the cell empty.")
+        return [
+            "" if cell in missing and as_read is not QUOTED_NA else cell
+            for cell, as_read in zip(cells, raw, strict=True)
+        ]

@@ -51,11 +51,12 @@ class Sheet:
 
 def read_sheet(path: StrPath, shape: Shape, expected: str) -> Sheet:
     """The rows that are not blank or `#` comments, without any index columns."""
-    text, name = (
-        unicodedata.normalize("NFC", "".join(files.read_text(path))),
-        files.display_name(path),
-    )
-    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
+    return parse_sheet("".join(files.read_text(path)), files.display_name(path), shape, expected)
+
+
+def parse_sheet(text: str, name: str, shape: Shape, expected: str) -> Sheet:
+    lines = unicodedata.normalize("NFC", text).split("\n")
+    lines = ["" if _COMMENT.match(line) else line for line in lines]
     if not (filled := [number for number, line in enumerate(lines) if line.strip()]):
         raise W2VError(f"{name} is empty")
     dialect = best_dialect(lines[: filled[:SAMPLE_LINES][-1] + 1], shape, indexed=True)

@@ -8,10 +8,9 @@ from typing import Any
 from w2v import files
 from w2v.files import StrPath
 from w2v.runtime.errors import W2VError
-from w2v.tables.cells import Layout, spell
+from w2v.tables.cells import Layout, spell, unquote
 from w2v.tables.detection import Row, is_number, names_an_index, sample_rows
 from w2v.tables.headers import delimited_columns
-from w2v.tables.quoting import unquote
 from w2v.tables.sheets import read_sheet
 
 _WORD = re.compile(r'[^\s,;"\u201c\u201d[\]]+')

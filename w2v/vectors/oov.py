@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.files.container import Array, Stored
-from w2v.runtime.arrays import Matrix
+from w2v.files.container import Stored
+from w2v.runtime.arrays import Array, Matrix
 from w2v.vectors.search import unit_rows
 from w2v.vectors.subwords import SubwordTable
 

@@ -13,7 +13,7 @@ from w2v.kernels.tiles import MAX_INPUTS
 from w2v.word2vec.inputs.bands import BAND_PROJECTION_LR_SCALE
 from w2v.word2vec.inputs.positions import POSITION_LR_SCALE
 from w2v.word2vec.losses.drivers import softmax_layer as layers
-from w2v.word2vec.losses.noise import LOW_LR
+from w2v.word2vec.losses.negative import LOW_LR
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
 SLOW_RATE = 1e-3  # for projections, whose gentler steps would drown in float32 rounding

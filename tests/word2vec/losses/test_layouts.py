@@ -10,10 +10,9 @@ import w2v
 from tests.support import run
 from w2v.config.settings import Config
 from w2v.word2vec.inputs.sides import TargetSide
-from w2v.word2vec.losses.adaptive.cutoffs import cheapest_cutoffs, cluster_costs
+from w2v.word2vec.losses.adaptive.clusters import cheapest_cutoffs, cluster_costs
 from w2v.word2vec.losses.adaptive.loss import AdaptiveSoftmax
-from w2v.word2vec.losses.hierarchical.paths import paths_of
-from w2v.word2vec.losses.hierarchical.trees import huffman_tree
+from w2v.word2vec.losses.hierarchical.trees import huffman_tree, paths_of
 
 
 def zipf_task(words, steepness=1, **settings):

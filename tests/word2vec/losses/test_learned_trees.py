@@ -5,8 +5,7 @@ import w2v
 from tests.support import ARCHITECTURES, QUICK, purity, topic_of
 from w2v.vectors.search import unit_rows
 from w2v.word2vec.losses.hierarchical.learned_trees import learn_tree
-from w2v.word2vec.losses.hierarchical.paths import paths_of
-from w2v.word2vec.losses.hierarchical.trees import huffman_tree
+from w2v.word2vec.losses.hierarchical.trees import huffman_tree, paths_of
 
 
 def mean_depth(tree, shares):

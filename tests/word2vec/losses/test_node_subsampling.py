@@ -9,8 +9,8 @@ import w2v
 from tests.runs.test_checkpoints import interrupted
 from tests.support import OneChunk, encode, network_for
 from w2v.corpus.idfile import IdFile
-from w2v.word2vec.losses.hierarchical.paths import node_frequencies, paths_of
 from w2v.word2vec.losses.hierarchical.subsampling import MIN_WORDS
+from w2v.word2vec.losses.hierarchical.trees import node_frequencies, paths_of
 from w2v.word2vec.training.chunks import new_chunks
 from w2v.word2vec.training.decay import Decaying
 from w2v.word2vec.training.hogwild import Worker, new_cursor

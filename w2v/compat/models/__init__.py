@@ -5,7 +5,7 @@ from w2v.compat.models.fasttext import FastText
 from w2v.compat.models.keyedvectors import KeyedVectors
 from w2v.compat.models.phrases import Phrases
 from w2v.compat.models.word2vec import Word2Vec
-from w2v.compat.unbuilt import stand_ins
+from w2v.compat.refusals import stand_ins
 
 __getattr__ = stand_ins(
     __name__,

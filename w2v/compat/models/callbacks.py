@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from w2v.compat.unbuilt import stand_ins
+from w2v.compat.refusals import stand_ins
 
 __getattr__ = stand_ins(
     __name__, "Callback CoherenceMetric ConvergenceMetric DiffMetric Metric PerplexityMetric"

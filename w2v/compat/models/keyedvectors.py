@@ -14,7 +14,7 @@ from w2v.compat.files import existing, open_file, write
 from w2v.compat.pickled import load_saved
 from w2v.compat.refusals import Partial, Unsupported, left_out, require_defaults
 from w2v.evaluate.analogies import score_questions
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 REAL = np.float32
 Key = str | int

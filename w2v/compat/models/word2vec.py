@@ -14,13 +14,12 @@ from w2v.compat import vocabulary
 from w2v.compat.arguments import seed_of, settings_of
 from w2v.compat.model_files import SavedModel
 from w2v.compat.models.keyedvectors import Key, KeyedVectors
-from w2v.compat.online import Online
 from w2v.compat.refusals import left_out, refuse_others, require_defaults
 from w2v.compat.scoring import sentence_scores
 from w2v.compat.sentences import LineSentence, PathLineSentences, Sentences, Text8Corpus
-from w2v.compat.training import Run, add_ngrams, current_model
+from w2v.compat.training import Online, Run, add_ngrams, current_model
 from w2v.compat.vocabulary import resized
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 __all__ = ["KeyedVectors", "LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from w2v.config.settings import MAX_WINDOW, Config
-from w2v.files.container import Array, Stored
+from w2v.files.container import Stored
 from w2v.foreign.fasttext.layout import (
     LINE_END,
     LOSS_CODES,
@@ -19,7 +19,7 @@ from w2v.foreign.fasttext.layout import (
     FastTextFile,
     tree_of,
 )
-from w2v.runtime.arrays import Matrix
+from w2v.runtime.arrays import Array, Matrix
 from w2v.runtime.errors import SettingsError, warn
 from w2v.runtime.threads import map_in_order
 from w2v.tokens import VERBATIM, Tokenizer

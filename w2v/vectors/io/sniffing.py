@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from w2v.config.settings import MAX_DIM
 from w2v.runtime.errors import W2VError
-from w2v.vectors.io.column_names import find_column_names
 from w2v.vectors.io.keys import BOM, is_utf8
-from w2v.vectors.io.text import count_numbers, is_number
+from w2v.vectors.io.text import count_numbers, find_column_names, is_number
 
 _FOREIGN = {
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass --encoding utf-16, or save it as UTF-8",

@@ -8,7 +8,6 @@ import numpy as np
 from w2v.config.settings import Config
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import UnknownWordError
-from w2v.tables.word_lists import items_of
 from w2v.vectors.store import Vectors, Word, is_word
 from w2v.word2vec.models.model import Text
 
@@ -68,6 +67,8 @@ class Contexts:
 
     def _tokens(self, text: Text) -> list[Word]:
         if isinstance(text, str) and self.config.has_items:
+            from w2v.tables.word_lists import items_of
+
             return [*items_of(text, self.inputs)]
         if isinstance(text, str):
             return [*self.config.tokenizer.join(self.config.tokenizer.split(text))]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 # Entry i is `2 * parent + branch` for word i, and entry V + n the same for inner node n.
 Tree = NDArray[np.int32]

@@ -7,7 +7,7 @@ several arrays is a NamedTuple whose fields are those names, and is defined besi
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from w2v.files.container import Array
+from w2v.runtime.arrays import Array
 
 Parts = Mapping[str, Array]
 Part = TypeVar("Part", bound=NamedTuple)

@@ -11,7 +11,8 @@ import numpy as np
 
 from w2v.config.catalogue import LOSSES
 from w2v.config.settings import MAX_DIM, Config
-from w2v.files.container import Array, Container
+from w2v.files.container import Container
+from w2v.runtime.arrays import Array
 from w2v.word2vec.models.layouts import is_tree
 
 _LARGEST_WEIGHT = 1e9  # no run that converged comes near it, but most flipped exponents exceed it

@@ -22,7 +22,6 @@ from w2v.word2vec.inputs.bands import BandEmbedding
 from w2v.word2vec.inputs.embedding import Embedding
 from w2v.word2vec.inputs.positions import POSITIONS, position_matrix
 from w2v.word2vec.inputs.sides import InputSide, Matrices, TargetSide
-from w2v.word2vec.inputs.subwords import SubwordEmbedding
 from w2v.word2vec.losses.base import Loss
 from w2v.word2vec.models.parts import Parts
 
@@ -153,6 +152,8 @@ class WordNetwork(Network):
     def _choose_embedding(self, saved: Parts) -> Embedding:
         common = self.inputs, self.loss.batch, self.loss.keeps_hot_rows
         if self.config.subwords or self.frozen_words:
+            from w2v.word2vec.inputs.subwords import SubwordEmbedding
+
             words, curvature = self.corpus.vocabulary.words, self.loss.curvature
             return SubwordEmbedding(*common, words, self.frozen, curvature, saved.get("buckets"))
         return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)

@@ -6,13 +6,17 @@ The `Task` says what is learned, words or labels, and the `Team` who trains it.
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from w2v.runtime.arrays import Matrix, Weights
 from w2v.runtime.machine import usable_cores
 from w2v.runtime.progress import Progress, log
+from w2v.word2vec.models.parts import Parts
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.chunks import (
     DIVERGED,
@@ -22,13 +26,49 @@ from w2v.word2vec.training.chunks import (
     epoch_chunks,
     epoch_record,
 )
-from w2v.word2vec.training.decay import DecayingRows
+from w2v.word2vec.training.decay import DecayingRows, unigram_prior
 from w2v.word2vec.training.hogwild import Hogwild
 from w2v.word2vec.training.network import Network
 from w2v.word2vec.training.schedule import Schedule
-from w2v.word2vec.training.state import Origin, State
 
 _DIVERGED_WITH_DECAY = 1.25  # in the last epoch: decay keeps a ruined model's loss from exploding
+
+
+@dataclass
+class State:
+    """A checkpoint holds all of it."""
+
+    weights: Weights
+    offset: Matrix | None = None  # what is subtracted on export, after --freeze
+    epochs: list[dict[str, float]] = field(default_factory=list)  # as `Model.epochs` gives them
+    totals: Totals = field(default_factory=Totals)  # of the unfinished epoch
+    chunk_size: int = 0
+    replicas: list[Weights] = field(default_factory=list)  # not yet merged
+    best: Weights = field(default_factory=dict)  # for --early-stop
+    is_finished: bool = False  # whether no epoch is left
+
+
+class Origin:
+    """Where a fresh run's weights come from. A continued or a resumed run's has more to give."""
+
+    frozen_words = 0
+    has_prior = True  # not so for earlier vectors, whose first dimension is like any other
+    vectors: Matrix  # those that the words start with, if any are frozen
+    known_words = 0  # that its tree or clusters cover, if more are being added
+
+    def parts(self) -> Parts:
+        """What the run keeps of an earlier model: a tree or clusters, item counts, a first view."""
+        return {}
+
+    def has_vectors(self, words: int) -> NDArray[np.bool_]:
+        """Whether each word starts with a trained vector."""
+        return np.zeros(words, np.bool_)
+
+    def state(self, network: Network) -> State:
+        weights = network.new_weights()
+        for name, firsts in unigram_prior(network).items():
+            weights[name][:, 0] += firsts
+        return State(weights)
 
 
 class Task(ABC):

@@ -22,8 +22,7 @@ from w2v.word2vec.training.chunks import check_loss
 from w2v.word2vec.training.decay import DecayingRows, decaying_rows, unigram_prior
 from w2v.word2vec.training.heldout import HeldOut, perplexity_of
 from w2v.word2vec.training.network import WordNetwork
-from w2v.word2vec.training.state import Origin, State
-from w2v.word2vec.training.trainer import Task
+from w2v.word2vec.training.trainer import Origin, State, Task
 
 Mask = NDArray[np.bool_]
 

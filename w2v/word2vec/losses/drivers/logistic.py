@@ -6,12 +6,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from w2v.kernels.compiler.jit import inlined, int64, method, routine, uint64
-from w2v.kernels.fetching import Fetches, catch_up, next_row
-from w2v.kernels.hot_rows import HotRowPlan, HotRows
+from w2v.kernels.hot_rows import MIN_CURVATURE, HotRowPlan, HotRows
 from w2v.kernels.rows import RowList, Rows, Scratch, address_of
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES
-from w2v.kernels.staleness import MIN_CURVATURE
-from w2v.kernels.tiles import MAX_INPUTS, MAX_OUTPUTS, STEP_FLOATS, logistic_update
+from w2v.kernels.tiles import (
+    MAX_INPUTS,
+    MAX_OUTPUTS,
+    STEP_FLOATS,
+    Fetches,
+    catch_up,
+    logistic_update,
+    next_row,
+)
 from w2v.runtime.arrays import Weights
 from w2v.word2vec.batches.batch import MAX_REPEATS, BatchStep, Examples, inputs_of, target_count
 from w2v.word2vec.inputs.pooling import Pooling, spread_mean, take_mean

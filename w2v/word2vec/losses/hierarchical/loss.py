@@ -25,19 +25,21 @@ from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 from w2v.word2vec.losses.drivers.logistic import LogisticLoss
 from w2v.word2vec.losses.drivers.terms import Terms, set_term
-from w2v.word2vec.losses.hierarchical.paths import (
-    Paths,
-    branch_at,
-    node_frequencies,
-    path_to,
-    paths_of,
-)
 from w2v.word2vec.losses.hierarchical.subsampling import (
     draw_first_kept,
     first_kept_nodes,
     node_keep_probabilities,
 )
-from w2v.word2vec.losses.hierarchical.trees import branch_log_odds, grow_tree, huffman_tree
+from w2v.word2vec.losses.hierarchical.trees import (
+    Paths,
+    branch_at,
+    branch_log_odds,
+    grow_tree,
+    huffman_tree,
+    node_frequencies,
+    path_to,
+    paths_of,
+)
 from w2v.word2vec.models.parts import Parts
 
 _ALWAYS_CACHED = 256  # the first nodes are on so many paths that they need no prefetch
