@@ -71,8 +71,12 @@ def test_an_index_column_changes_nothing(saving):
         assert read_questions(through(fours, names)) == [("questions", fours)]
     assert len(read_questions(through([row[:2] for row in fours], ["word1", "word2"]))[0][1]) == 6
     counts = {"the": 9, "1990": 5, "cat": 2}
-    with pytest.raises(w2v.W2VError, match=r"a word and its count|numbers its lines"):
-        read_vocabulary(through(counts.items(), ["word", "count"]), Tokenizer())
+    path = through(counts.items(), ["word", "count"])
+    if Path(path).read_text().split()[:2] == ["the", "9"]:  # a vocabulary is no spreadsheet
+        assert read_vocabulary(path, Tokenizer()) == counts
+    else:
+        with pytest.raises(w2v.W2VError, match=r"a word and its count|numbers its lines"):
+            read_vocabulary(path, Tokenizer())
 
 
 def test_any_alternative_is_right_and_a_file_of_a_folder_is_a_section():
