@@ -166,7 +166,7 @@ def compare(
     given each result as soon as it is ready.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -245,7 +245,7 @@ def count_words(
     """The vocabulary that `train` would use, with counts, most frequent first.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -326,7 +326,7 @@ def diff(
     corpus has several, otherwise a row or a line.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -447,7 +447,7 @@ def evaluate_next_item(
     `train`. Item models carry their own counts, and do not need it.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -490,7 +490,7 @@ def evaluate_perplexity(
     and every pair within the whole window is scored.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -569,7 +569,7 @@ def measure(
     with `text` and `by`. `pair` is two words or a list of such; `weat` is a file or four lists.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -666,7 +666,7 @@ def supervised(
     file. The keywords are the options of `w2v supervised`.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -721,7 +721,7 @@ def tokenize(
     """The tokens of each line that has any.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -806,7 +806,7 @@ def train(
     model so far, whose weights go on changing once it returns.
 
     Keywords:
-        tokenize: `words` drops punctuation.
+        tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
         lowercase: Lower-case the text.
         paragraphs: A blank line ends a sequence, and a single line break is a space.
         text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.
@@ -894,7 +894,7 @@ class PhraseText(text.PhraseText):
         """Read the corpus.
 
         Keywords:
-            tokenize: `words` drops punctuation.
+            tokenize: `words` drops punctuation, and `wordpunct` makes a token of each symbol.
             lowercase: Lower-case the text.
             paragraphs: A blank line ends a sequence, and a single line break is a space.
             text: Text column of a CSV, TSV, JSON Lines or Parquet; repeatable.

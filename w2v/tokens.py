@@ -49,6 +49,18 @@ def word_pattern(rules: int) -> Any:
     return regex.compile(rf"{run}(?:(?:{joiner}){run})*|{SEQUENCE_END}")
 
 
+# With the marks go the two joiners, which Persian words and some emoji have inside them.
+LETTER, MARK = r"\p{L}\p{N}_", r"\p{M}\u200c\u200d"
+
+
+@cache
+def wordpunct_pattern() -> Any:
+    """A run of letters and numbers, or any other single symbol, each with its marks."""
+    import regex
+
+    return regex.compile(rf"[{LETTER}][{LETTER}{MARK}]*|[^\s\x1c-\x1f][{MARK}]*|{SEQUENCE_END}")
+
+
 class Phrases(tuple[tuple[int, str, str], ...]):
     """Pairs of words to join, each as its pass, its left word and its right."""
 
@@ -64,6 +76,23 @@ class Tokenizer:
     lowercase: bool = False
     phrases: Phrases | None = None
     rules: int = RULES
+    symbols: bool = False  # with `words`: each symbol between them is a token too
+
+    @classmethod
+    def named(
+        cls, name: str, lowercase: bool, phrases: Phrases | None = None, rules: int = RULES
+    ) -> "Tokenizer":
+        """`name` is a value of --tokenize."""
+        return cls(name != "whitespace", lowercase, phrases, rules, name == "wordpunct")
+
+    @property
+    def name(self) -> str:
+        return "wordpunct" if self.symbols else "words" if self.words else "whitespace"
+
+    @property
+    def pattern(self) -> Any:
+        """That of a token, if it cuts out words."""
+        return wordpunct_pattern() if self.symbols else word_pattern(self.rules)
 
     def normalize(self, text: str) -> str:
         # lower(), since casefold() respells ordinary Greek and German words.
@@ -86,7 +115,7 @@ class Tokenizer:
         """The tokens of a line, before any phrases are joined."""
         line = self.normalize(line)
         if self.words:
-            return list(word_pattern(self.rules).findall(line.replace(SEQUENCE_END, " ")))
+            return list(self.pattern.findall(line.replace(SEQUENCE_END, " ")))
         return re.findall(r"\S+", line, re.ASCII) if self.rules == VERBATIM else line.split()
 
     @cached_property
@@ -115,7 +144,7 @@ class Tokenizer:
     def refine(self, raw_tokens: str) -> str:
         """Turn each raw token, ended by SEQUENCE_END, into its tokens, separated by TOKEN_END."""
         text = self.normalize(raw_tokens)
-        return TOKEN_END.join(word_pattern(self.rules).findall(text)) if self.words else text
+        return TOKEN_END.join(self.pattern.findall(text)) if self.words else text
 
 
 def tidy(item: str) -> str:

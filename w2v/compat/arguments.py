@@ -68,7 +68,7 @@ def settings_of(model: Any) -> dict[str, Any]:
 def attributes_for(model: w2v.WordModel) -> dict[str, Any] | None:
     """gensim's attributes for a model from elsewhere; None if it has what gensim's cannot."""
     config = model.config
-    is_tokenized = config.tokenize == "words" or config.lowercase or config.phrases
+    is_tokenized = config.tokenizer.words or config.lowercase or config.phrases
     has_more = config.positions or config.adaptive_input or config.has_items or model.offset.any()
     if config.loss not in ("hs", "ns", "hs+ns") or is_tokenized or has_more or config.preset:
         return None

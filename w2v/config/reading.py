@@ -26,7 +26,10 @@ class Reading:
     """What `Config` and a classifier's settings share."""
 
     tokenize: str = setting(
-        TEXT, "whitespace", choice(("whitespace", "words")), "`words` drops punctuation."
+        TEXT,
+        "whitespace",
+        choice(("whitespace", "words", "wordpunct")),
+        "`words` drops punctuation, and `wordpunct` makes a token of each symbol.",
     )
     lowercase: bool = setting(TEXT, False, SWITCH, "Lower-case the text.")
     paragraphs: bool | None = setting(
@@ -73,7 +76,7 @@ class Reading:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.tokenize == "words", self.lowercase, None, self.rules)
+        return Tokenizer.named(self.tokenize, self.lowercase, None, self.rules)
 
     @property
     def has_columns(self) -> bool:

@@ -224,7 +224,7 @@ class Config(Reading):
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.tokenize == "words", self.lowercase, self.phrases or None, self.rules)
+        return Tokenizer.named(self.tokenize, self.lowercase, self.phrases or None, self.rules)
 
     @property
     def has_columns(self) -> bool:
@@ -351,8 +351,8 @@ def _conflicts(config: Config, given: Mapping[str, Any]) -> Iterator[str]:
         yield from _with_best(config, given)
     if config.subwords and config.adaptive_input:
         yield "--subwords and --adaptive-input do not go together"
-    if config.group_by and config.tokenize == "words":
-        yield "--tokenize words does not go with --group-by: a cell is one item"
+    if config.group_by and config.tokenizer.words:
+        yield f"--tokenize {config.tokenize} does not go with --group-by: a cell is one item"
     if config.positions and (config.window == "all" or config.has_whole_baskets):
         yield "--positions needs words in order, and a number for --window"
     if config.direction == "forward" and config.has_whole_baskets:

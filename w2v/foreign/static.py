@@ -24,7 +24,6 @@ from w2v.tokens import (
     VERBATIM,
     Tokenizer,
     distinct_words,
-    word_pattern,
 )
 from w2v.vectors.formats import FOLDER_MARK
 from w2v.vectors.search import row_blocks
@@ -115,7 +114,7 @@ def _splits(tokens: list[str], tokenizer: Tokenizer) -> list[Stage]:
     sentence-transformers would count their rows of zeros in the mean, and `embed` does not.
     """
     spaces = " \t\n\v\f\r" if tokenizer.rules == VERBATIM else ASCII_SPACES + OTHER_SPACES
-    token = _regex(word_pattern(tokenizer.rules).pattern if tokenizer.words else f"[^{spaces}]+")
+    token = _regex(tokenizer.pattern.pattern if tokenizer.words else f"[^{spaces}]+")
     known = {"Regex": rf"\A{_any_of(sorted(filter(None, tokens)))}\z"}
     return [
         {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}

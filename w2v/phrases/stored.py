@@ -11,9 +11,9 @@ from w2v.files.container import newer
 from w2v.runtime.errors import W2VError
 from w2v.tables.detection import is_number
 
-VERSION = 2  # version 1 has no heading line
+VERSION = 3  # version 1 has no heading line, and version 2 lacks wordpunct
 _HEADING = re.compile(r"(?m)^.{0,9}#\W*w2v\W+phrases\W+version\W+(\d{1,9}).*")
-_FLAGS = {"tokenize": "--tokenize words", "lowercase": "--lowercase"}
+_FLAGS = {"tokenize": "--tokenize {}", "lowercase": "--lowercase"}
 
 
 class Phrase(NamedTuple):
@@ -28,9 +28,9 @@ class Phrase(NamedTuple):
 class PhraseList(list[Phrase]):
     """Phrases, with the `spelling` of the text that they were found in, as keywords of `train`."""
 
-    def __init__(self, phrases: Iterable[Phrase], words: bool, lowercase: bool) -> None:
+    def __init__(self, phrases: Iterable[Phrase], tokenize: str, lowercase: bool) -> None:
         super().__init__(phrases)
-        self.spelling: dict[str, Any] = {"tokenize": "words"} if words else {}
+        self.spelling: dict[str, Any] = {} if tokenize == "whitespace" else {"tokenize": tokenize}
         self.spelling |= {"lowercase": True} if lowercase else {}
 
 
@@ -39,8 +39,9 @@ def save_phrases(phrases: Iterable[Phrase], path: StrPath) -> None:
 
     If their text was cut into words or lower-cased, a comment above them says so.
     """
-    flags = [_FLAGS[name] for name in getattr(phrases, "spelling", ())]
-    heading = [f"# w2v phrases version {VERSION} {' '.join(flags)}\n"] if flags else []
+    flags = [_FLAGS[name].format(value) for name, value in getattr(phrases, "spelling", {}).items()]
+    version = VERSION if "--tokenize wordpunct" in flags else 2  # the oldest that can say it
+    heading = [f"# w2v phrases version {version} {' '.join(flags)}\n"] if flags else []
     rows = ("{}\t{}\t{}\t{:.6g}\n".format(*phrase) for phrase in phrases)
     files.write_text(path, chain(heading, rows))
 
@@ -58,7 +59,10 @@ def load_phrases(path: StrPath) -> list[Phrase]:
         name = files.display_name(path)
         raise W2VError(f"{name}: expected a pass, two words and a score, {found_there}")
     phrases = (Phrase(int(n), a, b, float(score.replace(",", "."))) for n, a, b, score in rows)
-    return PhraseList(phrases, "--tokenize" in heading, "--lowercase" in heading)
+    cut = "wordpunct" if "wordpunct" in heading else "words"
+    return PhraseList(
+        phrases, cut if "--tokenize" in heading else "whitespace", "--lowercase" in heading
+    )
 
 
 def _is_phrase(cells: list[str]) -> bool:

@@ -94,7 +94,7 @@ class PhraseText:
             phrases += found
         if not phrases:
             warn("no pair of words scores above the threshold; lower --threshold or --min-count")
-        return PhraseList(phrases, self._config.tokenizer.words, self._config.lowercase)
+        return PhraseList(phrases, self._config.tokenize, self._config.lowercase)
 
     def join(self, phrases: Iterable[Phrase] | StrPath) -> None:
         """Join phrases found earlier, perhaps in other text: a list, or the path of a saved one.

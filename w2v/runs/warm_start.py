@@ -46,7 +46,7 @@ def _open(init: VectorsLike) -> WordModel | Vectors:
 
 def _spelling_of(tokenizer: Tokenizer) -> dict[str, Any]:
     return {
-        "tokenize": "words" if tokenizer.words else "whitespace",
+        "tokenize": tokenizer.name,
         "lowercase": tokenizer.lowercase,
         "phrases": tokenizer.phrases,
         "rules": tokenizer.rules,

@@ -43,6 +43,8 @@ def write_native(path: StrPath, vectors: Vectors, _: object) -> None:
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts
     tokenizer = {k: v for k, v in asdict(vectors.tokenizer).items() if v is not None}
+    if not vectors.tokenizer.symbols:  # a file names only what it uses
+        del tokenizer["symbols"]
     header: dict[str, Any] = {"needs": [], "words": vectors.words, "tokenizer": tokenizer}
     header |= {"unseen": oov.pack(vectors.compose, arrays)}
     with files.write_atomically(path) as file:
