@@ -39,7 +39,8 @@ def stub_of(function: Callable[..., Any]) -> str:
         for k, each in function.settings.items()
     ]
     listed = ", ".join(keywords if "*," in head else ["*", *keywords])
-    body = textwrap.indent(f'"""{function.__doc__}"""', "    ")
+    raw = "r" * ("\\" in function.__doc__)
+    body = textwrap.indent(f'{raw}"""{function.__doc__}"""', "    ")
     return re.sub(r"\*\*\w+: Any", lambda _: listed, head) + f"\n{body}\n"
 
 

@@ -33,6 +33,7 @@ _EXPORTS = {
     "training": "train",
     "classify.train": "supervised",
     "classify.model": "Classifier",
+    "classify.evidence": "Evidence",
     "classify.scoring": "LabelScore LabelScores evaluate_labels",
     "word2vec.training.updating": "Updater",
     "tools.alignment": "Alignment align",

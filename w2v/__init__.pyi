@@ -1,6 +1,7 @@
 # Written by scripts/write_stubs.py. Run that; do not edit this.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from w2v.classify.evidence import Evidence
 from w2v.classify.labelled import LabelledSource
 from w2v.classify.model import Classifier
 from w2v.classify.scoring import LabelScore, LabelScores
@@ -48,6 +49,7 @@ __all__ = [
     "Classifier",
     "Config",
     "Count",
+    "Evidence",
     "LabelScore",
     "LabelScores",
     "LossResult",
@@ -385,7 +387,7 @@ def evaluate_labels(
     model: Model | StrPath,
     corpus: LabelledSource,
     *,
-    k: int = 1,
+    k: int | None = None,
     threshold: float = 0.0,
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
@@ -394,10 +396,15 @@ def evaluate_labels(
     quote: str | None = '"',
     encoding: str | None = "utf-8",
     encoding_errors: str | None = "strict",
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     label_prefix: str | None = "__label__",
+    label_separator: str | None = None,
+    label_from: str | None = None,
+    missing: str | Sequence[str] | None = None,
 ) -> LabelScores:
-    """Score each document's k likeliest labels, of those that reach `threshold`.
+    r"""Score each document's k likeliest labels, of those that reach `threshold`.
+
+    With no k, that is the likeliest; or with a threshold, every label that reaches it.
 
     A table is read with the classifier's own columns, unless others are given. A label that it
     lacks is a miss, and a document with no label is skipped. Both are counted, and warn.
@@ -411,8 +418,14 @@ def evaluate_labels(
         quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        label: A table's label column.
+        label: A table's label column; repeated, each is a label, with 0 or 1.
         label_prefix: What a label's token starts with.
+        label_separator: What separates the labels in a cell, such as , or |. With none, a
+            cell is one label.
+        label_from: A line's first word is its label; or each file is a document, labelled
+            by its folder.
+        missing: A label cell that counts as empty; repeatable. Default: NULL \N N/A #N/A
+            NaN.
     """
 
 def evaluate_next_item(
@@ -628,8 +641,8 @@ def supervised(
     corpus: LabelledSource,
     *,
     progress: Progress | None = None,
-    tokenize: str | None = "whitespace",
-    lowercase: bool | None = False,
+    tokenize: str | None = "wordpunct",
+    lowercase: bool | None = True,
     paragraphs: bool | None = None,
     text: str | Sequence[str] | None = None,
     header: bool | None = True,
@@ -643,14 +656,18 @@ def supervised(
     lr: float | None = None,
     word_ngrams: int | None = 2,
     subwords: tuple[int, int] | str | str | None = None,
+    balance: float | None = 0.0,
     threads: int | None = None,
     seed: int | None = 1,
     max_vocab: int | None = None,
     min_count: int | None = 1,
     buckets: int | None = 16777216,
     tree: str | None = "learned",
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     label_prefix: str | None = "__label__",
+    label_separator: str | None = None,
+    label_from: str | None = None,
+    missing: str | Sequence[str] | None = None,
     output: StrPath | None = None,
     valid: LabelledSource | None = None,
     init: VectorsLike | None = None,
@@ -660,7 +677,7 @@ def supervised(
     checkpoint_every: float | None = 300.0,
     resume: StrPath | None = None,
 ) -> Classifier:
-    """Train a text classifier on fastText's lines, on a table, or on (text, labels) pairs.
+    r"""Train a text classifier on fastText's lines, on a table, or on (text, labels) pairs.
 
     The corpus is read once, and may be in any order. Nothing is written unless a keyword names a
     file. The keywords are the options of `w2v supervised`.
@@ -676,14 +693,16 @@ def supervised(
         quote: What quotes a cell, or none.
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
-        loss: Full, hierarchical or adaptive softmax, or one-vs-all. Default: softmax; ova
-            for several labels a document; adaptive past 2,000 labels.
+        loss: Full, hierarchical or adaptive softmax, or one-vs-all. Default: ova if a
+            document has several labels or none; else softmax, or adaptive past 2,000
+            labels.
         dim: Dimension of a document's vector. Default: by the labels.
         epochs: Passes over the corpus. Default: 4 to 20, by corpus size.
         lr: Initial learning rate. Default: 0.5.
         word_ngrams: Also use runs of up to so many words.
-        subwords: Also use character n-grams of these lengths. Default: 1-4 for text with
-            few repeated words.
+        subwords: Also use character n-grams of these lengths. Default: 3-4, for the rarer
+            words.
+        balance: From 0 to 1: how far to treat the labels as equally common.
         threads: Worker threads (Hogwild). Default: the usable cores.
         seed: Random seed.
         max_vocab: Maximum vocabulary size.
@@ -691,8 +710,14 @@ def supervised(
         buckets: Hash buckets for the n-grams.
         tree: Hierarchical softmax's tree: built from the labels' counts, or from their
             documents.
-        label: A table's label column.
+        label: A table's label column; repeated, each is a label, with 0 or 1.
         label_prefix: What a label's token starts with.
+        label_separator: What separates the labels in a cell, such as , or |. With none, a
+            cell is one label.
+        label_from: A line's first word is its label; or each file is a document, labelled
+            by its folder.
+        missing: A label cell that counts as empty; repeatable. Default: NULL \N N/A #N/A
+            NaN.
         output: The classifier's file, in the .w2v format.
         valid: Labelled documents, scored after each epoch and used to calibrate.
         init: Word vectors, which let it use words that the corpus lacks.

@@ -84,7 +84,9 @@ def test_eval_labels(model):
         "recall": 1 / 2,
         "f1": 2 / 3,
         "documents": 2,
+        "confused_with": "sky",
     }
+    assert found["macro_f1"] == pytest.approx((2 / 3 + 0) / 2)
     Path("t.csv").write_text(f"a,b\n{SEA},sea\n")
     assert (
         "precision\t1.0"
@@ -98,3 +100,21 @@ def test_a_classifier_s_words_are_vectors_and_it_is_no_model_of_words(model, mod
         assert "this is a classifier" in run(*command, code=1).stderr
     for command in (["eval", "labels", model_file, corpus], ["predict", model_file, "--keep", "x"]):
         assert "needs a classifier" in run(*command, code=1).stderr
+
+
+def test_every_label_over_the_threshold_counts_unless_k_is_given():
+    tagged = [("a", "x"), ("b", "y"), ("a b", ["x", "y"]), ("c", [])]
+    w2v.supervised(tagged * 50, output="m.w2v")
+    Path("t.jsonl").write_text("".join(json.dumps({"t": t, "l": y}) + "\n" for t, y in tagged))
+    asked = "eval", "labels", "m.w2v", "t.jsonl", "--text", "t", "--label", "l", "--json"
+    every = json.loads(run(*asked, "--threshold", 0.5).stdout)
+    assert (every["precision"], every["recall"], every["documents"]) == (1, 1, 4)
+    assert json.loads(run(*asked, "--threshold", 0.5, "-k", 1).stdout)["recall"] == 3 / 4
+
+
+def test_explain_prints_the_words_that_decided(model):
+    asked = "predict", model, "Sea1 sea2 sea3 sky1", "-k", 1, "--explain", "--threads", 1
+    rows = [line.split("\t") for line in run(*asked).stdout.splitlines()]
+    shares = {row[3]: float(row[4]) for row in rows}
+    assert {row[1] for row in rows} == {"sea"} and shares["sea1"] > 0 > shares["sky1"]
+    assert '"evidence"' in run(*asked, "--json").stdout

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 import w2v
-from tests.support import OneChunk
+from tests.support import OneChunk, may_warn
 from w2v.classify import starts
 from w2v.classify.network import LabelNetwork
 from w2v.classify.weighted import INPUT_LR_SCALE
@@ -16,6 +17,7 @@ from w2v.config.request import Request
 from w2v.word2vec.models.layouts import Clusters
 from w2v.word2vec.models.parts import with_parts
 from w2v.word2vec.models.predicting import predictor_of
+from w2v.word2vec.training.trainer import Trainer
 
 RATE = 1e-5
 PAIRS = [
@@ -23,6 +25,7 @@ PAIRS = [
     ("bee cat", "r"),
     ("hen", ["p", "s", "t"]),
     ("ant ant ant ibis jay", "q"),
+    ("jay kite", []),  # which only one-vs-all trains on
 ]
 
 
@@ -34,13 +37,16 @@ def loss_of(name, weights, parts, bags):
         labels = bags.labels[slice(*bags.label_starts[document : document + 2])].tolist()
         if name == "ova":
             scores = weights["output"] @ x
-            total += np.logaddexp(0, scores).sum() - scores[labels].sum()
+            total += (
+                np.logaddexp(0, scores).sum() - scores[[each for each in labels if each >= 0]].sum()
+            )
             continue
         predictor = predictor_of(LABEL_LOSSES[name])(weights, parts, np.ones(5), None)
         total -= predictor.log_probabilities(x, labels).sum()
     return total
 
 
+@may_warn("no label")
 @pytest.mark.parametrize("loss", ["softmax", "ova", "hs", "adaptive"])
 def test_the_update_is_the_gradient(loss):
     start = starts.read(PAIRS, {"loss": loss, "dim": 4}, Request(), w2v.Progress())
@@ -69,13 +75,25 @@ def test_the_update_is_the_gradient(loss):
 
 
 def test_a_text_s_vector_is_its_tf_idf_sum():
-    model = w2v.supervised(PAIRS, word_ngrams=1)
-    having = Counter(word for text, _ in PAIRS for word in set(text.split()))
+    model = w2v.supervised(PAIRS[:4], word_ngrams=1, subwords="none")
+    having = Counter(word for text, _ in PAIRS[:4] for word in set(text.split()))
     weights = {
         word: (1 + math.log(times)) * (1 + math.log(5 / (1 + having[word])))
         for word, times in Counter(ant=3, cat=1).items()
     }
-    unknown = (1 + math.log(5)) / 2
+    unknown = 0.6 * (1 + math.log(5))
     length = math.hypot(*weights.values(), unknown)
     expected = sum(weight / length * model.vectors[word] for word, weight in weights.items())
     np.testing.assert_allclose(model.embed("ant cat ant zebra ant"), expected, rtol=1e-5)
+
+
+def test_a_word_stands_for_its_character_ngrams_in_training_as_it_does_afterwards():
+    task = starts.read(PAIRS, {}, Request(), w2v.Progress())
+    state, bags = Trainer(task).train(), task.corpus
+    rows, shares = bags.ids.mapped(), bags.weights.mapped().view(np.float32)
+    assert len(rows) > 3 * sum(len(text.split()) for text, _ in PAIRS)
+    trained = [
+        shares[a:b] @ state.weights["input"][rows[a:b], 1:] for a, b in pairwise(bags.starts)
+    ]
+    served = [state.server.vector(text)[1:] for text, _ in PAIRS]
+    np.testing.assert_allclose(sorted(map(list, trained)), sorted(map(list, served)), atol=1e-5)

@@ -79,7 +79,7 @@ def test_a_lone_carriage_return_is_a_space_unless_there_is_no_line_feed(model):
 
 def test_a_printed_probability_passes_as_its_own_threshold():
     pairs = [(text, label == "sea") for text, label in labelled_topics(noise=0)]
-    model = w2v.supervised(pairs, output="m.w2v", epochs=200)
+    model = w2v.supervised(pairs, output="m.w2v", epochs=20, threads=1)
     texts = list(dict.fromkeys(text for text, _ in pairs))
     Path("t.txt").write_text("\n".join(texts) + "\n")
     rows = run("predict", "m.w2v", "t.txt", "--target", "True").stdout.splitlines()

@@ -11,8 +11,10 @@ import pytest
 
 import w2v
 from tests.support import TOPICS, labelled_topics, may_warn, run, topic_lines, write_labelled
-from w2v.classify import choices, starts
+from w2v.classify import choices, holding_out, shrinking, task
+from w2v.classify.separating import separated
 from w2v.runs.checkpoints import Checkpointer
+from w2v.tokens import Tokenizer
 
 PAIRS, LATER = labelled_topics(), labelled_topics(1000, seed=1)
 LOSSES = ["softmax", "ova", "hs", "adaptive"]
@@ -105,7 +107,7 @@ def test_word_ngrams_see_order_and_subwords_see_spelling():
     assert model.predict("farmer farms", 1)[0][0] == "farm"
 
 
-def test_text_with_no_spaces_gets_subwords():
+def test_run_on_words_are_served_by_subwords():
     unspaced = [[(text.replace(" ", ""), label) for text, label in each] for each in (PAIRS, LATER)]
     assert precision(w2v.supervised(unspaced[0]), unspaced[1]) > 0.8
     assert w2v.supervised(unspaced[0], subwords="none").config.subwords is None
@@ -119,14 +121,15 @@ def test_word_vectors_bring_words_that_the_corpus_lacks():
         for i in range(10)
     ]
     unseen = [(f"{topic}20 {topic}25", topic) for topic in TOPICS]
-    assert precision(w2v.supervised(few, init=vectors), unseen) == 1
-    assert precision(w2v.supervised(few), unseen) < 0.2
+    assert precision(w2v.supervised(few, init=vectors, subwords="none"), unseen) == 1
+    assert precision(w2v.supervised(few, subwords="none"), unseen) < 0.2
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-def test_two_labels_fold_to_a_number_for_each_feature_that_occurs(loss):
+def test_two_labels_fold_to_a_number_for_each_feature_that_occurs(loss, monkeypatch):
+    monkeypatch.setattr(shrinking, "_WORTH_OF_A_BYTE", 0)
     pairs = [(text, label in TOPICS[:2]) for text, label in PAIRS]
-    model = w2v.supervised(pairs, loss=loss, dim=100, output="m.w2v")
+    model = w2v.supervised(pairs, loss=loss, dim=100, subwords="none", output="m.w2v")
     words = [text.split() for text, _ in pairs]
     features = {tuple(w[i : i + n]) for w in words for n in (1, 2) for i in range(len(w) + 1 - n)}
     rows, width = w2v.load_model("m.w2v").weights["input"].shape
@@ -169,10 +172,91 @@ def test_texts_are_spelt_as_the_corpus_was_and_labels_are_left_alone():
     assert [model.predict(text)[0][0] for text in ("CAFÉ", "L'eau.")] == ["Hot Drinks", "Cold/1"]
 
 
-def test_a_corpus_with_no_capitals_is_taken_to_be_lower_cased():
-    lower, cased = w2v.supervised(PAIRS), w2v.supervised([*PAIRS, *[("Sea1", "farm")] * 9])
-    assert lower.predict("Sea1 SEA2") == lower.predict("sea1 sea2")
+def test_raw_text_is_lower_cased_and_cut_at_punctuation_unless_told_otherwise():
+    pairs = [*PAIRS, *[("Sea1", "farm")] * 9]
+    plain, cased = w2v.supervised(pairs), w2v.supervised(pairs, lowercase=False)
+    assert plain.predict("Sea1,SEA2!") == plain.predict("sea1 , sea2 !")
     assert [cased.predict(text)[0][0] for text in ("Sea1", "sea1")] == ["farm", "sea"]
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_the_compiled_tokens_are_those_of_wordpunct(lowercase):
+    tokenizer = Tokenizer.named("wordpunct", lowercase)
+    characters = [
+        *"aZ_9 .'-\t\x1f\x01\xa0\xad\xc9\u0130\u0301\u03a3",
+        *"\u0915\u093f\u200d\u2019\ud55c\ufe0f\U0001f600",
+    ]
+    generator = np.random.default_rng(0)
+    lines = ["".join(generator.choice(characters, 12)) for _ in range(2000)]
+    found = separated("\n".join(lines), tokenizer).tobytes().decode().split("\n")
+    assert [line.split() for line in found] == [*map(tokenizer.split, lines)]
+
+
+@pytest.mark.parametrize("first", [0x4E00, 0x3041, 0xE01], ids=["Chinese", "Japanese", "Thai"])
+def test_long_documents_of_a_script_with_no_spaces(first):
+    """A word is two characters, and the same in reverse is of the other label."""
+
+    def documents(count):
+        for label in generator.integers(2, size=count):
+            words = (chr(first + n) + chr(first + n + 20) for n in generator.integers(20, size=150))
+            yield "".join(word[:: 1 - 2 * label] + chr(first + 41) for word in words), label
+
+    generator = np.random.default_rng(0)
+    assert precision(w2v.supervised(documents(40)), [*documents(100)]) == 1
+
+
+def test_character_ngrams_fade_from_the_frequent_words_unless_they_were_asked_for(monkeypatch):
+    monkeypatch.setattr(choices, "_SUBWORD_WORK", 0)
+    pairs = [*PAIRS, ("violin", "music")]
+    faded, asked = w2v.supervised(pairs), w2v.supervised(pairs, subwords="3-4")
+    assert faded.evidence("violins", "music")[0].share > 0
+    assert faded.parts["idf"][0] < asked.parts["idf"][0]
+
+
+def test_words_that_share_their_ngrams_do_not_overshoot():
+    assert precision(w2v.supervised(PAIRS, buckets=1)) > 0.85
+    lists = [(" ".join(f"order{n}x{m}" for m in range(900)), TOPICS[n % 6]) for n in range(30)]
+    assert precision(w2v.supervised([*PAIRS, *lists, ("ha" * 250, "sea")])) > 0.86
+
+
+def test_a_model_keeps_only_what_is_worth_its_bytes(monkeypatch):
+    pairs, later = many_labels(6000, 0, 200), many_labels(500, 1, 200)
+    small = w2v.supervised(pairs, threads=1, output="m.w2v")
+    monkeypatch.setattr(task, "shrunk", lambda model, uses: model)
+    whole = w2v.supervised(pairs, threads=1, output="whole.w2v")
+    assert Path("m.w2v").stat().st_size < Path("whole.w2v").stat().st_size / 4
+    assert precision("m.w2v", later) >= precision(whole, later) - 0.005
+    for word in (small.words[0], small.words[-1]):
+        exact = whole.embed(word)
+        np.testing.assert_allclose(small.embed(word), exact, atol=np.abs(exact).max() / 200)
+
+
+@pytest.mark.parametrize("loss", ["softmax", "ova"])
+def test_the_shares_of_the_evidence_add_up_to_the_score(loss):
+    model = w2v.supervised([(text, label in TOPICS[:3]) for text, label in PAIRS], loss=loss)
+
+    def bias_left(text):
+        found = model.evidence(text, True, k=99)
+        assert {each.text for each in found} >= set(text.split())
+        probability = model.probability(text, True) / model.parts["calibration"][-1]
+        return np.log(probability / (1 - probability)) - sum(each.share for each in found)
+
+    assert bias_left("sea1 sky2 sky2 farm3") == pytest.approx(bias_left("forgery sea4"), abs=1e-3)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_an_unknown_word_s_ngrams_are_its_evidence(loss):
+    model = w2v.supervised(PAIRS, loss=loss)
+    assert model.evidence("the Farmers!", "farm")[0].text == "farmers"
+    assert model.evidence("", "farm") == []
+
+
+def test_a_classifier_is_no_start_for_another():
+    w2v.supervised(PAIRS, output="m.w2v")
+    with pytest.raises(w2v.W2VError, match="old and the new documents together"):
+        w2v.supervised(PAIRS, init="m.w2v")
+    with pytest.raises(w2v.W2VError, match="train anew, on all the documents"):
+        w2v.supervised(PAIRS, resume="m.w2v")
 
 
 def test_a_label_has_one_spelling_and_near_misses_are_named():
@@ -211,7 +295,7 @@ def test_a_corpus_that_cannot_be_learned_is_refused_by_name(content, message):
 
 def test_what_is_skipped_is_counted():
     with pytest.warns(w2v.W2VWarning) as caught:
-        model = w2v.supervised([*PAIRS, ("sea1", []), ("sea2", None), ("", "sea")])
+        model = w2v.supervised([*PAIRS, ("sea1", "N/A"), ("sea2", None), ("", "sea")])
         scores = w2v.evaluate_labels(
             model, [("sea1 sea2", ["sea", "moon"]), ("sea1", "moon"), ("a", [])]
         )
@@ -229,7 +313,9 @@ def test_what_is_skipped_is_counted():
 @pytest.mark.parametrize("kind", ["pilot", "valid", "spare"])
 @pytest.mark.parametrize("loss", ["ova", "hs"])
 def test_a_resumed_run_gives_the_same_bytes(loss, kind, monkeypatch):
-    monkeypatch.setattr(starts, "_SPARE", 1 if kind == "spare" else 50)
+    if kind == "spare":
+        monkeypatch.setattr(holding_out, "SPARE", 1)
+        monkeypatch.setattr(holding_out, "ENOUGH", 150)
     valid, save = {"valid": LATER} if kind == "valid" else {}, Checkpointer.take
     w2v.supervised(PAIRS, loss=loss, threads=1, output="whole.w2v", **valid)
 

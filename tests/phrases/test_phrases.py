@@ -145,7 +145,7 @@ def test_the_spelling_travels_in_the_phrase_file(raw_news, resave):
 
 
 def test_a_newer_phrase_file_is_called_so():
-    Path("p.tsv").write_text("# w2v phrases version 3\n1\ta\tb\t9\n")
+    Path("p.tsv").write_text("# w2v phrases version 4\n1\ta\tb\t9\n")
     with pytest.raises(w2v.W2VError, match="newer w2v"):
         w2v.load_phrases("p.tsv")
 

@@ -3,13 +3,15 @@
 Training drives its own documents' probabilities towards 1, which says little about the next ones.
 So a few numbers are chosen to give held-out documents the least loss:
 
-    score = scale * w . x + bias_scale * bias + shift          P(label) = ceiling * sigmoid(score)
+    score = scale * (w . x + bias) + shift          P(label) = ceiling * sigmoid(score)
 
 A softmax has only the scale. The ceiling is for labels that people do not always give, however
-plainly they fit.
+plainly they fit. All labels share these numbers, so they keep their order. And each number has a
+prior that it changes nothing, so a few documents move it little.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -22,15 +24,18 @@ from w2v.classify.parts import Calibration
 from w2v.kernels.rows import new_matrix
 from w2v.runtime.arrays import Weights
 from w2v.vectors.search import top_k
-from w2v.word2vec.training.chunks import Totals, chunk_size, new_chunks
+from w2v.word2vec.training.chunks import Totals, new_chunks
 from w2v.word2vec.training.hogwild import Hogwild
 
-Point = NDArray[np.float64]  # the first numbers of a `Calibration`
+Point = NDArray[np.float64]  # the scale's logarithm, and any shift
 
-_LOWEST, _HIGHEST = np.array([0.05, 0.0, -6.0]), np.array([3.0, 3.0, 6.0])
+_LOWEST, _HIGHEST = np.array([-3.0, -8.0]), np.array([1.5, 8.0])
+_SPREADS = np.array([0.35, 1.0])  # the standard deviations of their normal priors
+_CEILING_PRIOR = 20  # as if so many more labels that plainly fit had been given
 _DIFFERENCE, _ROUNDS, _SMALL_STEP = 0.04, 12, 0.03
 _CEILINGS = (1, 0.995, 0.99, 0.98, 0.96, 0.93, 0.9, 0.85, 0.8, 0.7, 0.6)
 _SPARE_LABELS = 2  # one-vs-all is fitted to each document's likeliest: its own number, and these
+_FEATURES_PER_CHUNK = 1 << 15
 _MOST_FITTED = 5_000  # documents
 
 
@@ -47,58 +52,67 @@ def calibrated(weights: Weights, calibration: Calibration) -> Weights:
 
 
 class HeldOutLoss:
-    """The mean loss of some documents, with the output rows scaled."""
+    """The mean loss of some documents, with the output rows and their biases scaled."""
 
     def __init__(self, network: LabelNetwork, weights: Weights) -> None:
-        self._trained, threads, bags = weights, network.config.threads, network.corpus
+        self._trained, bags = weights, network.corpus
+        self._size = min(_FEATURES_PER_CHUNK, bags.tokens)
+        threads = min(network.config.threads, math.ceil(bags.tokens / self._size))
+        self.documents = bags.lines
         self._own = {name: new_matrix(*weights[name].shape) for name in weights.keys() - {"input"}}
-        self._size = min(chunk_size(network, threads, False), 1 + bags.tokens // threads)
         self._starts = np.arange(bags.starts[0], bags.starts[-1], self._size)
         self._team = Hogwild(network, weights | self._own, self._size, {}, threads)
 
     def __call__(self, scale: float = 1.0) -> float:
-        for name, matrix in calibrated(self._trained, Calibration(scale)).items():
+        for name, matrix in calibrated(self._trained, Calibration(scale, scale)).items():
             self._own[name][:] = matrix
         chunks = new_chunks(self._starts, self._size, 0.0, self._starts, 0, 1)
         *_, totals = self._team.run(chunks, Totals(), lambda: False)
         return totals.mean_loss
 
 
-def fit_softmax(loss_of: HeldOutLoss) -> Calibration:
-    return Calibration(*_minimise(lambda point: loss_of(point[0]), np.ones(1))[1])
+def _surprise(point: Point) -> float:
+    """-log of the prior, but for a constant."""
+    return float(((point / _SPREADS[: len(point)]) ** 2).sum() / 2)
 
 
-def fit_sigmoids(weights: Weights, bags: Bags) -> Calibration:
-    terms, is_right = _likeliest(weights, bags.part(0, _MOST_FITTED))
+def fit_softmax(folds: Sequence[HeldOutLoss]) -> Calibration:
+    def loss_of(point: Point) -> float:
+        return _surprise(point) + sum(fold.documents * fold(math.exp(point[0])) for fold in folds)
+
+    scale = math.exp(_minimise(loss_of, np.zeros(1))[1][0])
+    return Calibration(scale, scale)
+
+
+def fit_sigmoids(folds: Sequence[tuple[Weights, Bags]]) -> Calibration:
+    found = [_likeliest(weights, bags.part(0, _MOST_FITTED)) for weights, bags in folds]
+    scores, is_right = map(np.concatenate, zip(*found, strict=True))
 
     def loss_of(ceiling: float, point: Point) -> float:
-        log_sigmoids = -np.logaddexp(0, -terms @ point)
+        log_sigmoids = -np.logaddexp(0, -math.exp(point[0]) * scores - point[1])
         misses = np.maximum(1 - ceiling * np.exp(log_sigmoids), 1e-12)
-        return -float(np.where(is_right, np.log(ceiling) + log_sigmoids, np.log(misses)).mean())
+        fit = np.where(is_right, np.log(ceiling) + log_sigmoids, np.log(misses)).sum()
+        return _surprise(point) - _CEILING_PRIOR * math.log(ceiling) - float(fit)
 
-    fits = {
-        each: _minimise(partial(loss_of, each), np.array([1.0, 1.0, 0.0])) for each in _CEILINGS
-    }
+    fits = {each: _minimise(partial(loss_of, each), np.zeros(2)) for each in _CEILINGS}
     ceiling = min(fits, key=lambda each: fits[each][0])
-    scale, bias_scale, shift = fits[ceiling][1]
-    return Calibration(scale, bias_scale, shift, ceiling)
+    log_scale, shift = fits[ceiling][1]
+    return Calibration(math.exp(log_scale), math.exp(log_scale), shift, ceiling)
 
 
 def _likeliest(weights: Weights, bags: Bags) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """For each document's top labels: w . x, the bias and 1; and whether it has them."""
+    """The scores of each document's top labels, and whether it has them."""
     rows, shares = bags.ids.mapped(), bags.weights.mapped().view(np.float32)
     bounds = zip(bags.starts[:-1].tolist(), bags.starts[1:].tolist(), strict=True)
     vectors = np.array([shares[a:b] @ weights["input"][rows[a:b]] for a, b in bounds])
     vectors[:, 0] = 1
     k = round(np.diff(bags.label_starts).mean()) + _SPARE_LABELS
     owned = np.split(bags.labels, bags.label_starts)[1:-1]
-    scores, found, is_right = list[float](), list[int](), list[bool]()
+    scores, is_right = list[float](), list[bool]()
     for (labels, values), own in zip(top_k(vectors @ weights["output"].T, k), owned, strict=True):
         scores += values
-        found += labels
         is_right += map(own.tolist().__contains__, labels)
-    biases = weights["output"][found, 0]
-    return np.column_stack([scores - biases, biases, np.ones(len(found))]), np.array(is_right)
+    return np.array(scores), np.array(is_right)
 
 
 def _minimise(loss_of: Callable[[Point], float], best: Point) -> tuple[float, list[float]]:

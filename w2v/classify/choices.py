@@ -10,76 +10,144 @@ from numpy.typing import NDArray
 from w2v.classify.bags import LabelledText
 from w2v.classify.features import FeatureMap, Hashing
 from w2v.classify.settings import ClassifierConfig
+from w2v.classify.spelling import NO_SPELLINGS, Spellings
+from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.machine import usable_cores
+from w2v.vectors.subwords import hash_keys
+
+Numbers = NDArray[np.int64]
 
 _MANY_LABELS = 2_000  # past which scoring them all is too slow
-_SEVERAL = 1.05  # labels a document, on average, past which they should not compete
 _MAX_DIM = 255  # with the bias, whole cache lines
-_SUBWORDS, _RARE_TOKENS = (1, 4), 0.2  # for a corpus that has so many tokens of words seen once
-_FEW_WORDS = 1_000  # seen once, which only shows that a corpus is small
+_SUBWORDS = (3, 4)
 _DOCUMENTS_PER_THREAD = 500
 _MAX_NGRAMS, _MAX_NUMBERS = 2_000_000, 1 << 27  # rows, and the weights in them
-_NGRAM_WEIGHT = 0.5  # against a word's
+_NGRAM_WEIGHT, _SUBWORD_WEIGHT = 0.6, 0.35  # against a word's
+# What character n-grams may add to the training: this share of the other features, and this work.
+_SUBWORD_SHARE, _SUBWORD_WORK = 0.3, 4e8
+_DISCOUNT = 0.75  # a count is about so much lower in new text (Church and Gale 1991)
+_ROW_OVERHEAD = 32  # fetching a row costs as much as so many of its numbers
 
 
 class Features(NamedTuple):
     words: Vocabulary
     buckets: NDArray[np.int32]
     idf: Matrix
+    spellings: Spellings = NO_SPELLINGS
+    uses: Matrix | None = None  # how many documents of a new corpus of this size would have each
 
     def mapping(self, config: ClassifierConfig) -> FeatureMap:
-        return _mapping(self.words, config, self.buckets, self.idf)
+        return _mapping(self.words, Hashing.of(config), self.buckets, self.idf)
 
 
 def _mapping(
-    words: Vocabulary, config: ClassifierConfig, used: NDArray[np.int32] | None, idf: Matrix
+    words: Vocabulary, hashing: Hashing, used: NDArray[np.int32] | None, idf: Matrix
 ) -> FeatureMap:
-    hashing = Hashing.of(config)
     return FeatureMap.of("\n".join([*words.words, ""]).encode(), len(words), hashing, used, idf)
 
 
-def choose_settings(config: ClassifierConfig, text: LabelledText) -> ClassifierConfig:
-    labels, documents, counts = len(text.labels), text.labelled, text.tokens.counts
-    has_several = text.labels.counts.sum() > _SEVERAL * documents
-    loss = config.loss or (
-        "adaptive" if labels > _MANY_LABELS else "ova" if has_several else "softmax"
-    )
-    has_rare_words = np.count_nonzero(counts == 1) > max(_FEW_WORDS, _RARE_TOKENS * counts.sum())
-    subwords = config.subwords or (_SUBWORDS if has_rare_words else None)
+def work_of(features: float, epochs: int, width: int) -> float:
+    """Of training on so many features, in numbers that are read and written."""
+    return features * epochs * (width + _ROW_OVERHEAD)
+
+
+def choose_loss(config: ClassifierConfig, text: LabelledText) -> ClassifierConfig:
+    """Labels compete only if each document has exactly one."""
+    is_multi_label = text.labels.counts.sum() > text.labelled or len(text.with_none) > 0
+    competing = "adaptive" if len(text.labels) > _MANY_LABELS else "softmax"
+    loss = config.loss or ("ova" if is_multi_label else competing)
+    learns_none = is_multi_label and not LABEL_LOSSES[loss].is_normalised
+    return replace(config, loss=loss, learns_none=bool(learns_none))
+
+
+def choose_settings(config: ClassifierConfig, documents: int) -> ClassifierConfig:
     return replace(
         config,
-        loss=loss,
         dim=config.dim or _MAX_DIM,
         keeps_dim=config.dim is not None,
         epochs=config.epochs or int(np.clip(round(6 * (1e4 / documents) ** 0.25), 4, 20)),
         lr=config.lr or 0.5,
-        subwords=None if subwords == "none" else subwords,
+        subwords=None if config.subwords == "none" else config.subwords or _SUBWORDS,
+        sums_subwords=True,
         threads=config.threads or min(usable_cores(), math.ceil(documents / _DOCUMENTS_PER_THREAD)),
     )
 
 
 def choose_features(
-    config: ClassifierConfig, text: LabelledText, more: list[str], width: int
+    config: ClassifierConfig, text: LabelledText, more: list[str], width: int, may_fade: bool
 ) -> Features:
     """The corpus's words, any `more`, and the n-grams that occur, or the commonest of them."""
     words = text.text.vocabulary(config.min_count, config.max_vocab)
     known = set(words.words)
-    more = [word for word in more if word not in known and [word] == word.split()]
+    more = [word for word in more if word not in known]
     words = Vocabulary(words.words + more, np.pad(words.counts, (0, len(more))))
-    has_ngrams = config.word_ngrams > 1 or bool(config.subwords)
-    every = _mapping(words, config, None, np.ones(1, np.float32))
-    counts = text.document_counts(every, len(words) + config.buckets * has_ngrams)
-    used = np.flatnonzero(counts[len(words) :] >= max(1, config.min_count))
-    having = counts[len(words) + used]
+    hashing = Hashing.of(replace(config, subwords=None))
+    every = _mapping(words, hashing, None, np.ones(1, np.float32))
+    counts = text.document_counts(every, len(words) + config.buckets)
+    of_words, of_buckets = np.split(counts, [len(words)])
+    phrases = np.flatnonzero(of_buckets > 0)  # the buckets of the word n-grams
+
+    owners, subwords = _subwords(words.words, config)
+    np.add.at(of_buckets, subwords, of_words[owners])  # a little high, where words share a document
+    if may_fade:
+        others = int(of_words.sum()) + int(of_buckets[phrases].sum())
+        budget = _SUBWORD_SHARE * others + _SUBWORD_WORK / work_of(1, config.epochs, width)
+        is_spelt = _rarest(of_words, np.bincount(owners, minlength=len(words)), budget)[owners]
+        owners, subwords = owners[is_spelt], subwords[is_spelt]
+
+    used = _commonest(np.append(phrases, subwords), of_buckets, config.min_count, width)
+    documents = len(text.taught)
+    having = np.concatenate([of_words, of_buckets[used], [0]])  # the last is for any other feature
+    idf = (1 + np.log((1 + documents) / (1 + np.minimum(having, documents)))).astype(np.float32)
+    is_phrase = np.append(_places(used, phrases) >= 0, True)
+    idf[len(words) :] *= np.where(is_phrase, _NGRAM_WEIGHT, _SUBWORD_WEIGHT)
+
+    places = _places(subwords, used)
+    has_row = places >= 0
+    rows = len(words) + places[has_row]
+    spellings, idf[: len(words)] = Spellings.of(len(words), owners[has_row], rows, idf)
+    # New text needs a character n-gram only for a new word, so count the words that have it.
+    in_words = np.bincount(rows, minlength=len(having))[len(words) :]
+    having[len(words) :] = np.where(is_phrase, having[len(words) :], in_words)
+    uses = np.maximum(having[:-1] - _DISCOUNT, 0).astype(np.float32)
+    return Features(words, used.astype(np.int32), idf, spellings, uses)
+
+
+def _places(buckets: Numbers, among: Numbers) -> Numbers:
+    """Where each is among some that are in order, or -1."""
+    order, places = np.argsort(buckets), np.empty(len(buckets), np.int64)
+    places[order] = np.searchsorted(among, buckets[order])  # many times faster in order
+    return np.where(np.append(among, -1)[places] == buckets, places, -1)
+
+
+def _subwords(words: list[str], config: ClassifierConfig) -> tuple[Numbers, Numbers]:
+    """Each character n-gram's word, and its bucket. A single character is its own n-gram."""
+    longer = np.flatnonzero([len(word) > 1 for word in words])
+    if not config.subwords or not len(longer):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    keys = [words[word].encode() for word in longer.tolist()]
+    starts, buckets = hash_keys(keys, config.subwords, config.buckets)
+    return np.repeat(longer, np.diff(starts)), buckets.astype(np.int64)
+
+
+def _rarest(documents: NDArray[np.int32], ngrams: Numbers, budget: float) -> NDArray[np.bool_]:
+    """The words whose n-grams fit in a budget of features.
+
+    A frequent word costs the most and gains the least, since its own row is well trained.
+    """
+    order = np.argsort(documents, kind="stable")
+    fits = np.empty(len(order), np.bool_)
+    fits[order] = np.cumsum((documents * ngrams)[order]) <= budget
+    return fits
+
+
+def _commonest(buckets: Numbers, having: NDArray[np.int32], min_count: int, width: int) -> Numbers:
+    """Those that enough documents have, as far as memory allows: in order, and once each."""
+    buckets = np.sort(buckets)
+    used = buckets[(np.diff(buckets, prepend=-1) > 0) & (having[buckets] >= max(1, min_count))]
     most = min(_MAX_NGRAMS, _MAX_NUMBERS // width)
-    if len(used) > most:
-        is_kept = having > np.partition(having, -most - 1)[-most - 1]
-        used, having = used[is_kept], having[is_kept]
-    # The last is for any feature that has no row.
-    idf = 1 + np.log(
-        (1 + text.labelled) / (1 + np.concatenate([counts[: len(words)], having, [0]]))
+    return (
+        np.sort(used[np.argsort(-having[used], kind="stable")[:most]]) if len(used) > most else used
     )
-    idf[len(words) :] *= _NGRAM_WEIGHT
-    return Features(words, used.astype(np.int32), idf.astype(np.float32))

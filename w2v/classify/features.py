@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.classify.parts import OURS, Conventions
+from w2v.classify.separating import UNSPACED, character_at, kinds_of_characters
 from w2v.classify.settings import ClassifierConfig
 from w2v.corpus.counting import SPACED, TokenCounter, roles_of
 from w2v.corpus.interning import ENDS_LINE, IN_TOKEN, Bytes, Table, id_of
@@ -37,11 +38,18 @@ class Hashing(NamedTuple):
     shortest: int  # characters; 0 and 0 for none
     longest: int
     buckets: int
+    spells_known_words: bool  # or else their rows hold their character n-grams already
+    # From `separating`, if it made the tokens; or else empty. A word of an unspaced script is
+    # about two of its tokens, so their n-grams are one longer.
+    kinds: Bytes
 
     @classmethod
     def of(cls, config: ClassifierConfig) -> "Hashing":
         shortest, longest = config.subwords or (0, 0)
-        return cls(config.word_ngrams, shortest, longest, config.buckets)
+        kinds = kinds_of_characters() if config.tokenizer.symbols else np.zeros(0, np.uint8)
+        return cls(
+            config.word_ngrams, shortest, longest, config.buckets, not config.sums_subwords, kinds
+        )
 
     def most_features(self, size: int) -> int:
         """Of a line of so many bytes. With its marks, `<a>`, a word grows by half at most."""
@@ -110,7 +118,11 @@ class Bag(NamedTuple):
         hashing, used = features.hashing, features.used
         ngrams = int(used[:, 1].max()) + 64 if len(used) else hashing.buckets
         most = min(hashing.most_features(longest_line), 2 * (features.words + ngrams)) + 2 * _MARGIN
-        places, hashes = np.zeros(4 * most, np.int32), np.zeros(hashing.word_ngrams, np.uint64)
+        return cls.of_size(most, hashing.word_ngrams + 1)
+
+    @classmethod
+    def of_size(cls, most: int, longest_ngram: int) -> "Bag":
+        places, hashes = np.zeros(4 * most, np.int32), np.zeros(longest_ngram, np.uint64)
         rows, weights = np.zeros(most, np.int32), np.zeros(most, np.float32)
         return cls(rows, weights, places, hashes, np.zeros(2, np.int64))
 
@@ -154,24 +166,34 @@ def _add_subwords(
                 is_a_mark = length == 1 and (first < start or at > end)
                 if length >= features.hashing.shortest and not is_a_mark:
                     count = _add_bucket(features, bag, count, uint64(code))
+                    # An unknown word counts once in a bag's length, however long it is.
+                    has_no_row = bag.rows[uint64(count - 1)] < 0
+                    count -= int64(has_no_row and not features.hashing.spells_known_words)
     return count
 
 
 @inlined
 def _add_word_ngrams(features: FeatureMap, bag: Bag, count: int, earlier: int, code: int) -> int:
-    """Those that end with the word of this hash, which so many `earlier` words precede."""
+    """Those that end with the word of this hash, and have up to so many `earlier` words."""
     own = uint64(int64(np.int32(code)))  # fastText sign-extends it
-    for more in range(min(earlier, features.hashing.word_ngrams - 1), 0, -1):
+    for more in range(earlier, 0, -1):
         bag.hashes[uint64(more)] = bag.hashes[uint64(more - 1)] * _NGRAM_MIXER + own
         count = _add_bucket(features, bag, count, bag.hashes[uint64(more)])
     bag.hashes[0] = own
     return count
 
 
+@inlined
+def _is_unspaced(kinds: Bytes, text: Bytes, start: int) -> bool:
+    is_long = text[uint64(start)] >= 0xE0  # all those scripts take three bytes or more
+    return is_long and len(kinds) > 0 and character_at(kinds, text, start)[0] == UNSPACED
+
+
 @routine
 def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[int, int]:
     """Take the line at `start`. Returns its number of features, and where the next line starts."""
     count, words, known, is_open = int64(0), int64(0), 0, True
+    reach, run = features.hashing.word_ngrams - 1, int64(0)  # `run` counts unspaced characters
     bag.tally[_MERGED] = bag.tally[_UNKNOWN] = 0
     while True:
         end, code = start, int64(_FNV_OFFSET)
@@ -183,15 +205,17 @@ def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[i
             if is_open and row < features.words:
                 bag.rows[uint64(count)] = row
                 count, known = count + 1, known + (row >= 0)
-                if features.hashing.longest:
+                if features.hashing.longest and (row < 0 or features.hashing.spells_known_words):
                     count = _add_subwords(features, bag, count, text, start, end)
-                count, words = _add_word_ngrams(features, bag, count, words, code), words + 1
+                run = run + 1 if _is_unspaced(features.hashing.kinds, text, start) else 0
+                earlier = min(words, reach + int64(run > reach + 1))
+                count, words = _add_word_ngrams(features, bag, count, earlier, code), words + 1
         start = end + 1
         if features.roles[text[uint64(end)]] == ENDS_LINE:
             break
     if features.takes_mean:
         bag.rows[uint64(count)] = features.line_end
-        count = _add_word_ngrams(features, bag, count + 1, words, int64(_LINE_END_HASH))
+        count = _add_word_ngrams(features, bag, count + 1, min(words, reach), int64(_LINE_END_HASH))
         return _weigh_equally(bag, count), start
     # The n-grams of unknown words could only have a row by a collision of hashes.
     count = _merge(bag, count) if known or features.hashing.longest else 0
@@ -227,6 +251,13 @@ def _merge(bag: Bag, listed: int) -> int:
         bag.weights[uint64(bag.places[slot] - 1)] += times
     bag.tally[_MERGED] = count
     return count
+
+
+@inlined
+def sum_repeats(bag: Bag, listed: int) -> int:
+    """As `_merge`, for rows that were listed with weights."""
+    bag.tally[_MERGED] = listed
+    return _merge(bag, listed)
 
 
 @inlined

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v.classify.evidence import Evidence, find_evidence
+from w2v.classify.label_cells import without_decimals
 from w2v.classify.labelled import Labelled, LabelledSource, read_labelled, reading_of
-from w2v.classify.parts import FASTTEXT, OURS, Conventions, Labelling, Quantised
+from w2v.classify.parts import FASTTEXT, OURS, Conventions, Labelling, Quantised, Scaled
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
 from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus import sources
@@ -28,7 +30,7 @@ from w2v.vectors.subwords import hash_keys
 from w2v.word2vec.models.loading import any_model
 from w2v.word2vec.models.model import Model, Predictions, Step, Text, check_limits
 from w2v.word2vec.models.parts import part_in
-from w2v.word2vec.models.predicting import predictor_of
+from w2v.word2vec.models.predicting import Predictor, predictor_of
 
 if TYPE_CHECKING:
     from w2v.classify.serving import Server
@@ -52,7 +54,11 @@ class Classifier(Model):
         return f"<Classifier: {self.config.loss}, {sizes}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "server"}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("server", "input_rows")
+        }
 
     @property
     def targets(self) -> list[str]:
@@ -67,6 +73,24 @@ class Classifier(Model):
     def quantised(self) -> Quantised | None:
         """Any codes that stand for its input rows. It is no part of the public interface."""
         return part_in(self.parts, Quantised)
+
+    @cached_property
+    def input_rows(self) -> Matrix | Scaled | Quantised:
+        """A row for each feature, as it is kept. It is no part of the public interface."""
+        if self.quantised:
+            return self.quantised
+        rows: Any = self.weights["input"]
+        if "scales" in self.parts:
+            return Scaled(rows, self.parts["scales"])
+        if "spelling_starts" not in self.parts:
+            return rows
+        from w2v.classify.spelling import Spellings
+        from w2v.kernels.rows import new_matrix
+
+        summed = new_matrix(*rows.shape)
+        summed[:] = rows
+        Spellings._make(self.parts[name] for name in Spellings._fields).sum_into_words(summed)
+        return summed
 
     @property
     def label_counts(self) -> NDArray[np.int64]:
@@ -86,7 +110,11 @@ class Classifier(Model):
     @property
     def has_ngrams(self) -> bool:
         """Whether it has any features but words."""
-        return self.config.word_ngrams > 1 or bool(self.config.subwords)
+        return (
+            self.config.word_ngrams > 1
+            or bool(self.config.subwords)
+            or self.config.tokenizer.symbols
+        )
 
     @cached_property
     def output_side(self) -> tuple[Matrix, Matrix]:
@@ -116,8 +144,8 @@ class Classifier(Model):
         config = reading_of(
             resolved, replace(self.config, label_prefix=prefix or LABEL_PREFIX), given
         )
-        is_whole = not prefix and "label_prefix" not in given
-        return read_labelled(resolved, config, tuple(self.labels) if is_whole else ())
+        lacks_prefix = not prefix and "label_prefix" not in given
+        return read_labelled(resolved, config, dict.fromkeys(self.labels), lacks_prefix)
 
     @cached_property
     def server(self) -> "Server":
@@ -164,16 +192,38 @@ class Classifier(Model):
         return float(self.server.rank([_as_line(text)], 1, 0.0, self.target_id(target))[1][0, 0])
 
     def explain(self, text: Text, target: Word) -> list[Step]:
-        vector, rows = self.server.vector(_as_line(text)), np.column_stack(self.output_side[::-1])
+        vector = self.server.vector(_as_line(text))
         if vector is None or not self.parts.keys() & {"tree", "cutoffs"}:
             label = self.labels[self.target_id(target)]
             return [Step("one step", self.probability(text, target), [label], [])]
-        # A predictor has no biases, so they are the first column, and the vector starts with a 1.
+        return self._steps(self._predictor, np.append(np.float32(1), vector), target)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        """A predictor has no biases, so they are the first column, and a vector starts with a 1."""
+        rows = np.column_stack(self.output_side[::-1])
         head, tail = np.split(rows, [len(self.weights.get("head", ()))])
-        weights = {"nodes": rows, "head": head, f"tail{rows.shape[1]}": tail}
+        weights = {"output": rows, "nodes": rows, "head": head, f"tail{rows.shape[1]}": tail}
         kind = predictor_of(LABEL_LOSSES[self.config.loss])
-        predictor = kind(weights, self.parts, self.label_counts, self.config)
-        return self._steps(predictor, np.append(np.float32(1), vector), target)
+        return kind(weights, self.parts, self.label_counts, self.config)
+
+    def evidence(self, text: Text, target: Word, k: int = 5) -> list[Evidence]:
+        """The k words or word n-grams that count most for the label, and the k most against it.
+
+        Each has its share of the label's log-odds against the likeliest other label, or in
+        one-vs-all against its absence. A word's character n-grams count towards that word.
+        """
+        check_limits(k, 0)
+        line, label = _as_line(text), self.target_id(target)
+        rivals = [other for other in self.server.rank_one(line, 2, 0.0)[0] if other != label]
+
+        def score(vector: Matrix) -> float:
+            if not (rivals and LABEL_LOSSES[self.config.loss].is_normalised):
+                return float(self.output_side[0][label] @ vector)
+            x = np.append(np.float32(1), vector)
+            return float(np.subtract(*self._predictor.log_probabilities(x, [label, rivals[0]])))
+
+        return find_evidence(self.server, line, self._stored_rows, score, k)
 
     def _header(self) -> dict[str, Any]:
         return super()._header() | {"labels": self.labels}
@@ -197,7 +247,7 @@ class Classifier(Model):
     def target_id(self, target: Word) -> int:
         name = spell(target)
         bare = name.removeprefix(self.label_prefix or LABEL_PREFIX)
-        for spelling in (name, bare, unicodedata.normalize("NFC", bare)):
+        for spelling in (name, bare, unicodedata.normalize("NFC", bare), without_decimals(bare)):
             if spelling in self.label_ids:
                 return self.label_ids[spelling]
         close = difflib.get_close_matches(name, self.labels, 5, 0.5) or self.labels[:5]
@@ -211,11 +261,14 @@ class Classifier(Model):
         keys = self.labelling.keys
         return [*map(str.encode, self.words)] if keys is None else keys.tobytes().split(b"\n")[:-1]
 
+    def _stored_rows(self, chosen: Any) -> Matrix:
+        if isinstance(rows := self.input_rows, Quantised):
+            return rows.rows(chosen, self.config.dim)
+        return rows.rows(chosen) if isinstance(rows, Scaled) else rows[chosen]
+
     def feature_rows(self, chosen: Any) -> Matrix:
         """The input rows that `chosen` indexes: the words', and then the n-grams'."""
-        if quantised := self.quantised:
-            return quantised.rows(chosen, self.config.dim)
-        return self.at_dim(self.weights["input"][chosen])
+        return self.at_dim(self._stored_rows(chosen))
 
     def _word_vectors(self, keys: list[bytes], own_rows: NDArray[np.intp]) -> Matrix:
         """The mean of a word's own row, unless that is -1, and of those of its n-grams."""
@@ -224,6 +277,8 @@ class Classifier(Model):
             starts, buckets = hash_keys(keys, self.config.subwords, self.config.buckets)
             having, used = np.repeat(owners, np.diff(starts)), self.parts.get("buckets")
             is_used = np.array([key != b"</s>" for key in keys])[having]
+            if self.config.sums_subwords:  # a known word's row holds them already
+                is_used &= own_rows[having] < 0
             if used is not None:
                 is_used &= np.searchsorted(used, buckets) < np.searchsorted(used, buckets, "right")
                 buckets = np.searchsorted(used, buckets).astype(np.int32)

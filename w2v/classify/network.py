@@ -1,5 +1,7 @@
 """Labelled documents, a row for each of their features, and a loss over the labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from w2v.classify.bags import Bags
@@ -12,6 +14,7 @@ from w2v.runtime.arrays import Matrix, Weights
 from w2v.vectors.search import unit_rows
 from w2v.word2vec.batches.batch import Examples
 from w2v.word2vec.inputs.sides import InputSide, TargetSide
+from w2v.word2vec.losses.drivers.softmax_layer import NO_TARGET
 from w2v.word2vec.models.parts import Parts
 from w2v.word2vec.training.network import Network
 
@@ -20,6 +23,9 @@ from w2v.word2vec.training.network import Network
 _OUTPUT_LENGTH, _OUTPUT_LENGTH_OF_OVA = 2.0, 8.0
 _VECTOR_LENGTH = 3.0  # against the output rows'. The longer, the sooner those learn to use them.
 _SCORE_STEP = 6.0  # how far a document moves its own score, for each unit of lr and of error
+# A rare label's sigmoid starts so low that its few documents cannot lift it far enough. So its bias
+# is afterwards set as if it had so many more of them, or in a small corpus, this share more.
+_PADDED_COUNT, _PADDED_SHARE = 30, 0.003
 
 
 class LabelNetwork(Network):
@@ -40,14 +46,19 @@ class LabelNetwork(Network):
         trained = {"dim": width + 1, "epochs": config.epochs, "lr": config.lr}
         self.config = config.as_config(arch="cbow", sample=0, weight_decay=0, **trained).resolved()
         self.corpus, self._vectors, loss = bags, vectors, LABEL_LOSSES[config.loss]
-        self._length = _OUTPUT_LENGTH if loss.is_normalised else _OUTPUT_LENGTH_OF_OVA
+        self._has_sigmoids = not loss.is_normalised
+        self._length = _OUTPUT_LENGTH_OF_OVA if self._has_sigmoids else _OUTPUT_LENGTH
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
         counts = parts["label_counts"]
+        own = bags.labels[bags.label_starts[0] : bags.label_starts[-1]]
+        # The shares of the labels, and last that of the documents with none.
+        with_none = np.count_nonzero(own == NO_TARGET) / len(own)
+        self._shares = np.append(counts / counts.sum() * (1 - with_none), with_none)
         rows, labels = len(parts["idf"]) - 1, np.diff(bags.label_starts)
         self.inputs = InputSide(self.config, np.full(rows, 1 / rows), bags.tokens / bags.lines, 1)
         self.targets = TargetSide(
             self.config,
-            counts / counts.sum(),
+            self._shares[:-1],
             counts,
             pairs=float(labels.mean()),
             most_pairs=int(labels.max()),
@@ -56,7 +67,8 @@ class LabelNetwork(Network):
             has_composed_inputs=False,
             known_words=len(counts),
         )
-        self.loss = reach(loss.path)(self.targets, parts)
+        self._kind_of_loss = reach(loss.path)
+        self.loss = self._kind_of_loss(self.targets, parts)
         self.embedding = WeightedEmbedding(self.inputs, self.loss.batch, keeps_hot_rows=False)
 
     @property
@@ -71,6 +83,17 @@ class LabelNetwork(Network):
     def allocate_examples(self, positions: int) -> Examples:
         examples = Examples.allocate(self.loss.batch, True, 0, self.targets.most_targets)
         return examples._replace(inputs=np.zeros(positions + 2 * LIST_PADDING, np.int64))
+
+    def balanced(self, weights: Weights, balance: float) -> Weights:
+        """With each label's probability divided by its frequency^balance, through the biases."""
+        padding = min(_PADDED_SHARE, _PADDED_COUNT / self.targets.counts.sum()) * self._has_sigmoids
+        shares = np.where(self._shares > 0, (self._shares + padding) ** (1 - balance), 0)
+        even = replace(self.targets, frequencies=shares[:-1] / shares.sum())
+        before = self.loss.unigram_scores()
+        outputs = {name: weights[name].copy() for name in before}
+        for name, after in self._kind_of_loss(even, self.layout).unigram_scores().items():
+            outputs[name][:, 0] += after - before[name]
+        return {**weights, **outputs}
 
     def new_weights(self) -> Weights:
         """The labels' frequencies, and a random direction for each output row."""

@@ -14,7 +14,7 @@ class Calibration(NamedTuple):
     """How scores become probabilities. A finished classifier's weights hold all but the last."""
 
     scale: float = 1.0
-    bias_scale: float = 1.0
+    bias_scale: float = 1.0  # the same, but in a checkpoint of format version 3
     shift: float = 0.0
     ceiling: float = 1.0  # that one-vs-all's probabilities are multiplied by
 
@@ -27,6 +27,17 @@ class Labelling(NamedTuple):
     idf: Matrix | None = None
     keys: NDArray[np.uint8] | None = None  # fastText's words and labels as bytes, one to a line
     calibration: NDArray[np.float64] | None = None  # the numbers of a `Calibration`
+
+
+class Scaled(NamedTuple):
+    """Input rows in a byte for each number."""
+
+    codes: NDArray[np.int8]
+    scales: Matrix  # that each row is multiplied by
+
+    def rows(self, chosen: Any) -> Matrix:
+        """Those that `chosen` indexes."""
+        return self.codes[chosen] * self.scales[chosen][..., None]
 
 
 class Quantised(NamedTuple):

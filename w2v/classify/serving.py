@@ -1,6 +1,7 @@
 """From lines of bytes to labels, in one compiled loop. It reads the rows in the mapped file."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,14 +20,16 @@ from w2v.classify.likeliest import (
     Search,
     find_likeliest,
 )
-from w2v.classify.parts import CENTROIDS, Calibration, Quantised
+from w2v.classify.parts import CENTROIDS, Calibration, Quantised, Scaled
+from w2v.classify.separating import UNSPACED, separated
 from w2v.classify.settings import LABEL_PREFIX
 from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus.interning import PADDING, Bytes
 from w2v.corpus.sources import with_ascii_spaces
 from w2v.kernels import simd
 from w2v.kernels.compiler import internals
-from w2v.kernels.compiler.jit import inlined, int64, kernel, uint64
+from w2v.kernels.compiler.intrinsics import LANES
+from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, uint64
 from w2v.kernels.rows import Rows, clear, new_matrix
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix
@@ -46,27 +49,26 @@ class Ranked(NamedTuple):
 
 
 class InputRows(NamedTuple):
-    """The features' rows. If `piece` is not 0 they are `Quantised`, at these addresses."""
+    """The features' rows, by their addresses: floats, `Scaled` bytes, or `Quantised` pieces."""
 
-    address: int
+    address: int  # of the floats, the bytes or the centroids
     stride: int
     width: int
-    piece: int = 0
-    norms: int = 0
+    piece: int = 0  # the numbers in one, if they are quantised
+    norms: int = 0  # what each row is multiplied by, unless they are floats
 
     @classmethod
-    def of(cls, rows: Matrix | Quantised) -> tuple["InputRows", Bytes]:
+    def of(cls, rows: Matrix | Scaled | Quantised) -> tuple["InputRows", Bytes]:
         """With the codes, if it has any."""
-        if not isinstance(rows, Quantised):
-            return cls(rows.ctypes.data, rows.strides[0], rows.shape[1]), np.frombuffer(
-                b"", np.uint8
-            )
-        piece = rows.centroids.shape[2]
-        codes = rows.codes.reshape(-1)
+        if isinstance(rows, np.ndarray):
+            no_codes = np.frombuffer(b"", np.uint8)
+            return cls(rows.ctypes.data, rows.strides[0], rows.shape[1]), no_codes
+        codes, width = rows.codes.reshape(-1).view(np.uint8), rows.codes.shape[1]
         codes.flags.writeable = False  # as a mapped file's are, so that one loop serves both
-        return cls(
-            rows.centroids.ctypes.data, 0, rows.codes.shape[1], piece, rows.norms.ctypes.data
-        ), codes
+        if isinstance(rows, Scaled):
+            return cls(codes.ctypes.data, width, width, 0, rows.scales.ctypes.data), codes
+        piece = rows.centroids.shape[2]
+        return cls(rows.centroids.ctypes.data, 0, width, piece, rows.norms.ctypes.data), codes
 
 
 @inlined
@@ -85,6 +87,26 @@ def _add_rows(inputs: InputRows, bag: Bag, count: int, hidden: int) -> None:
             simd.accumulate_product(hidden, at, simd.splat(weight), simd.load(source, at))
         for at in range(whole, size, FLOAT_BYTES):
             simd.write(hidden, at, simd.read(hidden, at) + weight * simd.read(source, at))
+
+
+@inlined
+def _add_scaled(inputs: InputRows, codes: Bytes, bag: Bag, count: int, hidden: int) -> None:
+    """A register's last lanes may read into the next row. They land in the padding of `hidden`."""
+    for index in range(count):
+        for at in range(0, inputs.width, 64):
+            simd.preread(inputs.address + bag.rows[uint64(index)] * inputs.stride, at)
+    for index in range(count):
+        row = int64(bag.rows[uint64(index)])
+        weight = bag.weights[uint64(index)] * simd.read(inputs.norms, row * FLOAT_BYTES)
+        first = row * inputs.stride
+        if first + inputs.width + LANES <= len(codes):
+            for column in range(0, inputs.width, LANES):
+                numbers = simd.load_bytes(inputs.address, first + column)
+                simd.accumulate_product(hidden, column * FLOAT_BYTES, simd.splat(weight), numbers)
+        else:  # but not past the last row
+            for column in range(inputs.width):
+                at, number = column * FLOAT_BYTES, np.int8(codes[uint64(first + column)])
+                simd.write(hidden, at, simd.read(hidden, at) + weight * float32(number))
 
 
 @inlined
@@ -129,6 +151,8 @@ def _classify(
         clear(hidden.address, hidden.size)
         if inputs.piece:
             _add_quantised(inputs, codes, bag, count, hidden.address)
+        elif inputs.norms:
+            _add_scaled(inputs, codes, bag, count, hidden.address)
         else:
             _add_rows(inputs, bag, count, hidden.address)
         kind = outputs.kind if count else FREQUENCIES
@@ -143,6 +167,7 @@ class _Scratch(NamedTuple):
 
     arguments: tuple[Any, ...]
     text: memoryview
+    bag: Bag
     hidden: Matrix
     results: Results
     labels: memoryview
@@ -157,13 +182,16 @@ class Server:
         tokenizer: Tokenizer,
         label_prefix: str,
         features: FeatureMap,
-        rows: Matrix | Quantised,
+        rows: Matrix | Scaled | Quantised,
         outputs: Outputs,
         output_rows: Matrix,
     ) -> None:
         self._kept_alive = rows, output_rows  # the kernel holds only their addresses
         self._tokenizer, self._slack = tokenizer, outputs.conventions.slack
         self._label_prefix = label_prefix
+        self.longest_run = (
+            features.hashing.word_ngrams + tokenizer.symbols
+        )  # of tokens in a feature
         self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
         inputs, codes = InputRows.of(rows)
         self._width = max(inputs.width * inputs.piece, self._dim)
@@ -183,15 +211,19 @@ class Server:
         bag, search = Bag.allocate(self._model[0], size), Search.allocate(self._labels)
         results = np.zeros(self._labels, np.int32), np.zeros(self._labels), np.zeros(1, np.int32)
         arguments = *self._model, search, Rows.of(hidden), bag, text
-        return _Scratch(arguments, text.data, hidden, results, results[0].data, results[1].data)
+        return _Scratch(
+            arguments, text.data, bag, hidden, results, results[0].data, results[1].data
+        )
 
-    def _normalised(self, lines: str) -> bytes:
+    def _normalised(self, lines: str) -> bytes | memoryview:
         """As the reader would spell them, and with ASCII spaces between the tokens."""
         tokenizer = self._tokenizer
         if self._label_prefix in lines:
             lines = label_pattern(self._label_prefix).sub("", lines)
         if tokenizer.rules == VERBATIM:
             return lines.encode("utf-8", "replace")
+        if tokenizer.symbols:
+            return separated(lines, tokenizer).data
         lines = lines.replace("\ufeff", "").replace("\0", " ")
         if tokenizer.words:
             lines = "\n".join(" ".join(tokenizer.split(line)) for line in lines.split("\n"))
@@ -232,6 +264,24 @@ class Server:
         own = self._run_one(text, 1, 0.0)
         return own.hidden[0, : self._dim].copy() if own.results[2][0] else None
 
+    def bag(self, text: str) -> dict[int, float]:
+        """The weight of each input row that the text has."""
+        own, weights = self._run_one(text, 1, 0.0), defaultdict[int, float](float)
+        for place in range(own.results[2][0]):
+            weights[int(own.bag.rows[place])] += float(own.bag.weights[place])
+        return dict(weights)
+
+    def tokens(self, text: str) -> list[str]:
+        return [token.decode() for token in bytes(self._normalised(text)).split()]
+
+    def spell(self, tokens: Sequence[str]) -> str:
+        """A run of tokens as text: with spaces, unless its script has none."""
+        kinds = self._model[0].hashing.kinds
+        points = (min(ord(token[0]), len(kinds) - 1) for token in tokens)
+        return ("" if len(kinds) and all(kinds[p] == UNSPACED for p in points) else " ").join(
+            tokens
+        )
+
 
 def server_for(model: Any) -> Server:
     """`model` is a `Classifier`."""
@@ -250,12 +300,13 @@ def server_for(model: Any) -> Server:
     if "tree" in parts:
         kind, layout = TREE, children_of(parts["tree"])
     total = model.corpus["lines"] if kind == SIGMOIDS and not model.is_fasttext else counts.sum()
-    frequencies = (counts / total).astype(np.float32)
+    shares = counts ** (1 - config.balance)
+    frequencies = (shares * (counts.sum() / shares.sum()) / total).astype(np.float32)
     ceiling = 1.0 if calibration is None else Calibration(*calibration.tolist()).ceiling
     outputs = Outputs(
         kind, Rows.of(rows), bias, layout.astype(np.int64), frequencies, ceiling, model.conventions
     )
-    inputs = model.quantised or model.weights["input"]
+    inputs = model.input_rows
     return Server(
         config.tokenizer, model.label_prefix or LABEL_PREFIX, features, inputs, outputs, rows
     )

@@ -6,13 +6,25 @@ from typing import Any
 
 from w2v.config import declarations as kinds
 from w2v.config.catalogue import LABEL_LOSSES
-from w2v.config.declarations import COMMON, LOSS, MODEL, TEXT, Need, choice, real, setting, whole
+from w2v.config.declarations import (
+    COMMON,
+    LOSS,
+    MODEL,
+    TEXT,
+    Columns,
+    Need,
+    choice,
+    real,
+    setting,
+    whole,
+)
 from w2v.config.reading import LAYOUT, READING, Reading
 from w2v.config.request import REQUESTS
 from w2v.config.settings import MAX_DIM, SETTINGS, Config
 from w2v.runtime.errors import SettingsError
 
 LABEL_PREFIX = "__label__"
+MISSING = ("NULL", r"\N", "N/A", "#N/A", "NaN")  # NA, nan and None are also names of things
 
 _SUBWORDS = kinds.or_word(kinds.LENGTHS, "none", "MIN-MAX|none")
 _PREFIX = kinds.Kind(
@@ -22,11 +34,14 @@ _PREFIX = kinds.Kind(
     metavar="P",
 )
 _TEXT = Need(lambda config: config.text, "--text")
+_NO_TABLE = Need(lambda config: not config.text, "lines or files, and not a table")
+_VALUES = kinds.COLUMNS._replace(allowed="a cell's text, or a list of them", metavar="VALUE")
 _HS = Need(lambda config: config.loss and "tree" in LABEL_LOSSES[config.loss].settings, "--loss hs")
 
 
-def _as_in_train(name: str) -> Any:
-    return field(default=SETTINGS[name].default, metadata={kinds.Setting: SETTINGS[name]})
+def _as_in_train(name: str, **changes: Any) -> Any:
+    declaration = replace(SETTINGS[name], **changes)
+    return field(default=declaration.default, metadata={kinds.Setting: declaration})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +53,7 @@ class ClassifierConfig(Reading):
         None,
         choice(LABEL_LOSSES),
         "Full, hierarchical or adaptive softmax, or one-vs-all.",
-        "softmax; ova for several labels a document; adaptive past 2,000 labels",
+        "ova if a document has several labels or none; else softmax, or adaptive past 2,000 labels",
     )
     dim: Any = setting(
         COMMON, None, whole(1, MAX_DIM), "Dimension of a document's vector.", "by the labels"
@@ -53,7 +68,10 @@ class ClassifierConfig(Reading):
         None,
         _SUBWORDS,
         "Also use character n-grams of these lengths.",
-        "1-4 for text with few repeated words",
+        "3-4, for the rarer words",
+    )
+    balance: float = setting(
+        COMMON, 0.0, real(0, 1), "From 0 to 1: how far to treat the labels as equally common."
     )
     threads: int | None = _as_in_train("threads")
     seed: int = _as_in_train("seed")
@@ -69,10 +87,41 @@ class ClassifierConfig(Reading):
         "Hierarchical softmax's tree: built from the labels' counts, or from their documents.",
         need=_HS,
     )
-    label: str | None = setting(TEXT, None, kinds.COLUMN, "A table's label column.", need=_TEXT)
+    tokenize: str = _as_in_train("tokenize", default="wordpunct")
+    lowercase: bool = _as_in_train("lowercase", default=True)
+    label: Columns | None = setting(
+        TEXT,
+        None,
+        kinds.COLUMNS,
+        "A table's label column; repeated, each is a label, with 0 or 1.",
+        need=_TEXT,
+    )
     label_prefix: str = setting(TEXT, LABEL_PREFIX, _PREFIX, "What a label's token starts with.")
+    label_separator: str | None = setting(
+        TEXT,
+        None,
+        kinds.DELIMITER._replace(metavar="SEP"),
+        "What separates the labels in a cell, such as , or |. With none, a cell is one label.",
+    )
+    label_from: str | None = setting(
+        TEXT,
+        None,
+        choice(("first-word", "folder")),
+        "A line's first word is its label; or each file is a document, labelled by its folder.",
+        need=_NO_TABLE,
+    )
+    missing: Columns | None = setting(
+        TEXT,
+        None,
+        _VALUES,
+        "A label cell that counts as empty; repeatable.",
+        " ".join(MISSING),
+        need=_TEXT,
+    )
     # Whether `dim` was given, and so stays the width of a vector. The rows may be narrower.
     keeps_dim: bool = False
+    sums_subwords: bool = False  # into their word's row. Format version 3 does not.
+    learns_none: bool = False  # from the documents that have no label
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "ClassifierConfig":
@@ -92,7 +141,8 @@ class ClassifierConfig(Reading):
 
 
 CLASSIFIER_SETTINGS = kinds.declared(ClassifierConfig)
-LABELLED_LAYOUT = ("paragraphs", *LAYOUT, "label", "label_prefix")
+LABELLING = ("label", "label_prefix", "label_separator", "label_from", "missing")
+LABELLED_LAYOUT = ("paragraphs", *LAYOUT, *LABELLING)
 
 _HELP = {
     "output": "The classifier's file, in the .w2v format.",

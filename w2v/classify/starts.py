@@ -1,17 +1,21 @@
 """From labelled documents to all that a classifier's trainer needs."""
 
-import unicodedata
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from w2v.classify import holding_out
 from w2v.classify.bags import Bags, LabelledText
-from w2v.classify.choices import Features, choose_features, choose_settings
+from w2v.classify.choices import Features, choose_features, choose_loss, choose_settings
+from w2v.classify.label_checks import check_labels
 from w2v.classify.labelled import LabelledSource, read_labelled, reading_of
+from w2v.classify.model import Classifier
 from w2v.classify.parts import Calibration, Labelling
 from w2v.classify.settings import ClassifierConfig
+from w2v.classify.spelling import NO_SPELLINGS, Spellings
 from w2v.classify.task import LabelTask
 from w2v.classify.trees import tree_from_documents
 from w2v.config.catalogue import LABEL_LOSSES
@@ -24,76 +28,76 @@ from w2v.runtime.errors import NothingToLearnError, W2VError, warn
 from w2v.runtime.progress import Progress, log
 from w2v.vectors.search import mean_row, unit_rows
 from w2v.vectors.store import Vectors
-from w2v.word2vec.models.loading import as_vectors
-from w2v.word2vec.models.parts import with_parts
+from w2v.word2vec.models.loading import as_vectors, open_file
+from w2v.word2vec.models.parts import part_in, with_parts
 from w2v.word2vec.training.trainer import Origin
-
-# Documents that calibrate: a tenth, within these bounds. Fewer would mislead.
-_MIN_HELD_OUT, _MAX_HELD_OUT = 30, 1_000
-_SPARE = 50  # a corpus of so many times those does not miss them, and never trains on them
 
 
 def read(
     corpus: LabelledSource, given: Mapping[str, Any], request: Request, progress: Progress
 ) -> LabelTask:
     checkpoint = Checkpoint(request.resume, "supervised") if request.resume else None
-    vectors = None if request.init is None else as_vectors(request.init)
+    vectors = None if request.init is None else _word_vectors(request.init)
     if checkpoint:
-        config = checkpoint.config(given, 1, True)
+        config, known = checkpoint.config(given, 1, True), set(checkpoint.model.targets)
     else:
-        config = ClassifierConfig.from_options({**_spelling_of(vectors), **given})
-    text = LabelledText(read_labelled(corpus, config), config, request.temp_dir, progress)
-    _check_labels(text, config)
+        cuts_words = (
+            vectors and vectors.tokenizer.name == "words"
+        )  # or its words would not be found
+        inherited = {"tokenize": "words"} if cuts_words else {}
+        config, known = ClassifierConfig.from_options({**inherited, **given}), set()
+    text = LabelledText(read_labelled(corpus, config, known), config, request.temp_dir, progress)
+    config = config if checkpoint else choose_loss(config, text)
+    if config.learns_none:
+        text.teach_none()
     origin, rows = Origin(), None
     if checkpoint:
         saved, origin, parts = checkpoint.model, checkpoint, checkpoint.parts()
-        features = Features(Vocabulary(saved.words, saved.counts), parts["buckets"], parts["idf"])
+        spellings = Spellings._make(map(np.array, part_in(parts, Spellings) or NO_SPELLINGS))
+        features = Features(
+            Vocabulary(saved.words, saved.counts), parts["buckets"], parts["idf"], spellings
+        )
         labels, width = saved.targets, saved.weights["input"].shape[1] - 1
     else:
-        config, labels = choose_settings(config, text), text.labels.words
+        check_labels(text, config)
+        config, labels = choose_settings(config, len(text.taught)), text.labels.words
         # More dimensions than labels would stay unused, since the input rows start at zero.
         width = min(config.dim, len(labels)) + (vectors.dim if vectors else 0)
         config = config if config.keeps_dim else replace(config, dim=width)
-        features = choose_features(config, text, vectors.words if vectors else [], width)
-        # A capital letter could then only make a word unknown.
-        has_no_capitals = "".join(features.words.words).islower()
-        config = replace(config, lowercase=config.lowercase or has_no_capitals)
+        keys = _keys_by_token(vectors, config) if vectors else {}
+        features = choose_features(config, text, [*keys], width, "subwords" not in given)
         calibration = np.array(Calibration()) if request.valid is None else None
         labelling = Labelling(text.labels.counts, features.idf, calibration=calibration)
-        parts = with_parts({}, labelling, buckets=features.buckets)
-        rows = _starting_rows(vectors, features.words.words) if vectors else None
-    mapping = features.mapping(config)
-    bags = text.encode(mapping, features.words, labels)
+        parts = with_parts(
+            {}, labelling, features.spellings, buckets=features.buckets, uses=features.uses
+        )
+        if vectors:
+            rows = _starting_rows(vectors, [keys.get(word, word) for word in features.words.words])
+    encoding = features.mapping(config), features.spellings, features.words, labels
+    bags = text.encode(*encoding)
     if not checkpoint:
         _describe(text, features, bags)
-    task = LabelTask(config, bags, origin, parts, labels, text.labelled, width, rows)
+    task = LabelTask(config, bags, origin, parts, labels, len(text.taught), width, rows)
     if "calibration" not in parts and request.valid is None:
         raise W2VError(f"{request.resume} was started with --valid: give it again")
-    if "calibration" in parts and bags.lines - len(labels) > _SPARE * _MAX_HELD_OUT:
-        log.info(f"Holding out {_MAX_HELD_OUT:,} documents, to calibrate the probabilities")
-        task = with_some_held_out(task)
+    if "calibration" in parts and bags.lines - len(labels) > holding_out.SPARE * holding_out.ENOUGH:
+        log.info(f"Holding out {holding_out.ENOUGH:,} documents, to calibrate the probabilities")
+        trained, spare = holding_out.spare_documents(bags)
+        task = replace(task, corpus=trained, valid=spare)
     if checkpoint:
         checkpoint.check(task.corpus)
     task = task if checkpoint else with_tree(task)
     if request.valid is None:
         return task
     valid = sources.resolve(request.valid)
-    scored = list(read_labelled(valid, reading_of(valid, config, {})))
-    held_out = LabelledText(scored, config, request.temp_dir).encode(
-        mapping, features.words, labels
-    )
+    scored = list(read_labelled(valid, reading_of(valid, config, {}), set(labels)))
+    valid_text = LabelledText(scored, config, request.temp_dir)
+    if config.learns_none:
+        valid_text.teach_none()
+    held_out = valid_text.encode(*encoding)
     if not held_out.lines:
         raise W2VError("no document of --valid has both a label and a word of the corpus")
     return replace(task, valid=held_out, scored=scored)
-
-
-def with_some_held_out(task: LabelTask) -> LabelTask:
-    """The task with its last documents for `valid`, or as it is if they would be too few."""
-    bags = task.corpus
-    kept = bags.lines - min(bags.lines // 10, _MAX_HELD_OUT)
-    if bags.lines - kept < _MIN_HELD_OUT:
-        return task
-    return replace(task, corpus=bags.part(0, kept), valid=bags.part(kept, bags.lines))
 
 
 def with_tree(task: LabelTask) -> LabelTask:
@@ -105,48 +109,23 @@ def with_tree(task: LabelTask) -> LabelTask:
     return replace(task, parts=with_parts(task.parts, tree=tree))
 
 
-def _spelling_of(vectors: Vectors | None) -> dict[str, Any]:
-    """Text is tokenized as that of --init was, or its words would not be found."""
-    if not vectors:
-        return {}
-    tokenizer = vectors.tokenizer
-    return {"lowercase": tokenizer.lowercase, **({"tokenize": "words"} if tokenizer.words else {})}
-
-
-def _check_labels(text: LabelledText, config: ClassifierConfig) -> None:
-    if not text.documents:
-        raise NothingToLearnError("the corpus is empty")
-    if not text.labels:
-        raise NothingToLearnError(
-            f"no document has a label. Put {config.label_prefix}NAME on each line, or name a "
-            "table's columns with --text and --label."
-        )
-    if len(text.labels) == 1:
-        raise NothingToLearnError(
-            f"every label is {text.labels.words[0]!r}, and a classifier needs two or more. Give "
-            "the other documents a label of their own."
-        )
-    # Labels that outnumber the words, and outrun the texts, can only be the texts themselves.
-    label_words = sum(len(label.split()) * count for label, count in text.labels.items())
-    if (
-        config.text
-        and len(text.labels) > len(text.tokens)
-        and label_words >= text.tokens.counts.sum()
-    ):
+def _word_vectors(init: Any) -> Vectors:
+    found = open_file(init, "vectors")[1] if isinstance(init, str | os.PathLike) else init
+    if isinstance(found, Classifier):
         raise W2VError(
-            f"--label {config.label} has {len(text.labels):,} different values, such as "
-            f"{text.labels.words[0][:40]!r}, and --text has only {len(text.tokens):,} different "
-            "words. Are the two swapped?"
+            "--init takes word vectors, and this is a classifier, whose labels would be lost. "
+            "Train on the old and the new documents together."
         )
-    if unlabelled := text.documents - text.labelled:
-        warn(f"skipped {unlabelled:,} document(s) with no label")
-    first_of: dict[str, str] = {}
-    for label in text.labels.words:
-        first = first_of.setdefault(unicodedata.normalize("NFKC", label).lower().rstrip("."), label)
-        if first != label:
-            return warn(
-                f"{first!r} and {label!r} are two labels. If they are one, spell them alike."
-            )
+    return as_vectors(found)
+
+
+def _keys_by_token(vectors: Vectors, config: ClassifierConfig) -> dict[str, str]:
+    """The vectors' words that are one token here. Of `Paris` and `paris`, the first is taken."""
+    tokenizer, keys = config.tokenizer, dict[str, str]()
+    for word in vectors.words:
+        if len(tokens := tokenizer.split(word)) == 1 and tokens[0] == tokenizer.normalize(word):
+            keys.setdefault(tokens[0], word)
+    return keys
 
 
 def _describe(text: LabelledText, features: Features, bags: Bags) -> None:
@@ -156,7 +135,11 @@ def _describe(text: LabelledText, features: Features, bags: Bags) -> None:
         f"Read {text.labelled:,} documents, {bags.stats.tokens:,} tokens, {len(text.labels):,} "
         f"labels. Features: {len(features.words):,} words and {len(features.buckets):,} n-grams."
     )
-    if empty := text.labelled - bags.lines:
+    if with_none := len(text.taught) - text.labelled:
+        log.info(f"{with_none:,} more have no label, and teach that none applies")
+    if unlabelled := text.documents - len(text.taught):
+        warn(f"skipped {unlabelled:,} document(s) with no label")
+    if empty := len(text.taught) - bags.lines:
         warn(f"skipped {empty:,} labelled document(s) with no text that it keeps")
 
 

@@ -32,6 +32,14 @@ def _check(model: Classifier) -> None:
     rows = len(model.words) + (buckets * model.has_ngrams if used is None else len(used))
     inputs = model.quantised.codes if model.quantised else stored(model.weights, "input").unchecked
     require(len(inputs) == rows, "its input rows do not fit its features")
+    scales = parts.get("scales")
+    is_scaled = inputs.dtype == np.int8
+    require(is_scaled == (scales is not None and scales.shape == (rows,)), "its scales are wrong")
+    if (starts := parts.get("spelling_starts")) is not None:
+        spelt, shares = parts["spelling_rows"], parts["spelling_shares"]
+        is_whole = len(starts) == len(model.words) + 1 and increases(starts, -1, len(spelt) + 1)
+        is_within = len(shares) == len(spelt) and bool(((spelt >= 0) & (spelt < rows)).all())
+        require(is_whole and is_within, "its spellings are wrong")
     require(
         "tree" not in parts or is_tree(parts["tree"], labels), "its tree does not fit its labels"
     )

@@ -8,21 +8,25 @@ import numpy as np
 
 from w2v import files
 from w2v.classify import starts
+from w2v.classify.choices import work_of
+from w2v.classify.holding_out import folds
 from w2v.classify.labelled import LabelledSource
 from w2v.classify.model import Classifier
 from w2v.classify.settings import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS
-from w2v.classify.task import LabelTask
+from w2v.classify.task import LabelTask, calibration_of
 from w2v.config.declarations import takes
 from w2v.config.request import Request
 from w2v.runs.checkpoints import Checkpointer
 from w2v.runs.outputs import deliver, find_files, sole_writer
 from w2v.runs.transport import Transport
+from w2v.runtime.arrays import Weights
 from w2v.runtime.errors import SettingsError
 from w2v.runtime.progress import Progress, halves, silenced
 from w2v.word2vec.models.parts import with_parts
 from w2v.word2vec.training.trainer import Trainer
 
 _PILOT_EPOCHS, _MOST_HASTE = 8, 3  # a pilot run has no fewer, nor under a third of them
+_PILOT_WORK = 3e8  # within which a small corpus gets several
 
 
 @takes(CLASSIFIER_SETTINGS | CLASSIFIER_REQUESTS)
@@ -58,16 +62,22 @@ def supervised(
 
 
 def _with_calibration(task: LabelTask, progress: Progress) -> tuple[LabelTask, Progress]:
-    """With no documents to spare, a pilot run on most of them finds the calibration for all."""
-    if task.valid or (split := starts.with_some_held_out(task)) is task:
+    """With no documents to spare, pilot runs on most of them find the calibration for all."""
+    if task.valid:
+        return task, progress
+    short = _shortened(task)
+    work = work_of(task.corpus.tokens, short.config.epochs, task.width)
+    count, splits = folds(task.corpus, max(1, int(_PILOT_WORK / work)))
+    if not count:
         return task, progress
     first_half, second_half = halves(progress)
+    runs: list[tuple[LabelTask, Weights]] = []
     with silenced():
-        pilot = starts.with_tree(_shortened(split))
-        calibration = pilot.calibration(Trainer(pilot).train(first_half).weights)
-    return replace(
-        task, parts=with_parts(task.parts, calibration=np.array(calibration))
-    ), second_half
+        for trained, held_out in splits:
+            pilot = starts.with_tree(replace(short, corpus=trained, valid=held_out))
+            runs.append((pilot, Trainer(pilot).train(Progress() if runs else first_half).weights))
+    calibration = np.array(calibration_of(runs))
+    return replace(task, parts=with_parts(task.parts, calibration=calibration)), second_half
 
 
 def _shortened(task: LabelTask) -> LabelTask:

@@ -38,15 +38,19 @@ def supervised(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 @command("w2v eval labels classifier.w2v test.txt -k 3")
 @options.model
 @options.held_out
-@click.option("-k", type=POSITIVE, default=1, help="Number of labels to give each document.")
+@click.option(
+    "-k",
+    type=POSITIVE,
+    help="Number of labels to give each document.  [default: 1, or all that reach --threshold]",
+)
 @options.threshold
-@click.option("--per-label", is_flag=True, help="Also each label's precision, recall and F1.")
+@click.option("--per-label", is_flag=True, help="Also each label's scores and commonest confusion.")
 @options.settings(*LABELLED_LAYOUT, of=CLASSIFIER_SETTINGS)
 @options.as_json
 def labels(
     model: str, corpus: tuple[str, ...], per_label: bool, as_json: bool, **chosen: Any
 ) -> None:
-    """Precision and recall of a classifier, and its calibration error.
+    """A classifier's precision, recall, macro F1 and calibration error.
 
     CORPUS has __label__ tokens, or is a table with the classifier's own columns, or those given.
     """
@@ -55,5 +59,5 @@ def labels(
     document = record | {"unknown_labels": unknown} | ({"per_label": each} if per_label else {})
     print_result(as_json, document, ("measure", "value"), record.items())
     if per_label and not as_json:
-        header = ("label", "precision", "recall", "F1", "documents")
+        header = ("label", "precision", "recall", "F1", "documents", "confused with")
         print_rows(header, ((label, *scores.values()) for label, scores in each.items()))

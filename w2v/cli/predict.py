@@ -57,14 +57,18 @@ class Question:
 @click.option("-k", type=int, default=10, help="Number of results; -1 for all.")
 @options.threshold
 @click.option("--target", metavar="WORD", help="Only this word's or label's probability.")
-@click.option("--explain", is_flag=True, help="Show the tree's nodes, or the cluster, on the way.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Show the words that decide a label; or for a word, the tree's nodes or the cluster.",
+)
 @click.option(
     "--keep",
     multiple=True,
     metavar="LABEL",
     help="Print the input's own rows where this label wins, or passes --threshold; repeatable.",
 )
-@options.settings(*LAYOUT)
+@options.settings(*LAYOUT, "threads")
 @options.as_json
 def predict(
     model: str,
@@ -75,6 +79,7 @@ def predict(
     explain: bool,
     keep: tuple[str, ...],
     as_json: bool,
+    threads: int | None,
     **layout: Any,
 ) -> None:
     """Give the likeliest words or labels, with their probabilities.
@@ -87,6 +92,7 @@ def predict(
 
     k = sys.maxsize if k == -1 else min(k, sys.maxsize)
     check_limits(k, threshold or 0)
+    threads = settings.SETTINGS["threads"].check("threads", threads)
     if keep and (target or explain or as_json):
         raise click.UsageError("--keep prints rows: it takes no --target, --explain or --json")
     if model == "-" and (not words or "-" in words):
@@ -99,13 +105,13 @@ def predict(
         typed: Any = list(words) if loaded.config.has_items else " ".join(words)
         blocks = [Arrived([1], [typed])]
     if keep:
-        return _filter(loaded, keep, threshold, blocks)
+        return _filter(loaded, keep, threshold, blocks, threads)
     if target is not None:
         loaded.target_id(target)  # which refuses an unknown one before any input is read
     if _is_estimated(loaded):
         log.info("These probabilities are an estimate: negative sampling gives no exact ones")
     if is_classifier and not (explain or as_json or sys.stdout.isatty()):
-        return _stream(loaded, blocks, question)
+        return _stream(loaded, blocks, question, threads)
     _print_each(loaded, blocks, question, explain, as_json)
 
 
@@ -159,9 +165,12 @@ def _print_each(
     model: "w2v.Model", blocks: Blocks, question: Question, explain: bool, as_json: bool
 ) -> None:
     """An input with no known word is reported, the others are answered, and the status is 1."""
-    steps = ("step", "its probability", "towards", "away from") if explain else ()
+    steps = ("step", "its probability", "towards", "away from")
+    reasons = (
+        () if not explain else steps if isinstance(model, w2v.WordModel) else ("words", "share")
+    )
     printer, failures, skipped = (
-        Answers(as_json, ("line", "target", "probability", *steps)),
+        Answers(as_json, ("line", "target", "probability", *reasons)),
         0,
         list[str](),
     )
@@ -181,6 +190,10 @@ def _print_each(
             ]
             for each in found if explain else ():
                 each["steps"] = [step._asdict() for step in model.explain(text, each["target"])]
+                if isinstance(model, w2v.Classifier):
+                    each["evidence"] = [
+                        one._asdict() for one in model.evidence(text, each["target"])
+                    ]
             records.append({"line": line, "predictions": found})
         printer.add(records, _rows)
     printer.finish(estimated=_is_estimated(model))
@@ -206,7 +219,7 @@ def _parts(blocks: Blocks, most: int) -> Iterator[Arrived]:
             yield Arrived(lines[start : start + most], texts[start : start + most])
 
 
-def _stream(model: Any, blocks: Blocks, question: Question) -> None:
+def _stream(model: Any, blocks: Blocks, question: Question, threads: int | None) -> None:
     """The same rows, for a pipe, from all the cores."""
     import numpy as np
 
@@ -225,11 +238,15 @@ def _stream(model: Any, blocks: Blocks, question: Question) -> None:
         )
         return "%d\t%s\t%r\n" * len(texts) % tuple(cells)
 
-    pipe_in_order(rows_of, _parts(blocks, model.texts_per_call(k)), _write)
+    pipe_in_order(rows_of, _parts(blocks, model.texts_per_call(k)), _write, threads)
 
 
 def _filter(
-    model: "w2v.Model", keep: Sequence[str], threshold: float | None, blocks: Blocks
+    model: "w2v.Model",
+    keep: Sequence[str],
+    threshold: float | None,
+    blocks: Blocks,
+    threads: int | None,
 ) -> None:
     """A row with nothing to go by is dropped: only the label's frequency would speak for it."""
     import numpy as np
@@ -249,7 +266,7 @@ def _filter(
         blanks.append(int((~has_text).sum()))
         return part.header + b"".join(compress(part.rows, (passes & has_text).tolist()))
 
-    pipe_in_order(kept, blocks, _write)
+    pipe_in_order(kept, blocks, _write, threads)
     if dropped := sum(blanks):
         warn(f"dropped {dropped:,} row(s) with no text, or none that the classifier knows")
 
@@ -264,8 +281,12 @@ def _write(rows: str | bytes) -> None:
 def _rows(record: dict[str, Any]) -> Iterator[tuple[object, ...]]:
     for each in record["predictions"]:
         row = record["line"], each["target"], _shown(each["probability"])
-        if "steps" not in each:
+        if "evidence" in each:
+            reasons: list[Any] = [(one["text"], f"{one['share']:+.3f}") for one in each["evidence"]]
+            yield from ((*row, *reason) for reason in reasons or [(None, None)])
+        elif "steps" in each:
+            for step in each["steps"]:
+                sides = (", ".join(step[side]) or None for side in ("chosen", "others"))
+                yield *row, step["name"], _shown(step["probability"]), *sides
+        else:
             yield row
-        for step in each.get("steps", ()):
-            sides = (", ".join(step[side]) or None for side in ("chosen", "others"))
-            yield *row, step["name"], _shown(step["probability"]), *sides

@@ -24,7 +24,7 @@ _NAMES = {
     "lr": "lr", "dim": "dim", "epoch": "epochs", "minCount": "min_count", "thread": "threads",
     "seed": "seed", "bucket": "buckets", "loss": "loss", "pretrainedVectors": "init",
 }  # fmt: skip
-_OF_CLASSIFIERS = {"wordNgrams": "word_ngrams"}
+_OF_CLASSIFIERS = {"wordNgrams": "word_ngrams", "label_separator": "label_separator"}
 _OF_WORDS = {"ws": "window", "neg": "negative", "t": "sample", "model": "arch"}
 _SNAKE_CASE = {
     "min_count": "minCount", "word_ngrams": "wordNgrams", "lr_update_rate": "lrUpdateRate",
@@ -76,7 +76,7 @@ class _FastText:
         model = self._classifier
 
         def pairs() -> Iterator[tuple[str, str]]:
-            for texts, labels, owners in model.read_labelled(existing(path), _READING):
+            for texts, labels, owners, *_ in model.read_labelled(existing(path), _READING):
                 known: dict[int, list[str]] = {}
                 for owner, label in zip(owners, labels, strict=True):
                     if label in model.label_ids:
@@ -157,7 +157,7 @@ class _FastText:
     def get_input_matrix(self) -> Array:
         """The words' rows, and then the n-grams'. In our models only those that occur have one."""
         rows = self._matrix("input")
-        return self._classifier.at_dim(rows) if self._spelt else np.array(rows)
+        return self._classifier.feature_rows(slice(None)) if self._spelt else np.array(rows)
 
     def get_input_vector(self, ind: int) -> Array:
         return np.array(

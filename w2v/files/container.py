@@ -29,7 +29,7 @@ _START, _CRC = struct.Struct("<8sIQ"), struct.Struct("<I")
 _PREFIX_BYTES = _START.size + 2 * _CRC.size
 _ALIGNMENT = 64
 _BLOCK_BYTES = 1 << 20
-_TYPES = {"<f4": 4, "<f8": 8, "<i4": 4, "<i8": 8, "|u1": 1}
+_TYPES = {"<f4": 4, "<f8": 8, "<i4": 4, "<i8": 8, "|u1": 1, "|i1": 1}
 
 
 def crc32(blocks: Iterable[Any]) -> int:

@@ -124,6 +124,13 @@ def accumulate(builder: Builder, address: Value, at: Value, x: Value) -> None:
     _store(builder, address, at, builder.fadd(_load(builder, address, at), x))
 
 
+@operation(lanes)
+def load_bytes(builder: Builder, address: Value, at: Value) -> Value:
+    """A signed byte for each lane, as floats."""
+    kind = ir.VectorType(ir.IntType(8), VECTOR.count)
+    return builder.sitofp(builder.load(pointer(builder, address, at, kind), align=1), VECTOR)
+
+
 @operation(types.void)
 def accumulate_product(builder: Builder, address: Value, at: Value, x: Value, y: Value) -> None:
     """accumulate(address, at, x * y)"""

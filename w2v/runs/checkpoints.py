@@ -158,9 +158,12 @@ class Checkpoint(Origin):
         self._path, self.model = path, load_model(path)
         if (own := "train" if isinstance(self.model, WordModel) else "supervised") != command:
             raise W2VError(f"{path} is from `w2v {own}`, and only that resumes it")
+        # A classifier cannot be the start of another.
+        self._instead = "use --init" if own == "train" else "train anew, on all the documents"
         if (saved := self.model.checkpoint) is None:
             raise W2VError(
-                f"{path} is a finished model, not a checkpoint. To train it further, use --init."
+                f"{path} is a finished model, not a checkpoint. To train it further, "
+                f"{self._instead}."
             )
         if unknown := saved.keys() - Bookmark._fields:
             raise newer(str(path), f"its checkpoint has {min(unknown)!r}")
@@ -177,13 +180,12 @@ class Checkpoint(Origin):
         wanted = replace(config, **given)
         is_deterministic = getattr(config, "deterministic", False)
         # The fingerprint covers the effect of how the files are read.
-        free = (*LAYOUT, "label", *(() if is_deterministic else ("threads",)))
+        free = (*LAYOUT, "label", "missing", *(() if is_deterministic else ("threads",)))
         for name in given:
             if name not in free and getattr(wanted, name) != getattr(config, name):
                 raise W2VError(
                     f"{flag(name)} {getattr(wanted, name)} conflicts with {path}, which was "
-                    f"started with {getattr(config, name)}. Leave it out, or start afresh from it "
-                    "with --init."
+                    f"started with {getattr(config, name)}. Leave it out, or {self._instead}."
                 )
         if is_deterministic and ranks != (started_on := self._bookmark.ranks):
             raise W2VError(f"{path} is a deterministic run on {started_on} rank(s), not {ranks}")
@@ -202,7 +204,7 @@ class Checkpoint(Origin):
             raise W2VError(
                 f"the corpus differs from the one that {path} was started on "
                 f"({corpus.stats.tokens:,} tokens here, {model.corpus['tokens']:,} there). "
-                "To train on other text, use --init."
+                f"To train on other text, {self._instead}."
             )
         log.info(f"Resuming {path} after {len(model.epochs)} of {model.config.epochs} epochs")
         return corpus

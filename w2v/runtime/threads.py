@@ -38,10 +38,13 @@ def map_in_order(
 
 
 def pipe_in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], sink: Callable[[Result], object]
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    sink: Callable[[Result], object],
+    threads: int | None = None,
 ) -> None:
     """Give `sink` each result in turn once it is ready, even while `items` waits for input."""
-    threads = usable_cores()
+    threads = min(threads or usable_cores(), usable_cores())
     pending: deque[Future[object]] = deque()
     with ThreadPoolExecutor(threads) as pool, ThreadPoolExecutor(1) as writer:
         for item in items:

@@ -1,5 +1,6 @@
 """Rows as every kind of table gives them: named columns of text."""
 
+import json
 import numbers
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -39,6 +40,10 @@ class ListCell(str):
         cell = super().__new__(cls, " ".join(tidied))
         cell.items = tidied
         return cell
+
+
+class ColumnOfObjects(str):
+    """The name of a column whose cells may be flat objects, which it gives as JSON."""
 
 
 def items_in(cell: str) -> list[str]:
@@ -109,6 +114,12 @@ def spell(value: Any) -> str:
     return str(value) if value == value else ""  # NaT equals nothing
 
 
+def _spell_object(value: Any) -> str:
+    if not isinstance(value, dict):
+        return spell(value)
+    return json.dumps({str(name): spell(each) for name, each in value.items()})
+
+
 def encodable(text: str) -> str:
     """With ? for each lone surrogate, which is what JSON keeps of an emoji that was cut in two."""
     return text if text.isascii() else text.encode(errors="replace").decode()
@@ -135,7 +146,9 @@ def typed_batch(
     for column, values in zip(wanted, columns, strict=True):
         spelt.append(cells := list[str]())
         try:
-            cells.extend(map(spell, values))
+            cells.extend(
+                map(_spell_object if isinstance(column, ColumnOfObjects) else spell, values)
+            )
         except (ValueError, RecursionError) as error:
             place = f"{where} {lines[len(cells)]:,}"
             cause = error if isinstance(error, ValueError) else "its lists are nested too deeply"

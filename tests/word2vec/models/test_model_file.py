@@ -283,6 +283,25 @@ def test_version_4_keeps_how_its_corpus_was_read_and_a_given_dim():
     assert w2v.evaluate_labels(model, folder / "labelled.csv").precision == 1
 
 
+def test_version_4_classifiers_of_raw_text_answer_as_they_did_and_resume():
+    folder = FIXTURES / "version4-classifiers"
+    expected = json.loads((folder / "expected.json").read_text())
+    found = {name: w2v.load_model(folder / name) for name in ("ova.w2v", "checkpoint.w2v")}
+    for name, model in found.items():
+        assert dict(model.predict(expected["text"], 3)) == pytest.approx(dict(expected[name]), 1e-4)
+    resumed = w2v.supervised(
+        folder / "corpus.txt", resume=folder / "checkpoint.w2v", checkpoint="c.w2v"
+    )
+    assert dict(resumed.predict(expected["text"], 3)) == pytest.approx(
+        dict(expected["ova.w2v"]), 0.02
+    )
+
+
+def test_a_version_3_phrase_file_names_wordpunct():
+    phrases = w2v.load_phrases(FIXTURES / "version4-classifiers/phrases.tsv")
+    assert [*w2v.tokenize(w2v.Texts(["New York?"]), phrases=phrases)] == [["new_york", "?"]]
+
+
 @may_warn("tokens will be trained on")
 def test_a_version_2_checkpoint_of_init_adds_the_earlier_counts():
     folder = FIXTURES / "version2-continued"

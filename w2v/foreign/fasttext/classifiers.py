@@ -81,6 +81,8 @@ def _config(file: FastTextFile) -> ClassifierConfig:
         subwords=None if file.version == _WITHOUT_SUBWORDS else settings.lengths,
         buckets=max(1, settings.buckets),
         tree="huffman",
+        tokenize="whitespace",
+        lowercase=False,
         rules=VERBATIM,
     )
 

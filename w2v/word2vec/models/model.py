@@ -34,6 +34,7 @@ FEATURES = {
     "tree": "tree", "clusters": "cutoffs", "bands": "bands", "buckets": "buckets",
     "untrained": "untrained", "blend": "blend", "first_view": "blend_inputs",
     "items": "companions", "labelling": "label_counts", "quantised": "codes", "thawed": "thawed",
+    "scaled": "scales", "spellings": "spelling_starts",
 }  # fmt: skip
 CHECKPOINT = "checkpoint"  # one more, which the header shows
 

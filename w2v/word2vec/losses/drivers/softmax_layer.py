@@ -38,6 +38,7 @@ from w2v.kernels.rows import (
 from w2v.kernels.simd import FLOAT_BYTES
 
 MINIBATCH = 64
+NO_TARGET = -1  # stands in for the targets of an example that has none of the independent classes
 CLUSTER_PROJECTION_LR_SCALE = 0.02  # every word of a cluster trains its U, so each does so gently
 _MAX_TARGETS, _MAX_STEPS = 32, 16  # of one example; of one input that recurs in a minibatch
 _MAX_NATS = 1.0  # that one step of an input may add to a target's log-probability
@@ -224,9 +225,9 @@ def _sigmoids(work: Workspace, pairs: Pairs, scores: Rows) -> float:
     loss, one = 0.0, simd.splat(1.0)
     for example in range(scores.width):
         for pair in range(work.firsts[example], work.firsts[example + 1]):
-            loss -= simd.read(
-                row(scores, int64(pairs.targets[uint64(pair)])), example * FLOAT_BYTES
-            )
+            target = int64(pairs.targets[uint64(pair)])
+            if target != NO_TARGET:
+                loss -= simd.read(row(scores, target), example * FLOAT_BYTES)
     for top in range(0, scores.height, _FACTORS):
         for at in vectors(scores.size):
             positive, product = simd.zeros(0), one
@@ -263,8 +264,9 @@ def _gradient(work: Workspace, pairs: Pairs, scores: Rows, lr: float, energy: fl
         at = example * FLOAT_BYTES
         for pair in range(work.firsts[example], work.firsts[example + 1]):
             target = int64(pairs.targets[uint64(pair)])
-            simd.write(row(scores, target), at, simd.read(row(scores, target), at) + lr)
-            work.damping[uint64(target)] += lr * energy / 4
+            if target != NO_TARGET:
+                simd.write(row(scores, target), at, simd.read(row(scores, target), at) + lr)
+                work.damping[uint64(target)] += lr * energy / 4
 
 
 @inlined
