@@ -27,6 +27,7 @@ _MAX_NGRAMS, _MAX_NUMBERS = 2_000_000, 1 << 27  # rows, and the weights in them
 _NGRAM_WEIGHT, _SUBWORD_WEIGHT = 0.6, 0.35  # against a word's
 # What character n-grams may add to the training: this share of the other features, and this work.
 _SUBWORD_SHARE, _SUBWORD_WORK = 0.3, 4e8
+_LONG_DOCUMENT = 300  # tokens, at which that is halved: it has enough known words without them
 _DISCOUNT = 0.75  # a count is about so much lower in new text (Church and Gale 1991)
 _ROW_OVERHEAD = 32  # fetching a row costs as much as so many of its numbers
 
@@ -94,6 +95,7 @@ def choose_features(
     if may_fade:
         others = int(of_words.sum()) + int(of_buckets[phrases].sum())
         budget = _SUBWORD_SHARE * others + _SUBWORD_WORK / work_of(1, config.epochs, width)
+        budget /= 1 + (text.text.stats.tokens / text.documents / _LONG_DOCUMENT) ** 4
         is_spelt = _rarest(of_words, np.bincount(owners, minlength=len(words)), budget)[owners]
         owners, subwords = owners[is_spelt], subwords[is_spelt]
 
