@@ -73,8 +73,9 @@ quality: $(READY) build/corpus.txt build/prose.txt build/labelled
 build/corpus.txt: | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_corpus.py $@
 
-build/labelled: | $(DEMO)/w2v
+build/labelled: scripts/build_labelled.py | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_labelled.py $@
+	@touch $@
 
 build/prose.txt: | $(DEMO)/w2v
 	$(DEMO)/python scripts/build_prose.py $@

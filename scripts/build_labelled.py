@@ -1,7 +1,8 @@
 """Build the classifiers' benchmark sets: python scripts/build_labelled.py FOLDER
 
-Each is NAME.train and NAME.test, in fastText's lines: lower-cased, with punctuation split off, and
-shuffled. They come from NLTK's data, as in build_prose.py, and the labels are their publishers'.
+Each is NAME.train and NAME.test, in fastText's lines: shuffled, and but for the raw ones,
+lower-cased and with punctuation split off.
+They come from NLTK's data, as in build_prose.py, and the labels are their publishers'.
 """
 
 import os
@@ -12,6 +13,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 from build_prose import install_data
 
@@ -58,6 +60,20 @@ def languages(data: Path) -> Iterator[Document]:
                 yield [path.stem], line, None
 
 
+def chat(data: Path) -> Iterator[Document]:
+    """Raw posts from chat rooms, by their dialogue act (Forsyth and Martell)."""
+    for path in sorted(data.glob("nps_chat/*.xml")):
+        for post in ElementTree.parse(path).iter("Post"):
+            yield [post.attrib["class"]], post.text or "", None
+
+
+def blogs(data: Path) -> Iterator[Document]:
+    """Raw sentences of Japanese blogs, which have no spaces, by topic (Kyoto University, NTT)."""
+    for path in sorted(data.glob("knbc/corpus2/*.tsv")):
+        for line in path.read_text("euc-jp", "replace").splitlines():
+            yield [path.stem], line.split("\t")[1], None
+
+
 def _nouns(data: Path) -> Iterator[tuple[str, list[str], str]]:
     """WordNet's nouns: each one's broad class, its hypernyms, and its words and definition."""
     for line in read(data / "wordnet/data.noun").splitlines():
@@ -80,11 +96,14 @@ def hypernyms(data: Path, labels: int = 10_000) -> Iterator[Document]:
     return (([label], text, None) for label, text in nouns if label in kept)
 
 
-def write_set(folder: Path, name: str, documents: list[Document]) -> None:
+RAW = (chat, blogs)
+
+
+def write_set(folder: Path, name: str, documents: list[Document], is_raw: bool) -> None:
     random.Random(0).shuffle(documents)
     parts: dict[str, list[str]] = {"train": [], "test": []}
     for number, (labels, text, is_test) in enumerate(documents):
-        tokens = re.sub(r"([!-/:-@\[-`{-~])", r" \1 ", text.lower()).split()
+        tokens = (text if is_raw else re.sub(r"([!-/:-@\[-`{-~])", r" \1 ", text.lower())).split()
         part = "test" if (number % TEST_ONE_IN == 0 if is_test is None else is_test) else "train"
         if tokens:
             parts[part].append(" ".join([*(f"__label__{label}" for label in labels), *tokens]))
@@ -96,8 +115,8 @@ def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(os.environ.get("NLTK_DATA") or install_data(Path(scratch) / "data"))
         folder.mkdir(parents=True, exist_ok=True)
-        for build in (reuters, questions, reviews, sentences, languages, classes, hypernyms):
-            write_set(folder, build.__name__, list(build(data / "corpora")))
+        for build in (reuters, questions, reviews, sentences, languages, classes, hypernyms, *RAW):
+            write_set(folder, build.__name__, list(build(data / "corpora")), build in RAW)
 
 
 if __name__ == "__main__":

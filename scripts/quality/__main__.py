@@ -3,7 +3,7 @@
     python -m scripts.quality [--record] [WORD]...
 
 With words, only the cases whose names hold them all are trained. A case whose first run is low is
-judged on the mean of three.
+judged on the mean of three. A sweep has no recorded figures: each step is judged by the last.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from scripts.quality import figures
+from scripts.quality import figures, sweeps
 from scripts.quality.cases import CASES, Case, Scores, score, split_texts
 from w2v.runtime.machine import usable_cores
 
@@ -57,7 +57,9 @@ def main() -> None:
     )
     arguments, recorded = parser.parse_args(), figures.read()
     cases = [case for case in CASES if all(word in case.name for word in arguments.words)]
-    if not cases:
+    swept = [each for each in sweeps.SWEEPS if all(word in each.name for word in arguments.words)]
+    swept = [] if arguments.record else swept
+    if not cases and not swept:
         parser.error("no case has all those words in its name")
     seeds, passed = RECORDED_SEEDS if arguments.record else CHECKED_SEEDS[:1], 0
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(usable_cores()) as pool:
@@ -71,8 +73,10 @@ def main() -> None:
                 print(f"FAILED  {case.name}: {failures[0]}", flush=True)
             else:
                 passed += (record if arguments.record else check)(case, runs, recorded)
-    print(f"{passed} of {len(cases)} cases {'recorded' if arguments.record else 'hold'}")
-    sys.exit(passed < len(cases))
+        passed += sum(sweeps.check(sweep, folder, pool) for sweep in swept)
+    total = len(cases) + len(swept)
+    print(f"{passed} of {total} cases {'recorded' if arguments.record else 'hold'}")
+    sys.exit(passed < total)
 
 
 if __name__ == "__main__":

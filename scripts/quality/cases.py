@@ -23,7 +23,7 @@ TEXTS = {
 }
 # Each log's exponent, the length of its lines, and the repeats in a robot's basket.
 LOGS = {"baskets": (1.0, 15, 5_000), "ordered": (1.4, 50, 0)}
-LABELLED_SETS = ("hypernyms", "languages", "reuters", "questions", "sentences")
+LABELLED_SETS = ("hypernyms", "languages", "reuters", "questions", "sentences", "chat", "blogs")
 
 Scores = dict[str, float]  # in points, and higher is better
 
@@ -123,6 +123,7 @@ def _score_classifier(path: Path, settings: dict[str, Any]) -> Scores:
     scores = w2v.evaluate_labels(model, path.with_suffix(".test"))
     return {
         "precision": 100 * scores.precision,
+        "macro F1": 100 * scores.macro_f1,
         "calibration": 100 - 100 * scores.calibration_error,
     }
 
