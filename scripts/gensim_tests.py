@@ -24,6 +24,7 @@ KNOWN_FAILURES = {
     "want an exception's type, a guard or a line in the log": """test_too_short_* test_*_warning
         test_train_hs_and_neg test_train_with_explicit_param test_no_training_c_format
         test_load_on_class_error test_*_with_standard_persistence test_predict_output_word""",
+    "want hs in a fastText file": "SaveFacebookFormatModelTest::* SaveGensimByteIdentityTest::*",
     "use internals": """test_load_old_model test_load_old_model_separates test_vocab
         Native*::test_sanity test_cython* LoadWord2VecFormatTest::* NgramsTest::*
         UnicodeVocabTest::* TestFromfile::* UnpackTest::*""",

@@ -122,6 +122,14 @@ def test_our_fasttext_goes_there_and_back(options):
     back.train(LINES, epochs=1)
 
 
+def test_hs_with_negatives_is_written_with_the_rows_that_need_no_tree():
+    model = FastText(LINES, bucket=3000, hs=1, **SMALL | {"negative": 5})
+    compat.save_facebook_model(model, "m.bin")
+    back = compat.load_facebook_model("m.bin")
+    assert (back.hs, back.negative) == (0, 5)
+    np.testing.assert_allclose(back.syn1neg, model.syn1neg)
+
+
 def test_output_rows_that_fasttext_s_tree_cannot_use_are_not_written_as_zeros():
     model = FastText(LINES, bucket=3000, hs=1, negative=0, **SMALL)
     with pytest.raises(compat.Unsupported, match="as_w2v"):

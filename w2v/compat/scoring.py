@@ -5,13 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from w2v.config.catalogue import LOSSES
 from w2v.runtime.arrays import Array
+from w2v.word2vec.models.predicting import predictor_of
 
 
 def sentence_scores(owner: Any, sentences: Iterable[Any]) -> Array:
     """The sum of log P(word | input), over each word and the inputs that its window gives."""
-    wv, predictor, reach = owner.wv, owner._trained.predictor, owner.window
-    trained, scores = len(owner._trained.words), []
+    wv, model, reach = owner.wv, owner._trained, owner.window
+    # Not `model.predictor`, which refuses rows of zeros. gensim scores with those too.
+    kind = predictor_of(LOSSES[model.config.loss])
+    predictor = kind(model.weights, model.parts, model.counts, model.config)
+    trained, scores = len(model.words), []
     for sentence in sentences:
         rows = [row for key in sentence if (row := wv.key_to_index.get(key, trained)) < trained]
         total = 0.0

@@ -110,6 +110,9 @@ def save_facebook_model(
     # As in gensim, hs with negatives is written as hs, and with their number.
     config = replace(trained.config, loss=trained.config.loss.removesuffix("+ns"), **stored)
     trained = replace(trained, config=config, notes={NEGATIVE: model.negative})
+    if config.loss == "hs" and model.negative and output_rows(trained) is None:
+        config = replace(config, loss="ns")  # whose rows need no tree
+        trained = replace(trained, config=config)
     if config.loss == "hs" and output_rows(trained) is None:
         raise Unsupported(
             "fastText builds its own tree, so the output rows of hs=1 cannot go into its file. For "
