@@ -116,9 +116,9 @@ class LabelledText:
         self._owners, self._label_codes = pairs >> 32, pairs & 0xFFFFFFFF
         counts = np.bincount(self._label_codes, minlength=len(self._codes))
         self.labels = Vocabulary.ranked([*self._codes], counts)
-        self.taught = self._owners[
-            np.diff(self._owners, prepend=-1) > 0
-        ]  # the documents to train on
+        # The documents to train on, and those of them that have no label.
+        self.taught = self._owners[np.diff(self._owners, prepend=-1) > 0]
+        self._negatives = self.taught[:0]
         self.labelled = len(self.taught)
         self.tokens = self.text.every_word()
         self._ids = self.text.encode(self.tokens, squeeze=False).ids
@@ -136,7 +136,8 @@ class LabelledText:
 
     def teach_none(self) -> None:
         """Take the documents with no label as examples of what each label is not."""
-        self.taught = np.union1d(self.taught, np.array(self.with_none + self._untagged))
+        self._negatives = np.setdiff1d(np.array(self.with_none + self._untagged), self.taught)
+        self.taught = np.union1d(self.taught, self._negatives)
 
     @cached_property
     def _line_starts(self) -> Places:
@@ -190,13 +191,8 @@ class LabelledText:
         id_of = {label: place for place, label in enumerate(labels)}
         ids = np.array([id_of.get(label, -1) for label in self._codes], np.int32)[self._label_codes]
         owners, ids = self._owners[ids >= 0], ids[ids >= 0]
-        with_none = (
-            np.setdiff1d(self.taught, self._owners)
-            if len(self.taught) > self.labelled
-            else owners[:0]
-        )
-        places = np.searchsorted(owners, with_none)
-        owners, ids = np.insert(owners, places, with_none), np.insert(ids, places, NO_TARGET)
+        places = np.searchsorted(owners, self._negatives)
+        owners, ids = np.insert(owners, places, self._negatives), np.insert(ids, places, NO_TARGET)
         order = np.random.default_rng(self._config.seed).permutation(np.unique(owners))
         # A label's first document comes early, so that the last ones can be held out.
         is_first = np.isin(order, owners[np.unique(ids, return_index=True)[1]])

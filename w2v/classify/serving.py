@@ -189,9 +189,8 @@ class Server:
         self._kept_alive = rows, output_rows  # the kernel holds only their addresses
         self._tokenizer, self._slack = tokenizer, outputs.conventions.slack
         self._label_prefix = label_prefix
-        self.longest_run = (
-            features.hashing.word_ngrams + tokenizer.symbols
-        )  # of tokens in a feature
+        # The most tokens that one feature has.
+        self.longest_run = features.hashing.word_ngrams + tokenizer.symbols
         self._labels, self._dim = len(outputs.frequencies), outputs.rows.width
         inputs, codes = InputRows.of(rows)
         self._width = max(inputs.width * inputs.piece, self._dim)

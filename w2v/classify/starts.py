@@ -41,10 +41,8 @@ def read(
     if checkpoint:
         config, known = checkpoint.config(given, 1, True), set(checkpoint.model.targets)
     else:
-        cuts_words = (
-            vectors and vectors.tokenizer.name == "words"
-        )  # or its words would not be found
-        inherited = {"tokenize": "words"} if cuts_words else {}
+        # Text is cut as that of --init was, or its words would not be found.
+        inherited = {"tokenize": "words"} if vectors and vectors.tokenizer.name == "words" else {}
         config, known = ClassifierConfig.from_options({**inherited, **given}), set()
     text = LabelledText(read_labelled(corpus, config, known), config, request.temp_dir, progress)
     config = config if checkpoint else choose_loss(config, text)
