@@ -1,5 +1,6 @@
 """Corpora with known structure, and ways to run the command."""
 
+import os
 import subprocess
 import sys
 
@@ -111,6 +112,17 @@ def run(*arguments, input=None, code=0, **options):
     assert done.returncode == code, done.stderr
     assert "Traceback" not in str(done.stderr)
     return done
+
+
+def on_a_small_disk(limit):
+    """Options of `run`, with which writing more than `limit` bytes to any file fails."""
+    import resource  # which Windows lacks
+
+    # Python would cache bytecode that is cut short, and every later import of it would fail.
+    return {
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    }
 
 
 class OneChunk:

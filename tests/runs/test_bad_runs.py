@@ -2,15 +2,13 @@
 
 import itertools
 import os
-import resource
-import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2v
-from tests.support import ARCHITECTURES, LOSSES, QUICK, QUICK_FLAGS, run
+from tests.support import ARCHITECTURES, LOSSES, QUICK, QUICK_FLAGS, on_a_small_disk, run
 from w2v.word2vec.training import network
 from w2v.word2vec.training.hogwild import Worker
 
@@ -130,13 +128,9 @@ def test_a_slow_full_softmax_is_warned_of_with_an_estimate():
     ("limit", "message"), [(10_000, "--temp-dir"), (200_000, "cannot write v.vec")]
 )
 def test_a_full_disk_is_named_and_the_previous_file_is_intact(corpus, limit, message):
-    def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
     Path("v.vec").write_text("precious")
     flags = [*QUICK_FLAGS, "--dim", 400, "--temp-dir", ".", "-o", "v.vec"]
-    assert message in run("train", corpus, *flags, preexec_fn=small_disk, code=1).stderr
+    assert message in run("train", corpus, *flags, code=1, **on_a_small_disk(limit)).stderr
     assert os.listdir() == ["v.vec"]
     assert Path("v.vec").read_text() == "precious"
 

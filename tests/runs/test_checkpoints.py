@@ -14,6 +14,7 @@ from tests.support import (
     QUICK,
     QUICK_FLAGS,
     W2V,
+    on_a_small_disk,
     run,
     topic_lines,
     write_lines,
@@ -208,12 +209,7 @@ def test_a_second_run_with_the_same_checkpoint_is_refused_at_once(corpus):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 def test_a_full_checkpoint_disk_does_not_lose_the_vectors(corpus):
-    import resource
-
-    def room_for_the_vectors_alone():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
-
     flags = ["--dim", 1000, "--epochs", 2, "--checkpoint", "run.w2v", "-o", "v.bin"]
-    said = run("train", corpus, *flags, preexec_fn=room_for_the_vectors_alone, code=1).stderr
+    said = run("train", corpus, *flags, code=1, **on_a_small_disk(400_000)).stderr
     assert said.count("Training goes on") == 1 and "Error: cannot write run.w2v" in said
     assert os.listdir() == ["v.bin"] and len(w2v.load("v.bin")) == 72
