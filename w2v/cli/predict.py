@@ -21,10 +21,10 @@ from w2v.config import settings
 from w2v.config.catalogue import LOSSES
 from w2v.config.declarations import column_names
 from w2v.config.reading import LAYOUT
+from w2v.corpus.arriving import Arrived, read_arriving
 from w2v.runtime.errors import UnknownWordError, warn
 from w2v.runtime.progress import log
 from w2v.runtime.threads import pipe_in_order
-from w2v.tables.verbatim import Arrived, read_arriving
 
 _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
 _RECORDS_AT_ONCE = 1_000
