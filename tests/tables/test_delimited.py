@@ -18,7 +18,7 @@ def read(text, *names, **layout):
     blocks = (text[start : start + 50] for start in range(0, len(text), 50))
     return [
         row
-        for _, columns, _ in delimited_columns(blocks, names, "t", Layout(**layout))
+        for _, columns in delimited_columns(blocks, names, "t", Layout(**layout))
         for row in zip(*columns, strict=True)
     ]
 

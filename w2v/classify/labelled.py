@@ -186,7 +186,7 @@ def _rows(
 ) -> Iterator[Labelled]:
     names = column_names(config.label)
     wanted = [*map(ColumnOfObjects, names), *column_names(config.text)]
-    for _, read, _ in columns.read_columns(table, wanted, 0, config.layout):
+    for _, read in columns.read_columns(table, wanted, 0, config.layout):
         given, texts = read[: len(names)], joined_texts(read[len(names) :])
         labels = cells.of_columns(names, given) if len(names) > 1 else cells.of_cells(given[0])
         batch = _labelled(texts, labels, pattern)

@@ -69,9 +69,13 @@ class _Checked:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
-    def write(self, text: str) -> int:
+    @property
+    def buffer(self) -> "_Checked":
+        return _Checked(self._stream.buffer, self._check)
+
+    def write(self, answer: str | bytes) -> int:
         self._check()
-        return self._stream.write(text)
+        return self._stream.write(answer)
 
 
 @contextmanager

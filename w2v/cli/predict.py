@@ -6,8 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
-from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,18 +18,17 @@ from w2v.cli.display import Answers, piped_cell, say
 from w2v.cli.opening import open_model
 from w2v.config import settings
 from w2v.config.catalogue import LOSSES
-from w2v.config.declarations import column_names
 from w2v.config.reading import LAYOUT
-from w2v.corpus.arriving import Arrived, read_arriving
 from w2v.runtime.errors import UnknownWordError, warn
 from w2v.runtime.progress import log
 from w2v.runtime.threads import pipe_in_order
 
+if TYPE_CHECKING:  # --help must not wait for NumPy
+    from w2v.corpus.arriving import Arrived
+
 _MAX_SUGGESTIONS = 20  # "did you mean" hints, each of which searches the whole vocabulary
 _RECORDS_AT_ONCE = 1_000
-_JUDGED = 1 << 18  # characters of a line, by which it is told from JSON or a table
-_NAME_THE_COLUMN = "Name its column with --text."
-Blocks = Iterable[Arrived]
+Blocks = Iterable["Arrived"]
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,13 @@ class Question:
     metavar="LABEL",
     help="Print the input's own rows where this label wins, or passes --threshold; repeatable.",
 )
+@click.option(
+    "--add-column",
+    "column",
+    metavar="NAME",
+    help="Print the input's own rows, with the likeliest label as NAME, and NAME_probability.",
+)
+@click.option("-o", "--output", type=PATH, default="-", help="Where those rows go; - is stdout.")
 @options.settings(*LAYOUT, "threads")
 @options.as_json
 def predict(
@@ -78,6 +83,8 @@ def predict(
     target: str | None,
     explain: bool,
     keep: tuple[str, ...],
+    column: str | None,
+    output: str,
     as_json: bool,
     threads: int | None,
     **layout: Any,
@@ -88,24 +95,35 @@ def predict(
     labels. The TEXTs are one input. With none or with -, each line of stdin is one. For a
     classifier, or with --text, they may name files. Each row of a table is one input.
     """
+    from w2v.corpus.arriving import Arrived, open_inputs, read_arriving
     from w2v.word2vec.models.model import check_limits
 
     k = sys.maxsize if k == -1 else min(k, sys.maxsize)
     check_limits(k, threshold or 0)
     threads = settings.SETTINGS["threads"].check("threads", threads)
-    if keep and (target or explain or as_json):
-        raise click.UsageError("--keep prints rows: it takes no --target, --explain or --json")
+    gives_rows, given = bool(keep) or column is not None, options.given(layout)
+    if gives_rows and (explain or as_json):
+        raise click.UsageError(
+            "--keep and --add-column print rows: they take no --explain or --json"
+        )
+    if column is None and keep and target:
+        raise click.UsageError("with --keep, --target needs --add-column")
+    if column is not None and k != 1 and options.given({"k": k}):
+        raise click.UsageError("--add-column gives one label, so it takes no -k")
+    if output != "-" and not gives_rows:
+        raise click.UsageError("-o is for the rows of --add-column or --keep. Redirect with >.")
     if model == "-" and (not words or "-" in words):
         raise click.UsageError("stdin cannot hold both the model and the input")
+    if gives_rows:
+        asked = keep, threshold, target, column
+        return _write_rows(model, words or ["-"], given, asked, output, threads)
     loaded, question = open_model(model), Question(k, threshold or 0.0, target)
-    is_classifier, given = not isinstance(loaded, w2v.WordModel), options.given(layout)
-    if paths := _paths(words, is_classifier, are_files=bool(keep or layout["text"])):
-        blocks: Blocks = _read(paths, loaded, given, verbatim=bool(keep))
+    is_classifier = not isinstance(loaded, w2v.WordModel)
+    if paths := _paths(words, is_classifier, are_files=bool(layout["text"])):
+        blocks: Blocks = read_arriving(open_inputs(paths, loaded.config, given))
     else:
         typed: Any = list(words) if loaded.config.has_items else " ".join(words)
         blocks = [Arrived([1], [typed])]
-    if keep:
-        return _filter(loaded, keep, threshold, blocks, threads)
     if target is not None:
         loaded.target_id(target)  # which refuses an unknown one before any input is read
     if _is_estimated(loaded):
@@ -113,6 +131,26 @@ def predict(
     if is_classifier and not (explain or as_json or sys.stdout.isatty()):
         return _stream(loaded, blocks, question, threads)
     _print_each(loaded, blocks, question, explain, as_json)
+
+
+def _write_rows(
+    model: str,
+    paths: Sequence[str],
+    given: dict[str, Any],
+    asked: Any,
+    output: str,
+    threads: int | None,
+) -> None:
+    from w2v.classify.model import as_classifier
+    from w2v.classify.shards.verdicts import Judge
+    from w2v.classify.shards.writing import write_rows
+    from w2v.corpus.arriving import open_inputs
+
+    files.check_outputs([output], [model, *files.expand_folders(paths)])
+    # Only stdout is checked for answers from a mapped model that has been overwritten.
+    classifier = as_classifier(open_model(model) if output == "-" else model)
+    inputs = open_inputs(paths, classifier.config, given)
+    write_rows(inputs, Judge(classifier, *asked), output, threads)
 
 
 def _is_estimated(model: "w2v.Model") -> bool:
@@ -130,35 +168,6 @@ def _paths(words: Sequence[str], is_classifier: bool, are_files: bool) -> Sequen
             "The number of labels is -k."
         )
     return words if named else ()
-
-
-def _read(
-    paths: Sequence[str], model: "w2v.Model", given: dict[str, Any], verbatim: bool
-) -> Iterator[Arrived]:
-    """The files as one stream, read as the model's corpus was. Their lines are numbered as one."""
-    from w2v.corpus import sources
-    from w2v.corpus.wrong_format import check_is_running_text
-
-    trained, before, header = model.config, 0, b""
-    as_table = settings.Config(**trained.layout_for(given, True))
-    named = column_names(trained.text) if as_table.header and "text" not in given else []
-    for path in files.expand_folders(paths):
-        file, last = sources.Paths([path]), 0
-        is_table = sources.is_table(file, named, as_table.layout, eager=True)
-        config = settings.Config.from_options(trained.layout_for(given, is_table))
-        for block in read_arriving(file[0], column_names(config.text), config.layout, verbatim):
-            start = "\n".join(text[:_JUDGED] for text in block.texts[:50])
-            if not (
-                last
-                or config.text
-                or trained.has_items
-                or getattr(trained, "label_prefix", "__label__") in start
-            ):
-                check_is_running_text(files.display_name(path), start, config, _NAME_THE_COLUMN)
-            lines = [before + line for line in block.lines] if before else block.lines
-            yield block._replace(lines=lines, header=block.header * (block.header != header))
-            last, header = block.lines[-1] if block.lines else last, block.header or header
-        before += last
 
 
 def _print_each(
@@ -213,10 +222,11 @@ def _shown(probability: float) -> str:
     return f"{float(Context(6 + nines, ROUND_FLOOR).plus(Decimal(probability)))!r}"
 
 
-def _parts(blocks: Blocks, most: int) -> Iterator[Arrived]:
-    for lines, texts, *_ in blocks:
-        for start in range(0, len(texts), most):
-            yield Arrived(lines[start : start + most], texts[start : start + most])
+def _parts(blocks: Blocks, most: int) -> Iterator["Arrived"]:
+    for block in blocks:
+        for start in range(0, len(block.texts), most):
+            some = slice(start, start + most)
+            yield block._replace(lines=block.lines[some], texts=block.texts[some])
 
 
 def _stream(model: Any, blocks: Blocks, question: Question, threads: int | None) -> None:
@@ -227,7 +237,7 @@ def _stream(model: Any, blocks: Blocks, question: Question, threads: int | None)
     wanted = -1 if question.target is None else model.target_id(question.target)
     k = question.k if wanted < 0 else 1
 
-    def rows_of(block: Arrived) -> str:
+    def rows_of(block: "Arrived") -> str:
         labels, values, _ = server.rank(block.texts, k, question.threshold, wanted)
         texts, ranks = np.nonzero(labels >= 0)
         cells: list[object] = [None] * (3 * len(texts))
@@ -241,40 +251,8 @@ def _stream(model: Any, blocks: Blocks, question: Question, threads: int | None)
     pipe_in_order(rows_of, _parts(blocks, model.texts_per_call(k)), _write, threads)
 
 
-def _filter(
-    model: "w2v.Model",
-    keep: Sequence[str],
-    threshold: float | None,
-    blocks: Blocks,
-    threads: int | None,
-) -> None:
-    """A row with nothing to go by is dropped: only the label's frequency would speak for it."""
-    import numpy as np
-
-    from w2v.classify.model import as_classifier
-
-    classifier, blanks = as_classifier(model), list[int]()
-    server, wanted = classifier.server, [classifier.target_id(label) for label in keep]
-
-    def kept(part: Arrived) -> bytes:
-        asked = [-1] if threshold is None else wanted
-        found = [server.rank(part.texts, 1, threshold or 0.0, label) for label in asked]
-        passes = np.isin([each.labels[:, 0] for each in found], wanted).any(axis=0)
-        has_text = np.fromiter(map(bool, map(str.strip, part.texts)), bool) & (
-            found[0].features > 0
-        )
-        blanks.append(int((~has_text).sum()))
-        return part.header + b"".join(compress(part.rows, (passes & has_text).tolist()))
-
-    pipe_in_order(kept, blocks, _write, threads)
-    if dropped := sum(blanks):
-        warn(f"dropped {dropped:,} row(s) with no text, or none that the classifier knows")
-
-
-def _write(rows: str | bytes) -> None:
-    sys.stdout.write(rows if isinstance(rows, str) else "")  # which checks that the model is whole
-    if isinstance(rows, bytes):
-        sys.stdout.buffer.write(rows)
+def _write(rows: str) -> None:
+    sys.stdout.write(rows)
     sys.stdout.flush()
 
 

@@ -1,86 +1,102 @@
-"""The texts of a stream's lines or rows as they arrive, and the very bytes that they came as."""
+"""The texts that a model is asked about: lines or rows, given as soon as they arrive."""
 
-import codecs
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 from w2v import files
+from w2v.config.declarations import column_names
+from w2v.config.reading import Reading
+from w2v.config.settings import Config
+from w2v.corpus import sources
+from w2v.corpus.wrong_format import check_is_running_text
 from w2v.files import StrPath, reading
-from w2v.runtime.errors import W2VError
 from w2v.tables import frames
-from w2v.tables.cells import Layout, joined_texts
-from w2v.tables.columns import text_rows
+from w2v.tables.cells import joined_texts
+from w2v.tables.columns import Part, text_rows
 
-_split_lines = re.compile(rb"[^\n]*\n|[^\n]+").findall
+_JUDGED_LINES, _JUDGED_CHARACTERS = 50, 1 << 18  # by which lines are told from JSON or a table
 
 
 class Arrived(NamedTuple):
     lines: Sequence[int]  # where each text starts
     texts: Sequence[str]
-    rows: Sequence[bytes] = ()  # with their line ends, if they were asked for
-    header: bytes = b""  # whatever came before a table's first row
 
 
-class _Tap:
-    """Passes blocks of bytes on, and keeps their lines until they are taken."""
+class Input(NamedTuple):
+    """A file that has been opened, and how to read it."""
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._lines, self._first = blocks, list[bytes](), 1
-        self._unsplit, self._has_line_feeds = list[bytes](), False
+    path: StrPath
+    blocks: Iterator[bytes]
+    config: Config
+    trained: Reading  # the model's own settings
+    is_parquet: bool
+    partitions: dict[str, str]  # as in a `Part`
 
-    def __iter__(self) -> Iterator[bytes]:
-        for block in self._blocks:
-            self._unsplit.append(block)
-            self._has_line_feeds = self._has_line_feeds or b"\n" in block
-            yield block
+    @property
+    def name(self) -> str:
+        return files.display_name(self.path)
 
-    def take(self, starts: Sequence[int]) -> list[bytes]:
-        """The lines from the last cut up to each of these line numbers in turn."""
-        if self._unsplit:  # the last line may be unfinished
-            text, self._unsplit = b"".join([*self._lines[-1:], *self._unsplit]), []
-            self._lines[-1:] = _split_lines(text) if self._has_line_feeds else text.splitlines(True)
-        cuts = [0, *(start - self._first for start in starts)]
-        pieces = [b"".join(self._lines[start:end]) for start, end in pairwise(cuts)]
-        del self._lines[: cuts[-1]]
-        self._first += cuts[-1]
-        return pieces
+    @property
+    def columns(self) -> list[str]:
+        """Those that hold the text; none if it is lines."""
+        return column_names(self.config.text)
 
-
-def read_arriving(
-    path: StrPath, columns: Sequence[str], layout: Layout, verbatim: bool
-) -> Iterator[Arrived]:
-    """Lines, or with `columns`, a table's rows. Those of UTF-16 and the like come as UTF-8."""
-    name, blocks = files.display_name(path), files.read_bytes(path, eager=True)
-    if columns and re.match(reading.PARQUET, head := next(blocks, b"")):
-        if verbatim:
-            raise W2VError(f"--keep prints rows as they are, and {name}, a Parquet, has no lines")
-        batches = frames.parquet_columns(path, columns, layout.header)
-        return (Arrived(lines, joined_texts(cells)) for lines, cells, _ in batches)
-    blocks = chain(filter(None, [head]), blocks) if columns else blocks
-    if verbatim and not " \n".encode(layout.encoding).endswith(b" \n"):
-        decoded = codecs.iterdecode(blocks, layout.encoding, layout.encoding_errors)
-        blocks, layout = map(str.encode, decoded), layout._replace(encoding="utf-8")
-    tap = _Tap(blocks) if verbatim else None
-    return (_rows if columns else _lines)(iter(tap or blocks), tap, name, columns, layout)
+    def text(self) -> Iterator[str]:
+        encoding, errors = self.config.encoding, self.config.encoding_errors
+        return reading.decode(self.blocks, self.name, encoding, errors, reading.REMEDY)
 
 
-def _lines(
-    blocks: Iterator[bytes], tap: _Tap | None, name: str, _: Sequence[str], layout: Layout
-) -> Iterator[Arrived]:
-    text = reading.decode(blocks, name, layout.encoding, layout.encoding_errors, reading.REMEDY)
+def open_inputs(
+    paths: Sequence[str], trained: Reading, given: Mapping[str, Any]
+) -> Iterator[Input]:
+    """Each file that is not empty, to be read as `given`, and otherwise as the corpus was."""
+    as_table = Config(**trained.layout_for(given, True))
+    named = column_names(trained.text) if as_table.header and "text" not in given else []
+    for table in sources.Paths(paths).tables:
+        part: Any = table if isinstance(table, Part) else Part(table, {})  # type: ignore[arg-type]
+        file = sources.Paths([part.path])
+        is_table = sources.is_table(file, named, as_table.layout, eager=True)
+        config = Config.from_options(trained.layout_for(given, is_table))
+        blocks = files.read_bytes(file[0], eager=True)
+        if head := next(blocks, b""):
+            is_parquet = bool(config.text and re.match(reading.PARQUET, head))
+            yield Input(
+                file[0], chain([head], blocks), config, trained, is_parquet, part.partitions
+            )
+
+
+def read_arriving(inputs: Iterator[Input]) -> Iterator[Arrived]:
+    """The files as one stream, whose lines are numbered as one."""
+    before = 0
+    for file in inputs:
+        last = 0
+        for lines, texts in _rows_of(file) if file.columns else lines_of(file):
+            yield Arrived([before + line for line in lines] if before else lines, texts)
+            last = lines[-1] if lines else last
+        before += last
+
+
+def lines_of(file: Input) -> Iterator[Arrived]:
     first = 1
-    for texts in files.split_lines(text):
-        lines, first = range(first, first + len(texts)), first + len(texts)
-        yield Arrived(lines, texts, tap.take([*lines[1:], first]) if tap else ())
+    for texts in files.split_lines(file.text()):
+        if first == 1:
+            _check_are_lines(file, texts)
+        yield Arrived(range(first, first + len(texts)), texts)
+        first += len(texts)
 
 
-def _rows(
-    blocks: Iterator[bytes], tap: _Tap | None, name: str, columns: Sequence[str], layout: Layout
-) -> Iterator[Arrived]:
-    is_first = True
-    for lines, cells, end in text_rows(blocks, name, columns, layout):
-        before, *rows = tap.take([*lines, end]) if tap else [b""]
-        yield Arrived(lines, joined_texts(cells), rows, before if is_first else b"")
-        is_first = False
+def _check_are_lines(file: Input, texts: Sequence[str]) -> None:
+    start = "\n".join(text[:_JUDGED_CHARACTERS] for text in texts[:_JUDGED_LINES])
+    has_labels = getattr(file.trained, "label_prefix", "__label__") in start
+    if not (has_labels or file.trained.has_items):
+        check_is_running_text(file.name, start, file.config, "Name its column with --text.")
+
+
+def _rows_of(file: Input) -> Iterator[Arrived]:
+    if file.is_parquet:
+        batches = frames.parquet_columns(file.path, file.columns, file.config.header)
+    else:
+        batches = text_rows(file.blocks, file.name, file.columns, file.config.layout)
+    return (Arrived(lines, joined_texts(cells)) for lines, cells in batches)

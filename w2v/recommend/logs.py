@@ -116,7 +116,7 @@ def _read(
     for table in tables:
         name = name_of(table)
         for batch in read_columns(table, required + order_by, len(required), config.layout):
-            lines, columns, _ = _one_item_a_row(batch, len(group_by))
+            lines, columns = _one_item_a_row(batch, len(group_by))
             check_item_lengths(columns[len(group_by)], name)
             for codes, cells in zip(coded, columns[: len(required)], strict=True):
                 codes.extend(cells)

@@ -139,7 +139,7 @@ class _Outline:
             raise SettingsError("--by needs a table: a file or a DataFrame")
         text = column_names(self._config.text)
         for table in tables:
-            for _, (values, texts), _ in read_texts(table, text, self._config.layout, [by]):
+            for _, (values, texts) in read_texts(table, text, self._config.layout, [by]):
                 known = self._origin_of
                 self.origins += (known.setdefault(tidy(value), len(known)) for value in values)
                 yield self._rows(texts)

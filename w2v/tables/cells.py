@@ -17,7 +17,6 @@ class Batch(NamedTuple):
 
     lines: Sequence[int]  # or the rows' numbers, in a table that has no lines
     columns: list[list[str]]  # in the order asked for, with no space around a cell
-    end: int = 0  # the line after the last row, in a table that has lines
 
 
 class Layout(NamedTuple):

@@ -60,7 +60,7 @@ def read_columns(
 ) -> Iterator[Batch]:
     """The rows that have their first `needed` cells filled. The others are counted in a warning."""
     skipped = 0
-    for lines, columns, _ in _all_rows(table, wanted, layout):
+    for lines, columns in _all_rows(table, wanted, layout):
         if not all(map(all, columns[:needed])):
             is_filled = list(map(all, zip(*columns[:needed], strict=True)))
             skipped += is_filled.count(False)
@@ -82,7 +82,7 @@ def read_texts(
     is still given, so that a key which has no text does not go unseen.
     """
     skipped = 0
-    for lines, columns, _ in read_columns(table, [*keys, *text], len(keys), layout):
+    for lines, columns in read_columns(table, [*keys, *text], len(keys), layout):
         texts = joined_texts(columns[len(keys) :])
         skipped += texts.count("")
         if keys:
@@ -106,7 +106,7 @@ def _part_rows(part: Part, wanted: Sequence[str], layout: Layout) -> Iterator[Ba
     partitions = {fold(name): value for name, value in part.partitions.items()}
     values = [partitions.get(fold(name)) for name in wanted]
     stored = [name for name, value in zip(wanted, values, strict=True) if value is None]
-    for lines, columns, _ in _file_rows(part.path, stored or wanted, layout, may_be_empty=True):
+    for lines, columns in _file_rows(part.path, stored or wanted, layout, may_be_empty=True):
         read = iter(columns)
         yield Batch(lines, [next(read) if v is None else [v] * len(lines) for v in values])
 

@@ -1,6 +1,7 @@
 """Tables stored by column: Parquet files, and the DataFrames of pandas, Polars or Arrow."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count, islice
 from typing import Any, Protocol, TypeGuard
 
@@ -38,8 +39,8 @@ def _choose(labels: list[Any], wanted: Sequence[str], name: str, has_header: boo
 def frame_columns(frame: Any, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
     chosen = _choose(labels_of(frame), wanted, FRAME_NAME, has_header)
     if type(frame).__module__.startswith("pyarrow"):  # a Table or a RecordBatch
-        batches = (frame.slice(at, ROWS_PER_BATCH) for at in range(0, len(frame), ROWS_PER_BATCH))
-        yield from _arrow_batches(batches, chosen, wanted, FRAME_NAME)
+        for at in range(0, len(frame), ROWS_PER_BATCH):
+            yield _arrow_batch(frame.slice(at, ROWS_PER_BATCH), chosen, wanted, FRAME_NAME, at + 1)
         return
     columns = [iter(_with_nanoseconds(frame[label])) for label in chosen]
     for first in count(1, ROWS_PER_BATCH):
@@ -58,7 +59,9 @@ def _with_nanoseconds(column: Any) -> Any:
     return column.cast(str) if kind == "Datetime" else column
 
 
-def parquet_columns(path: StrPath, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
+@contextmanager
+def open_parquet(path: StrPath) -> Iterator[Any]:
+    """A `ParquetFile`, whose failures name the file."""
     name = display_name(path)
     if not is_plain_file(path):
         raise W2VError(
@@ -72,23 +75,36 @@ def parquet_columns(path: StrPath, wanted: Sequence[str], has_header: bool) -> I
         raise W2VError(f"{name} is Parquet: install w2v's [parquet] extra to read it") from None
     try:
         with parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
-            chosen = _choose(file.schema_arrow.names, wanted, name, has_header)
-            batches = file.iter_batches(ROWS_PER_BATCH, columns=chosen, use_threads=False)
-            yield from _arrow_batches(batches, chosen, wanted, name)
+            yield file
     except (OSError, pyarrow.ArrowException) as error:
         raise W2VError(f"cannot read {name}: it is truncated or damaged ({error})") from error
 
 
-def _arrow_batches(
-    batches: Any, chosen: list[str], wanted: Sequence[str], name: str
-) -> Iterator[Batch]:
+def parquet_columns(path: StrPath, wanted: Sequence[str], has_header: bool) -> Iterator[Batch]:
+    name, first = display_name(path), 1
+    with open_parquet(path) as file:
+        chosen = _choose(file.schema_arrow.names, wanted, name, has_header)
+        for rows in file.iter_batches(ROWS_PER_BATCH, columns=chosen, use_threads=False):
+            yield _arrow_batch(rows, chosen, wanted, name, first)
+            first += len(rows)
+
+
+def arrow_columns(
+    rows: Any, wanted: Sequence[str], name: str, has_header: bool, first: int
+) -> Batch:
+    """Of an Arrow table that starts at the row `first` of its file."""
+    return _arrow_batch(
+        rows, _choose(rows.column_names, wanted, name, has_header), wanted, name, first
+    )
+
+
+def _arrow_batch(
+    rows: Any, chosen: list[str], wanted: Sequence[str], name: str, first: int
+) -> Batch:
     def values(column: Any) -> list[Any]:
         """Arrow formats the timestamps, since Python's datetime would lose their nanoseconds."""
         is_time = str(column.type).startswith(("timestamp", "time64"))
         return (column.cast("string") if is_time else column).to_pylist()
 
-    first = 1
-    for batch in batches:
-        rows = range(first, first + batch.num_rows)
-        first = rows.stop
-        yield typed_batch(rows, (values(batch[label]) for label in chosen), wanted, f"{name}, row")
+    numbers = range(first, first + len(rows))
+    return typed_batch(numbers, (values(rows[label]) for label in chosen), wanted, f"{name}, row")

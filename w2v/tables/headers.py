@@ -9,7 +9,7 @@ from typing import NoReturn
 from w2v import files
 from w2v.runtime.errors import W2VError, warn
 from w2v.tables.cells import Batch, Layout, find_columns, fold, numbered
-from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, QUOTED_NA, WHOLE_LINE, Cutter
+from w2v.tables.delimited import DELIMITERS, DOUBLE_COLON, QUOTED_NA, WHOLE_LINE, Cutter, Rows
 from w2v.tables.detection import (
     SAMPLE_LINES,
     Dialect,
@@ -25,44 +25,65 @@ _WORDS = frozenset(["NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "N/A", "
 _is_date = re.compile(r"\d{4}-\d\d-\d\d").match
 
 
+class DelimitedTable:
+    """Delimited text, whose delimiter and header are found at once."""
+
+    def __init__(
+        self, text: Iterator[str], wanted: Sequence[str], name: str, layout: Layout
+    ) -> None:
+        blocks, top, has_header = files.split_lines(text), list[str](), layout.header
+        # A slow pipe is not kept waiting, once it has shown a header and a row.
+        while len(top) < SAMPLE_LINES and (block := next(blocks, None)):
+            top += block
+            if len(top) > has_header and has_columns(top[:SAMPLE_LINES], wanted, layout):
+                break
+        if has_header:
+            dialect = _find_header(top[:SAMPLE_LINES], wanted, layout)
+            if not dialect:
+                _refuse_header(top[:SAMPLE_LINES], wanted, name, layout)
+            delimiter = dialect.delimiter
+            line, header = dialect.rows[dialect.first]
+            if _lacks_index_name(dialect, top[line - 1]):
+                header = ["", *header]
+        else:
+            line = 1
+            delimiter, header = _find_width(top[:SAMPLE_LINES], layout)
+        self.header, self.delimiter = header, delimiter if len(header) > 1 else WHOLE_LINE
+        self._name, self._places = name, find_columns(header, wanted, name)
+        self._header_line = line if has_header else None
+        is_text_quoted = quotes_all_text(top[line - 1], self.delimiter)
+        self._cleaners = [
+            ColumnCleaner(f"{name}, column {each}", is_text_quoted) for each in wanted
+        ]
+        blocks = chain([top[line - 1 :]], blocks)
+        self._cutter = Cutter(blocks, self.delimiter, len(header), name, line, layout.quote)
+
+    def rows(self) -> Iterator[Rows]:
+        """All but the header, as they were cut: blank ones too."""
+        for lines, rows, end in self._cutter:
+            skipped = int(self._header_line in lines[:1])
+            yield Rows(lines[skipped:], rows[skipped:], end)
+
+    def columns(self, lines: Sequence[int], rows: list[list[str]]) -> list[list[str]]:
+        """The wanted cells of some of those rows."""
+        if set(map(len, rows)) != {width := len(self.header)}:
+            rows = [_fitted(*row, width, self._name) for row in zip(lines, rows, strict=True)]
+        return [
+            cleaner.clean(list(map(itemgetter(place), rows)))
+            for cleaner, place in zip(self._cleaners, self._places, strict=True)
+        ]
+
+
 def delimited_columns(
     text: Iterator[str], wanted: Sequence[str], name: str, layout: Layout
 ) -> Iterator[Batch]:
-    blocks, top, has_header = files.split_lines(text), list[str](), layout.header
-    # A slow pipe is not kept waiting, once it has shown a header and a row.
-    while len(top) < SAMPLE_LINES and (block := next(blocks, None)):
-        top += block
-        if len(top) > has_header and has_columns(top[:SAMPLE_LINES], wanted, layout):
-            break
-    if has_header:
-        dialect = _find_header(top[:SAMPLE_LINES], wanted, layout)
-        if not dialect:
-            _refuse_header(top[:SAMPLE_LINES], wanted, name, layout)
-        delimiter = dialect.delimiter
-        line, header = dialect.rows[dialect.first]
-        if _lacks_index_name(dialect, top[line - 1]):
-            header = ["", *header]
-    else:
-        line = 1
-        delimiter, header = _find_width(top[:SAMPLE_LINES], layout)
-    places, width = find_columns(header, wanted, name), len(header)
-    delimiter = delimiter if width > 1 else WHOLE_LINE
-    is_text_quoted = quotes_all_text(top[line - 1], delimiter)
-    cleaners = [ColumnCleaner(f"{name}, column {column}", is_text_quoted) for column in wanted]
-    blocks = chain([top[line - 1 :]], blocks)
-    for lines, rows, end in Cutter(blocks, delimiter, width, name, line, layout.quote):
-        if has_header and line in lines[:1]:
-            lines, rows = lines[1:], rows[1:]
-        if set(map(len, rows)) != {width}:
-            rows = [_fitted(*row, width, name) for row in zip(lines, rows, strict=True)]
-        columns = [
-            cleaner.clean(list(map(itemgetter(place), rows)))
-            for cleaner, place in zip(cleaners, places, strict=True)
-        ]
-        if width > 1 and not all(columns[0]):
+    table = DelimitedTable(text, wanted, name, layout)
+    for lines, rows, _ in table.rows():
+        columns = table.columns(lines, rows)
+        if len(table.header) > 1 and not all(columns[0]):
             filled = [i for i, row in enumerate(rows) if "".join(row).strip()]
             lines, *columns = ([column[i] for i in filled] for column in (lines, *columns))  # type: ignore[assignment]
-        yield Batch(lines, columns, end)
+        yield Batch(lines, columns)
 
 
 def has_columns(top: list[str], wanted: Sequence[str], layout: Layout) -> bool:

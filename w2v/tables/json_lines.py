@@ -32,7 +32,13 @@ def is_json(head: str) -> bool:
 def json_columns(
     text: Iterator[str], wanted: Sequence[str], name: str, has_header: bool
 ) -> Iterator[Batch]:
-    """A record that lacks a field has an empty cell there."""
+    return (batch for _, batch in json_records(text, wanted, name, has_header))
+
+
+def json_records(
+    text: Iterator[str], wanted: Sequence[str], name: str, has_header: bool
+) -> Iterator[tuple[Records, Batch]]:
+    """Some records, and their wanted columns. One that lacks a field has an empty cell there."""
     batches, sample, header = _records(text, name, has_header), list[Records](), dict[str, None]()
     for batch in batches:  # a slow pipe is not kept waiting, once it has shown every field
         sample.append(batch)
@@ -42,7 +48,7 @@ def json_columns(
     fields = [[*header][place] for place in find_columns([*header], wanted, name)]
     for batch in chain(sample, batches):
         columns = ([record.get(field) for record in batch.values()] for field in fields)
-        yield typed_batch([*batch], columns, wanted, f"{name}, line")._replace(end=max(batch) + 1)
+        yield batch, typed_batch([*batch], columns, wanted, f"{name}, line")
 
 
 def _records(text: Iterator[str], name: str, has_header: bool) -> Iterator[Records]:

@@ -1,0 +1,1 @@
+"""`predict --keep` and `--add-column`: the input's own rows, filtered or with their scores."""
