@@ -11,8 +11,9 @@ import pytest
 
 import w2v
 from tests.support import TOPICS, labelled_topics, may_warn, run, topic_lines, write_labelled
-from w2v.classify import choices, holding_out, shrinking, task
+from w2v.classify import choices, holding_out, task
 from w2v.classify.separating import separated
+from w2v.classify.shipping import shrinking
 from w2v.runs.checkpoints import Checkpointer
 from w2v.tokens import Tokenizer
 

@@ -14,7 +14,7 @@ from w2v.classify.network import LabelNetwork
 from w2v.classify.parts import Calibration
 from w2v.classify.scoring import score_labels
 from w2v.classify.settings import ClassifierConfig
-from w2v.classify.shrinking import folded, narrowed, shrunk
+from w2v.classify.shipping.shrinking import folded, narrowed, shrunk
 from w2v.classify.spelling import Spellings
 from w2v.config.catalogue import LABEL_LOSSES
 from w2v.runtime.arrays import Matrix, Weights

@@ -15,10 +15,11 @@ import numpy as np
 from w2v.classify.model import Classifier
 from w2v.classify.parts import CENTROIDS, Labelling, Quantised
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
-from w2v.foreign.fasttext.layout import TREE_CODE, FastTextFile, tree_of
+from w2v.foreign.fasttext.layout import TREE_CODE, FastTextFile
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import VERBATIM
 from w2v.vectors.io.keys import decode_keys
+from w2v.word2vec.models.layouts import fasttext_tree
 from w2v.word2vec.models.parts import with_parts
 
 _LOSSES = {1: "hs", 2: "ova", 3: "softmax", 4: "ova"}  # 2 is ns, which predicts as ova does
@@ -50,7 +51,7 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
         weights |= {"input": weights["input"][:words]} if "input" in weights else {}
         quantised = quantised and quantised._replace(codes=quantised.codes[:words])
     if file.settings.loss == TREE_CODE:
-        tree, weights["nodes"] = tree_of(label_counts), weights["output"][:-1][::-1]
+        tree, weights["nodes"] = fasttext_tree(label_counts), weights["output"][:-1][::-1]
     prefix = LABEL_PREFIX if all(label.startswith(LABEL_PREFIX) for label in labels) else ""
     keys = np.frombuffer(b"\n".join([*file.keys, b""]), np.uint8)
     own: list[Any] = [Labelling(label_counts, keys=keys), *filter(None, [quantised])]

@@ -105,20 +105,3 @@ class FastTextFile:
         if self.take("<2q") != (rows, self.settings.dim) or self.settings.dim < 1:
             raise ValueError("its matrix does not fit its settings")
         return self.array("<f4", rows, self.settings.dim)
-
-
-def tree_of(counts: NDArray[np.int64]) -> NDArray[np.int32]:
-    """Huffman's, as fastText rebuilds it: a tie goes to a node. Its nodes come in reverse order."""
-    words = len(counts)
-    weights, tree = counts.tolist() + [np.inf] * (words - 1), np.zeros(2 * words - 1, np.int32)
-    leaf, waiting = words - 1, 2 * words - 2
-    for node in range(words - 2, -1, -1):
-        total = 0
-        for branch in range(2):
-            if leaf >= 0 and weights[leaf] < weights[waiting]:
-                child, leaf = leaf, leaf - 1
-            else:
-                child, waiting = waiting, waiting - 1
-            tree[child], total = 2 * node + branch, total + weights[child]
-        weights[words + node] = total
-    return tree

@@ -17,7 +17,6 @@ from w2v.foreign.fasttext.layout import (
     ROWS_PER_BLOCK,
     TREE_CODE,
     FastTextFile,
-    tree_of,
 )
 from w2v.runtime.arrays import Array, Matrix
 from w2v.runtime.errors import SettingsError, warn
@@ -27,6 +26,7 @@ from w2v.vectors.io.keys import decode_keys
 from w2v.vectors.search import mean_row, slices
 from w2v.vectors.store import Vectors, Word
 from w2v.vectors.subwords import SubwordTable, hash_keys
+from w2v.word2vec.models.layouts import fasttext_tree
 from w2v.word2vec.models.words import WordModel
 
 _NS_EXPONENT = 0.5
@@ -139,7 +139,7 @@ def whole_model(vectors: FastTextVectors) -> WordModel | Vectors:
     else:
         weights["input"] = weights["input"][: len(words)]
     if settings.loss == TREE_CODE:
-        parts["tree"] = tree_of(vectors.counts)
+        parts["tree"] = fasttext_tree(vectors.counts)
         weights["nodes"] = weights.pop("output")[:-1][::-1]
     corpus = {"lines": None, "tokens": vectors.tokens, "vocabulary": len(words)}
     notes = {NEGATIVE: settings.negative}

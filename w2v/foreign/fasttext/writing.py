@@ -21,7 +21,6 @@ from w2v.foreign.fasttext.layout import (
     TREE_CODE,
     VERSION,
     Settings,
-    tree_of,
 )
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import warn
@@ -30,6 +29,7 @@ from w2v.vectors import oov
 from w2v.vectors.io.keys import encode_keys
 from w2v.vectors.search import slices
 from w2v.vectors.store import Vectors
+from w2v.word2vec.models.layouts import fasttext_tree
 from w2v.word2vec.models.words import WordModel
 
 
@@ -91,7 +91,7 @@ def output_rows(model: WordModel) -> Matrix | None:
         return None
     if LOSS_CODES.get(model.config.loss) != TREE_CODE:
         return model.output_rows
-    is_alike = np.array_equal(model.parts["tree"], tree_of(model.counts))
+    is_alike = np.array_equal(model.parts["tree"], fasttext_tree(model.counts))
     return np.pad(model.weights["nodes"][::-1], ((0, 1), (0, 0))) if is_alike else None
 
 

@@ -69,3 +69,20 @@ def leaf_depths(tree: Tree) -> NDArray[np.int64]:
 def is_tree(tree: Array, words: int) -> bool:
     """Every branch of every node leads to just one child. The root's own entry is not used."""
     return np.array_equal(np.sort(np.delete(tree, words)), np.arange(2 * words - 2))
+
+
+def fasttext_tree(counts: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Huffman's, as fastText rebuilds it: a tie goes to a node. Its nodes come in reverse order."""
+    words = len(counts)
+    weights, tree = counts.tolist() + [np.inf] * (words - 1), np.zeros(2 * words - 1, np.int32)
+    leaf, waiting = words - 1, 2 * words - 2
+    for node in range(words - 2, -1, -1):
+        total = 0
+        for branch in range(2):
+            if leaf >= 0 and weights[leaf] < weights[waiting]:
+                child, leaf = leaf, leaf - 1
+            else:
+                child, waiting = waiting, waiting - 1
+            tree[child], total = 2 * node + branch, total + weights[child]
+        weights[words + node] = total
+    return tree

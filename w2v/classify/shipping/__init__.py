@@ -1,0 +1,1 @@
+"""A trained classifier as a file: as small as it may be, in our form or in fastText's."""
