@@ -657,6 +657,7 @@ def supervised(
     word_ngrams: int | None = 2,
     subwords: tuple[int, int] | str | str | None = None,
     balance: float | None = 0.0,
+    max_size: int | str | None = None,
     threads: int | None = None,
     seed: int | None = 1,
     max_vocab: int | None = None,
@@ -703,6 +704,7 @@ def supervised(
         subwords: Also use character n-grams of these lengths. Default: 3-4, for the rarer
             words.
         balance: From 0 to 1: how far to treat the labels as equally common.
+        max_size: Make the best classifier whose file fits, such as 2MB.
         threads: Worker threads (Hogwild). Default: the usable cores.
         seed: Random seed.
         max_vocab: Maximum vocabulary size.
@@ -718,7 +720,7 @@ def supervised(
             by its folder.
         missing: A label cell that counts as empty; repeatable. Default: NULL \N N/A #N/A
             NaN.
-        output: The classifier's file, in the .w2v format.
+        output: The classifier's file: .w2v, or for fastText to run, .ftz or .bin.
         valid: Labelled documents, scored after each epoch and used to calibrate.
         init: Word vectors, which let it use words that the corpus lacks.
         temp_dir: Folder for the encoded corpus (8 bytes a feature).

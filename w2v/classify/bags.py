@@ -34,6 +34,7 @@ from w2v.word2vec.losses.drivers.softmax_layer import NO_TARGET
 Places = NDArray[np.int64]
 
 _TOKENS_PER_BLOCK, _DOCUMENTS_PER_COPY = 1 << 15, 1 << 10
+_SAMPLED_DOCUMENTS = 1_000
 _SPACE, _NEWLINE = ord(" "), ord("\n")
 _SPARE_WEIGHTS = 16  # that a kernel may read past the last document's
 
@@ -46,6 +47,7 @@ class Bags(Corpus):
     starts: Places
     labels: Ids
     label_starts: Places
+    documents: Places  # their numbers in the corpus
 
     @property
     def lines(self) -> int:
@@ -69,7 +71,14 @@ class Bags(Corpus):
     def part(self, first: int, last: int) -> "Bags":
         """The documents first..last-1."""
         chosen = slice(first, last + 1)
-        return replace(self, starts=self.starts[chosen], label_starts=self.label_starts[chosen])
+        starts, label_starts = self.starts[chosen], self.label_starts[chosen]
+        return replace(
+            self, starts=starts, label_starts=label_starts, documents=self.documents[first:last]
+        )
+
+    def among(self, others: "Bags") -> "Bags":
+        """A copy of the documents that are also among those, which may have other features."""
+        return self.select(np.flatnonzero(np.isin(self.documents, others.documents)))
 
     def select(self, chosen: Places) -> "Bags":
         """A copy of these documents."""
@@ -84,7 +93,9 @@ class Bags(Corpus):
         weights.append(np.zeros(_SPARE_WEIGHTS, np.int32))
         starts = np.append(0, np.cumsum(np.diff(self.starts)[chosen]))
         labels = _runs(self.labels, self.label_starts[chosen], self.label_starts[chosen + 1])
-        return Bags(rows, self.vocabulary, self.stats, weights, starts, *labels)
+        return Bags(
+            rows, self.vocabulary, self.stats, weights, starts, *labels, self.documents[chosen]
+        )
 
 
 def _runs(values: Ids, firsts: Places, ends: Places) -> tuple[Ids, Places]:
@@ -111,7 +122,9 @@ class LabelledText:
         if config.tokenizer.symbols:
             blocks = (separated(block, config.tokenizer).tobytes().decode() for block in blocks)
             reading = config.as_config(tokenize="whitespace", lowercase=False)
-        self.text = CountedText(sources.Blocks(blocks), reading, temp_dir, progress)
+        self.text = CountedText(
+            sources.Blocks(blocks, config.takes_mean), reading, temp_dir, progress
+        )
         pairs = np.unique(np.concatenate(self._pairs))
         self._owners, self._label_codes = pairs >> 32, pairs & 0xFFFFFFFF
         counts = np.bincount(self._label_codes, minlength=len(self._codes))
@@ -132,7 +145,10 @@ class LabelledText:
             self.with_none.extend(self.documents + place for place in with_none)
             self._untagged.extend(self.documents + place for place in untagged)
             self.documents += len(texts)
-            yield sources.as_lines(list(map(str.__str__, texts)))
+            if self._config.takes_mean:
+                yield "".join(text.replace("\n", " ") + "\n" for text in texts).replace("\0", " ")
+            else:
+                yield sources.as_lines(list(map(str.__str__, texts)))
 
     def teach_none(self) -> None:
         """Take the documents with no label as examples of what each label is not."""
@@ -184,6 +200,14 @@ class LabelledText:
             _count(found, counts)
         return counts
 
+    def typical_length(self, features: FeatureMap) -> float:
+        """The median length of a bag, as a vector, in a sample of the taught documents."""
+        sample, squares = self.taught[:: -(-len(self.taught) // _SAMPLED_DOCUMENTS)], []
+        for _, weights, sizes in self._bags(features, NO_SPELLINGS, sample):
+            squares.append(np.bincount(np.repeat(np.arange(len(sizes)), sizes), weights**2))
+        filled = np.concatenate(squares)
+        return float(np.sqrt(np.median(filled[filled > 0]))) if filled.any() else 1.0
+
     def encode(
         self, features: FeatureMap, spellings: Spellings, words: Vocabulary, labels: Sequence[str]
     ) -> Bags:
@@ -206,7 +230,7 @@ class LabelledText:
         lengths = np.concatenate(sizes)
         order, starts = order[lengths > 0], np.append(0, np.cumsum(lengths[lengths > 0]))
         own = _runs(ids, np.searchsorted(owners, order), np.searchsorted(owners, order, "right"))
-        return Bags(rows, words, self.text.stats, weights, starts, *own)
+        return Bags(rows, words, self.text.stats, weights, starts, *own, order)
 
 
 @kernel

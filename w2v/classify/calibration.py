@@ -84,7 +84,7 @@ def fit_softmax(folds: Sequence[HeldOutLoss]) -> Calibration:
     return Calibration(scale, scale)
 
 
-def fit_sigmoids(folds: Sequence[tuple[Weights, Bags]]) -> Calibration:
+def fit_sigmoids(folds: Sequence[tuple[Weights, Bags]], has_ceiling: bool) -> Calibration:
     found = [_likeliest(weights, bags.part(0, _MOST_FITTED)) for weights, bags in folds]
     scores, is_right = map(np.concatenate, zip(*found, strict=True))
 
@@ -94,7 +94,8 @@ def fit_sigmoids(folds: Sequence[tuple[Weights, Bags]]) -> Calibration:
         fit = np.where(is_right, np.log(ceiling) + log_sigmoids, np.log(misses)).sum()
         return _surprise(point) - _CEILING_PRIOR * math.log(ceiling) - float(fit)
 
-    fits = {each: _minimise(partial(loss_of, each), np.zeros(2)) for each in _CEILINGS}
+    ceilings = _CEILINGS if has_ceiling else _CEILINGS[:1]
+    fits = {each: _minimise(partial(loss_of, each), np.zeros(2)) for each in ceilings}
     ceiling = min(fits, key=lambda each: fits[each][0])
     log_scale, shift = fits[ceiling][1]
     return Calibration(math.exp(log_scale), math.exp(log_scale), shift, ceiling)

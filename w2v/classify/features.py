@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.classify.parts import OURS, Conventions
+from w2v.classify.parts import LINE_END
 from w2v.classify.separating import UNSPACED, character_at, kinds_of_characters
 from w2v.classify.settings import ClassifierConfig
 from w2v.corpus.counting import SPACED, TokenCounter, roles_of
@@ -25,7 +25,6 @@ _FASTTEXT_SPACED = roles_of(" \t\v\f\r\0", "\n")
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
 _NGRAM_MIXER = uint64(116049371)
 _OPENING, _CLOSING = ord("<"), ord(">")
-_LINE_END_TOKEN = b"</s>"  # fastText ends each document with it
 _LINE_END_HASH = 0xD79C9359
 _MARGIN = 1 << 11  # more features than one character or one word's end can add
 _MERGED, _UNKNOWN = range(2)
@@ -67,7 +66,7 @@ class FeatureMap(NamedTuple):
     # For each 64 buckets: which are in use, and how many before them are. Empty if all are.
     used: NDArray[np.int64]
     idf: Matrix  # by row, and last for a feature that has none
-    takes_mean: bool  # as fastText does, with no `idf`
+    takes_mean: bool  # as fastText does. It has an `idf` only while we train it.
     line_end: int  # the row of fastText's `</s>`, or -1
 
     @classmethod
@@ -78,14 +77,13 @@ class FeatureMap(NamedTuple):
         hashing: Hashing,
         used: NDArray[np.int32] | None,
         idf: Matrix | None,
-        conventions: Conventions = OURS,
+        takes_mean: bool,
     ) -> "FeatureMap":
         """`keys` has a token on each line."""
         counter = TokenCounter(threads=1, longest=2**31)
-        takes_mean = conventions.takes_mean
         roles = _FASTTEXT_SPACED if takes_mean else SPACED
         list(counter.encode([keys], roles))
-        line_end = counter.ids_of([_LINE_END_TOKEN.decode()])[0] if takes_mean else -1
+        line_end = counter.ids_of([LINE_END])[0] if takes_mean else -1
         weights = np.zeros(0, np.float32) if idf is None else np.array(idf)
         ranks = np.zeros((0, 2), np.int64) if used is None else _ranked_bits(used, hashing.buckets)
         return cls(
@@ -216,6 +214,8 @@ def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[i
     if features.takes_mean:
         bag.rows[uint64(count)] = features.line_end
         count = _add_word_ngrams(features, bag, count + 1, min(words, reach), int64(_LINE_END_HASH))
+        if len(features.idf):
+            return _weigh_as_trained(features.idf, bag, _merge(bag, count)), start
         return _weigh_equally(bag, count), start
     # The n-grams of unknown words could only have a row by a collision of hashes.
     count = _merge(bag, count) if known or features.hashing.longest else 0
@@ -270,6 +270,20 @@ def _weigh_equally(bag: Bag, listed: int) -> int:
         count, total = count + (row >= 0), total + times * (row >= 0)
     for index in range(count):
         bag.weights[uint64(index)] *= float32(1 / total)
+    return count
+
+
+@inlined
+def _weigh_as_trained(idf: Matrix, bag: Bag, listed: int) -> int:
+    """The mean, times each row's idf. A row whose idf is 0 only counts in the mean."""
+    count, total = int64(0), float32(0)
+    for index in range(listed):
+        total += bag.weights[uint64(index)]
+    for index in range(listed):
+        row = bag.rows[uint64(count)] = bag.rows[uint64(index)]
+        weight = bag.weights[uint64(index)] * idf[uint64(min(row, len(idf) - 1))] / total
+        bag.weights[uint64(count)] = weight
+        count += weight > 0
     return count
 
 

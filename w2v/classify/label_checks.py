@@ -24,6 +24,8 @@ def check_labels(text: LabelledText, config: ClassifierConfig) -> None:
             "documents a label of their own."
         )
     _check_columns_are_not_swapped(text, config)
+    if config.takes_mean:
+        _check_fasttext_reads(labels)
     if config.label_separator is None:
         if not config.text:
             _check_tokens_end(labels, config.label_prefix)
@@ -40,6 +42,17 @@ def _check_columns_are_not_swapped(text: LabelledText, config: ClassifierConfig)
             f"--label {config.label} has {len(labels):,} different values, such as "
             f"{labels.words[0][:40]!r}, and --text has only {len(tokens):,} different words. Are "
             "the two swapped?"
+        )
+
+
+def _check_fasttext_reads(labels: list[str]) -> None:
+    for label in labels:
+        if "\0" in label or "\n" in label:
+            raise W2VError(f"fastText's files cannot hold the label {label!r}")
+    if spaced := [label for label in labels if " " in label or "\t" in label]:
+        warn(
+            f"fastText gives labels such as {spaced[0]!r} whole, but `fasttext test` cannot read "
+            "one that has a space"
         )
 
 

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v import files
 from w2v.classify.evidence import Evidence, find_evidence
 from w2v.classify.label_cells import without_decimals
 from w2v.classify.labelled import Labelled, LabelledSource, read_labelled, reading_of
-from w2v.classify.parts import FASTTEXT, OURS, Conventions, Labelling, Quantised, Scaled
+from w2v.classify.parts import FASTTEXT, LINE_END, OURS, Conventions, Labelling, Quantised, Scaled
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
-from w2v.config.catalogue import LABEL_LOSSES
+from w2v.config.catalogue import FASTTEXT_CLASSIFIER_WRITER, LABEL_LOSSES, reach
 from w2v.corpus import sources
 from w2v.files import StrPath
 from w2v.files.container import stored
@@ -99,13 +100,13 @@ class Classifier(Model):
 
     @property
     def is_fasttext(self) -> bool:
-        """Whether fastText trained it, and so it takes a plain mean of a document's rows."""
+        """Whether fastText can run it: it takes a plain mean of a document's rows."""
         return self.labelling.idf is None
 
     @property
     def conventions(self) -> Conventions:
         """How it computes its answers. It is no part of the public interface."""
-        return FASTTEXT if self.is_fasttext else OURS
+        return FASTTEXT if self.config.takes_mean else OURS
 
     @property
     def has_ngrams(self) -> bool:
@@ -123,7 +124,12 @@ class Classifier(Model):
         rows = np.concatenate([self.weights[name] for name in names])
         if self.is_fasttext:
             return rows, np.zeros(len(rows), np.float32)
-        return rows[:, -stored(self.weights, "input").unchecked.shape[1] :], rows[:, 0].copy()
+        width = (
+            rows.shape[1] - 1
+            if self.quantised
+            else stored(self.weights, "input").unchecked.shape[1]
+        )
+        return rows[:, -width:], rows[:, 0].copy()
 
     def at_dim(self, rows: Matrix) -> Matrix:
         """Stored rows as vectors of `dim` numbers. It is no part of the public interface.
@@ -223,7 +229,23 @@ class Classifier(Model):
             x = np.append(np.float32(1), vector)
             return float(np.subtract(*self._predictor.log_probabilities(x, [label, rivals[0]])))
 
-        return find_evidence(self.server, line, self._stored_rows, score, k)
+        return find_evidence(self.server, line, self.stored_rows, score, k)
+
+    def save(self, path: StrPath, format: str | None = None) -> None:
+        """Write it whole, as `.w2v`, `.ftz` or `.bin`; or in another format, its words' vectors."""
+        if not is_for_fasttext(path, format):
+            return super().save(path, format)
+        self.check_is_fasttext()
+        reach(FASTTEXT_CLASSIFIER_WRITER)(path, self)
+
+    def check_is_fasttext(self) -> None:
+        """Refuse one that fastText cannot run. It is no part of the public interface."""
+        if not self.is_fasttext:
+            raise W2VError(
+                "fastText cannot run this classifier, which has our tokenizer and TF-IDF, or is a "
+                "checkpoint. Train one with `w2v supervised -o m.ftz`. For its words' vectors "
+                "alone, give --format binary."
+            )
 
     def _header(self) -> dict[str, Any]:
         return super()._header() | {"labels": self.labels}
@@ -261,14 +283,15 @@ class Classifier(Model):
         keys = self.labelling.keys
         return [*map(str.encode, self.words)] if keys is None else keys.tobytes().split(b"\n")[:-1]
 
-    def _stored_rows(self, chosen: Any) -> Matrix:
+    def stored_rows(self, chosen: Any) -> Matrix:
+        """As `feature_rows`, at their stored width. It is no part of the public interface."""
         if isinstance(rows := self.input_rows, Quantised):
-            return rows.rows(chosen, self.config.dim)
+            return rows.rows(chosen, self.output_side[0].shape[1])
         return rows.rows(chosen) if isinstance(rows, Scaled) else rows[chosen]
 
     def feature_rows(self, chosen: Any) -> Matrix:
         """The input rows that `chosen` indexes: the words', and then the n-grams'."""
-        return self.at_dim(self._stored_rows(chosen))
+        return self.at_dim(self.stored_rows(chosen))
 
     def _word_vectors(self, keys: list[bytes], own_rows: NDArray[np.intp]) -> Matrix:
         """The mean of a word's own row, unless that is -1, and of those of its n-grams."""
@@ -276,7 +299,7 @@ class Classifier(Model):
         if self.config.subwords:
             starts, buckets = hash_keys(keys, self.config.subwords, self.config.buckets)
             having, used = np.repeat(owners, np.diff(starts)), self.parts.get("buckets")
-            is_used = np.array([key != b"</s>" for key in keys])[having]
+            is_used = np.array([key != LINE_END.encode() for key in keys])[having]
             if self.config.sums_subwords:  # a known word's row holds them already
                 is_used &= own_rows[having] < 0
             if used is not None:
@@ -318,3 +341,8 @@ def as_classifier(given: Model | StrPath) -> Classifier:
     if not isinstance(model := any_model(given), Classifier):
         raise W2VError("this needs a classifier, from `w2v supervised`, and not a model of words")
     return model
+
+
+def is_for_fasttext(path: StrPath, format: str | None = None) -> bool:
+    """Whether a classifier's file is to be fastText's."""
+    return format == "fasttext" if format else files.plain_suffix(path) in (".bin", ".ftz")

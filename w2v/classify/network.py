@@ -6,6 +6,7 @@ import numpy as np
 
 from w2v.classify.bags import Bags
 from w2v.classify.batches import DocumentSource, documents_of
+from w2v.classify.choices import MAX_WIDTH
 from w2v.classify.settings import ClassifierConfig
 from w2v.classify.weighted import INPUT_LR_SCALE, WeightedEmbedding
 from w2v.config.catalogue import LABEL_LOSSES, reach
@@ -20,7 +21,8 @@ from w2v.word2vec.training.network import Network
 
 # The longer the output rows start, the less they change against the input rows. Some change helps a
 # softmax. In one-vs-all it makes rare labels like their frequent companions, and costs 3 points.
-_OUTPUT_LENGTH, _OUTPUT_LENGTH_OF_OVA = 2.0, 8.0
+# These are the least and the usual lengths.
+_OUTPUT_LENGTHS, _OUTPUT_LENGTHS_OF_OVA = (1.0, 2.0), (2.0, 8.0)
 _VECTOR_LENGTH = 3.0  # against the output rows'. The longer, the sooner those learn to use them.
 _SCORE_STEP = 6.0  # how far a document moves its own score, for each unit of lr and of error
 # A rare label's sigmoid starts so low that its few documents cannot lift it far enough. So its bias
@@ -47,7 +49,7 @@ class LabelNetwork(Network):
         self.config = config.as_config(arch="cbow", sample=0, weight_decay=0, **trained).resolved()
         self.corpus, self._vectors, loss = bags, vectors, LABEL_LOSSES[config.loss]
         self._has_sigmoids = not loss.is_normalised
-        self._length = _OUTPUT_LENGTH_OF_OVA if self._has_sigmoids else _OUTPUT_LENGTH
+        self._length = _output_length(config, width, len(parts["label_counts"]))
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
         counts = parts["label_counts"]
         own = bags.labels[bags.label_starts[0] : bags.label_starts[-1]]
@@ -106,6 +108,14 @@ class LabelNetwork(Network):
         if vectors is not None:
             weights["input"][: len(vectors), own:] = _VECTOR_LENGTH * self._length * vectors
         return weights
+
+
+def _output_length(config: ClassifierConfig, width: int, labels: int) -> float:
+    """In few dimensions, random directions crowd each other, and the labels must find their own."""
+    is_normalised = LABEL_LOSSES[config.loss].is_normalised
+    least, usual = _OUTPUT_LENGTHS if is_normalised else _OUTPUT_LENGTHS_OF_OVA
+    is_version_3 = not (config.sums_subwords or config.takes_mean)  # a run that is resumed
+    return usual if is_version_3 else max(least, usual * min(1, width / min(labels, MAX_WIDTH)))
 
 
 def _directions(count: int, dim: int, generator: np.random.Generator) -> Matrix:

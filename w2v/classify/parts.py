@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from w2v.runtime.arrays import Matrix
 
 CENTROIDS = 256
+LINE_END = "</s>"  # the token that fastText ends each document with
 
 
 class Calibration(NamedTuple):
@@ -23,7 +24,7 @@ class Labelling(NamedTuple):
     """The part that every classifier has."""
 
     label_counts: NDArray[np.int64]  # of the documents that have each label
-    # For each input row, and last for a feature that has none. fastText's models take a mean.
+    # For each input row, and last for a feature that has none. One in fastText's form has none.
     idf: Matrix | None = None
     keys: NDArray[np.uint8] | None = None  # fastText's words and labels as bytes, one to a line
     calibration: NDArray[np.float64] | None = None  # the numbers of a `Calibration`
@@ -54,11 +55,10 @@ class Quantised(NamedTuple):
 
 
 class Conventions(NamedTuple):
-    takes_mean: bool  # of a document's rows and that of `</s>`, where we weigh them by TF-IDF
     slack: float  # that is added to each probability, and in a tree to each branch's
     has_sigmoid_table: bool  # of 512 steps from -8 to 8
     later_wins_ties: bool  # between two labels
 
 
-OURS = Conventions(takes_mean=False, slack=0.0, has_sigmoid_table=False, later_wins_ties=False)
-FASTTEXT = Conventions(takes_mean=True, slack=1e-5, has_sigmoid_table=True, later_wins_ties=True)
+OURS = Conventions(slack=0.0, has_sigmoid_table=False, later_wins_ties=False)
+FASTTEXT = Conventions(slack=1e-5, has_sigmoid_table=True, later_wins_ties=True)

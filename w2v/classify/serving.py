@@ -288,7 +288,7 @@ def server_for(model: Any) -> Server:
     hashing = Hashing.of(config)
     keys = b"\n".join([*model.keys, b""])
     features = FeatureMap.of(
-        keys, len(model.words), hashing, parts.get("buckets"), idf, model.conventions
+        keys, len(model.words), hashing, parts.get("buckets"), idf, config.takes_mean
     )
 
     unpadded, bias = model.output_side

@@ -22,6 +22,7 @@ from w2v.config.reading import LAYOUT, READING, Reading
 from w2v.config.request import REQUESTS
 from w2v.config.settings import MAX_DIM, SETTINGS, Config
 from w2v.runtime.errors import SettingsError
+from w2v.tokens import VERBATIM
 
 LABEL_PREFIX = "__label__"
 MISSING = ("NULL", r"\N", "N/A", "#N/A", "NaN")  # NA, nan and None are also names of things
@@ -72,6 +73,9 @@ class ClassifierConfig(Reading):
     )
     balance: float = setting(
         COMMON, 0.0, real(0, 1), "From 0 to 1: how far to treat the labels as equally common."
+    )
+    max_size: Any = setting(
+        COMMON, None, kinds.SIZE, "Make the best classifier whose file fits, such as 2MB."
     )
     threads: int | None = _as_in_train("threads")
     seed: int = _as_in_train("seed")
@@ -134,6 +138,16 @@ class ClassifierConfig(Reading):
         config.refuse_without_effect(options)
         return config
 
+    @property
+    def takes_mean(self) -> bool:
+        """Whether it is in fastText's form, which has fastText's tokens too."""
+        return self.rules == VERBATIM
+
+    @property
+    def width(self) -> int:
+        """The dimensions that a row may use. In fastText's form, one holds the biases."""
+        return self.dim - self.takes_mean
+
     def as_config(self, **more: Any) -> Config:
         """The settings by which the core reads the text, and with `more`, trains on it."""
         shared = (*READING, "rules", "threads", "seed")
@@ -145,7 +159,7 @@ LABELLING = ("label", "label_prefix", "label_separator", "label_from", "missing"
 LABELLED_LAYOUT = ("paragraphs", *LAYOUT, *LABELLING)
 
 _HELP = {
-    "output": "The classifier's file, in the .w2v format.",
+    "output": "The classifier's file: .w2v, or for fastText to run, .ftz or .bin.",
     "valid": "Labelled documents, scored after each epoch and used to calibrate.",
     "init": "Word vectors, which let it use words that the corpus lacks.",
     "temp_dir": "Folder for the encoded corpus (8 bytes a feature).",

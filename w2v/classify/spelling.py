@@ -43,6 +43,16 @@ class Spellings(NamedTuple):
         starts = np.searchsorted(owners, np.arange(words + 1))
         return cls(starts, rows.astype(np.int32), idf[rows] / lengths[owners]), lengths
 
+    def keeping(self, is_kept: NDArray[np.bool_]) -> "Spellings":
+        """Those of the words that are kept, with the rows that are kept, numbered anew."""
+        starts, rows, shares = self
+        words = is_kept[: len(starts) - 1]
+        stays = np.repeat(words, np.diff(starts)) & is_kept[rows]
+        firsts = np.append(0, np.cumsum(stays))[starts[np.append(words, True)]]
+        return Spellings(
+            firsts, (np.cumsum(is_kept, dtype=np.int32) - 1)[rows[stays]], shares[stays]
+        )
+
     def sum_into_words(self, inputs: Matrix) -> None:
         """Make each word's row its whole vector, in a matrix from `new_matrix`."""
         starts, rows, shares = map(np.array, self)  # a mapped file's are of another type to Numba

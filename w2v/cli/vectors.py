@@ -27,8 +27,11 @@ from w2v.runtime.progress import log
     show_default="as trained; off for items",
     help="Subtract the mean vector.",
 )
+@click.option(
+    "--max-size", metavar="SIZE", help="Keep the best of a classifier that fits, such as 2MB."
+)
 def convert(source: str, target: str, **chosen: Any) -> None:
-    """Rewrite vectors in another format."""
+    """Rewrite vectors or a classifier in another format."""
     w2v.convert(source, target, **chosen)
 
 

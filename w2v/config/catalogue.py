@@ -130,6 +130,7 @@ WRITTEN_FORMATS = tuple(name for name, format in FORMATS.items() if format.write
 
 # What the core asks of the applications.
 CLASSIFIER_READER = "w2v.classify.stored:read"
+FASTTEXT_CLASSIFIER_WRITER = "w2v.foreign.fasttext.classifiers:write_classifier"
 ITEM_COUNTS = "w2v.recommend.counts"  # a module
 LOG_READER = "w2v.recommend.logs:Log"
 PHRASE_READER = "w2v.phrases.stored:load_phrases"

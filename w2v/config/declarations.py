@@ -201,6 +201,15 @@ def _lengths(value: Any) -> tuple[int, int] | None:
     return (sizes[0], sizes[-1]) if is_range else None
 
 
+def _bytes(value: Any) -> int | None:
+    """A number, or text such as 2MB. The units are decimal, but for KiB, MiB and GiB."""
+    found = re.fullmatch(r"(?i)\s*(\d{1,15}(?:\.\d*)?|\.\d+)\s*(?:([kmg])(i?))?b?\s*", str(value))
+    if not found:
+        return None
+    power = 1 + "kmg".index(found[2].lower()) if found[2] else 0
+    return round(float(found[1]) * (1024 if found[3] else 1000) ** power) or None
+
+
 def _encoding(value: Any) -> str | None:
     try:
         "".encode(value)
@@ -258,6 +267,7 @@ RANKS = Kind(_ranks, "increasing ranks from 1 to 2^31, such as 2000,10000", "Seq
 LENGTHS = Kind(
     _lengths, "a range of lengths from 1 to 32, like 3-6", "tuple[int, int] | str", str, "MIN-MAX"
 )
+SIZE = Kind(_bytes, "a size such as 500kB or 2MB", "int | str", str, "SIZE")
 CODEC = Kind(_encoding, "a text encoding such as utf-8, utf-16 or cp1252", "str", str, "NAME")
 _CODES = "in strptime's codes, such as %d/%m/%Y %H:%M, where %m is the month and %p needs %I"
 DATE_FORMAT = Kind(_date_format, _CODES, "str", str, "FORMAT")

@@ -130,7 +130,9 @@ class CountedText:
         text = sources.text_blocks(resolved, config)
         raw = self._count_raw_tokens(resolved, text, config, progress)
         spellings, mark = map(bytes.decode, raw.spelling_blocks()), items.ITEM_SPACE.encode()
-        if text is not None and any(mark in block for block in raw.spelling_blocks()):
+        if isinstance(resolved, sources.Blocks) and resolved.verbatim:
+            self._longest = sources.MAX_RAW_TOKEN_BYTES
+        elif text is not None and any(mark in block for block in raw.spelling_blocks()):
             spellings = map(items.restore, spellings)
         elif text is not None and not config.has_items:
             self._longest = MAX_TOKEN_BYTES

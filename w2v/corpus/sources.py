@@ -57,10 +57,10 @@ class Paths(list[StrPath]):
 
 
 class Blocks:
-    """A corpus as `text_blocks` gives it."""
+    """A corpus as `text_blocks` gives it; or if `verbatim`, with any other spaces in its tokens."""
 
-    def __init__(self, blocks: Iterable[str]) -> None:
-        self.blocks = blocks
+    def __init__(self, blocks: Iterable[str], verbatim: bool = False) -> None:
+        self.blocks, self.verbatim = blocks, verbatim
 
 
 Source = StrPath | Iterable[StrPath] | Iterable[Iterable[str | int]] | Texts | frames.Frame

@@ -191,6 +191,11 @@ def maximum(builder: Builder, x: Value, y: Value) -> Value:
 
 
 @operation(lanes)
+def where_less(builder: Builder, x: Value, y: Value, then: Value, otherwise: Value) -> Value:
+    return builder.select(builder.fcmp_ordered("<", x, y), then, otherwise)
+
+
+@operation(lanes)
 def absolute(builder: Builder, x: Value) -> Value:
     bits = builder.and_(builder.bitcast(x, INTEGERS), INTEGERS([0x7FFFFFFF] * LANES))
     return builder.bitcast(bits, VECTOR)

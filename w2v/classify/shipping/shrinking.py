@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.classify.model import Classifier
-from w2v.classify.parts import Scaled
+from w2v.classify.shipping.budget import WHOLE_NUMBERS, WORTH_OF_A_BYTE, Budget
+from w2v.classify.shipping.quantising import quantise
 from w2v.runtime.arrays import Matrix, Weights
+from w2v.runtime.progress import log
 from w2v.vectors.search import slices
 from w2v.word2vec.models.parts import with_parts
 
-_WORTH_OF_A_BYTE = 2e-10  # the share of all the features' effect that it must carry
 _ROW_BYTES = 12  # besides its numbers: a bucket, an idf and a scale
 _NARROWEST = 4  # row that takes half the space as bytes, with its scale
 _ROWS_PER_BLOCK = 1 << 12
@@ -43,29 +44,62 @@ def narrowed(weights: Weights, dim: int) -> Weights:
     return {"input": weights["input"] @ axes, **outputs}
 
 
-def shrunk(model: Classifier, uses: Matrix) -> Classifier:
-    """Without the n-grams that are not worth their bytes, and with a byte for each number.
+def shrunk(model: Classifier, uses: Matrix, budget: Budget) -> Classifier:
+    """Without the features that are not worth their bytes, and with a byte or less for a number.
 
-    A feature's effect is how often new text `uses` it, times the square of what it then adds.
-    The more labels there are, the longer a row is, and the more it must do to stay.
+    New text `uses` each so often. With no limit on its size, every word stays. The more labels
+    there are, the longer a row is, and the more it must do to stay.
     """
-    inputs, idf, words = model.weights["input"], model.parts["idf"], len(model.words)
-    effects = uses * idf[:-1] ** 2 * np.einsum("ij,ij->i", inputs, inputs)
-    is_kept = effects >= _WORTH_OF_A_BYTE * (inputs.shape[1] + _ROW_BYTES) * effects.sum()
-    is_kept[:words] = True
-    kept = np.flatnonzero(is_kept)
-    rows, scales = (inputs[kept], None) if inputs.shape[1] < _NARROWEST else _as_bytes(inputs, kept)
-    buckets = model.parts["buckets"][is_kept[words:]]
-    parts = with_parts(model.parts, buckets=buckets, idf=idf[np.append(kept, -1)], scales=scales)
-    weights: dict[str, Any] = {**model.weights, "input": rows}
-    return replace(model, weights=weights, parts=parts)
+    inputs, words = model.weights["input"], len(model.words)
+    effects = uses * model.parts["idf"][:-1] ** 2 * np.einsum("ij,ij->i", inputs, inputs)
+    if budget.target.size is None:
+        is_kept = effects >= WORTH_OF_A_BYTE * (inputs.shape[1] + _ROW_BYTES) * effects.sum()
+        is_kept[:words] = True
+        small = keeping(model, kept := np.flatnonzero(is_kept))
+        if inputs.shape[1] < _NARROWEST:
+            return replace(small, weights={**small.weights, "input": inputs[kept]})
+        return _with_bytes(small, inputs, kept)
+    kept, piece = budget.plan(inputs, effects, budget.key_bytes(model.words, len(inputs) - words))
+    small = keeping(model, kept)
+    describe_kept(small, inputs.shape[1], piece)
+    if piece == WHOLE_NUMBERS:
+        return _with_bytes(small, inputs, kept)
+    return replace(
+        small, parts=with_parts(small.parts, quantise(inputs[kept], effects[kept], piece))
+    )
 
 
-def _as_bytes(inputs: Matrix, kept: NDArray[np.intp]) -> Scaled:
+def keeping(model: Classifier, kept: NDArray[np.intp]) -> Classifier:
+    """With only the features of these rows, and as yet no input rows for them."""
+    words, ngrams = np.split(kept, [np.searchsorted(kept, len(model.words))])
+    ngrams, (_, idf, keys, _) = ngrams - len(model.words), model.labelling
+    buckets = (
+        model.parts["buckets"][ngrams] if "buckets" in model.parts else ngrams.astype(np.int32)
+    )
+    if keys is not None:
+        lines = [*map(model.keys.__getitem__, words), *model.keys[len(model.words) :], b""]
+        keys = np.frombuffer(b"\n".join(lines), np.uint8)
+    idf = None if idf is None else idf[np.append(kept, -1)]
+    return replace(
+        model,
+        words=[*map(model.words.__getitem__, words.tolist())],
+        counts=model.counts[words],
+        weights={name: model.weights[name] for name in model.weights if name != "input"},
+        parts=with_parts(model.parts, buckets=buckets, idf=idf, keys=keys),
+    )
+
+
+def describe_kept(small: Classifier, width: int, piece: int) -> None:
+    kept = f"{len(small.words):,} words and {len(small.parts['buckets']):,} n-grams"
+    log.info(f"Kept {kept}, with {-(-width // (piece or 1)):,} byte(s) for {width:,} number(s)")
+
+
+def _with_bytes(model: Classifier, inputs: Matrix, kept: NDArray[np.intp]) -> Classifier:
     """Each row as whole numbers from -127 to 127, and what they are multiplied by."""
     codes, scales = np.empty((len(kept), inputs.shape[1]), np.int8), np.empty(len(kept), np.float32)
     for some in slices(len(kept), _ROWS_PER_BLOCK):
         rows = inputs[kept[some]]
         scales[some] = np.abs(rows).max(axis=1) / 127
         codes[some] = np.rint(rows / np.maximum(scales[some], np.float32(1e-30))[:, None])
-    return Scaled(codes, scales)
+    weights: dict[str, Any] = {**model.weights, "input": codes}
+    return replace(model, weights=weights, parts=with_parts(model.parts, scales=scales))

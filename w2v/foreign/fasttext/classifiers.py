@@ -1,4 +1,4 @@
-"""fastText's supervised models, plain or quantised. `layout.py` has the file's start.
+"""Reading and writing fastText's supervised models. `layout.py` has the file's start.
 
     a matrix:   rows, dim (int64) | the numbers
     quantised:  has norms (a byte), rows, dim (int64), codes (int32) | the codes | a quantiser
@@ -8,14 +8,24 @@
 The input matrix is followed by a byte that says whether the output matrix is quantised too.
 """
 
-from typing import Any
+import struct
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from w2v import files
 from w2v.classify.model import Classifier
 from w2v.classify.parts import CENTROIDS, Labelling, Quantised
 from w2v.classify.settings import LABEL_PREFIX, ClassifierConfig
-from w2v.foreign.fasttext.layout import TREE_CODE, FastTextFile
+from w2v.files import StrPath
+from w2v.files.container import array_bytes
+from w2v.foreign.fasttext.layout import (
+    MODEL_CODES,
+    TREE_CODE,
+    FastTextFile,
+    Settings,
+    start_of_file,
+)
 from w2v.runtime.arrays import Matrix
 from w2v.tokens import VERBATIM
 from w2v.vectors.io.keys import decode_keys
@@ -23,6 +33,10 @@ from w2v.word2vec.models.layouts import fasttext_tree
 from w2v.word2vec.models.parts import with_parts
 
 _LOSSES = {1: "hs", 2: "ova", 3: "softmax", 4: "ova"}  # 2 is ns, which predicts as ova does
+_CODES = {loss: code for code, loss in _LOSSES.items()}
+# Settings that change no answer. A note on the model keeps any unusual ones, to write them back.
+_WITHOUT_EFFECT = ("window", "negative", "loss", "lr_update_rate", "sample")
+_OTHERS = "fasttext_settings"
 _WITHOUT_SUBWORDS = 11  # a version that stored -maxn, and did not use it
 
 
@@ -49,13 +63,17 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
         quantised = quantised._replace(codes=quantised.codes[order], norms=quantised.norms[order])
     elif not (config.word_ngrams > 1 or config.subwords):  # it may have buckets, and use none
         weights |= {"input": weights["input"][:words]} if "input" in weights else {}
-        quantised = quantised and quantised._replace(codes=quantised.codes[:words])
+        quantised = quantised and Quantised(
+            quantised.codes[:words], quantised.centroids, quantised.norms[:words]
+        )
     if file.settings.loss == TREE_CODE:
         tree, weights["nodes"] = fasttext_tree(label_counts), weights["output"][:-1][::-1]
     prefix = LABEL_PREFIX if all(label.startswith(LABEL_PREFIX) for label in labels) else ""
     keys = np.frombuffer(b"\n".join([*file.keys, b""]), np.uint8)
     own: list[Any] = [Labelling(label_counts, keys=keys), *filter(None, [quantised])]
     parts = with_parts({}, *own, tree=tree, buckets=used)
+    stated, usual = file.settings._asdict(), _settings_of(config)._asdict()
+    others = {name: stated[name] for name in _WITHOUT_EFFECT if stated[name] != usual[name]}
     return Classifier(
         config,
         decode_keys(file.keys[:words], encoding, file.name, "backslashreplace"),  # only for show
@@ -65,7 +83,7 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
         {"lines": None, "tokens": file.tokens, "vocabulary": words},
         [],
         labels=[label.removeprefix(prefix) for label in labels],
-        notes={} if prefix else {"label_prefix": ""},
+        notes=({} if prefix else {"label_prefix": ""}) | ({_OTHERS: others} if others else {}),
     )
 
 
@@ -108,3 +126,62 @@ def _centroids(file: FastTextFile, dim: int) -> Matrix:
     centroids[:-1] = file.array("<f4", pieces - 1, CENTROIDS, min(size, dim))
     centroids[-1, :, :last] = file.array("<f4", CENTROIDS, last)
     return centroids
+
+
+def write_classifier(path: StrPath, model: Classifier) -> None:
+    """One in fastText's form. Its output rows are never quantised."""
+    settings = _settings_of(model.config)._replace(**model.notes.get(_OTHERS, {}))
+    counts = np.append(model.counts, model.label_counts)
+    quantised, used = model.quantised, model.parts.get("buckets")
+    kept = None if used is None else np.column_stack([used, np.arange(len(used))])
+    with files.write_atomically(path) as file:
+        file.write(
+            start_of_file(
+                settings, model.keys, counts, len(model.words), model.corpus["tokens"], kept
+            )
+        )
+        if quantised:
+            file.write(b"\1" + _packed(quantised, settings.dim))
+        else:
+            _write_matrix(file, model.weights["input"])
+        _write_matrix(file, model.weights["output"])
+
+
+def _settings_of(config: ClassifierConfig) -> Settings:
+    shortest, longest = config.subwords or (0, 0)
+    return Settings(
+        dim=config.dim,
+        epochs=config.epochs or 0,
+        min_count=min(config.min_count, 2**31 - 1),
+        word_ngrams=config.word_ngrams,
+        loss=_CODES[config.loss],
+        model=MODEL_CODES["supervised"],
+        buckets=config.buckets if config.word_ngrams > 1 or config.subwords else 0,
+        min_n=shortest,
+        max_n=longest,
+    )
+
+
+def _write_matrix(file: BinaryIO, rows: Matrix) -> None:
+    file.write(struct.pack("<?2q", False, *rows.shape))
+    for block in array_bytes(rows):
+        file.write(block)
+
+
+def _packed(quantised: Quantised, dim: int) -> bytes:
+    codes, centroids, norms = quantised
+    levels, norm_codes = np.unique(norms, return_inverse=True)  # of which there are 256 at most
+    has_norms = levels.tolist() != [1]
+    packed = struct.pack("<?2qi", has_norms, len(codes), dim, codes.size) + codes.tobytes()
+    packed += _packed_centroids(centroids, dim)
+    if has_norms:
+        padded = np.pad(levels, (0, CENTROIDS - len(levels))).reshape(1, CENTROIDS, 1)
+        packed += norm_codes.astype(np.uint8).tobytes() + _packed_centroids(padded, 1)
+    return packed
+
+
+def _packed_centroids(centroids: Matrix, dim: int) -> bytes:
+    pieces, _, size = centroids.shape
+    last = dim - (pieces - 1) * size
+    layout = struct.pack("<4i", dim, pieces, size, last)
+    return layout + centroids[:-1].tobytes() + centroids[-1, :, :last].tobytes()

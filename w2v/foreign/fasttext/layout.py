@@ -105,3 +105,22 @@ class FastTextFile:
         if self.take("<2q") != (rows, self.settings.dim) or self.settings.dim < 1:
             raise ValueError("its matrix does not fit its settings")
         return self.array("<f4", rows, self.settings.dim)
+
+
+def start_of_file(
+    settings: Settings,
+    keys: list[bytes],
+    counts: NDArray[np.int64],
+    words: int,
+    tokens: int,
+    kept: NDArray[Any] | None = None,
+) -> bytes:
+    """All that comes before the input matrix. The arguments are as a `FastTextFile` has them."""
+    sizes = len(keys), words, len(keys) - words, tokens, -1 if kept is None else len(kept)
+    start = MAGIC + struct.pack("<i", VERSION) + struct.pack(SETTINGS_LAYOUT, *settings)
+    entries = enumerate(zip(keys, counts.tolist(), strict=True))
+    dictionary = (
+        key + struct.pack("<xq?", count, place >= words) for place, (key, count) in entries
+    )
+    buckets = b"" if kept is None else kept.astype("<i4").tobytes()
+    return b"".join([start, struct.pack("<3i2q", *sizes), *dictionary, buckets])

@@ -13,14 +13,12 @@ from w2v.files import StrPath
 from w2v.foreign.fasttext.layout import (
     LINE_END,
     LOSS_CODES,
-    MAGIC,
     MODEL_CODES,
     NEGATIVE,
     ROWS_PER_BLOCK,
-    SETTINGS_LAYOUT,
     TREE_CODE,
-    VERSION,
     Settings,
+    start_of_file,
 )
 from w2v.runtime.arrays import Matrix
 from w2v.runtime.errors import warn
@@ -54,10 +52,7 @@ def write(path: StrPath, vectors: Vectors, model: WordModel | None) -> None:
     output = np.broadcast_to(np.float32(0), vectors.matrix.shape) if output is None else output
     own_rows = model.weights["input"] if model and _is_as_trained(model) else None
     with files.write_atomically(path) as file:
-        file.write(MAGIC + struct.pack("<i", VERSION) + struct.pack(SETTINGS_LAYOUT, *settings))
-        file.write(struct.pack("<3i2q", len(keys), len(keys), 0, tokens, -1))
-        entries = zip(keys, counts.tolist(), strict=True)
-        file.write(b"".join(key + struct.pack("<xqx", count) for key, count in entries))
+        file.write(start_of_file(settings, keys, counts, len(keys), tokens))
         file.write(struct.pack("<?2q", False, len(keys) + settings.buckets, settings.dim))
         for rows in _input_rows(keys, vectors, own_rows):
             file.write(rows.astype("<f4").tobytes())
