@@ -1,10 +1,6 @@
-"""Stands in for `import fasttext`: its functions, and the methods that pipelines call.
-
-An argument that is left out takes w2v's default, since fastText's train poor classifiers.
-"""
+"""A model with the methods of fastText's."""
 
 import os
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -13,32 +9,18 @@ import numpy as np
 
 import w2v
 from w2v.compat.files import existing
-from w2v.compat.refusals import Unsupported, require_defaults
+from w2v.compat.refusals import Unsupported
 from w2v.runtime.arrays import Array
 
-EOS, BOW, EOW = "</s>", "<", ">"
-FastText = sys.modules[__name__]  # the binding's inner module, whose names are the same
-
-_PREFIX = "__label__"
-_NAMES = {
-    "lr": "lr", "dim": "dim", "epoch": "epochs", "minCount": "min_count", "thread": "threads",
-    "seed": "seed", "bucket": "buckets", "loss": "loss", "pretrainedVectors": "init",
-}  # fmt: skip
-_OF_CLASSIFIERS = {"wordNgrams": "word_ngrams", "label_separator": "label_separator"}
-_OF_WORDS = {"ws": "window", "neg": "negative", "t": "sample", "model": "arch"}
-_SNAKE_CASE = {
-    "min_count": "minCount", "word_ngrams": "wordNgrams", "lr_update_rate": "lrUpdateRate",
-    "label_prefix": "label", "pretrained_vectors": "pretrainedVectors",
-}  # fmt: skip
-_READING: dict[str, Any] = {"encoding_errors": "replace", "delimiter": "none"}  # any bytes are text
-_WITHOUT_EFFECT = ("verbose", "lrUpdateRate")
+PREFIX = "__label__"
+READING: dict[str, Any] = {"encoding_errors": "replace", "delimiter": "none"}  # any bytes are text
 
 
 class _FastText:
     """A classifier or a model of words. `as_w2v` gives it to the rest of w2v."""
 
     def __init__(self, found: w2v.Model | w2v.Vectors) -> None:
-        self._found, self._prefix, labels, self._slack = found, _PREFIX, [], 0.0
+        self._found, self._prefix, labels, self._slack = found, PREFIX, [], 0.0
         if isinstance(found, w2v.Classifier):
             self._prefix, labels = found.label_prefix, found.labels
             self._slack = found.conventions.slack  # which fastText leaves out of its threshold
@@ -76,7 +58,7 @@ class _FastText:
         model = self._classifier
 
         def pairs() -> Iterator[tuple[str, str]]:
-            for texts, labels, owners, *_ in model.read_labelled(existing(path), _READING):
+            for texts, labels, owners, *_ in model.read_labelled(existing(path), READING):
                 known: dict[int, list[str]] = {}
                 for owner, label in zip(owners, labels, strict=True):
                     if label in model.label_ids:
@@ -205,50 +187,3 @@ def load_model(path: Any) -> _FastText:
     if not os.path.exists(path):
         raise ValueError(f"{path} cannot be opened for loading!")
     return _FastText(w2v.load_any(path))
-
-
-def _settings(given: dict[str, Any], own: dict[str, str], ignored: Any = ()) -> dict[str, Any]:
-    given = {_SNAKE_CASE.get(name, name): value for name, value in given.items()}
-    require_defaults(minCountLabel=(max(1, given.pop("minCountLabel", 0)), 1))
-    shortest, longest = given.pop("minn", 0), given.pop("maxn", None)
-    names = _NAMES | own
-    for name in given.keys() - {*names, *_WITHOUT_EFFECT, *ignored}:
-        if name.startswith("autotune"):
-            raise Unsupported(f"w2v.compat cannot honour {name}; its defaults follow the corpus")
-        raise TypeError(f"unexpected keyword argument {name!r}")
-    settings = {
-        names[name]: value for name, value in given.items() if name in names and value != ""
-    }
-    if longest is not None:
-        settings["subwords"] = (max(1, shortest), longest) if longest >= max(1, shortest) else None
-    if not settings.get("buckets", 1):
-        del settings["buckets"]
-        settings["subwords"] = None
-    return settings
-
-
-def train_supervised(input: Any, **arguments: Any) -> _FastText:
-    """`w2v.supervised`, with fastText's names."""
-    prefix = arguments.pop("label", None) or arguments.pop("label_prefix", _PREFIX)
-    settings = _settings(arguments, _OF_CLASSIFIERS, ignored=_OF_WORDS)
-    if settings.get("loss") in ("ns", "one-vs-all"):  # ns estimates what ova computes
-        settings["loss"] = "ova"
-    if settings.get("subwords", True) is None:
-        settings["subwords"] = "none"
-    return _FastText(w2v.supervised(existing(input), label_prefix=prefix, **_READING | settings))
-
-
-def train_unsupervised(input: Any, model: str = "skipgram", **arguments: Any) -> _FastText:
-    """`w2v.train`, with fastText's names and its subwords."""
-    settings = _settings(
-        {"minn": 3, "maxn": 6, "model": model} | arguments, _OF_WORDS, ("wordNgrams", "label")
-    )
-    if not settings["subwords"]:
-        settings.pop("buckets", None)
-    if settings.get("loss", "ns") != "ns":
-        settings.pop("negative", None)
-    prefix = arguments.get("label") or arguments.get("label_prefix", _PREFIX)
-    counts = w2v.count_words(existing(input), min_count=settings.get("min_count"), **_READING)
-    words = {word: count for word, count in counts.items() if not word.startswith(prefix)}
-    settings["read_vocab"] = words if len(words) < len(counts) else None
-    return _FastText(w2v.train(input, center=False, **_READING | settings))
