@@ -1,7 +1,5 @@
 """fastText's classifiers, against its own program."""
 
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +7,9 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
+from tests.fasttext_oracle import TEXTS, assert_predicts_alike, needs_fasttext, oracle
 from tests.support import labelled_topics, may_warn, run, topic_lines, write_labelled, write_lines
-from w2v.compat import Unsupported, fasttext
-
-needs_fasttext = pytest.mark.skipif(not shutil.which("fasttext"), reason="needs Debian's fasttext")
-ODD = ["", "never seen", "séa1 東京 Sea2\xa0sea3 \x1fsky1", "__label__sea sky1\tsky2 __label__zz x"]
-TEXTS = [text for text, _ in labelled_topics(60, seed=1)] + ODD
-
-
-def oracle(*arguments, texts=()):
-    lines = "".join(text + "\n" for text in texts).encode()
-    return subprocess.check_output(["fasttext", *arguments], input=lines).decode().split("\n")[:-1]
+from w2v.compat import fasttext
 
 
 def trained(flags="", quantise=None, labels=1):
@@ -37,21 +27,6 @@ def trained(flags="", quantise=None, labels=1):
     return "m.ftz"
 
 
-def assert_predicts_alike(path):
-    model = w2v.load_model(path)
-    answers = oracle("predict-prob", path, "-", "-1", texts=TEXTS)
-    firsts = oracle("predict", path, "-", texts=TEXTS)
-    for text, answer, first in zip(TEXTS, map(str.split, answers), firsts, strict=True):
-        theirs = {a[9:]: float(b) for a, b in zip(answer[::2], answer[1::2], strict=True)}
-        ours = dict(model.predict(text, 9999))
-        for label in ours.keys() | theirs.keys():
-            # Rounding may tip a score over a step of the sigmoid's table. Its 1 - p is a float32.
-            tolerance = {"rel": 0.032 if model.config.loss == "ova" else 1e-4, "abs": 1.2e-7}
-            assert ours.get(label, 1e-5) == pytest.approx(theirs.get(label, 1e-5), **tolerance)
-        assert "__label__" + model.predict(text, 1)[0][0] == first
-    return model
-
-
 @needs_fasttext
 @pytest.mark.parametrize("loss", ["softmax", "hs", "ns", "ova"])
 @pytest.mark.parametrize("features", ["", "-wordNgrams 3 -minn 1 -maxn 3"])
@@ -59,6 +34,8 @@ def test_labels_and_probabilities_equal_fasttext_s(loss, features):
     model = assert_predicts_alike(trained(f"-loss {loss} {features}", labels=5))
     w2v.convert("m.bin", "m.w2v")
     assert w2v.load_model("m.w2v").predict_many(TEXTS) == model.predict_many(TEXTS)
+    w2v.convert("m.w2v", "back.bin")
+    assert Path("back.bin").read_bytes() == Path("m.bin").read_bytes()
 
 
 @needs_fasttext
@@ -78,6 +55,12 @@ def test_quantised_models(flags, quantise):
     np.testing.assert_allclose(ours, np.array(rows, float), rtol=1e-3, atol=1e-5)
     model.save("m.w2v")
     assert w2v.load_model("m.w2v").predict_many(TEXTS) == model.predict_many(TEXTS)
+    w2v.convert("m.w2v", "back.ftz")
+    back, own = (
+        oracle("predict-prob", name, "-", "3", texts=TEXTS) for name in ("back.ftz", "m.ftz")
+    )
+    assert back == own or "-qout" in quantise  # whose output rows go back as floats
+    assert assert_predicts_alike("back.ftz").predict_many(TEXTS) == model.predict_many(TEXTS)
     assert w2v.info("m.ftz")["labels"] == len(model.labels)
 
 
@@ -117,24 +100,6 @@ def test_a_file_that_is_cut_short_is_refused():
         Path("cut.ftz").write_bytes(content[:length])
         with pytest.raises(w2v.W2VError, match="truncated"):
             w2v.load_model("cut.ftz")
-
-
-@pytest.mark.parametrize("prefix", ["__label__", "#"])
-def test_compat_trains_saves_and_loads_a_classifier(prefix):
-    write_lines(Path("c.txt"), [[prefix + label, text] for text, label in labelled_topics()])
-    trained = fasttext.train_supervised(
-        input="c.txt", epoch=5, lr=1.0, wordNgrams=2, label=prefix, verbose=0
-    )
-    trained.save_model("m.bin")
-    model = fasttext.load_model("m.bin")
-    assert (
-        model.predict("sea1 sea2 sea3")[0] == (prefix + "sea",) and prefix + "sky" in model.labels
-    )
-    count, precision, recall = model.test("c.txt")
-    assert count == 1500 and precision == recall > 0.95
-    assert model.test_label("c.txt")[prefix + "sea"]["f1score"] > 0.9
-    with pytest.raises(Unsupported, match="autotune"):
-        fasttext.train_supervised("c.txt", autotuneValidationFile="c.txt")
 
 
 def test_compat_trains_word_vectors():

@@ -68,6 +68,7 @@ class FeatureMap(NamedTuple):
     idf: Matrix  # by row, and last for a feature that has none
     takes_mean: bool  # as fastText does. It has an `idf` only while we train it.
     line_end: int  # the row of fastText's `</s>`, or -1
+    ends_lines: bool = True  # with that token. fastText's inner `predict` may be given none.
 
     @classmethod
     def of(
@@ -212,8 +213,9 @@ def fill_bag(features: FeatureMap, bag: Bag, text: Bytes, start: int) -> tuple[i
         if features.roles[text[uint64(end)]] == ENDS_LINE:
             break
     if features.takes_mean:
-        bag.rows[uint64(count)] = features.line_end
-        count = _add_word_ngrams(features, bag, count + 1, min(words, reach), int64(_LINE_END_HASH))
+        if features.ends_lines:
+            bag.rows[uint64(count)], earlier = features.line_end, min(words, reach)
+            count = _add_word_ngrams(features, bag, count + 1, earlier, int64(_LINE_END_HASH))
         if len(features.idf):
             return _weigh_as_trained(features.idf, bag, _merge(bag, count)), start
         return _weigh_equally(bag, count), start

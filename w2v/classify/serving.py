@@ -282,14 +282,14 @@ class Server:
         )
 
 
-def server_for(model: Any) -> Server:
+def server_for(model: Any, ends_lines: bool = True) -> Server:
     """`model` is a `Classifier`."""
     config, parts, (_, idf, _, calibration) = model.config, model.parts, model.labelling
     hashing = Hashing.of(config)
     keys = b"\n".join([*model.keys, b""])
     features = FeatureMap.of(
         keys, len(model.words), hashing, parts.get("buckets"), idf, config.takes_mean
-    )
+    )._replace(ends_lines=ends_lines)
 
     unpadded, bias = model.output_side
     rows, counts = new_matrix(*unpadded.shape), model.label_counts

@@ -8,7 +8,7 @@ from pathlib import Path
 
 GENSIM_VERSION = "4.4.0"  # that this layer follows
 
-# It has modules of those names, and the metadata by which a library learns gensim's version.
+# It has modules of those names, and the metadata by which a library learns their versions.
 _SITE = str(Path(__file__).with_name("site"))
 _PARTS = "corpora downloader interfaces matutils models parsing scripts similarities test utils"
 

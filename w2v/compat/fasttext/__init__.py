@@ -6,9 +6,18 @@ An argument that is left out takes w2v's default, since fastText's train poor cl
 import sys
 
 from w2v.compat.fasttext.model import _FastText, load_model
+from w2v.compat.fasttext.reading import EOS, tokenize
 from w2v.compat.fasttext.training import train_supervised, train_unsupervised
 
-EOS, BOW, EOW = "</s>", "<", ">"
+BOW, EOW = "<", ">"
 FastText = sys.modules[__name__]  # the binding's inner module, whose names are the same
 
-__all__ = ["FastText", "_FastText", "load_model", "train_supervised", "train_unsupervised"]
+__all__ = [
+    "EOS",
+    "FastText",
+    "_FastText",
+    "load_model",
+    "tokenize",
+    "train_supervised",
+    "train_unsupervised",
+]

@@ -8,29 +8,69 @@ from typing import Any
 import numpy as np
 
 import w2v
-from w2v.compat.files import existing
+from w2v.compat.fasttext.meter import _Meter
+from w2v.compat.fasttext.reading import (
+    EOS,
+    PREFIX,
+    READING,
+    as_pairs,
+    opened,
+    tokenize,
+    with_labels,
+)
 from w2v.compat.refusals import Unsupported
 from w2v.runtime.arrays import Array
 
-PREFIX = "__label__"
-READING: dict[str, Any] = {"encoding_errors": "replace", "delimiter": "none"}  # any bytes are text
+
+class _Binding:
+    """The compiled object inside fastText's model, which scripts call to dodge its use of NumPy."""
+
+    def __init__(self, model: "_FastText") -> None:
+        self._model = model
+
+    @cached_property
+    def _without_line_end(self) -> Any:
+        from w2v.classify.serving import server_for
+
+        return server_for(self._model._classifier, ends_lines=False)
+
+    def predict(
+        self, text: str, k: int, threshold: float, on_unicode_error: str = "strict"
+    ) -> list[tuple[float, str]]:
+        """(probability, label) pairs for the first line, whose end is a token if it has one."""
+        model, (line, line_end, _) = self._model, text.partition("\n")
+        server = model._classifier.server if line_end else self._without_line_end
+        if not line_end and server.vector(line) is None:
+            return []
+        labels, values = server.rank_one(line, *model._limits(k, threshold))
+        return [*zip(values, map(model._labels.__getitem__, labels), strict=True)]
 
 
 class _FastText:
     """A classifier or a model of words. `as_w2v` gives it to the rest of w2v."""
 
-    def __init__(self, found: w2v.Model | w2v.Vectors) -> None:
+    def __init__(self, model_path: Any) -> None:
+        """Open a file; or here, take what w2v has opened or trained."""
+        if isinstance(model_path, w2v.Model | w2v.Vectors):
+            self._hold(model_path)
+            return
+        try:
+            self._hold(w2v.load_any(opened(model_path, "loading")))
+        except w2v.W2VError as error:  # libraries catch fastText's ValueError, and download anew
+            raise w2v.SettingsError(str(error)) from error
+
+    def _hold(self, found: w2v.Model | w2v.Vectors) -> None:
         self._found, self._prefix, labels, self._slack = found, PREFIX, [], 0.0
         if isinstance(found, w2v.Classifier):
             self._prefix, labels = found.label_prefix, found.labels
             self._slack = found.conventions.slack  # which fastText leaves out of its threshold
         self._spelt = {label: self._prefix + label for label in labels}
-        self._labels = list(self._spelt.values())
+        self._labels, self.f = list(self._spelt.values()), _Binding(self)
 
     def as_w2v(self) -> w2v.Model | w2v.Vectors:
         return self._found
 
-    @cached_property
+    @property
     def _classifier(self) -> w2v.Classifier:
         if not isinstance(self._found, w2v.Classifier):
             raise ValueError("Model needs to be supervised for prediction!")
@@ -40,12 +80,17 @@ class _FastText:
     def _vectors(self) -> w2v.Vectors:
         return self._found.vectors if isinstance(self._found, w2v.Model) else self._found
 
+    def _limits(self, k: int, threshold: float) -> tuple[int, float]:
+        if k < 1 and k != -1:
+            raise ValueError("k needs to be 1 or higher!")
+        return len(self._labels) if k == -1 else k, max(threshold, 0.0) + self._slack
+
     def predict(
         self, text: Any, k: int = 1, threshold: float = 0.0, on_unicode_error: str = "strict"
     ) -> tuple[Any, Any]:
         """Labels and their probabilities, or for a list of texts, a list of each. k=-1 is all."""
         model, spelt = self._classifier, self._spelt
-        k, threshold = len(spelt) if k == -1 else k, max(threshold, 0.0) + self._slack
+        k, threshold = self._limits(k, threshold)
         if isinstance(text, str):
             labels, probabilities = model.rank(text, k, threshold)
             return tuple(map(self._labels.__getitem__, labels)), np.array(probabilities)
@@ -53,20 +98,35 @@ class _FastText:
         values = [np.array([value for _, value in each], np.float32) for each in lists]
         return [[spelt[label] for label, _ in each] for each in lists], values
 
-    def _scores(self, path: Any, k: int, threshold: float) -> w2v.LabelScores:
-        """As in fastText, a label that the model lacks is left out, as is a line of only such."""
+    def _documents(self, path: Any, purpose: str) -> Iterator[tuple[str, list[str]]]:
+        """With only the labels that the model has."""
         model = self._classifier
+        batches = model.read_labelled(opened(path, purpose), READING)
+        return with_labels(batches, model.label_ids.__contains__)
 
-        def pairs() -> Iterator[tuple[str, str]]:
-            for texts, labels, owners, *_ in model.read_labelled(existing(path), READING):
-                known: dict[int, list[str]] = {}
-                for owner, label in zip(owners, labels, strict=True):
-                    if label in model.label_ids:
-                        known.setdefault(owner, []).append(self._prefix + label)
-                yield from ((texts[owner], " ".join(own)) for owner, own in known.items())
+    def _scores(self, path: Any, k: int, threshold: float) -> w2v.LabelScores:
+        pairs = as_pairs(self._documents(path, "testing"), self._prefix)
+        k, threshold = self._limits(k, threshold)
+        return w2v.evaluate_labels(self._classifier, pairs, k=k, threshold=threshold)
 
-        k, threshold = len(self._labels) if k == -1 else k, max(threshold, 0.0) + self._slack
-        return w2v.evaluate_labels(model, pairs(), k=k, threshold=threshold)
+    def get_meter(self, path: Any, k: int = -1) -> _Meter:
+        model, spelt = self._classifier, self._spelt
+        documents = list(self._documents(path, "testing"))
+        found = model.predict_many([text for text, _ in documents], self._limits(k, 0)[0])
+        return _Meter(
+            ([self._labels[model.label_ids[y]] for y in right], {spelt[y]: p for y, p in own})
+            for (_, right), own in zip(documents, found, strict=True)
+        )
+
+    def get_line(self, text: Any, on_unicode_error: str = "strict") -> tuple[Any, Any]:
+        """A line's words and its labels, or for a list of lines, a list of each."""
+        if not isinstance(text, str):
+            both = list(map(self.get_line, text))
+            return [words for words, _ in both], [labels for _, labels in both]
+        tokens, known = tokenize(text.replace("\n", " ") + "\n"), set(self._labels)
+        tokens = tokens[: tokens.index(EOS) + 1]
+        words = [token for token in tokens if not (token in known or token.startswith(PREFIX))]
+        return words, [token for token in tokens if token in known]
 
     def test(self, path: Any, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """The number of documents, the precision and the recall."""
@@ -137,7 +197,7 @@ class _FastText:
         return matrices[name]
 
     def get_input_matrix(self) -> Array:
-        """The words' rows, and then the n-grams'. In our models only those that occur have one."""
+        """The words' rows, and then the n-grams'. A `.w2v` classifier has only those that occur."""
         rows = self._matrix("input")
         return self._classifier.feature_rows(slice(None)) if self._spelt else np.array(rows)
 
@@ -147,7 +207,7 @@ class _FastText:
         )
 
     def get_output_matrix(self) -> Array:
-        """A row for each label, word or node. Our classifiers' biases are left out."""
+        """A row for each label, word or node. A `.w2v` classifier's biases are left out."""
         if self._spelt and not self._classifier.is_fasttext:
             return self._classifier.at_dim(self._classifier.output_side[0])
         has_nodes = isinstance(self._found, w2v.Model) and "output" not in self._found.weights
@@ -168,14 +228,56 @@ class _FastText:
     def is_quantized(self) -> bool:
         return bool(self._spelt and self._classifier.quantised)
 
-    def quantize(self, *_: Any, **__: Any) -> None:
-        raise Unsupported(
-            "w2v.compat cannot quantize; its classifiers hold only n-grams that occur"
-        )
+    def quantize(
+        self,
+        input: Any = None,
+        qout: bool = False,
+        cutoff: int = 0,
+        retrain: bool = False,
+        epoch: int | None = None,
+        lr: float | None = None,
+        thread: int | None = None,
+        verbose: int | None = None,
+        dsub: int = 2,
+        qnorm: bool = False,
+    ) -> None:
+        """Keep up to `cutoff` features, in a byte for each `dsub` numbers.
+
+        A row's length is always coded apart, as by `qnorm`, and the output rows never are.
+        """
+        from w2v.classify.shipping.budget import Target
+        from w2v.classify.shipping.resizing import resized
+
+        if not self._spelt:
+            raise ValueError("For now we only support quantization of supervised models")
+        if retrain and not input:
+            raise ValueError("Need input file path if retraining")
+        if dsub < 1 or cutoff < 0:
+            raise ValueError("dsub must be at least 1, and cutoff at least 0")
+        target = Target(is_fasttext=True, is_quantised=True, features=cutoff or None, piece=dsub)
+        if retrain:
+            self._hold(
+                self._retrained(target, input, {"epochs": epoch, "lr": lr, "threads": thread})
+            )
+        else:
+            self._classifier.check_is_fasttext()
+            self._hold(resized(self._classifier, target))
+
+    def _retrained(self, target: Any, path: Any, settings: dict[str, Any]) -> w2v.Classifier:
+        from w2v.classify.train import train_for
+
+        # A file does not say what its labels' prefix was, and their first character will do.
+        config, prefix = self._classifier.config, self._prefix or self._labels[0][0]
+        settings |= {name: getattr(config, name) for name in ("word_ngrams", "min_count", "seed")}
+        settings |= {"subwords": config.subwords or "none", "label_prefix": prefix}
+        settings |= {"loss": None if config.loss == "adaptive" else config.loss}
+        pairs = as_pairs(self._documents(path, "training"), self._prefix)
+        return train_for(target, pairs, settings, w2v.Progress())
 
     def save_model(self, path: Any) -> None:
-        """fastText's own format; but for a classifier a `.w2v` file, which fastText cannot open."""
-        self._found.save(path, "w2v" if self._spelt else "fasttext")
+        """As fastText's own file; but a classifier as ours, if the name ends in `.w2v`."""
+        is_ours = self._spelt and os.fspath(path).endswith(".w2v")
+        self._found.save(path, "w2v" if is_ours else "fasttext")
 
 
 def _or_nan(value: float | None) -> float:
@@ -184,6 +286,4 @@ def _or_nan(value: float | None) -> float:
 
 def load_model(path: Any) -> _FastText:
     """A model of fastText's, quantised or not, or of w2v's."""
-    if not os.path.exists(path):
-        raise ValueError(f"{path} cannot be opened for loading!")
-    return _FastText(w2v.load_any(path))
+    return _FastText(path)
