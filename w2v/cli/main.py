@@ -12,6 +12,7 @@ import w2v
 from w2v.cli import streams
 from w2v.cli.command import Commands
 from w2v.cli.display import show_messages
+from w2v.cli.from_fasttext import check_spellings
 from w2v.cli.options import check_repeats
 from w2v.files.writing import is_closed_pipe
 from w2v.runtime.errors import SettingsError, W2VError
@@ -45,6 +46,7 @@ class _Program(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["w2v.arguments"] = list(args)
+        check_spellings(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
