@@ -7,6 +7,7 @@ READY := $(VENV)/.ready
 # The demo has an environment of its own, with none of the tests' packages.
 DEMO := build/demo/bin
 FASTTEXT := $(CURDIR)/build/fasttext
+LIBRARIES := build/libraries
 OLDEST := build/oldest
 # The lower bounds in setup.cfg, as pins.
 OLDEST_PYTHON = $(shell sed -n 's/^python_requires = >=//p' setup.cfg)
@@ -15,11 +16,11 @@ OLDEST_PINS = $(shell sed -nE 's/^ +(numpy|numba|llvmlite)>=([0-9.]+)(,.*)?$$/\1
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-oldest test-torch test-gensim fasttext wheel demo bench quality
+.PHONY: test test-oldest test-torch test-gensim test-libraries fasttext wheel demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test test-oldest: export OPENBLAS_NUM_THREADS = 1
-test test-oldest test-gensim fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
+test test-oldest test-gensim test-libraries fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
 test: $(READY) fasttext
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -48,6 +49,13 @@ test-torch: $(READY)
 test-gensim: $(READY) fasttext
 	$(BIN)/pip install -qq pot testfixtures
 	$(BIN)/python -m scripts.gensim_tests
+
+# datatrove and fasttext-langdetect against w2v.compat, in an environment of their own.
+test-libraries: fasttext
+	$(PYTHON) -m venv $(LIBRARIES)
+	$(LIBRARIES)/bin/pip install -qq --editable . datatrove==0.10.1 fasteners orjson requests
+	$(LIBRARIES)/bin/pip install -qq --no-deps fasttext-langdetect==1.1.1
+	$(LIBRARIES)/bin/python -m scripts.library_tests
 
 # For release, with machine code for AVX2 and for AVX-512.
 wheel:
