@@ -23,6 +23,7 @@ SUITES = {
     "quality": quality.presets,
     "intervals": answers.coverage,
     "labels": classifiers.accuracy,
+    "shipping": classifiers.shipping,
     "supervised": classifiers.same_settings,
     "many-labels": classifiers.many_labels,
     "serving": classifiers.serving,

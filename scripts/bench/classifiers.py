@@ -3,14 +3,23 @@
 import shutil
 from pathlib import Path
 
-from scripts.bench.measure import HELPER, W2V, Bench, Run, header, row
+from scripts.bench.measure import HELPER, W2V, Bench, Run, Runs, header, row
 
 SETS = Path("build/labelled").resolve()
 # fastText is given the best of these for each set.
 TUNINGS = [
     f"-epoch {epochs} -lr {lr} -wordNgrams {n}" for epochs, lr, n in ((25, 1, 1), (50, 1, 2))
 ]
+QUANTISING = "-cutoff 5000 -retrain -qnorm"
 MANY_LABELS = "hypernyms"  # whose full softmax takes fastText an hour
+
+
+def _names() -> list[str]:
+    return sorted({path.stem for path in SETS.glob("*.train")} - {MANY_LABELS})
+
+
+def _tunings(name: str) -> list[str]:
+    return [f"{TUNINGS[0]} -minn 1 -maxn 4"] if name == "languages" else TUNINGS
 
 
 def _ours(name: str, flags: str = "") -> str:
@@ -46,12 +55,52 @@ def accuracy(bench: Bench) -> None:
     if not _is_ready(bench):
         return
     header("", "fastText, tuned", "w2v", "faster by", "precision | calibration error")
-    for name in sorted({path.stem for path in SETS.glob("*.train")} - {MANY_LABELS}):
-        subwords = " -minn 1 -maxn 4" * (name == "languages")
-        tunings = [_theirs(name, each + subwords) for each in TUNINGS[: 1 if subwords else None]]
+    for name in _names():
+        tunings = [_theirs(name, flags) for flags in _tunings(name)]
         own, *others = _scored(bench, name, _ours(name), *tunings)
         best = max(others, key=lambda runs: float(runs.means()[0]))
         row(name, best.time, own.time, best.times(own), own.beside(best))
+
+
+def shipping(bench: Bench) -> None:
+    """fastText, tuned and then quantised, against our `.ftz` of that size. fastText scores both."""
+    if not _is_ready(bench):
+        return
+    bench.run(f"{W2V} supervised {SETS}/questions.train -o warm.ftz")
+    header("", "size", "fastText", "w2v", "faster by", "precision")
+    for name in _names():
+        theirs, ours = Runs(), Runs()
+        for seed in map(str, range(1, bench.rounds + 1)):
+            theirs.append(_tuned_and_quantised(bench, name, seed))
+            size = (bench.folder / "best.ftz").stat().st_size
+            command = _ours(name, f"--max-size {size}").replace(f"{name}.w2v", "ours.ftz")
+            run = bench.run(command.replace("SEED", seed))
+            ours.append(run._replace(scores=[_precision(bench, "ours.ftz", name)]))
+        row(
+            name,
+            f"{size / 1e6:.2f} MB",
+            theirs.time,
+            ours.time,
+            theirs.times(ours),
+            ours.beside(theirs),
+        )
+
+
+def _tuned_and_quantised(bench: Bench, name: str, seed: str) -> Run:
+    """Only the best tuning's time counts."""
+    best = 0.0
+    for flags in _tunings(name):
+        run = bench.run(_theirs(name, flags).replace("SEED", seed))
+        if (precision := _precision(bench, f"{name}.bin", name)) > best:
+            best, seconds, chosen = precision, run.seconds, flags
+            (bench.folder / f"{name}.bin").replace(bench.folder / "best.bin")
+    same = f"-input {SETS / name}.train -output best -thread 2 {chosen}"
+    run = bench.run(f"fasttext quantize {same} {QUANTISING}")
+    return run._replace(seconds=seconds + run.seconds, scores=[_precision(bench, "best.ftz", name)])
+
+
+def _precision(bench: Bench, model: str, name: str) -> float:
+    return 100 * float(bench.run(f"fasttext test {model} {SETS / name}.test").output.split()[3])
 
 
 def same_settings(bench: Bench) -> None:

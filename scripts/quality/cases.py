@@ -70,6 +70,12 @@ CASES = [  # the slowest first, so that the cores finish together
     *(Case(name, {"task": "labels"}) for name in LABELLED_SETS),
     *(Case("questions", {"task": "labels", "loss": loss}) for loss in ("hs", "adaptive", "ova")),
     Case("reuters", {"task": "labels", "threads": 32}),
+    *(
+        Case(name, {"task": "labels", "output": "m.ftz", "max_size": "300kB"})
+        for name in ("reuters", "sentences", "blogs")
+    ),
+    Case("questions", {"task": "labels", "output": "m.bin", "loss": "hs"}),
+    Case("questions", {"task": "labels", "max_size": "100kB"}),
 ]
 
 
