@@ -11,6 +11,7 @@ import w2v
 from tests.support import OneChunk, may_warn
 from w2v.classify import starts
 from w2v.classify.network import LabelNetwork
+from w2v.classify.shipping.budget import Target
 from w2v.classify.weighted import INPUT_LR_SCALE
 from w2v.config.catalogue import LABEL_LOSSES
 from w2v.config.request import Request
@@ -27,6 +28,11 @@ PAIRS = [
     ("ant ant ant ibis jay", "q"),
     ("jay kite", []),  # which only one-vs-all trains on
 ]
+
+
+def task_of(**settings):
+    start, features = starts.fresh(PAIRS, settings, Request(), Target(), w2v.Progress())
+    return start.task(features)
 
 
 def loss_of(name, weights, parts, bags):
@@ -49,7 +55,7 @@ def loss_of(name, weights, parts, bags):
 @may_warn("no label")
 @pytest.mark.parametrize("loss", ["softmax", "ova", "hs", "adaptive"])
 def test_the_update_is_the_gradient(loss):
-    start = starts.read(PAIRS, {"loss": loss, "dim": 4}, Request(), w2v.Progress())
+    start = task_of(loss=loss, dim=4)
     clusters = Clusters(np.array([1, 3]), np.zeros(2, np.int64))
     parts = with_parts(start.parts, clusters)
     network, bags = LabelNetwork(start.config, start.width, start.corpus, parts), start.corpus
@@ -88,7 +94,7 @@ def test_a_text_s_vector_is_its_tf_idf_sum():
 
 
 def test_a_word_stands_for_its_character_ngrams_in_training_as_it_does_afterwards():
-    task = starts.read(PAIRS, {}, Request(), w2v.Progress())
+    task = task_of()
     state, bags = Trainer(task).train(), task.corpus
     rows, shares = bags.ids.mapped(), bags.weights.mapped().view(np.float32)
     assert len(rows) > 3 * sum(len(text.split()) for text, _ in PAIRS)

@@ -5,7 +5,7 @@ import pytest
 
 import w2v
 from tests.support import TOPICS, labelled_topics, may_warn
-from w2v.classify import choices, holding_out, train
+from w2v.classify import choices, holding_out, pilots
 from w2v.classify.parts import Calibration
 
 LATER = labelled_topics(1000, seed=1, noise=0.75)
@@ -19,7 +19,7 @@ def ranking(model, text):
 def test_calibration_keeps_the_ranking(loss, monkeypatch):
     pairs = labelled_topics(310, noise=0.75) + [("sea1 sky1", "sea")] * 99
     fitted = w2v.supervised(pairs, loss=loss, threads=1)
-    monkeypatch.setattr(train, "calibration_of", lambda runs: Calibration())
+    monkeypatch.setattr(pilots, "calibration_of", lambda runs: Calibration())
     plain = w2v.supervised(pairs, loss=loss, threads=1)
     texts = [text for text, _ in LATER[:200]]
     assert [ranking(fitted, text) for text in texts] == [ranking(plain, text) for text in texts]

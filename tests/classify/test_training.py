@@ -128,7 +128,7 @@ def test_word_vectors_bring_words_that_the_corpus_lacks():
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_two_labels_fold_to_a_number_for_each_feature_that_occurs(loss, monkeypatch):
-    monkeypatch.setattr(shrinking, "_WORTH_OF_A_BYTE", 0)
+    monkeypatch.setattr(shrinking, "WORTH_OF_A_BYTE", 0)
     pairs = [(text, label in TOPICS[:2]) for text, label in PAIRS]
     model = w2v.supervised(pairs, loss=loss, dim=100, subwords="none", output="m.w2v")
     words = [text.split() for text, _ in pairs]
@@ -223,7 +223,7 @@ def test_words_that_share_their_ngrams_do_not_overshoot():
 def test_a_model_keeps_only_what_is_worth_its_bytes(monkeypatch):
     pairs, later = many_labels(6000, 0, 200), many_labels(500, 1, 200)
     small = w2v.supervised(pairs, threads=1, output="m.w2v")
-    monkeypatch.setattr(task, "shrunk", lambda model, uses: model)
+    monkeypatch.setattr(task, "shrunk", lambda model, *_: model)
     whole = w2v.supervised(pairs, threads=1, output="whole.w2v")
     assert Path("m.w2v").stat().st_size < Path("whole.w2v").stat().st_size / 4
     assert precision("m.w2v", later) >= precision(whole, later) - 0.005

@@ -54,9 +54,8 @@ class Start:
         """A fresh run on these features."""
         calibration = np.array(Calibration()) if self.request.valid is None else None
         labelling = Labelling(self.text.labels.counts, features.idf, calibration=calibration)
-        parts = with_parts(
-            {}, labelling, features.spellings, buckets=features.buckets, uses=features.uses
-        )
+        own: list[Any] = [labelling] if self.config.takes_mean else [labelling, features.spellings]
+        parts = with_parts({}, *own, buckets=features.buckets, uses=features.uses)
         vectors = self.vector_of(features.words.words) if self.vector_of else None
         return with_tree(replace(self.encoded(features, Origin(), parts), vectors=vectors))
 

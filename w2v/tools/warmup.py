@@ -52,6 +52,7 @@ def warm_up_classifiers(losses: Sequence[str] = tuple(LABEL_LOSSES)) -> None:
             path = Path(folder, f"{loss}.w2v")
             supervised(documents, loss=loss, epochs=1, output=path)
             load_model(path).predict("a")
+        supervised(documents, loss=losses[0], epochs=1, output=Path(folder, "quantised.ftz"))
 
 
 def compile_all(progress: Progress) -> None:

@@ -297,6 +297,17 @@ def test_version_4_classifiers_of_raw_text_answer_as_they_did_and_resume():
     )
 
 
+def test_small_classifiers_of_version_4_open_whole():
+    folder, corpus = FIXTURES / "version4-small", FIXTURES / "version4-classifiers/corpus.txt"
+    expected = json.loads((folder / "expected.json").read_text())
+    found = {name: w2v.load_model(folder / name) for name in ("quantised.w2v", "for-ftz.w2v")}
+    found["m.ftz"] = w2v.supervised(
+        corpus, resume=folder / "for-ftz.w2v", checkpoint="c.w2v", output="m.ftz"
+    )
+    for name, model in found.items():
+        assert dict(model.predict(expected["text"], 3)) == pytest.approx(dict(expected[name]), 0.02)
+
+
 def test_a_version_3_phrase_file_names_wordpunct():
     phrases = w2v.load_phrases(FIXTURES / "version4-classifiers/phrases.tsv")
     assert [*w2v.tokenize(w2v.Texts(["New York?"]), phrases=phrases)] == [["new_york", "?"]]
