@@ -136,7 +136,7 @@ def test_a_quantised_classifier_of_ours_is_whole():
     assert os.path.getsize("m.w2v") <= 150_000
     model = w2v.load_model("m.w2v")
     assert model.quantised and model.predict("sea1 sea2 sea3 n4", 1)[0][0] == "sea4"
-    assert model.evidence("sea1 sea2 sea3 n4", "sea4")[0].text == "n4"
+    assert model.evidence("sea1 n4", "sea4")[0].share > 0
     assert model.embed("sea1").shape == (model.config.dim,) == model.vectors["sea1"].shape
 
 

@@ -136,10 +136,10 @@ def choose_features(
     documents = len(text.taught)
     having = np.concatenate([of_words, of_buckets[used], [0]])  # the last is for any other feature
     idf = (1 + np.log((1 + documents) / (1 + np.minimum(having, documents)))).astype(np.float32)
-    is_phrase = np.append(_places(used, phrases) >= 0, True)
+    is_phrase = np.append(places_among(used, phrases) >= 0, True)
     idf[len(words) :] *= np.where(is_phrase, NGRAM_WEIGHT, SUBWORD_WEIGHT)
 
-    places = _places(subwords, used)
+    places = places_among(subwords, used)
     has_row = places >= 0
     rows = len(words) + places[has_row]
     spellings, idf[: len(words)] = Spellings.of(len(words), owners[has_row], rows, idf)
@@ -150,7 +150,7 @@ def choose_features(
     return Features(words, used.astype(np.int32), idf, spellings, uses)
 
 
-def _places(buckets: Numbers, among: Numbers) -> Numbers:
+def places_among(buckets: Numbers, among: Numbers) -> Numbers:
     """Where each is among some that are in order, or -1."""
     order, places = np.argsort(buckets), np.empty(len(buckets), np.int64)
     places[order] = np.searchsorted(among, buckets[order])  # many times faster in order

@@ -4,8 +4,9 @@ There a repeated word counts in full, so a frequent one must weigh almost nothin
 log(documents / those that have it), with no 1 added. Every word has all its character n-grams.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from w2v.classify.choices import (
     Numbers,
     commonest,
     count_words_and_phrases,
+    places_among,
     subword_budget,
     vocabulary_of,
 )
@@ -39,37 +41,44 @@ def choose_mean_features(
     config: ClassifierConfig, text: LabelledText, more: list[str], width: int, may_fade: bool
 ) -> tuple[ClassifierConfig, Features]:
     """As `choose_features`. The settings lose their character n-grams if those fade away."""
-    found = vocabulary_of(config, text, more)
-    own = [(w, n) for w, n in found.items() if w != LINE_END and not w.startswith(LABEL_PREFIX)]
+    counted = vocabulary_of(config, text, more)
+    own = [(w, n) for w, n in counted.items() if w != LINE_END and not w.startswith(LABEL_PREFIX)]
     names, counts = zip((LINE_END, len(text.taught)), *own, strict=True)
     words = Vocabulary([*names], np.array(counts, np.int64))
-    of_words, of_phrases = count_words_and_phrases(config, text, words)
-    phrases, keys = np.flatnonzero(of_phrases), [word.encode() for word in words.words]
+    of_words, of_buckets = count_words_and_phrases(config, text, words)
+    phrases, documents = np.flatnonzero(of_buckets > 0), len(text.taught)
+    of_phrases = of_buckets[phrases]
 
-    is_seen = words.counts > 0
-    having, occurrences, types = subword_counts(keys, config, [of_words, words.counts, is_seen])
-    subwords = np.flatnonzero(types)
+    keys = [word.encode() for word in words.words]
+    amounts: list[NDArray[Any]] = [of_words, words.counts, words.counts > 0]
+    found, (having, occurrences, types) = subword_counts(keys, config, amounts)
+    chosen = np.flatnonzero(types)
     if may_fade:
-        others = int(of_words.sum()) + int(of_phrases[phrases].sum())
+        others = int(of_words.sum()) + int(of_phrases.sum())
         # Each distinct word may be spelt once. So text with no spaces keeps all its n-grams.
-        budget = subword_budget(config, text, others, width, int(types[subwords].sum()))
+        budget = subword_budget(config, text, others, width, int(types.sum()))
         # Those of rare words come first, since a frequent word's own row is well trained.
-        subwords = subwords[np.argsort(occurrences[subwords] / types[subwords], kind="stable")]
-        subwords = subwords[np.cumsum(having[subwords]) <= budget]
-        if having[subwords].sum() < _LEAST_SUBWORD_SHARE * others:
-            config, subwords = replace(config, subwords=None), subwords[:0]
-    documents, is_spelt = len(text.taught), np.zeros(config.buckets, np.bool_)
-    is_spelt[subwords] = True
+        chosen = chosen[np.argsort(occurrences[chosen] / types[chosen], kind="stable")]
+        chosen = np.sort(chosen[np.cumsum(having[chosen]) <= budget])
+        if having[chosen].sum() < _LEAST_SUBWORD_SHARE * others:
+            config = replace(config, subwords=None)
+            found, having, occurrences, chosen = (
+                each[:0] for each in (found, having, occurrences, chosen)
+            )
     # A bucket counts all that falls in it, also a character n-gram that was not chosen.
-    of_buckets = of_phrases + having if config.subwords else of_phrases
-    used = commonest(np.append(phrases, subwords), of_buckets, config.min_count, width)
+    of_buckets[found] += np.minimum(having, documents).astype(np.int32)
+    used = commonest(np.append(phrases, found[chosen]), of_buckets, config.min_count, width)
 
     in_documents = np.concatenate([of_words, of_buckets[used], [documents]])
     idf = np.log((1 + documents) / np.clip(in_documents, 1, documents)).astype(np.float32)
-    idf[len(words) : -1] *= np.where(is_spelt[used], SUBWORD_WEIGHT, NGRAM_WEIGHT)
+    idf[len(words) : -1] *= np.where(
+        places_among(used, found[chosen]) >= 0, SUBWORD_WEIGHT, NGRAM_WEIGHT
+    )
     idf[0] = 0  # every document has the line's end
-    in_all = np.append(words.counts, of_phrases[used] + occurrences[used] * bool(config.subwords))
-    uses = np.maximum(in_all - DISCOUNT, _USES_OF_A_VECTOR).astype(np.float32)
+    of_ngrams = values_at(used, phrases, of_phrases) + values_at(used, found, occurrences)
+    uses = np.maximum(np.append(words.counts, of_ngrams) - DISCOUNT, _USES_OF_A_VECTOR).astype(
+        np.float32
+    )
     return config, Features(words, used.astype(np.int32), idf, uses=uses)
 
 
@@ -104,14 +113,25 @@ def at_usual_length(config: ClassifierConfig, text: LabelledText, features: Feat
 
 
 def subword_counts(
-    keys: Sequence[bytes], config: ClassifierConfig, amounts: Sequence[NDArray[np.generic]]
-) -> list[Numbers]:
-    """For each amount that words have: its sum in each bucket, over the n-grams of those words."""
-    sums = [np.zeros(config.buckets, np.int64) for _ in amounts]
+    keys: Sequence[bytes], config: ClassifierConfig, amounts: Sequence[NDArray[Any]]
+) -> tuple[Numbers, NDArray[np.float64]]:
+    """The buckets of these words' character n-grams, and the sums there of each amount."""
     spelt = np.flatnonzero([key != LINE_END.encode() for key in keys])
+    blocks = [(np.zeros(0, np.int64), np.zeros((len(amounts), 0)))]
     for some in slices(len(spelt) if config.subwords else 0, _WORDS_PER_BLOCK):
         starts, buckets = hash_keys([keys[i] for i in spelt[some]], config.subwords, config.buckets)
         owners = np.repeat(spelt[some], np.diff(starts))
-        for total, amount in zip(sums, amounts, strict=True):
-            np.add.at(total, buckets, amount[owners].astype(np.int64))
-    return sums
+        blocks.append(_summed(buckets, (amount[owners] for amount in amounts)))
+    return _summed(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _summed(
+    buckets: NDArray[Any], amounts: Iterable[NDArray[Any]]
+) -> tuple[Numbers, NDArray[np.float64]]:
+    distinct, places = np.unique(buckets, return_inverse=True)
+    return distinct, np.array([np.bincount(places, each, len(distinct)) for each in amounts], float)
+
+
+def values_at(wanted: NDArray[Any], buckets: Numbers, values: NDArray[Any]) -> NDArray[Any]:
+    """The value of each wanted bucket, or 0 if it is not among those."""
+    return np.append(values, 0)[places_among(wanted, buckets)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from w2v.classify.choices import DISCOUNT, NGRAM_WEIGHT
-from w2v.classify.mean_features import subword_counts
+from w2v.classify.mean_features import subword_counts, values_at
 from w2v.classify.model import Classifier, is_for_fasttext
 from w2v.classify.shipping.budget import Budget, Target
 from w2v.classify.shipping.for_fasttext import pruned
@@ -21,6 +21,7 @@ from w2v.vectors.formats import output_format
 from w2v.vectors.search import row_dots
 from w2v.word2vec.models.parts import without
 
+_NGRAMS_OF_A_WORD = 10
 _TRAIN_ANEW = " `w2v supervised --max-size` can go lower, with fewer dimensions."
 
 
@@ -76,13 +77,20 @@ def _occurrences(model: Classifier, rows: Matrix) -> Matrix:
     if len(of_ngrams) and config.subwords:
         # If its words' rows hold their n-grams, only a new word needs them, and that is rare.
         each = np.ones_like(counts) if config.sums_subwords else counts
-        (in_buckets,) = subword_counts(model.keys[:words], config, [each])
-        of_ngrams[:] = in_buckets[model.parts.get("buckets", slice(None))]
+        found, (sums,) = subword_counts(model.keys[:words], config, [each])
+        of_ngrams[:] = values_at(model.parts.get("buckets", np.arange(len(of_ngrams))), found, sums)
     is_phrase = of_ngrams == 0
     if not model.is_fasttext:  # the idf tells
         documents, idf = model.corpus["lines"], model.parts["idf"][words:-1][is_phrase]
         of_ngrams[is_phrase] = np.maximum((1 + documents) / np.exp(idf / NGRAM_WEIGHT - 1) - 1, 1)
-    elif (squares := row_dots(rows[words:], rows[words:]) * is_phrase).any():
-        # A row grows as it is trained, and each word ends one n-gram of each length.
-        of_ngrams += squares / squares.sum() * counts.sum() * (config.word_ngrams - 1)
+        return np.append(counts, of_ngrams).astype(np.float32)
+    # Each word ends one n-gram of each length, and the words that were left out had n-grams too.
+    # A row grows as it is trained, so those are shared out by the rows' squared lengths.
+    squares = row_dots(rows[words:], rows[words:])
+    left_out = max(0, model.corpus["tokens"] - counts.sum() - model.label_counts.sum())
+    for shares, total in (
+        (squares * is_phrase, counts.sum() * (config.word_ngrams - 1)),
+        (squares, left_out * _NGRAMS_OF_A_WORD * bool(config.subwords)),
+    ):
+        of_ngrams += shares / (shares.sum() or 1) * total
     return np.append(counts, of_ngrams).astype(np.float32)
