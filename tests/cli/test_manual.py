@@ -15,6 +15,7 @@ import pytest
 from gensim.test.utils import datapath
 
 import w2v
+from tests.support import labelled_topics
 
 ROOT = Path(__file__).parents[2]
 
@@ -54,8 +55,8 @@ def run_script(script):
     return done.stdout
 
 
-(FILTER,) = [script for script in blocks("recipes.md", "sh") if "--keep" in script]
-RECIPES = [script for script in blocks("recipes.md", "sh") if script != FILTER]
+FILTER, QUALITY = [script for script in blocks("recipes.md", "sh") if "--keep" in script]
+RECIPES = [script for script in blocks("recipes.md", "sh") if script not in (FILTER, QUALITY)]
 
 
 @pytest.mark.parametrize("script", RECIPES, ids=lambda script: script.split()[1])
@@ -79,6 +80,21 @@ def test_filtering_by_language():
     Path("crawl.jsonl.gz").write_bytes(gzip.compress("".join(rows).encode()))
     run_script(FILTER)
     assert gzip.decompress(Path("english.jsonl.gz").read_bytes()).decode() == "".join(rows[::3])
+
+
+def test_a_quality_filter():
+    """A poor document is a good one with its words in alphabetical order."""
+    good = [text for text in Path("corpus.txt").read_text().split(". ") if len(text) > 150]
+    rows = [{"text": text, "rating": "high"} for text in good]
+    rows += [{"text": " ".join(sorted(text.split())), "rating": "low"} for text in good]
+    Path("rated.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows[::2]))
+    Path("shards").mkdir()
+    for first in (1, 3):
+        Path(f"shards/{first}.jsonl").write_text("\n".join(map(json.dumps, rows[first::4])))
+    run_script(QUALITY)
+    kept = pd.read_json("kept.jsonl.gz", lines=True)
+    assert (kept.rating == "high").mean() > 0.9 and len(kept) > 0.9 * len(good) / 2
+    assert kept.quality_probability.min() >= 0.5
 
 
 @pytest.mark.parametrize(
@@ -109,6 +125,14 @@ def test_a_vector_database_ranks_as_the_model_does():
     names, model = run_recipe("index.npy"), w2v.load_model("items.w2v")
     served = model.recommend(names["history"], 5, mix=0, recency=0.5, keep_seen=True)
     assert names["best"] == [item for item, _ in served]
+
+
+def test_planted_errors_are_found():
+    rows = pd.DataFrame(labelled_topics(600, noise=0.3), columns=["body", "topic"])
+    planted = rows.index[rows.topic == "sea"][:20]
+    rows.loc[planted, "topic"] = "sky"
+    rows.to_csv("tickets.csv", index=False)
+    assert run_recipe("tickets.csv")["rows"].nsmallest(20, "belief").index.isin(planted).sum() >= 17
 
 
 def test_classifying_documents():
