@@ -83,17 +83,17 @@ def test_filtering_by_language():
 
 
 def test_a_quality_filter():
-    """A poor document is a good one with its words in alphabetical order."""
+    """A poor document is in capitals."""
     good = [text for text in Path("corpus.txt").read_text().split(". ") if len(text) > 150]
     rows = [{"text": text, "rating": "high"} for text in good]
-    rows += [{"text": " ".join(sorted(text.split())), "rating": "low"} for text in good]
+    rows += [{"text": text.upper(), "rating": "low"} for text in good]
     Path("rated.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows[::2]))
     Path("shards").mkdir()
     for first in (1, 3):
         Path(f"shards/{first}.jsonl").write_text("\n".join(map(json.dumps, rows[first::4])))
     run_script(QUALITY)
     kept = pd.read_json("kept.jsonl.gz", lines=True)
-    assert (kept.rating == "high").mean() > 0.9 and len(kept) > 0.9 * len(good) / 2
+    assert (kept.rating == "high").mean() > 0.95 and len(kept) > 0.95 * len(good) / 2
     assert kept.quality_probability.min() >= 0.5
 
 
