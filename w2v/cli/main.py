@@ -1,6 +1,5 @@
 """The `w2v` command, and how each kind of failure ends it."""
 
-import gc
 import os
 import signal
 import sys
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import streams
+from w2v.cli import quickly, streams
 from w2v.cli.command import Commands
 from w2v.cli.display import show_messages
 from w2v.cli.from_fasttext import check_spellings
@@ -89,13 +88,9 @@ def cli(quiet: bool) -> None:
 
 
 def main() -> None:
-    # A short run would spend a fifth of its time in garbage collection while importing Numba.
-    gc.set_threshold(200_000)
     # OpenBLAS's idle threads would otherwise spin on the cores that training needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
     streams.prepare()
-    try:
+    with quickly.whole_process():
         cli(prog_name="w2v", windows_expand_args=False)  # a query may be * or ~
-    finally:
-        gc.freeze()  # skips the collection at exit

@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 from llvmlite import binding
 from numba import config, types
-from numba.core import caching, cgutils, codegen, compiler, event
+from numba.core import caching, cgutils, codegen, compiler, event, imputils
 from numba.core import serialize as pickling
+from numba.extending import typeof_impl
+from numba.np import numpy_support
 
 # No reference counting, and no entry point for C callers.
 LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 
 NoCache: Any = caching.NullCache
 declare_function = cgutils.get_or_insert_function
-pack_tuple = cgutils.pack_array
+pack_tuple, variable = cgutils.pack_array, cgutils.alloca_once_value
+as_iternext = imputils.iternext_impl(imputils.RefType.UNTRACKED)
 
 _features = config.CPU_FEATURES
 CPU_FEATURES: str = codegen.get_host_cpu_features() if _features is None else _features
@@ -74,6 +78,22 @@ FOR_PYTHON: dict[str, Any] = {"pipeline_class": _WholeCompiler}
 ONLY_FOR_KERNELS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _FragmentCompiler}
 
 
+_usual_type_of = typeof_impl.dispatch(np.ndarray)
+
+
+@typeof_impl.register(np.ndarray)
+def _type_of_array(array: Any, context: Any) -> Any:
+    """The same type as Numba's, which imports all of `numpy.ma` to see if an array is masked."""
+    if (
+        type(array) is not np.ndarray
+        or array.dtype.char not in "?bBiIlLqQfd"
+        or not array.dtype.isnative
+    ):
+        return _usual_type_of(array, context)
+    kind, layout = numpy_support.from_dtype(array.dtype), numpy_support.map_layout(array)
+    return types.Array(kind, array.ndim, layout, readonly=not array.flags.writeable)
+
+
 def describe_cpu() -> tuple[str, ...]:
     name = config.CPU_NAME or binding.get_host_cpu_name()
     return binding.get_process_triple(), name, CPU_FEATURES
@@ -94,7 +114,14 @@ def entry_point(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]
 
 def serialize(compiled: Any) -> bytes | None:
     """None for code that holds addresses of this process."""
-    return None if compiled.library.has_dynamic_globals else pickling.dumps(compiled._reduce())
+    if compiled.library.has_dynamic_globals:
+        return None
+    (name, kind, (machine_code, _)), *rest = compiled._reduce()
+    # The bitcode would let a kernel be inlined into another, and parsing it would slow every start.
+    # Numba needs only the name of the entry point from it.
+    named = f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
+    code = machine_code, binding.parse_assembly(named).as_bitcode()
+    return pickling.dumps(((name, kind, code), *rest))
 
 
 def rebuild(context: Any, parts: Any) -> Any:

@@ -124,7 +124,7 @@ class WordNetwork(Network):
             saved or {},
         )
         # The ids of the words whose vectors stay as they are.
-        self.frozen = np.setdiff1d(np.arange(frozen_words), saved.get("thawed", ()))
+        self.frozen = np.delete(np.arange(frozen_words), saved.get("thawed", []))
         counts = corpus.vocabulary.counts
         self.keep = keep_probabilities(counts, config.sample)
         kept = self.keep * counts
