@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
+from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, kernel
 
 
@@ -36,8 +37,7 @@ def draw(alias_table: NDArray[np.uint32], bits: uint64) -> int:
     """Walker's alias method: pick a column, then its own word or the one that fills it up."""
     column = below(bits, len(alias_table))
     threshold, alias = alias_table[uint64(column), 0], alias_table[uint64(column), 1]
-    is_own = (low_half(bits) - threshold) >> 63  # all ones or all zeros: a branch would mispredict
-    return alias ^ (alias ^ column) & is_own
+    return simd.choose(low_half(bits) < threshold, column, int64(alias))
 
 
 def build_alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:

@@ -4,19 +4,23 @@ A row is padded with zeros to whole cache lines. Kernels read and write the padd
 update keeps it zero.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
+from w2v.kernels.compiler.intrinsics import register_offsets
 from w2v.kernels.compiler.jit import inlined, int64
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix as Matrix
 
 LINE_BYTES = 64
 LIST_PADDING = LINE_BYTES // ADDRESS_BYTES  # entries past a RowList's end that kernels may touch
+vectors: Callable[[int], Iterable[int]] = (
+    register_offsets  # the byte offset of each register in a row
+)
 _LINE = tuple(range(0, LINE_BYTES, VECTOR_BYTES))
 
 
@@ -107,12 +111,6 @@ def packed(address: int, height: int, width: int) -> Rows:
     """Scratch as a matrix, with each row padded only to whole registers."""
     size = (width * FLOAT_BYTES + VECTOR_BYTES - 1) & -VECTOR_BYTES
     return Rows(address, size, size, height, width)
-
-
-@inlined
-def vectors(size: int) -> range:
-    """The byte offset of each register's worth of a row."""
-    return range(0, size, VECTOR_BYTES)
 
 
 @inlined

@@ -89,6 +89,14 @@ def lesser(builder: Builder, x: Value, y: Value) -> Value:
 
 
 @operation(types.int64)
+def choose(builder: Builder, condition: Value, then: Value, otherwise: Value) -> Value:
+    """With no branch, which the compiler would make of it, and the processor then mispredict."""
+    chosen = builder.select(condition, then, otherwise)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@operation(types.int64)
 def pick(builder: Builder, table: Value, index: Value) -> Value:
     """Entry `index` of the int64 list at address `table`."""
     return builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from w2v.kernels.compiler import internals
 
@@ -86,3 +86,40 @@ def operation(result: Any, reduces: bool = False) -> Callable[[Callable[..., Val
         return intrinsic(typer)
 
     return decorate
+
+
+class _OffsetsType(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("offsets", types.int64)
+
+
+@register_model(_OffsetsType)
+class _OffsetsModel(models.StructModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        fields = [("at", types.EphemeralPointer(types.int64)), ("stop", types.int64)]
+        super().__init__(manager, numba_type, fields)
+
+
+@intrinsic
+def register_offsets(_: Any, size: Any) -> Any:
+    """As `range(0, size, 4 * LANES)`, whose loop would keep a second counter.
+
+    That is two instructions, in loops that have only a dozen.
+    """
+
+    def generate(context: Any, builder: Builder, signature: Any, arguments: Any) -> Value:
+        at = internals.variable(builder, I64(0))
+        stop = context.cast(builder, arguments[0], size, types.int64)
+        return context.make_tuple(builder, signature.return_type, [at, stop])
+
+    return _OffsetsType()(size), generate
+
+
+@lower_builtin("iternext", _OffsetsType)
+@internals.as_iternext
+def _next_offset(context: Any, builder: Builder, _: Any, arguments: Any, result: Any) -> None:
+    counter, stop = (builder.extract_value(arguments[0], field) for field in range(2))
+    at = builder.load(counter)
+    result.set_valid(builder.icmp_signed("<", at, stop))
+    result.yield_(at)
+    builder.store(builder.add(at, I64(4 * LANES), flags=["nsw"]), counter)

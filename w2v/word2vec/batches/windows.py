@@ -164,18 +164,31 @@ def _shuffle(words: NDArray[np.int32], start: int, stop: int, key: int) -> None:
 def _bound_line(source: WindowSource, start: int, stop: int, key: int, shrinks: bool) -> int:
     """Give each word of one line its window. Returns the size of the widest context."""
     shape, widest = source.shape, 0
-    if shape.is_sampled and stop - start > shape.reach + 1:
-        _shuffle(source.words, start, stop, key)  # so that neighbours are a random sample
+    if shape.is_sampled:
+        return _bound_samples(source, start, stop, key)
+    to_left, to_right = -int64(shape.has_left), -int64(shape.has_right)  # all ones, or all zeros
     for centre in range(start, stop):
         radius = 1 + below(random_bits(key, centre), shape.reach) if shrinks else shape.reach
-        left = max(start, centre - radius * shape.has_left)
-        right = min(stop, centre + radius * shape.has_right + 1)
-        if shape.is_sampled:
-            left = max(start, min(centre - shape.reach // 2, stop - shape.reach - 1))
-            right = min(stop, left + shape.reach + 1)
+        left = max(start, centre - (radius & to_left))
+        right = min(stop, centre + (radius & to_right) + 1)
         source.left[uint64(centre)], source.right[uint64(centre)] = left, right
-        widest = max(widest, right - left - 1)
-    return widest
+        widest = max(widest, right - left)
+    return max(0, widest - 1)
+
+
+@routine
+def _bound_samples(source: WindowSource, start: int, stop: int, key: int) -> int:
+    """The same, where a context is any `reach` other words of the line."""
+    reach = source.shape.reach
+    if stop - start > reach + 1:
+        _shuffle(source.words, start, stop, key)  # so that neighbours are a random sample
+    for centre in range(start, stop):
+        left = max(start, min(centre - reach // 2, stop - reach - 1))
+        source.left[uint64(centre)], source.right[uint64(centre)] = (
+            left,
+            min(stop, left + reach + 1),
+        )
+    return max(0, min(reach, stop - start - 1))
 
 
 @routine
