@@ -129,6 +129,12 @@ def test_a_run_too_short_to_train_its_noise_words_reuses_none():
     assert long == USES and len(set(words.flat)) > 0.99 * words.size
 
 
+def test_cbow_shares_and_reuses_noise_words_as_its_run_allows():
+    corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
+    losses = [network_for(corpus, arch="cbow", epochs=epochs).loss for epochs in (1, 50, 100)]
+    assert [(each.shares, each.uses) for each in losses] == [(False, 1), (True, 1), (True, USES)]
+
+
 def test_subwords_reuse_no_noise_words():
     corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
     uses = network_for(corpus, epochs=50, subwords="3-6").loss.uses

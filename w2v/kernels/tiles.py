@@ -26,7 +26,7 @@ MAX_INPUTS, MAX_OUTPUTS = 12, 18  # of one step: it sums their pulls, and more w
 STEP_FLOATS = 2 * MAX_OUTPUTS + LANES + 12  # of scratch, for each two inputs
 
 _STEP_BYTES = STEP_FLOATS * FLOAT_BYTES
-_SIX, _FOUR, _TWO = ((0,), (1,), (2,), (3,), (4,), (5,)), ((0,), (1,), (2,), (3,)), ((0,), (1,))
+_TWO, _FOUR, _SIX = (tuple((row,) for row in range(count)) for count in (2, 4, 6))
 _PAIR, _ONE = (0, 1), (0,)
 
 
@@ -54,7 +54,9 @@ def catch_up(start: int, overdue: int, size: int) -> int:
 
 
 @inlined
-def _score(inputs: Addresses, outputs: Addresses, g: int, size: int, fetches: Fetches) -> Fetches:
+def score_tile(
+    inputs: Addresses, outputs: Addresses, g: int, size: int, fetches: Fetches
+) -> Fetches:
     products = simd.zeros(simd.offset(outputs, inputs, 0))
     upcoming, fetches = next_row(fetches)
     for at in vectors(size):
@@ -65,7 +67,7 @@ def _score(inputs: Addresses, outputs: Addresses, g: int, size: int, fetches: Fe
 
 
 @inlined
-def _update(
+def update_tile(
     inputs: Addresses, outputs: Addresses, cells: Addresses, size: int, fetches: Fetches
 ) -> Fetches:
     g = simd.splat(simd.read(cells, 0))
@@ -93,15 +95,15 @@ def _tile(
         pair, g = simd.pick(listed, _PAIR), steps + 2 * first * FLOAT_BYTES
         if updating:
             cells = simd.offset(simd.offset(g, shape, 2 * FLOAT_BYTES), _PAIR, FLOAT_BYTES)
-            fetches = _update(pair, outputs, cells, size, fetches)
+            fetches = update_tile(pair, outputs, cells, size, fetches)
         else:
-            fetches = _score(pair, outputs, g, size, fetches)
+            fetches = score_tile(pair, outputs, g, size, fetches)
         listed, count, steps = listed + 2 * ADDRESS_BYTES, count - 2, steps + _STEP_BYTES
     if count:
         last, g = simd.pick(listed, _ONE), steps + first * FLOAT_BYTES
         if updating:
-            return _update(last, outputs, simd.offset(g, shape, FLOAT_BYTES), size, fetches)
-        return _score(last, outputs, g, size, fetches)
+            return update_tile(last, outputs, simd.offset(g, shape, FLOAT_BYTES), size, fetches)
+        return score_tile(last, outputs, g, size, fetches)
     return fetches
 
 
@@ -125,7 +127,7 @@ def _tiles(
 
 
 @inlined
-def _step(scores: int, at: int, a: Lanes) -> None:
+def to_steps(scores: int, at: int, a: Lanes) -> None:
     """Turn a register of scores into G. `a` is the weights times the learning rate."""
     odds_against = simd.exp(simd.subtract(simd.zeros(0), simd.load(scores, at)))
     expected = simd.divide(simd.absolute(a), simd.add(simd.splat(1.0), odds_against))
@@ -133,16 +135,16 @@ def _step(scores: int, at: int, a: Lanes) -> None:
 
 
 @inlined
-def _gradient(steps: int, inputs: int, weights: int, outputs: int, lr: float) -> None:
+def gradient(steps: int, inputs: int, weights: int, outputs: int, lr: float) -> None:
     last = steps + (inputs >> 1) * _STEP_BYTES
     for at in vectors(2 * outputs * FLOAT_BYTES if inputs > 1 else 0):
         a = simd.multiply(simd.twice(simd.load(weights, at >> 1)), simd.splat(lr))
         pair = steps
         while pair < last:
-            _step(pair, at, a)
+            to_steps(pair, at, a)
             pair += _STEP_BYTES
     for at in vectors(outputs * FLOAT_BYTES if inputs & 1 else 0):
-        _step(last, at, simd.multiply(simd.load(weights, at), simd.splat(lr)))
+        to_steps(last, at, simd.multiply(simd.load(weights, at), simd.splat(lr)))
 
 
 @inlined
@@ -161,5 +163,5 @@ def logistic_update(
     is scratch. Rows that later windows will need are fetched on the way.
     """
     fetches = _tiles(NO, inputs, outputs, steps, size, fetches)
-    _gradient(steps, inputs.length, weights, outputs.length, lr)
+    gradient(steps, inputs.length, weights, outputs.length, lr)
     return _tiles(YES, inputs, outputs, steps, size, fetches)

@@ -12,7 +12,9 @@ from w2v.corpus.idfile import IdFile
 from w2v.kernels.tiles import MAX_INPUTS
 from w2v.word2vec.inputs.bands import BAND_PROJECTION_LR_SCALE
 from w2v.word2vec.inputs.positions import POSITION_LR_SCALE
+from w2v.word2vec.losses import negative as negative_sampling
 from w2v.word2vec.losses.drivers import softmax_layer as layers
+from w2v.word2vec.losses.drivers.shared_terms import STREAMS
 from w2v.word2vec.losses.negative import LOW_LR
 
 RATE = 1e-4  # small, so that the steps of one chunk barely see each other
@@ -72,7 +74,8 @@ def in_turns(network, windows, draws):
             parts.append((centre, context[turn::turns] if turns > 1 else context))
             negatives = getattr(network.loss, "ns", network.loss)
             table, uses = negatives.noise, negatives.uses
-            noise.append(noise_words(table, 3 + turn, place + 1, draws, uses)[-1])
+            drawn = place % -(-len(windows) // STREAMS) if negatives.shares else place
+            noise.append(noise_words(table, 3 + turn, drawn + 1, draws, uses)[-1])
     return parts, noise
 
 
@@ -150,6 +153,30 @@ def test_windows_and_batches_that_repeat_a_word(loss, arch):
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_more_negatives_than_one_step_holds(arch):
     check_gradient({"negative": 40, "arch": arch})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"negative": 3, "dim": 17},
+        {"negative": 14, "threads": 2},
+        {"window": 8},
+        {"positions": True},
+        {"loss": "hs+ns"},
+    ],
+    ids=str,
+)
+def test_cbow_s_windows_that_share_their_negatives(settings, monkeypatch):
+    """One line is a word alone, and one is wider than any sum that is taken at once."""
+    monkeypatch.setattr(negative_sampling, "_DRAWS_FOR_A_USE", 1e-9)
+    lines, settings = (
+        [*LINES, ["owl"], [f"w{i * 7 % 11}" for i in range(26)]],
+        {"arch": "cbow", **settings},
+    )
+    loss = random_model(settings, lines)[1].loss
+    assert getattr(loss, "ns", loss).shares
+    check_gradient(settings, lines)
 
 
 @pytest.mark.parametrize("negative", [3, 5])

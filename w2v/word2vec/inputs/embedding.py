@@ -73,7 +73,7 @@ class Embedding:
         """One thread's compiled way to pool an example's rows."""
         if self.side.config.positions:
             return PositionWeights.allocate(self.side, self.batch, weights, scratch)
-        return EqualWeights(NO_HOT_ROWS, np.ones(2 * self.side.reach + 1, np.float32))
+        return EqualWeights(NO_HOT_ROWS)
 
     @cached_property
     def hot_row_plan(self) -> HotRowPlan:

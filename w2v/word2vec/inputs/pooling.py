@@ -13,6 +13,7 @@ from w2v.kernels import simd
 from w2v.kernels.compiler.jit import float32, inlined, int64, method, routine, uint64
 from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.rows import LIST_PADDING, RowList, Rows, Scratch, address_of, row, vectors
+from w2v.kernels.simd import ADDRESS_BYTES
 from w2v.kernels.sums import spread_change, sum_rows
 from w2v.word2vec.batches.batch import MAX_REPEATS, Examples, inputs_of
 
@@ -45,7 +46,6 @@ class EqualWeights(NamedTuple):
     """The `Weighting` of plain CBOW."""
 
     table: HotRows  # empty
-    ones: NDArray[np.float32]
 
     @method
     def take_mean(self, context: Context) -> None:
@@ -54,22 +54,22 @@ class EqualWeights(NamedTuple):
 
     @method
     def spread(self, context: Context) -> None:
-        gains = address_of(self.ones)
-        spread_change(context.rows, gains, context.mean, context.spare, context.upcoming)
+        spread_change(context.rows, None, context.mean, context.spare, context.upcoming)
 
 
 class Pooling(NamedTuple):
     """One thread's scratch."""
 
     means: Rows  # two rows for each slot: a mean as it is, and as it was
-    listed: NDArray[np.int64]  # the address of the latest mean
+    listed: NDArray[np.int64]  # the address of each slot's mean
     spare: Rows
     weighting: Weighting
 
     @classmethod
     def allocate(cls, scratch: Scratch, dim: int, slots: int, weighting: Weighting) -> "Pooling":
-        listed = np.zeros(2 * LIST_PADDING, np.int64)[LIST_PADDING:]  # in a cache line of its own
-        return cls(scratch.rows(2 * slots, dim), listed, scratch.rows(2, dim), weighting)
+        means = scratch.rows(2 * slots, dim)
+        listed = means.address + 2 * means.stride * np.arange(slots + LIST_PADDING)
+        return cls(means, listed, scratch.rows(2, dim), weighting)
 
 
 @inlined
@@ -82,11 +82,15 @@ def _context(pooling: Pooling, examples: Examples, example: int, slot: int, ahea
 def take_mean(
     pooling: Pooling, examples: Examples, example: int, slot: int, upcoming: int
 ) -> RowList:
-    """The example's mean, as a list of one row that lasts until the next mean is taken."""
-    context = _context(pooling, examples, example, slot, upcoming)
-    pooling.weighting.take_mean(context)
-    pooling.listed[0] = context.mean
-    return RowList(address_of(pooling.listed), int64(1))
+    """Put the example's mean in this slot."""
+    pooling.weighting.take_mean(_context(pooling, examples, example, slot, upcoming))
+    return mean_of(pooling, slot)
+
+
+@inlined
+def mean_of(pooling: Pooling, slot: int) -> RowList:
+    """As a list of one row."""
+    return RowList(address_of(pooling.listed) + slot * ADDRESS_BYTES, int64(1))
 
 
 @inlined

@@ -9,8 +9,9 @@ still seems, and each negative is pushed away, by how likely it seems. With the 
     x += sum of g w                                 each w += g x
 
 Negatives are drawn from the noise distribution, in proportion to count^0.75. The inputs of an
-example share one draw, which makes it a small matrix product (Ji et al., arXiv 1611.06172). It
-costs k + 1 rows whatever the vocabulary, but its scores are not probabilities.
+example share one draw, which makes it a small matrix product (Ji et al., arXiv 1611.06172). In CBOW
+an example has one input, so four examples share a draw. The cost is k + 1 rows whatever the
+vocabulary, but the scores are not probabilities.
 
 The second half of this file only makes the draws cheap: each is used several times, and there are
 fewer at a low learning rate.
@@ -23,10 +24,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels.compiler.jit import float32, inlined, int64, method, routine, uint64
+from w2v.kernels.hot_rows import HotRows
 from w2v.kernels.random import build_alias_table, draw, random_bits
+from w2v.kernels.rows import Scratch
 from w2v.word2vec.batches.batch import BatchStep, Examples
 from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 from w2v.word2vec.losses.drivers.logistic import LogisticLoss
+from w2v.word2vec.losses.drivers.shared_terms import STREAMS, Sharing
 from w2v.word2vec.losses.drivers.terms import Terms, set_term
 from w2v.word2vec.models.parts import Parts
 
@@ -35,8 +39,8 @@ from w2v.word2vec.models.parts import Parts
 # windows to share no input.
 USES, GAP = 5, 13
 # Reuse needs a run long enough to train the negatives. Where the median one is drawn fewer times
-# than this, it costs a third of the similarity scores.
-_MIN_DRAWS = 500
+# than this for each use, it costs a third of the similarity scores.
+_DRAWS_FOR_A_USE = 100
 # Sampling adds variance of lr^2 / draws, so at a low learning rate fewer draws do nearly as well.
 # At twice this one they would cost almost a point of analogies.
 LOW_LR = 0.0125
@@ -75,12 +79,33 @@ def _draws(formula: NoiseTerms, step: BatchStep) -> int:
     return formula.low_lr_draws if 0 < step.lr <= LOW_LR else formula.k
 
 
+class SharedNoiseTerms(NamedTuple):
+    """The same terms, where examples share their negatives."""
+
+    negatives: "Negatives"
+    k: int
+
+    @method
+    def begin_batch(self, targets: int, step: BatchStep) -> None:
+        draw_batch(self.negatives, step, targets, self.k)
+
+    @method
+    def list_own_term(self, target: int, terms: Terms, at: int) -> None:
+        set_term(terms, at, target, float32(1))
+
+    @method
+    def list_shared_term(self, turn: int, number: int, terms: Terms, at: int) -> None:
+        set_term(terms, at, negative_of(self.negatives, turn, number), float32(-1))
+
+
 class NegativeSampling(LogisticLoss):
     def __init__(self, side: TargetSide, saved: Parts) -> None:
         counts, k = side.counts, side.config.negative
         weights = np.where(counts > 0, np.maximum(counts, 1.0) ** side.config.ns_exponent, 0)
         noise = weights / weights.sum()
-        self.noise, self.uses = build_alias_table(noise), uses_of_a_draw(side, noise)
+        self.noise, most_uses = build_alias_table(noise), uses_of_a_draw(side, noise)
+        self.shares = side.is_pooled and most_uses >= STREAMS
+        self.uses = USES if most_uses >= USES * (STREAMS if self.shares else 1) else 1
         # However many negatives there are, their pushes add up to about the target's one pull.
         super().__init__(side, updates=side.frequencies + noise, usual=1 + k, most=1 + k)
 
@@ -89,6 +114,11 @@ class NegativeSampling(LogisticLoss):
         negatives = Negatives.allocate(self.noise, self.uses, k, targets)
         return NoiseTerms(negatives, k, low_lr_draws(self.side))
 
+    def sharing(self, outputs: HotRows, scratch: Scratch) -> Sharing:
+        k = self.side.config.negative
+        formula = SharedNoiseTerms(Negatives.allocate(self.noise, self.uses, k, self.batch), k)
+        return Sharing.allocate(formula, k * self.shares, outputs, scratch, self.batch)
+
 
 def low_lr_draws(side: TargetSide) -> int:
     """Odd, so that with the target the rows go in twos. One pooled input would gain no time."""
@@ -96,7 +126,8 @@ def low_lr_draws(side: TargetSide) -> int:
     return k if side.is_pooled or k < 5 else int(0.6 * k) | 1
 
 
-def uses_of_a_draw(side: TargetSide, noise: Frequencies) -> int:
+def uses_of_a_draw(side: TargetSide, noise: Frequencies) -> float:
+    """How many examples one draw may serve."""
     config = side.config
     # A common n-gram adds up the pushes of all the examples that share a negative, so its steps
     # would be several times as noisy. That costs 5 points of analogies.
@@ -105,7 +136,7 @@ def uses_of_a_draw(side: TargetSide, noise: Frequencies) -> int:
     rising = np.sort(noise)
     median = rising[np.searchsorted(np.cumsum(rising), 0.5)]
     draws = median * side.counts.sum(dtype=np.float64) * config.epochs * config.negative
-    return USES if draws >= _MIN_DRAWS else 1
+    return float(draws / _DRAWS_FOR_A_USE)
 
 
 class Negatives(NamedTuple):

@@ -31,6 +31,7 @@ class Terms(NamedTuple):
     rows: NDArray[np.int64]
     weights: NDArray[np.float32]
     starts: NDArray[np.int64]
+    cold: NDArray[np.int64]  # how many of each example's first rows may not be in the cache
     prefetches: NDArray[np.int64]  # rows to prefetch, in order
     prefetch_ends: NDArray[np.int64]  # the address in that list at which each example's end
 
@@ -44,6 +45,7 @@ class Terms(NamedTuple):
             rows=np.zeros(length, np.int64),
             weights=np.zeros(length, np.float32),
             starts=np.zeros(batch + 1, np.int64),
+            cold=np.zeros(batch, np.int64),
             prefetches=np.zeros(length, np.int64),
             prefetch_ends=np.zeros(batch, np.int64),
         )
@@ -88,33 +90,42 @@ def list_batch(
 ) -> None:
     starts = examples.target_starts
     formula.begin_batch(starts[uint64(count)], step)
-    end, prefetch, next_measured = int64(0), address_of(terms.prefetches), first_measured(step)
+    end, next_measured = int64(0), first_measured(step)
     for example in range(count):
         is_measured = example == next_measured
         if is_measured:
             next_measured += step.measure_every
-        index = starts[uint64(example)]
+        index, cold = starts[uint64(example)], int64(0)
         while index < starts[uint64(example + 1)] and input_count(examples, example):
-            listed, cold = formula.list_terms(examples, index, step, is_measured, terms, end)
-            prefetch = copy_list(
-                prefetch, RowList(address_of(terms.rows) + end * ADDRESS_BYTES, cold)
-            )
+            listed, own_cold = formula.list_terms(examples, index, step, is_measured, terms, end)
+            cold = end - terms.starts[uint64(example)] + own_cold
             end, index = end + listed, index + 1
-        simd.put(prefetch, examples.upcoming[uint64(example)])
-        prefetch = terms.prefetch_ends[uint64(example)] = prefetch + ADDRESS_BYTES
+        terms.cold[uint64(example)] = cold
         # The update takes output rows in twos, so an odd list gets a term that does nothing.
         terms.rows[uint64(end)], terms.weights[uint64(end)] = terms.zeros, 0
         end = terms.starts[uint64(example + 1)] = end + (end & 1)
+    # In a loop of its own, since a wide load waits for narrow stores that are under way.
+    prefetch = address_of(terms.prefetches)
+    for example in range(count):
+        listed_at = address_of(terms.rows) + terms.starts[uint64(example)] * ADDRESS_BYTES
+        prefetch = copy_list(prefetch, RowList(listed_at, terms.cold[uint64(example)]))
+        simd.put(prefetch, examples.upcoming[uint64(example)])
+        prefetch = terms.prefetch_ends[uint64(example)] = prefetch + ADDRESS_BYTES
 
 
 @routine
 def measure(terms: Terms, inputs: RowList, start: int, end: int) -> float:
     loss = 0.0
     for index in range(start, end):
-        weight = terms.weights[index]
+        output, weight = terms.rows[index], terms.weights[index]
         for i in range(inputs.length if weight else 0):
-            score = dot(simd.pick(inputs.address, i), terms.rows[index], terms.table.shared.size)
-            margin = score if weight > 0 else -score
-            # -log sigmoid(margin), in a form that cannot overflow
-            loss += abs(weight) * (math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2)
+            loss += term_loss(simd.pick(inputs.address, i), output, weight, terms.table.shared.size)
     return loss
+
+
+@inlined
+def term_loss(x: int, w: int, weight: float, size: int) -> float:
+    score = dot(x, w, size)
+    margin = score if weight > 0 else -score
+    # -log sigmoid(margin), in a form that cannot overflow
+    return abs(weight) * (math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2)
