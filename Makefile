@@ -16,17 +16,24 @@ OLDEST_PINS = $(shell sed -nE 's/^ +(numpy|numba|llvmlite)>=([0-9.]+)(,.*)?$$/\1
 # The tests start hundreds of processes, which would each compile the Python that they import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-oldest test-torch test-gensim test-libraries fasttext wheel demo bench quality
+.PHONY: test lint compiled test-oldest test-torch test-gensim test-libraries fasttext wheel demo bench quality
 
 # The tests fill the cores already, and BLAS's idle threads spin.
 test test-oldest: export OPENBLAS_NUM_THREADS = 1
 test test-oldest test-gensim test-libraries fasttext bench: export PATH := $(PATH):$(FASTTEXT)/bin
-test: $(READY) fasttext
+test: $(READY)
+	$(MAKE) -j2 compiled lint fasttext
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The loops that most tests need. Each of their processes would otherwise compile them at once.
+compiled: $(READY)
+	$(BIN)/python -c "from w2v.tools import warmup as w; w.warm_up('ns', w.USUAL); w.warm_up_classifiers(['softmax'])"
 
 # The tests on the oldest Python, NumPy and Numba that we allow. It needs micromamba. TESTS picks some.
 test-oldest: $(OLDEST)/.ready fasttext

@@ -11,6 +11,7 @@ import pytest
 
 import w2v
 from tests.support import run
+from w2v.kernels import simd
 from w2v.tools import warmup
 
 PACKAGE = Path(w2v.__file__).parent
@@ -67,9 +68,9 @@ def test_it_runs_with_no_cache_and_says_that_it_compiles(corpus, tmp_path):
     assert "W2V_CACHE_DIR" in done.stderr
 
 
-@pytest.mark.parametrize("lanes", [8, 16])
-def test_the_kernels_pass_their_tests_on_a_generic_cpu(lanes, tmp_path):
-    """With 16 lanes, this also covers the tiles of AVX-512 on a machine that lacks it."""
+def test_the_kernels_pass_their_tests_with_the_other_width_of_register(tmp_path):
+    """On a generic CPU. So the tiles of AVX-512 are tested on a machine that lacks it."""
+    lanes = {8: 16, 16: 8}[simd.LANES]
     tests = str(Path(__file__).with_name("test_simd.py"))
     code = f"""
 import numba, pytest

@@ -18,7 +18,6 @@ from w2v.runtime.machine import memory_limit
 from w2v.runtime.progress import format_bytes
 from w2v.word2vec.batches.batch import Examples
 from w2v.word2vec.batches.windows import WindowShape, WindowSource
-from w2v.word2vec.inputs.bands import BandEmbedding
 from w2v.word2vec.inputs.embedding import Embedding
 from w2v.word2vec.inputs.positions import POSITIONS, position_matrix
 from w2v.word2vec.inputs.sides import InputSide, Matrices, TargetSide
@@ -156,7 +155,11 @@ class WordNetwork(Network):
 
             words, curvature = self.corpus.vocabulary.words, self.loss.curvature
             return SubwordEmbedding(*common, words, self.frozen, curvature, saved.get("buckets"))
-        return BandEmbedding(*common) if self.config.adaptive_input else Embedding(*common)
+        if self.config.adaptive_input:
+            from w2v.word2vec.inputs.bands import BandEmbedding
+
+            return BandEmbedding(*common)
+        return Embedding(*common)
 
     @cached_property
     def _keep_below(self) -> np.ndarray:
