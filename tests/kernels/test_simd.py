@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from w2v.kernels import products, rows, simd, sums, tiles
+from w2v.kernels import products, rows, shared_tiles, simd, single_tiles, sums, tiles
 from w2v.kernels.rows import RowList, Rows, Scratch, new_matrix
 from w2v.kernels.tiles import Fetches
 from w2v.runs.replicas import APPLY, COLLECT, merge_rows
@@ -40,6 +40,20 @@ class Guarded:
 def _logistic(inputs, outputs, weights, rate, steps, size):
     nothing = Fetches(outputs.address, outputs.address)
     tiles.logistic_update(inputs, outputs, weights, rate, steps, size, nothing)
+
+
+@numba.njit
+def _single(x, outputs, weights, rate, steps, size):
+    nothing = Fetches(outputs.address, outputs.address)
+    single_tiles.single_update(x, outputs, weights, rate, steps, size, nothing)
+
+
+@numba.njit
+def _shared(inputs, listed, weights, cells, rate, steps, size):
+    for column in range(weights.shape[1]):
+        for place in range(len(weights)):
+            simd.write(shared_tiles.column_of(cells, column)[place], 0, weights[place, column])
+    shared_tiles.shared_update(inputs, listed, cells, rate, steps, size, listed)
 
 
 @numba.njit
@@ -98,7 +112,7 @@ def logistic_update(dim, input_picks, output_picks, weights, rate):
 def test_logistic_update(dim, count, widths):
     a, rate = np.random.default_rng(1).choice([-1.5, 1, 1, -1, 0], sum(widths)), 0.1
     x, w = logistic_update(dim, range(count), range(len(a)), a, rate)
-    g = rate * (np.maximum(a, 0) - np.abs(a) / (1 + np.exp(-x.before @ w.before.T)))
+    g = steps_of(a, x, w, rate)
     want_x, want_w = x.before.copy(), w.before.copy()
     for tile in starmap(slice, pairwise(np.cumsum([0, *widths]))):
         for pair in (slice(start, start + 2) for start in range(0, count, 2)):
@@ -107,6 +121,41 @@ def test_logistic_update(dim, count, widths):
             want_x[pair] += change
     x.check(want_x)
     w.check(want_w)
+
+
+def steps_of(a, x, w, rate):
+    return rate * (np.maximum(a, 0) - np.abs(a) / (1 + np.exp(-x.before @ w.before.T)))
+
+
+@pytest.mark.parametrize("dim", [1, 17, 100])
+@pytest.mark.parametrize("widths", [[2], [4], [6], [8], [10], [6, 6], [6, 8], [6, 6, 6]], ids=str)
+def test_one_input_against_many_outputs(dim, widths):
+    generator, count, scratch = np.random.default_rng(0), sum(widths), Scratch()
+    x, w = Guarded(generator, 1, dim), Guarded(generator, count, dim)
+    a = generator.choice([-1.5, 1, -1, 0], count + simd.LANES).astype(np.float32)
+    own, outputs, steps = x.addresses([0]), w.addresses(range(count)), scratch.rows(1, 64).address
+    lists = RowList(own.ctypes.data, 1), RowList(outputs.ctypes.data, count)
+    _single(*lists, a.ctypes.data, 0.1, steps, x.rows.size)
+    g, want_x, want_w = steps_of(a[:count], x, w, 0.1), x.before.copy(), w.before.copy()
+    for tile in starmap(slice, pairwise(np.cumsum([0, *widths]))):
+        want_w[tile] += g[:, tile].T @ want_x
+        want_x += g[:, tile] @ w.before[tile]
+    x.check(want_x)
+    w.check(want_w)
+
+
+@pytest.mark.parametrize("dim", DIMS)
+def test_four_inputs_that_share_outputs(dim):
+    generator, scratch = np.random.default_rng(0), Scratch()
+    x, w = Guarded(generator, 4, dim), Guarded(generator, 9, dim)
+    weights, listed = generator.choice([-1.5, 1, -1, 0], (4, 6)), w.addresses(range(9))
+    cells, steps = (scratch.rows(1, 64).address for _ in range(2))
+    _shared(
+        tuple(x.addresses(range(4))), listed.ctypes.data, weights, cells, 0.1, steps, x.rows.size
+    )
+    g = steps_of(np.hstack([weights[:, :5], np.diag(weights[:, 5])]), x, w, 0.1)
+    x.check(x.before + g @ w.before)
+    w.check(w.before + g.T @ x.before)
 
 
 def test_a_row_listed_twice_gets_both_updates():
@@ -119,13 +168,13 @@ def test_a_row_listed_twice_gets_both_updates():
 
 
 @pytest.mark.parametrize("dim", DIMS)
-@pytest.mark.parametrize("count", [1, 2, 3, 5, 6, 7, 13, 16])
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 7, 9, 13, 21])
 def test_sums_of_listed_rows_and_the_way_back(dim, count):
     generator = np.random.default_rng(0)
     table, pair = Guarded(generator, 5, dim), Guarded(generator, 2, dim)
     picks, gains = generator.integers(5, size=count), generator.random(count + 1, np.float32)
     scratch, moved = Scratch(), pair.before[0] - pair.before[1]
-    spare, addresses = scratch.rows(2, dim), table.addresses([*picks, 0])  # one too many
+    spare, addresses = scratch.rows(2, dim), table.addresses([*picks, *[0] * 9])  # some too many
     listed = RowList(addresses.ctypes.data, count)
     _spread(listed, gains.ctypes.data, pair.rows.address, spare)
     expected = table.before + np.outer(np.bincount(picks, gains[:count], 5), moved)
