@@ -8,6 +8,7 @@ import os
 from decimal import Decimal
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
@@ -132,6 +133,23 @@ def test_parquet_keeps_its_types_and_its_partitions(model, sure):
     assert parquet.read_table(pa.BufferReader(piped.stdout)).equals(
         table.take([*range(0, 1200, 3)])
     )
+
+
+def test_keep_spares_a_view_of_strings_and_the_index_of_pandas(model):
+    frame = pd.DataFrame({"t": [SKY, SEA] * 400}, pd.RangeIndex(10, 1610, 2, name="id"))
+    table = pa.table(frame).append_column("v", pa.array(["x"] * 800, pa.string_view()))
+    parquet.write_table(table, "in.parquet")
+    scored(model, "in.parquet", "--text", "t", "--keep", "sea", "-o", "kept.parquet")
+    kept = pd.read_parquet("kept.parquet")
+    assert (kept.index.name, [*kept.index]) == ("id", [*frame.index[1::2]]) and {*kept.v} == {"x"}
+
+
+@pytest.mark.filterwarnings("ignore:.*no text:w2v.W2VWarning")
+def test_an_unknown_text_passes_no_filter_of_fasttext_s_form():
+    model = w2v.supervised(labelled_topics(), output="m.ftz")
+    Path("in").write_text(f"ᚠᚢᚦ\n{SEA}\n")
+    scored("m.ftz", "in", "--keep", model.labels[0], "--threshold", 0)
+    assert Path("out").read_text() == f"{SEA}\n"
 
 
 GOOD = f'{{"t": "{SEA}"}}\n'

@@ -39,6 +39,7 @@ class Judge:
             raise SettingsError("--add-column needs a name for the column")
         self._kept = [self.model.target_id(label) for label in self.keep]
         self._scored = _LIKELIEST if self.target is None else self.model.target_id(self.target)
+        self._always = int(self.model.is_fasttext)  # features of any text: fastText's `</s>`
         self._names = np.array([*self.model.labels, None], object)
 
     @property
@@ -61,7 +62,7 @@ class Judge:
 
         is_cut, least = bool(self._kept) and self.threshold is not None, self.threshold or 0.0
         has_text = np.fromiter(map(bool, map(str.strip, texts)), bool, len(texts))
-        has_text &= ranked(self._kept[0] if is_cut else _LIKELIEST).features > 0
+        has_text &= ranked(self._kept[0] if is_cut else _LIKELIEST).features > self._always
         self.blanks.append(int((~has_text).sum()))
         if is_cut:
             reached = [ranked(label).values[:, 0] >= least for label in self._kept]

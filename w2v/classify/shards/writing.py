@@ -12,13 +12,7 @@ from w2v.corpus.arriving import Input
 from w2v.files import StrPath
 from w2v.runtime.errors import SettingsError, warn
 
-_KINDS = {
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".jsonl": "JSON",
-    ".ndjson": "JSON",
-    ".parquet": "Parquet",
-}
+_KINDS = {".csv": "CSV", ".tsv": "TSV", ".jsonl": "JSON", ".ndjson": "JSON", ".parquet": "Parquet"}
 
 
 def write_rows(inputs: Iterator[Input], judge: Judge, output: StrPath, threads: int | None) -> None:
