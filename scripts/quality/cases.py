@@ -128,6 +128,8 @@ def _score_log(name: str, settings: dict[str, Any]) -> Scores:
 
 
 def _score_classifier(path: Path, settings: dict[str, Any]) -> Scores:
+    if "output" in settings:  # whose name picks the classifier's form
+        settings["output"] = f"{path}-{settings['seed']}-{settings['output']}"
     model = w2v.supervised(path.with_suffix(".train"), **settings)
     scores = w2v.evaluate_labels(model, path.with_suffix(".test"))
     return {

@@ -22,7 +22,6 @@ from w2v.corpus import items, sources
 from w2v.corpus.counting import DELIMITED, SPACED, TokenCounter
 from w2v.corpus.idfile import IdFile, Ids
 from w2v.corpus.interning import LINE_END, TOO_LONG
-from w2v.corpus.joining import Joinable
 from w2v.corpus.sources import Source
 from w2v.corpus.vocabulary import Vocabulary
 from w2v.files import StrPath
@@ -189,6 +188,8 @@ class CountedText:
 
     def _join_phrases(self, tokenizer: Tokenizer) -> None:
         """Join the phrases, and then count again with the joined words as the raw tokens."""
+        from w2v.corpus.joining import Joinable
+
         words = self.every_word()
         corpus = Joinable(self.encode(words, squeeze=False).ids, words.words)
         for pairs in tokenizer.passes.values():
