@@ -189,7 +189,7 @@ def compare(
         sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
             for a small vocabulary; 0 for items.
         min_count: Ignore words with a lower count.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
         preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
         subwords: Also learn character n-grams of these lengths, as in fastText.
@@ -349,7 +349,7 @@ def diff(
         sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
             for a small vocabulary; 0 for items.
         min_count: Ignore words with a lower count.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
         preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
         subwords: Also learn character n-grams of these lengths, as in fastText.
@@ -474,7 +474,7 @@ def evaluate_next_item(
         item: A log's item column.
         order_by: Sort by these numbers, dates or times; repeatable.
         date_format: For dates that are not year-first: %d/%m/%Y.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
     """
 
 def evaluate_perplexity(
@@ -517,7 +517,7 @@ def evaluate_perplexity(
         item: A log's item column.
         order_by: Sort by these numbers, dates or times; repeatable.
         date_format: For dates that are not year-first: %d/%m/%Y.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
     """
 
 def measure(
@@ -603,7 +603,7 @@ def measure(
         sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
             for a small vocabulary; 0 for items.
         min_count: Ignore words with a lower count.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
         preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
         subwords: Also learn character n-grams of these lengths, as in fastText.
@@ -702,10 +702,10 @@ def supervised(
         lr: Initial learning rate. Default: 0.5.
         word_ngrams: Also use runs of up to so many words.
         subwords: Also use character n-grams of these lengths. Default: 3-4, for the rarer
-            words.
+            words; 1-4 in a file for fastText.
         balance: From 0 to 1: how far to treat the labels as equally common.
         max_size: Make the best classifier whose file fits, such as 2MB.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
         seed: Random seed.
         max_vocab: Maximum vocabulary size.
         min_count: Ignore words and n-grams with a lower count.
@@ -854,7 +854,7 @@ def train(
         sample: Subsampling threshold for frequent words; 0 is off. Default: 0.0003, or more
             for a small vocabulary; 0 for items.
         min_count: Ignore words with a lower count.
-        threads: Worker threads (Hogwild). Default: the usable cores.
+        threads: Worker threads. Default: the usable cores.
         preset: Blend skip-gram with position-weighted CBOW: better vectors, in three times
             as long.
         subwords: Also learn character n-grams of these lengths, as in fastText.

@@ -99,6 +99,7 @@ def test_one_of_tf_idf_is_not_converted(name):
     assert os.listdir() == ["m.w2v"]
 
 
+@may_warn("too few to tell")
 @pytest.mark.parametrize(
     ("name", "loss"), [("m.w2v", None), ("m.w2v", "adaptive"), ("m.ftz", None), ("m.bin", "hs")]
 )
@@ -201,3 +202,15 @@ def test_many_labels_find_their_places_in_few_dimensions():
     tags = generator.zipf(1.3, (3000, 3)) % 300
     pairs = [(" ".join(f"w{tag}" for tag in own), [f"t{tag}" for tag in own]) for own in tags]
     assert w2v.evaluate_labels(w2v.supervised(pairs, dim=4), pairs).precision > 0.7
+
+
+@may_warn("too few to tell")
+@pytest.mark.parametrize(
+    "settings", [{"loss": "hs", "lr": 1.0, "epochs": 25, "dim": 20}, {"max_size": "19kB"}], ids=str
+)
+def test_many_tags_in_few_dimensions_do_not_diverge(settings):
+    tags = np.random.default_rng(0).zipf(1.2, (600, 3)) % 300
+    pairs = [(f"how to w{a} w{b} w{c}", [f"t{a}", f"t{b}", f"t{c}"]) for a, b, c in tags]
+    commonest = (tags == 1).any(axis=1).mean()
+    model = w2v.supervised(pairs, output="m.ftz", threads=1, **settings)
+    assert w2v.evaluate_labels(model, pairs).precision >= commonest

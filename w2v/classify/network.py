@@ -49,7 +49,8 @@ class LabelNetwork(Network):
         self.config = config.as_config(arch="cbow", sample=0, weight_decay=0, **trained).resolved()
         self.corpus, self._vectors, loss = bags, vectors, LABEL_LOSSES[config.loss]
         self._has_sigmoids = not loss.is_normalised
-        self._length = _output_length(config, width, len(parts["label_counts"]))
+        each = np.diff(bags.label_starts).mean()
+        self._length = _output_length(config, width, len(parts["label_counts"]), float(each))
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
         counts = parts["label_counts"]
         own = bags.labels[bags.label_starts[0] : bags.label_starts[-1]]
@@ -110,12 +111,16 @@ class LabelNetwork(Network):
         return weights
 
 
-def _output_length(config: ClassifierConfig, width: int, labels: int) -> float:
-    """In few dimensions, random directions crowd each other, and the labels must find their own."""
+def _output_length(config: ClassifierConfig, width: int, labels: int, each: float) -> float:
+    """`each` document has so many labels, on average."""
     is_normalised = LABEL_LOSSES[config.loss].is_normalised
     least, usual = _OUTPUT_LENGTHS if is_normalised else _OUTPUT_LENGTHS_OF_OVA
-    is_version_3 = not (config.sums_subwords or config.takes_mean)  # a run that is resumed
-    return usual if is_version_3 else max(least, usual * min(1, width / min(labels, MAX_WIDTH)))
+    if not (config.sums_subwords or config.takes_mean):  # a run of format version 3 is resumed
+        return usual
+    if "tree" in LABEL_LOSSES[config.loss].settings:
+        return usual * each  # the root takes a step for every label, and would overshoot
+    # In few dimensions, random directions crowd each other, and the labels must find their own.
+    return max(least, usual * min(1, width / min(labels, MAX_WIDTH)))
 
 
 def _directions(count: int, dim: int, generator: np.random.Generator) -> Matrix:

@@ -69,7 +69,7 @@ class ClassifierConfig(Reading):
         None,
         _SUBWORDS,
         "Also use character n-grams of these lengths.",
-        "3-4, for the rarer words",
+        "3-4, for the rarer words; 1-4 in a file for fastText",
     )
     balance: float = setting(
         COMMON, 0.0, real(0, 1), "From 0 to 1: how far to treat the labels as equally common."

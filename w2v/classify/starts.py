@@ -63,7 +63,9 @@ class Start:
         """With the documents as bags, and any that will calibrate set apart."""
         encoding = features.mapping(self.config), features.spellings, features.words, self.labels
         if not (bags := self.text.encode(*encoding)).lines:
-            raise NothingToLearnError("no labelled document has any text, or a word of --min-count")
+            raise NothingToLearnError(
+                "no labelled document has any text, or any word that occurs --min-count times"
+            )
         task = LabelTask(
             self.config,
             bags,
@@ -158,6 +160,10 @@ def _width(config: ClassifierConfig, budget: Budget, labels: int, of_vectors: in
     else:
         own = int(min(config.dim, labels, budget.widest()))
         budget.check_room(min(2 + of_vectors, labels))
+        if 2**own < labels:
+            warn(
+                f"--max-size leaves {own} dimensions, too few to tell {labels:,} labels well apart"
+            )
     return own + of_vectors
 
 

@@ -1,11 +1,14 @@
 """`supervised`: check the request, read the documents, train, and write the classifier."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from w2v import files
 from w2v.classify import pilots, starts
+from w2v.classify.choices import Features
 from w2v.classify.labelled import LabelledSource
 from w2v.classify.model import Classifier, is_for_fasttext
 from w2v.classify.settings import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS
@@ -15,8 +18,10 @@ from w2v.config.request import Request
 from w2v.runs.checkpoints import Checkpointer
 from w2v.runs.outputs import deliver, find_files, sole_writer
 from w2v.runs.transport import Transport
-from w2v.runtime.errors import SettingsError
-from w2v.runtime.progress import Progress
+from w2v.runtime.errors import DivergedError, SettingsError
+from w2v.runtime.progress import Progress, log
+
+_HALVINGS = 3  # of the learning rate, before a run that diverges is given up
 
 
 @takes(CLASSIFIER_SETTINGS | CLASSIFIER_REQUESTS)
@@ -55,13 +60,34 @@ def train_for(
     with sole_writer(checkpointer.path):
         if request.resume:
             task = starts.resumed(resolved, given, request, target, progress)
+            model = task.finished(checkpointer.run(task, progress))
         else:
             start, features = starts.fresh(resolved, given, request, target, progress)
-            task, progress = pilots.prepare(start, features, progress)
-            del start, features  # and with them, the text
-        model = task.finished(checkpointer.run(task, progress))
+            model = _train_steadily(start, features, checkpointer, progress)
     what = f"a classifier of {len(model.labels):,} labels"
     deliver(model, request, what, partial(model.save, format=format))
     if checkpointer.failure:  # the result is safe, but a file that was named is not written
         raise checkpointer.failure
     return model
+
+
+def _train_steadily(
+    start: starts.Start, features: Features, checkpointer: Checkpointer, progress: Progress
+) -> Classifier:
+    """Many labels in few dimensions pull on each other's rows, and need a lower learning rate."""
+
+    def train() -> Classifier:
+        task, rest = pilots.prepare(start, features, progress)
+        return task.finished(checkpointer.run(task, rest))
+
+    try:
+        return train()
+    except DivergedError:
+        for _ in range(_HALVINGS):
+            start.config = replace(start.config, lr=start.config.lr / 2)
+            log.info(
+                f"Training diverged, and starts again at a learning rate of {start.config.lr:g}"
+            )
+            with suppress(DivergedError):
+                return train()
+        raise

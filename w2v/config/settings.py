@@ -125,7 +125,7 @@ class Config(Reading):
     )
     min_count: int = setting(COMMON, 5, whole(0, 2**63 - 1), "Ignore words with a lower count.")
     threads: int | None = setting(
-        COMMON, None, whole(1, 1_024), "Worker threads (Hogwild).", "the usable cores"
+        COMMON, None, whole(1, 1_024), "Worker threads.", "the usable cores"
     )
     preset: str | None = setting(
         COMMON,

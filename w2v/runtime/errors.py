@@ -20,6 +20,10 @@ class NothingToLearnError(W2VError):
     """The corpus has no two words of the vocabulary in one window."""
 
 
+class DivergedError(W2VError):
+    """The learning rate is too high."""
+
+
 class UnknownWordError(W2VError, KeyError):
     """A query word is out of vocabulary, and has no vector."""
 

@@ -30,7 +30,7 @@ _PIECES, _USUAL_PIECE = (1, 2, 4, 8, 16), 4
 WHOLE_NUMBERS = 0  # in place of a piece's size: a byte for each number, and no centroids
 _LEAST_ROOM = 1_000  # bytes for features
 # What a file has beside its arrays, words and labels: at most, and for each epoch in ours.
-_FASTTEXT_HEADER, _OUR_HEADER, _EPOCH_RECORD = 164, 3_000, 200
+_FASTTEXT_HEADER, _OUR_HEADER, _EPOCH_RECORD = 164, 1_800, 140
 
 
 class Target(NamedTuple):
@@ -67,7 +67,8 @@ class Budget:
         else:
             written = json.dumps([labels, notes, config.for_display()])
             self._header = _OUR_HEADER + len(written) + _EPOCH_RECORD * (config.epochs or 0)
-            self._header += 24 * len(labels) + sum(len(key) + 1 for key in keys) * self._takes_mean
+            self._header += len(labels) * (8 + 8 * (config.loss in ("hs", "adaptive")))
+            self._header += sum(len(key) + 1 for key in keys) * self._takes_mean
             # Clusters have rows too, and fastText's tree is kept in both its order and ours.
             self._outputs = len(labels) * (1 + (self._takes_mean and config.loss == "hs"))
             self._outputs += math.isqrt(len(labels)) * 2 * (config.loss == "adaptive")
@@ -104,7 +105,7 @@ class Budget:
             kilobytes = math.ceil(least / 1000)
             raise W2VError(
                 f"a classifier of these {self._labels:,} labels does not fit in "
-                f"{self.target.size:,} bytes. The least is --max-size {kilobytes}kB.{advice}"
+                f"{self.target.size:,} byte(s). The least is --max-size {kilobytes}kB.{advice}"
             )
 
     def holds(self, key_bytes: NDArray[np.int64], width: int) -> bool:

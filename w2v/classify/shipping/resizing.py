@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from w2v import files
 from w2v.classify.choices import DISCOUNT, NGRAM_WEIGHT
 from w2v.classify.mean_features import subword_counts, values_at
 from w2v.classify.model import Classifier, is_for_fasttext
@@ -15,7 +16,7 @@ from w2v.classify.shipping.for_fasttext import pruned
 from w2v.classify.shipping.shrinking import folded, shrunk
 from w2v.files import StrPath
 from w2v.runtime.arrays import Matrix
-from w2v.runtime.errors import SettingsError, W2VError
+from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.vectors.collapse import spaced_rows
 from w2v.vectors.formats import output_format
 from w2v.vectors.search import row_dots
@@ -28,6 +29,8 @@ _TRAIN_ANEW = " `w2v supervised --max-size` can go lower, with fewer dimensions.
 def save_within(model: Any, path: StrPath, format: str | None, size: int | None) -> None:
     """Write a `Classifier`: as it is if that fits, and else the best of it that does."""
     if size is None:
+        if model.is_fasttext and not model.quantised and files.plain_suffix(path) == ".ftz":
+            warn(f"{path} gets the whole classifier. To prune and quantise it, give --max-size.")
         return model.save(path, format)
     if is_fasttext := is_for_fasttext(path, format):
         model.check_is_fasttext()

@@ -91,7 +91,7 @@ def keeping(model: Classifier, kept: NDArray[np.intp]) -> Classifier:
 
 def describe_kept(small: Classifier, width: int, piece: int) -> None:
     kept = f"{len(small.words):,} words and {len(small.parts['buckets']):,} n-grams"
-    log.info(f"Kept {kept}, with {-(-width // (piece or 1)):,} byte(s) for {width:,} number(s)")
+    log.info(f"Kept {kept}, in {width:,} dimension(s) of {8 / (piece or 1):g} bit(s)")
 
 
 def _with_bytes(model: Classifier, inputs: Matrix, kept: NDArray[np.intp]) -> Classifier:

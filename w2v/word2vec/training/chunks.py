@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2v.runtime.errors import W2VError
+from w2v.runtime.errors import DivergedError
 from w2v.runtime.machine import usable_cores
 from w2v.word2vec.training.decay import plan_sweeps
 from w2v.word2vec.training.engine import Chunks
@@ -96,7 +96,7 @@ def epoch_record(network: Network, chunks: Chunks, totals: Totals) -> dict[str, 
 
 def check_loss(network: Network, loss: float, epoch: int, times_chance: float = DIVERGED) -> None:
     if not loss <= times_chance * network.loss.chance:  # NaN fails too
-        raise W2VError(
+        raise DivergedError(
             f"training diverged in epoch {epoch + 1}: the loss is above that of an untrained "
             f"model. Lower --lr, the learning rate (it is {network.config.lr:g})."
         )
