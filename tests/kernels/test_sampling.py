@@ -133,6 +133,8 @@ def test_cbow_shares_and_reuses_noise_words_as_its_run_allows():
     corpus = encode([[f"w{i}" for i in range(1000)]] * 5)
     losses = [network_for(corpus, arch="cbow", epochs=epochs).loss for epochs in (1, 50, 100)]
     assert [(each.shares, each.uses) for each in losses] == [(False, 1), (True, 1), (True, USES)]
+    of_items = network_for(corpus, arch="cbow", epochs=100, items=True).loss
+    assert (of_items.shares, of_items.uses) == (True, 1)
 
 
 def test_subwords_reuse_no_noise_words():

@@ -136,7 +136,8 @@ def uses_of_a_draw(side: TargetSide, noise: Frequencies) -> float:
     rising = np.sort(noise)
     median = rising[np.searchsorted(np.cumsum(rising), 0.5)]
     draws = median * side.counts.sum(dtype=np.float64) * config.epochs * config.negative
-    return float(draws / _DRAWS_FOR_A_USE)
+    # Items are recommended by their very scores. Twenty uses blur those, and cost 2% of the hits.
+    return float(min(draws / _DRAWS_FOR_A_USE, USES if config.has_items else math.inf))
 
 
 class Negatives(NamedTuple):
