@@ -28,18 +28,12 @@ class _Binding:
     def __init__(self, model: "_FastText") -> None:
         self._model = model
 
-    @cached_property
-    def _without_line_end(self) -> Any:
-        from w2v.classify.serving import server_for
-
-        return server_for(self._model._classifier, ends_lines=False)
-
     def predict(
         self, text: str, k: int, threshold: float, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
         """(probability, label) pairs for the first line, whose end is a token if it has one."""
         model, (line, line_end, _) = self._model, text.partition("\n")
-        server = model._classifier.server if line_end else self._without_line_end
+        server = model._classifier.server if line_end else model._without_line_end
         if not line_end and server.vector(line) is None:
             return []
         labels, values = server.rank_one(line, *model._limits(k, threshold))
@@ -65,7 +59,16 @@ class _FastText:
             self._prefix, labels = found.label_prefix, found.labels
             self._slack = found.conventions.slack  # which fastText leaves out of its threshold
         self._spelt = {label: self._prefix + label for label in labels}
-        self._labels, self.f = list(self._spelt.values()), _Binding(self)
+        self._labels = list(self._spelt.values())
+        vars(self).pop("_without_line_end", None)
+
+    f = property(_Binding)
+
+    @cached_property
+    def _without_line_end(self) -> Any:
+        from w2v.classify.serving import server_for
+
+        return server_for(self._classifier, ends_lines=False)
 
     def as_w2v(self) -> w2v.Model | w2v.Vectors:
         return self._found
