@@ -163,6 +163,7 @@ GOOD = f'{{"t": "{SEA}"}}\n'
         ([GOOD * 3000 + '{"t": \n'], "0, line 3,001: not JSON Lines"),
         ([f"t,n\n{SEA},1\n", f"t,n\n{SEA},1\n{SEA},1,2\n"], "1, line 3: the row has more cells"),
         ([f"t,n\n{SEA},1\n", f"n,t\n1,{SEA}\n"], "cannot follow"),
+        ([f"t,{'n' * 400}{end}\n{SEA},1\n" for end in "ab"], "cannot follow"),
         ([GOOD, pa.table({"t": [SEA]})], "1 is Parquet"),
         ([pa.table({"t": [SEA]}), GOOD], "1 is not Parquet"),
         ([pa.table({"t": [SEA], "y": [1]})], "already has a column 'y'"),

@@ -63,12 +63,14 @@ def write_text_rows(
 
 def _blocks(inputs: Iterator[Input], judge: Judge) -> Iterator[Block]:
     """Those of all the files. A header is given once, and not again for a file of the same kind."""
-    kind = None
+    kind = ""
     for file in inputs:
         opened = None if file.is_parquet else _open(file, judge)
-        if not opened or (judge.column and kind not in (None, opened.kind)):
+        if not opened or (judge.column and kind not in ("", opened.kind)):
             own = opened.kind if opened else "Parquet"
-            raise W2VError(f"{file.name} is {own}, so its rows cannot follow those of {kind}")
+            raise W2VError(
+                f"{file.name} is {own[:300]}, so its rows cannot follow those of {kind[:300]}"
+            )
         if opened.kind != kind:
             yield Block((), [opened.header])
         kind = opened.kind
@@ -114,12 +116,12 @@ def _open(file: Input, judge: Judge) -> TextFile:
         )
     if not file.columns:
         return TextFile("lines", b"", _lines(file, tap))
-    text = chain([start := next(decoded_text := file.text(), "")], decoded_text)
+    text = file.text()
+    text = chain([start := next(text, "")], text)
     if json_lines.is_json(start):
         return TextFile("JSON Lines", b"", _records(file, text, tap, judge))
-    return _delimited(
-        file, DelimitedTable(text, file.columns, file.name, file.config.layout), tap, judge
-    )
+    table = DelimitedTable(text, file.columns, file.name, file.config.layout)
+    return _delimited(file, table, tap, judge)
 
 
 def _lines(file: Input, tap: _Tap) -> Iterator[Block]:
@@ -154,13 +156,12 @@ def _with_fields(
 ) -> list[bytes]:
     @cache
     def spelt(text: str | None) -> bytes:
-        return json.dumps(
-            text, ensure_ascii=not codecs.lookup(encoding).name.startswith("utf-8")
-        ).encode()
+        is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
+        return json.dumps(text, ensure_ascii=not is_utf8).encode()
 
     widened, (first, second) = [], map(spelt, names)
     for row, label, probability in zip(rows, verdicts.labels, verdicts.probabilities, strict=True):
-        end = len(row.rstrip()) - 1  # where the closing bracket is
+        end = max(row.rfind(b"}"), row.rfind(b"]"))  # the closing bracket
         number = b"null" if probability is None else b"%r" % probability
         if row[end] == ord("]"):
             fields = b"%s, %s" % (spelt(label), number)
@@ -193,7 +194,7 @@ def _delimited(file: Input, table: DelimitedTable, tap: _Tap, judge: Judge) -> T
             yield Block(texts, rows, partial(appender.rows, rows, cells) if judge.column else None)
 
     columns = appender.delimiter.join(table.header)
-    return TextFile(f"a table of the columns {columns[:300]!r}", header, blocks())
+    return TextFile(f"a table of the columns {columns!r}", header, blocks())
 
 
 class _Appender:
