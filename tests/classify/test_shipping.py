@@ -9,7 +9,7 @@ import pytest
 
 import w2v
 from tests.fasttext_oracle import TEXTS, assert_predicts_alike, needs_fasttext, oracle
-from tests.support import labelled_topics, may_warn, run, write_labelled
+from tests.support import labelled_topics, may_warn, random_vectors, run, write_labelled
 from w2v.classify.shipping.budget import Target
 from w2v.classify.shipping.quantising import quantise, relative_error
 from w2v.classify.shipping.resizing import resized
@@ -214,3 +214,12 @@ def test_many_tags_in_few_dimensions_do_not_diverge(settings):
     commonest = (tags == 1).any(axis=1).mean()
     model = w2v.supervised(pairs, output="m.ftz", threads=1, **settings)
     assert w2v.evaluate_labels(model, pairs).precision >= commonest
+
+
+def test_word_vectors_and_held_out_scores_count_in_a_budget():
+    pairs = [(f"{t} n{n % 10}", f"{y}{n % 10}") for n, (t, y) in enumerate(PAIRS)]
+    vectors = random_vectors([f"sea{n}" for n in range(30)], dim=40)
+    settings = {"init": vectors, "valid": pairs[:50], "epochs": 20, "max_size": 70_000}
+    for name in ("m.ftz", "m.w2v"):
+        w2v.supervised(pairs, output=name, **settings)
+        assert 60_000 < os.path.getsize(name) <= 70_000

@@ -158,9 +158,9 @@ def _width(config: ClassifierConfig, budget: Budget, labels: int, of_vectors: in
         own = min(config.width, labels)
         budget.check_room(min(own + of_vectors, config.width, labels), " Or leave out --dim.")
     else:
-        own = int(min(config.dim, labels, budget.widest()))
+        own = int(min(config.dim, labels, max(2, budget.widest() - of_vectors)))
         budget.check_room(min(2 + of_vectors, labels))
-        if 2**own < labels:
+        if 2 ** (own + of_vectors) < labels:
             warn(
                 f"--max-size leaves {own} dimensions, too few to tell {labels:,} labels well apart"
             )

@@ -30,7 +30,7 @@ _PIECES, _USUAL_PIECE = (1, 2, 4, 8, 16), 4
 WHOLE_NUMBERS = 0  # in place of a piece's size: a byte for each number, and no centroids
 _LEAST_ROOM = 1_000  # bytes for features
 # What a file has beside its arrays, words and labels: at most, and for each epoch in ours.
-_FASTTEXT_HEADER, _OUR_HEADER, _EPOCH_RECORD = 164, 1_800, 140
+_FASTTEXT_HEADER, _OUR_HEADER, _EPOCH_RECORD = 164, 1_800, 180
 
 
 class Target(NamedTuple):
@@ -135,15 +135,15 @@ class Budget:
         order = order[np.argsort(-worth[order], kind="stable")][: self.target.features]
         losses: dict[float, Plan] = {}
         for piece in self._pieces(width):
-            sizes = self._fixed(width, piece) + np.cumsum(
-                key_bytes[order] + self._row(width, piece)
-            )
+            own_bytes = key_bytes[order] + self._row(width, piece)
+            sizes = self._fixed(width, piece) + np.cumsum(own_bytes)
             # Of the sizes that fit, the one past which a feature no longer pays for its bytes.
-            costs = (price * sizes - np.cumsum(shares[order]))[
-                sizes <= (self.target.size or np.inf)
-            ]
+            costs = price * sizes - np.cumsum(shares[order])
+            costs = costs[sizes <= (self.target.size or np.inf)]
             if len(costs):
                 kept = np.sort(order[: costs.argmin() + 1])
                 error = relative_error(rows[kept], effects[kept], piece) if piece else 0.0
                 losses.setdefault(costs.min() + _HARM_OF_ROUNDING * error, Plan(kept, piece))
+        if not losses:
+            raise W2VError(f"no feature fits beside {width:,} dimensions: raise --max-size")
         return losses[min(losses)]
