@@ -202,7 +202,7 @@ class LabelledText:
 
     def typical_length(self, features: FeatureMap) -> float:
         """The median length of a bag, as a vector, in a sample of the taught documents."""
-        sample, squares = self.taught[:: -(-len(self.taught) // _SAMPLED_DOCUMENTS)], []
+        sample, squares = self.taught[:: -(-len(self.taught) // _SAMPLED_DOCUMENTS)].copy(), []
         for _, weights, sizes in self._bags(features, NO_SPELLINGS, sample):
             squares.append(np.bincount(np.repeat(np.arange(len(sizes)), sizes), weights**2))
         filled = np.concatenate(squares)
