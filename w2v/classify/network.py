@@ -49,21 +49,21 @@ class LabelNetwork(Network):
         self.config = config.as_config(arch="cbow", sample=0, weight_decay=0, **trained).resolved()
         self.corpus, self._vectors, loss = bags, vectors, LABEL_LOSSES[config.loss]
         self._has_sigmoids = not loss.is_normalised
-        each = np.diff(bags.label_starts).mean()
-        self._length = _output_length(config, width, len(parts["label_counts"]), float(each))
+        counts, labels = parts["label_counts"], np.diff(bags.label_starts)
+        labels_each = float(labels.mean())
+        self._length = _output_length(config, width, len(counts), labels_each)
         self.lr_scale = _SCORE_STEP / (INPUT_LR_SCALE * self._length**2)
-        counts = parts["label_counts"]
         own = bags.labels[bags.label_starts[0] : bags.label_starts[-1]]
         # The shares of the labels, and last that of the documents with none.
         with_none = np.count_nonzero(own == NO_TARGET) / len(own)
         self._shares = np.append(counts / counts.sum() * (1 - with_none), with_none)
-        rows, labels = len(parts["idf"]) - 1, np.diff(bags.label_starts)
+        rows = len(parts["idf"]) - 1
         self.inputs = InputSide(self.config, np.full(rows, 1 / rows), bags.tokens / bags.lines, 1)
         self.targets = TargetSide(
             self.config,
             self._shares[:-1],
             counts,
-            pairs=float(labels.mean()),
+            pairs=labels_each,
             most_pairs=int(labels.max()),
             most_targets=int(labels.max()),
             is_pooled=True,
