@@ -99,8 +99,8 @@ def for_dense_file(
         )
         config, features = choose_mean_features(config, text, more, width, "subwords" not in given)
     assert features.buckets is not None
-    words, has_ngrams = len(features.words), config.word_ngrams > 1 or bool(config.subwords)
-    idf = np.zeros(words + config.buckets * has_ngrams + 1, np.float32)
+    words = len(features.words)
+    idf = np.zeros(words + config.buckets * config.has_ngrams + 1, np.float32)
     idf[np.append(np.arange(words), words + features.buckets)] = features.idf[:-1]
     return config, Features(features.words, None, idf)
 

@@ -108,15 +108,6 @@ class Classifier(Model):
         """How it computes its answers. It is no part of the public interface."""
         return FASTTEXT if self.config.takes_mean else OURS
 
-    @property
-    def has_ngrams(self) -> bool:
-        """Whether it has any features but words."""
-        return (
-            self.config.word_ngrams > 1
-            or bool(self.config.subwords)
-            or self.config.tokenizer.symbols
-        )
-
     @cached_property
     def output_side(self) -> tuple[Matrix, Matrix]:
         """The output rows and their biases: of the labels, a tree's nodes, or the clusters."""
@@ -328,7 +319,7 @@ class Classifier(Model):
 
     @property
     def extras(self) -> list[str]:
-        return ["labels", *(["n-grams"] if self.has_ngrams else [])]
+        return ["labels", *(["n-grams"] if self.config.has_ngrams else [])]
 
 
 def _as_line(text: Any) -> str:

@@ -144,6 +144,11 @@ class ClassifierConfig(Reading):
         return self.rules == VERBATIM
 
     @property
+    def has_ngrams(self) -> bool:
+        """Whether there are any features but words."""
+        return self.word_ngrams > 1 or bool(self.subwords) or self.tokenizer.symbols
+
+    @property
     def width(self) -> int:
         """The dimensions that a row may use. In fastText's form, one holds the biases."""
         return self.dim - self.takes_mean

@@ -29,7 +29,7 @@ def _check(model: Classifier) -> None:
     require(parts["label_counts"].shape == (labels,), "its labels disagree")
     used, cutoffs = parts.get("buckets"), parts.get("cutoffs", np.zeros(0, np.int64))
     require(used is None or increases(used, -1, buckets), "its buckets are wrong")
-    rows = len(model.words) + (buckets * model.has_ngrams if used is None else len(used))
+    rows = len(model.words) + (buckets * model.config.has_ngrams if used is None else len(used))
     inputs = model.quantised.codes if model.quantised else stored(model.weights, "input").unchecked
     require(len(inputs) == rows, "its input rows do not fit its features")
     scales = parts.get("scales")

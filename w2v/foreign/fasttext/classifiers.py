@@ -61,7 +61,7 @@ def read_classifier(file: FastTextFile, encoding: str) -> Classifier:
             raise ValueError("its pruned buckets do not fit its rows")
         order = np.append(np.arange(words), words + places)
         quantised = quantised._replace(codes=quantised.codes[order], norms=quantised.norms[order])
-    elif not (config.word_ngrams > 1 or config.subwords):  # it may have buckets, and use none
+    elif not config.has_ngrams:  # it may have buckets, and use none
         weights |= {"input": weights["input"][:words]} if "input" in weights else {}
         quantised = quantised and Quantised(
             quantised.codes[:words], quantised.centroids, quantised.norms[:words]
@@ -156,7 +156,7 @@ def _settings_of(config: ClassifierConfig) -> Settings:
         word_ngrams=config.word_ngrams,
         loss=_CODES[config.loss],
         model=MODEL_CODES["supervised"],
-        buckets=config.buckets if config.word_ngrams > 1 or config.subwords else 0,
+        buckets=config.buckets if config.has_ngrams else 0,
         min_n=shortest,
         max_n=longest,
     )
