@@ -19,7 +19,7 @@ from pkgutil import resolve_name
 
 sys.path.insert(0, os.getcwd())
 
-from w2v.kernels.compiler import cache, internals, jit, levels
+from w2v.kernels.compiler import cache, jit, levels, machine_code
 from w2v.tools import warmup
 
 JOBS = {
@@ -31,14 +31,14 @@ JOBS = {
 
 def run_loops(job: str, record: str) -> None:
     JOBS[job]()
-    used = {f"{each.__module__}:{each.__qualname__}": each.signatures for each in jit.KERNELS}
+    used = {each.name: list(each.loaded) for each in jit.KERNELS}
     Path(record).write_bytes(pickle.dumps(used))
 
 
 def compile_loops(_: str, record: str) -> None:
     for name, signatures in pickle.loads(Path(record).read_bytes()).items():
         for signature in signatures:
-            resolve_name(name).compile(signature)
+            resolve_name(name).load(signature)
 
 
 def in_process(step: str, level: str | None, folder: str, job: str) -> None:
@@ -49,7 +49,7 @@ def in_process(step: str, level: str | None, folder: str, job: str) -> None:
 
 
 def main(all_levels: bool) -> None:
-    own = levels.level_of(internals.CPU_FEATURES)  # with none, the code is for this very CPU
+    own = levels.level_of(machine_code.CPU_FEATURES)  # with none, the code is for this very CPU
     steps = [("run_loops", own)]
     if all_levels:
         steps += [("compile_loops", level) for level in levels.FEATURES if level != own]

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 
-import numba
 import numpy as np
 import pytest
 
@@ -12,7 +11,7 @@ import w2v
 from w2v.config.catalogue import WRITTEN_FORMATS
 from w2v.config.settings import Config
 from w2v.corpus.reader import CountedText
-from w2v.kernels.compiler import internals
+from w2v.kernels.compiler.jit import kernel
 from w2v.word2vec.training.chunks import Totals, new_chunks
 from w2v.word2vec.training.decay import Decaying
 from w2v.word2vec.training.hogwild import Worker, new_cursor
@@ -144,11 +143,17 @@ class OneChunk:
 
     def train(self, lr, key=3):
         chunks = new_chunks([0], self.size, lr, [key], 0, 1)
-        self.worker.run(self.worker.compile(), chunks, new_cursor(0, 1), 1)
+        self.worker.run(chunks, new_cursor(0, 1), 1)
         return Totals().through(chunks, 1)
 
 
-@numba.njit(**internals.LEAN)
+@kernel
 def _load(source, start, stop, epoch_key, key, shrink):
     windows = source.load(start, stop, epoch_key, key, shrink)
     return windows.first, windows.last
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "w2v", *map(str, arguments)]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.split("|")[-1].strip().split(".")[0] for line in lines}

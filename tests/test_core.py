@@ -33,7 +33,7 @@ def test_the_commands_of_words_run_with_the_applications_deleted(corpus):
     code = f"""
 import w2v.kernels.compiler.cache as cache, w2v.cli.main
 assert w2v.__file__.startswith({str(Path.cwd())!r})
-cache.folder = lambda: cache.Path({str(cache.folder())!r})  # the kernels that are left are the same
+cache._folders = lambda: (cache.Path({str(cache.folder())!r}), [])  # what is left is the same
 for line in {[list(map(str, line)) for line in commands]}:
     try:
         w2v.cli.main.cli(line)

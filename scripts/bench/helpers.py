@@ -102,20 +102,18 @@ def sharing_cost(corpus: str, **settings: Any) -> None:
 
 def interpreter_share(corpus: str, threads: int) -> None:
     """The share of the training's CPU time that is spent outside the compiled loop."""
-    from w2v.word2vec.training.hogwild import Worker
+    from w2v.kernels.compiler.machine_code import Loaded
 
-    inside, run = [], Worker.run
+    inside, run = [], Loaded.run
 
-    def timed(worker: Worker, compiled: Any, *rest: Any) -> Worker:
-        def call(*arguments: Any) -> None:
-            started = time.thread_time()
-            compiled(*arguments)
-            inside.append(time.thread_time() - started)
+    def timed(loaded: Loaded, slots: bytes) -> Any:
+        started = time.thread_time()
+        result = run(loaded, slots)
+        inside.append(time.thread_time() - started)
+        return result
 
-        return run(worker, call, *rest)
-
-    Worker.run = timed
-    train, started = _epoch(*_prepare(corpus, threads=threads)), time.process_time()
+    train = _epoch(*_prepare(corpus, threads=threads))
+    Loaded.run, started = timed, time.process_time()
     for _ in range(5):
         train()
     print(1 - sum(inside) / (time.process_time() - started))

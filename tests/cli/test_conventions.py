@@ -5,21 +5,14 @@ import json
 import os
 import pty
 import subprocess
-import sys
 from pathlib import Path
 
 import click
 import pytest
 
 import w2v
-from tests.support import QUICK_FLAGS, W2V, run
+from tests.support import QUICK_FLAGS, W2V, imported_by, run
 from w2v.cli.main import cli
-
-
-def imported_by(*arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "w2v", *map(str, arguments)]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    return {line.split("|")[-1].strip().split(".")[0] for line in lines}
 
 
 def on_a_terminal(*arguments):
@@ -37,9 +30,9 @@ def on_a_terminal(*arguments):
     return process.wait(), shown.decode()
 
 
-def test_help_needs_no_numpy_and_a_query_no_numba(model_file):
-    assert not {"numpy", "numba"} & imported_by("train", "--help")
-    assert {"numpy", "numba"} & imported_by("similar", model_file, "sea1") == {"numpy"}
+def test_help_needs_no_numpy_and_a_query_no_compiler(model_file):
+    assert not {"numpy", "llvmlite"} & imported_by("train", "--help")
+    assert {"numpy", "llvmlite"} & imported_by("similar", model_file, "sea1") == {"numpy"}
 
 
 def test_every_command_s_help_has_an_example():

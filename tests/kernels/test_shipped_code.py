@@ -10,16 +10,16 @@ import pytest
 
 import w2v
 from tests.support import run
-from w2v.kernels.compiler import internals, levels
+from w2v.kernels.compiler import levels, machine_code
 
-LEVEL = levels.level_of(internals.CPU_FEATURES)
+LEVEL = levels.level_of(machine_code.CPU_FEATURES)
 V3, V4 = levels.FEATURES.values()
 PROBE = """
-import numpy as np
+import sys, numpy as np
 from w2v.kernels import random
 table = random.build_alias_table(np.array([1.0, 3.0]))
 assert table.tolist() == [[2**31, 1], [0, 1]]
-print("loaded" if random._level.stats.cache_hits else "compiled")
+print("compiled" if "numba" in sys.modules else "loaded")
 """
 needs_a_level = pytest.mark.skipif(not LEVEL, reason="the CPU is of neither level")
 
@@ -49,14 +49,11 @@ def test_code_for_the_cpu_s_level_is_loaded_with_no_writable_cache(installed):
 @pytest.mark.parametrize(
     "change",
     [
-        "import numba; numba.__version__ = '0.1'",
-        "import numba, llvmlite; llvmlite.__version__ = '0.1'",
-        "import numba, sys; sys.implementation.cache_tag = 'cpython-399'",
-        "import numba, sys; sys.abiflags = 't'",
+        "import llvmlite; llvmlite.__version__ += '.1'",
         "import os; os.environ['NUMBA_CPU_NAME'] = 'generic'",
     ],
 )
-def test_code_for_another_numba_python_or_cpu_is_not_loaded(installed, change):
+def test_code_for_another_llvm_or_cpu_is_not_loaded(installed, change):
     assert probe(installed, change) == "compiled"
 
 
@@ -89,11 +86,11 @@ import w2v
 from w2v.kernels.compiler.jit import KERNELS
 from w2v.tools.warmup import USUAL, warm_up
 warm_up("hs", USUAL)
-before = sum(len(each.signatures) for each in KERNELS)
+before = sum(len(each.loaded) for each in KERNELS)
 for arch in ("skipgram", "cbow"):
     for more in ({{}}, {{"subwords": "2-4", "threads": 8}}, {{"valid": {str(corpus)!r}}}):
         w2v.train({str(corpus)!r}, loss="hs", arch=arch, epochs=1, output="v.vec", **more)
-print(before, sum(len(each.signatures) for each in KERNELS))
+print(before, sum(len(each.loaded) for each in KERNELS))
 """
     before, after = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
     assert after == before > 10

@@ -27,9 +27,8 @@ from w2v.config.catalogue import LABEL_LOSSES
 from w2v.corpus.interning import PADDING, Bytes
 from w2v.corpus.sources import with_ascii_spaces
 from w2v.kernels import simd
-from w2v.kernels.compiler import internals
 from w2v.kernels.compiler.intrinsics import LANES
-from w2v.kernels.compiler.jit import float32, inlined, int64, kernel, uint64
+from w2v.kernels.compiler.jit import Bound, float32, inlined, int64, kernel, uint64
 from w2v.kernels.rows import Rows, clear, new_matrix
 from w2v.kernels.simd import FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix
@@ -135,13 +134,13 @@ def _classify(
     hidden: Rows,
     bag: Bag,
     text: Bytes,
+    labels: NDArray[np.int32],
+    values: NDArray[np.float64],
+    counts: NDArray[np.int32],
     size: int,
     k: int,
     least: float,
     wanted: int,
-    labels: NDArray[np.int32],
-    values: NDArray[np.float64],
-    counts: NDArray[np.int32],
 ) -> None:
     """Write k results, and the number of features, for each line of the first `size` bytes."""
     start, place = int64(0), 0
@@ -165,7 +164,8 @@ def _classify(
 class _Scratch(NamedTuple):
     """What one thread's calls need. For a few numbers, a memoryview is quicker than an array."""
 
-    arguments: tuple[Any, ...]
+    classify: Bound[None]  # which is still to be given the arrays for its results
+    classify_one: Bound[None]  # which has `results`
     text: memoryview
     bag: Bag
     hidden: Matrix
@@ -195,9 +195,7 @@ class Server:
         inputs, codes = InputRows.of(rows)
         self._width = max(inputs.width * inputs.piece, self._dim)
         self._model, self._threads = (features, inputs, codes, outputs), threading.local()
-        own = self._own()
-        idle = *own.arguments, 0, 1, 0.0, -1, *own.results
-        self._compiled = internals.entry_point(_classify, idle)
+        self._own().classify_one.prepare(0, 1, 0.0, -1)
 
     def _own(self) -> _Scratch:
         if (own := getattr(self._threads, "scratch", None)) is None:
@@ -210,9 +208,8 @@ class Server:
         bag, search = Bag.allocate(self._model[0], size), Search.allocate(self._labels)
         results = np.zeros(self._labels, np.int32), np.zeros(self._labels), np.zeros(1, np.int32)
         arguments = *self._model, search, Rows.of(hidden), bag, text
-        return _Scratch(
-            arguments, text.data, bag, hidden, results, results[0].data, results[1].data
-        )
+        calls = _classify.bind(*arguments), _classify.bind(*arguments, *results)
+        return _Scratch(*calls, text.data, bag, hidden, results, results[0].data, results[1].data)
 
     def _normalised(self, lines: str) -> bytes | memoryview:
         """As the reader would spell them, and with ASCII spaces between the tokens."""
@@ -241,14 +238,14 @@ class Server:
         own.text[:size] = text
         # As fastText does, a tree leaves out what is less likely than its slack.
         least = max(threshold, self._slack) if wanted < 0 else threshold
-        self._compiled(*own.arguments, size, k, least, wanted, *results, counts)
+        own.classify(*results, counts, size, k, float(least), wanted)
         return Ranked(results[0].reshape(-1, k), results[1].reshape(-1, k), counts)
 
     def _run_one(self, text: str, k: int, threshold: float) -> _Scratch:
         size = len(line := self._normalised(text.replace("\n", " ") + "\n"))
         own = self._own() if size <= _USUAL_LINE else self._scratch(size)
         own.text[:size] = line
-        self._compiled(*own.arguments, size, k, max(threshold, self._slack), -1, *own.results)
+        own.classify_one(size, k, float(max(threshold, self._slack)), -1)
         return own
 
     def rank_one(self, text: str, k: int, threshold: float) -> tuple[list[int], list[float]]:

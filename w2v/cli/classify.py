@@ -7,7 +7,7 @@ import click
 
 import w2v
 from w2v.classify.settings import CLASSIFIER_REQUESTS, CLASSIFIER_SETTINGS, LABELLED_LAYOUT
-from w2v.cli import options, quickly
+from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import print_result, print_rows, progress_display
 from w2v.cli.options import POSITIVE
@@ -27,7 +27,6 @@ def supervised(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
     A line is a document, with a __label__NAME token for each of its labels, as in fastText. For a
     table, give --text and --label. The documents may be in any order.
     """
-    quickly.import_numba()
     w2v.supervised(
         options.or_stdin(corpus),
         output=output,

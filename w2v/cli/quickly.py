@@ -6,26 +6,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from typing import Any
-
-
-def import_numba() -> None:
-    """Without SciPy, whose version it only checks, or PyYAML, which reads its optional settings."""
-    unneeded = {"scipy"} if os.path.exists(".numba_config.yaml") else {"scipy", "yaml"}
-    hidden: dict[str, Any] = dict.fromkeys(unneeded - sys.modules.keys())  # None fails to import
-    sys.modules.update(hidden)
-    try:
-        import_module("numba")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 @contextmanager
 def whole_process() -> Iterator[None]:
     """Collect garbage seldom; and after a success, leave the memory for the system to free."""
-    # A short run would spend a fifth of its time in garbage collection while importing Numba.
+    # Imports and compiling make many objects that last, which collecting would go over in vain.
     gc.set_threshold(200_000)
     atexit.register(_leave)  # now, so that it comes after any that the run registers
     has_succeeded = False

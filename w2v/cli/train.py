@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import w2v
-from w2v.cli import options, quickly
+from w2v.cli import options
 from w2v.cli.command import PATH, command
 from w2v.cli.display import progress_display
 from w2v.config.request import REQUESTS
@@ -23,7 +23,6 @@ def train(corpus: tuple[str, ...], output: str, **chosen: Any) -> None:
 
     A line is a sequence: windows never cross lines. Files may be compressed.
     """
-    quickly.import_numba()
     w2v.train(
         options.or_stdin(corpus),
         output=output,

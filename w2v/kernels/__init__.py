@@ -1,1 +1,1 @@
-"""Compiled arithmetic that knows nothing of words. Importing anything here imports Numba."""
+"""Compiled arithmetic that knows nothing of words."""

@@ -29,6 +29,7 @@ _SAMPLED = 128  # rows
 _AHEAD = 4  # rows
 
 
+@inlined
 def curvature(energy: float) -> float:
     """One update closes about this times the learning rate of a row's gap to its optimum.
 
@@ -36,9 +37,6 @@ def curvature(energy: float) -> float:
     Taken as a constant, it lets many replicas overshoot once the rows have grown.
     """
     return MIN_CURVATURE + CURVATURE_PER_ENERGY * energy
-
-
-compiled_curvature = inlined(curvature)
 
 
 @inlined
@@ -120,7 +118,7 @@ def curvature_against(hot: HotRows) -> float:
     """The curvature of the loss for the rows on the other side, from a sample of these."""
     count = min(_SAMPLED, hot.copies.height)
     energy = dot(hot.copies.address, hot.copies.address, count * hot.copies.stride)
-    return compiled_curvature(energy / max(count, 1))
+    return curvature(energy / max(count, 1))
 
 
 @routine

@@ -4,23 +4,21 @@ A row is padded with zeros to whole cache lines. Kernels read and write the padd
 update keeps it zero.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v.kernels import simd
-from w2v.kernels.compiler.intrinsics import register_offsets
-from w2v.kernels.compiler.jit import inlined, int64
+from w2v.kernels.compiler.jit import Deferred, inlined, int64
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES, VECTOR_BYTES
 from w2v.runtime.arrays import Matrix as Matrix
 
 LINE_BYTES = 64
-LIST_PADDING = LINE_BYTES // ADDRESS_BYTES  # entries past a RowList's end that kernels may touch
-vectors: Callable[[int], Iterable[int]] = (
-    register_offsets  # the byte offset of each register in a row
-)
+LIST_PADDING = 10  # entries past a RowList's end that kernels may touch
+# `for at in vectors(size)` goes over the byte offset of each register in a row of so many bytes.
+vectors: Any = Deferred(lambda size: range(0, size, VECTOR_BYTES), lambda c: c.register_offsets)
 _LINE = tuple(range(0, LINE_BYTES, VECTOR_BYTES))
 
 

@@ -14,9 +14,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 
-from w2v.kernels.compiler.internals import declare_function
 from w2v.kernels.compiler.intrinsics import (
     F32,
     I32,
@@ -25,11 +23,11 @@ from w2v.kernels.compiler.intrinsics import (
     VECTOR,
     Builder,
     Value,
-    lanes,
-    operation,
+    call,
     pointer,
 )
 from w2v.kernels.compiler.intrinsics import LANES as LANES
+from w2v.kernels.compiler.jit import operation
 
 REGISTERS = 32 if LANES == 16 else 16
 FLOAT_BYTES, ADDRESS_BYTES = 4, 8
@@ -63,9 +61,7 @@ def _splat(builder: Builder, scalar: Value) -> Value:
 
 
 def _fma(builder: Builder, x: Value, y: Value, z: Value) -> Value:
-    kind = ir.FunctionType(VECTOR, [VECTOR] * 3)
-    function = declare_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
-    return builder.call(function, [x, y, z])
+    return call(builder, f"llvm.fmuladd.v{LANES}f32", VECTOR, [x, y, z])
 
 
 def _bound(builder: Builder, relation: str, limit: Value, x: Value) -> Value:
@@ -73,22 +69,22 @@ def _bound(builder: Builder, relation: str, limit: Value, x: Value) -> Value:
     return builder.select(builder.fcmp_ordered(relation, limit, x), limit, x)
 
 
-load, store = operation(lanes)(_load), operation(types.void)(_store)
-splat = operation(lanes)(_splat)  # a scalar in every lane
-fma = operation(lanes)(_fma)  # x * y + z
+load, store = operation("lanes")(_load), operation("void")(_store)
+splat = operation("lanes")(_splat)  # a scalar in every lane
+fma = operation("lanes")(_fma)  # x * y + z
 
 
-@operation(types.int64)
+@operation("int64")
 def offset(builder: Builder, address: Value, count: Value, stride: Value) -> Value:
     return builder.add(address, builder.mul(count, stride))
 
 
-@operation(types.int64)
+@operation("int64")
 def lesser(builder: Builder, x: Value, y: Value) -> Value:
     return builder.select(builder.icmp_signed("<", x, y), x, y)
 
 
-@operation(types.int64)
+@operation("int64")
 def choose(builder: Builder, condition: Value, then: Value, otherwise: Value) -> Value:
     """With no branch, which the compiler would make of it, and the processor then mispredict."""
     chosen = builder.select(condition, then, otherwise)
@@ -96,50 +92,50 @@ def choose(builder: Builder, condition: Value, then: Value, otherwise: Value) ->
     return chosen
 
 
-@operation(types.int64)
+@operation("int64")
 def pick(builder: Builder, table: Value, index: Value) -> Value:
     """Entry `index` of the int64 list at address `table`."""
     return builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))
 
 
-@operation(types.int64)
+@operation("int64")
 def pick_or(builder: Builder, table: Value, index: Value, length: Value, filler: Value) -> Value:
     """`pick`, or `filler` past the list's `length`. The entry there must still be readable."""
     entry = builder.load(pointer(builder, table, builder.mul(index, I64(8)), I64))
     return builder.select(builder.icmp_signed("<", index, length), entry, filler)
 
 
-@operation(types.void)
+@operation("void")
 def put(builder: Builder, address: Value, number: Value) -> None:
     """Store an int64."""
     builder.store(number, pointer(builder, address, I64(0), I64))
 
 
-@operation(types.float32)
+@operation("float32")
 def read(builder: Builder, address: Value, at: Value) -> Value:
     return builder.load(pointer(builder, address, at, F32))
 
 
-@operation(types.void)
+@operation("void")
 def write(builder: Builder, address: Value, at: Value, scalar: Value) -> None:
     narrow = scalar if scalar.type == F32 else builder.fptrunc(scalar, F32)
     builder.store(narrow, pointer(builder, address, at, F32))
 
 
-@operation(types.void)
+@operation("void")
 def accumulate(builder: Builder, address: Value, at: Value, x: Value) -> None:
     """Add to memory, one address after another: a row listed twice gets both changes."""
     _store(builder, address, at, builder.fadd(_load(builder, address, at), x))
 
 
-@operation(lanes)
+@operation("lanes")
 def load_bytes(builder: Builder, address: Value, at: Value) -> Value:
     """A signed byte for each lane, as floats."""
     kind = ir.VectorType(ir.IntType(8), VECTOR.count)
     return builder.sitofp(builder.load(pointer(builder, address, at, kind), align=1), VECTOR)
 
 
-@operation(types.void)
+@operation("void")
 def accumulate_product(builder: Builder, address: Value, at: Value, x: Value, y: Value) -> None:
     """accumulate(address, at, x * y)"""
     _store(builder, address, at, _fma(builder, x, y, _load(builder, address, at)))
@@ -147,69 +143,67 @@ def accumulate_product(builder: Builder, address: Value, at: Value, x: Value, y:
 
 def _prefetch(builder: Builder, address: Value, at: Value, writing: bool) -> None:
     line = pointer(builder, address, at, ir.IntType(8))
-    kind = ir.FunctionType(ir.VoidType(), [line.type, I32, I32, I32])
-    function = declare_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [line, I32(int(writing)), I32(3), I32(1)])
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), [line, I32(int(writing)), I32(3), I32(1)])
 
 
-@operation(types.void)
+@operation("void")
 def prefetch(builder: Builder, address: Value, at: Value) -> None:
     """Start fetching a cache line that will be written. Any address is safe."""
     _prefetch(builder, address, at, writing=True)
 
 
-@operation(types.void)
+@operation("void")
 def preread(builder: Builder, address: Value, at: Value) -> None:
     """The same for one that is only read, and so may stay in other cores' caches."""
     _prefetch(builder, address, at, writing=False)
 
 
-@operation(types.int64)
+@operation("int64")
 def increment_atomically(builder: Builder, address: Value) -> Value:
     """Add 1 to an int64, and return what it was."""
     return builder.atomic_rmw("add", pointer(builder, address, I64(0), I64), I64(1), "monotonic")
 
 
-@operation(types.void)
+@operation("void")
 def store_after_the_rest(builder: Builder, address: Value, number: Value) -> None:
     """A thread that sees this int64 also sees what was written before it."""
     builder.atomic_rmw("xchg", pointer(builder, address, I64(0), I64), number, "release")
 
 
-@operation(lanes)
+@operation("lanes")
 def zeros(builder: Builder, like: Value) -> Value:
     return _constant(0)
 
 
-@operation(lanes)
+@operation("lanes")
 def twice(builder: Builder, x: Value) -> Value:
     """The first half of the lanes, each twice in a row."""
     return _shuffle(builder, x, x, [lane // 2 for lane in range(LANES)])
 
 
-add = operation(lanes)(lambda builder, x, y: builder.fadd(x, y))
-subtract = operation(lanes)(lambda builder, x, y: builder.fsub(x, y))
-multiply = operation(lanes)(lambda builder, x, y: builder.fmul(x, y))
-divide = operation(lanes)(lambda builder, x, y: builder.fdiv(x, y))
+add = operation("lanes")(lambda builder, x, y: builder.fadd(x, y))
+subtract = operation("lanes")(lambda builder, x, y: builder.fsub(x, y))
+multiply = operation("lanes")(lambda builder, x, y: builder.fmul(x, y))
+divide = operation("lanes")(lambda builder, x, y: builder.fdiv(x, y))
 
 
-@operation(lanes)
+@operation("lanes")
 def maximum(builder: Builder, x: Value, y: Value) -> Value:
     return _bound(builder, ">", x, y)
 
 
-@operation(lanes)
+@operation("lanes")
 def where_less(builder: Builder, x: Value, y: Value, then: Value, otherwise: Value) -> Value:
     return builder.select(builder.fcmp_ordered("<", x, y), then, otherwise)
 
 
-@operation(lanes)
+@operation("lanes")
 def absolute(builder: Builder, x: Value) -> Value:
     bits = builder.and_(builder.bitcast(x, INTEGERS), INTEGERS([0x7FFFFFFF] * LANES))
     return builder.bitcast(bits, VECTOR)
 
 
-@operation(lanes, reduces=True)
+@operation("lanes", reduces=True)
 def add_up(builder: Builder, xs: Any) -> Value:
     """The sum of a tuple of registers."""
     return functools.reduce(builder.fadd, xs)
@@ -219,19 +213,19 @@ def add_up(builder: Builder, xs: Any) -> Value:
 # not fit in sixteen registers beside a tile.
 
 
-@operation(lanes)
+@operation("lanes")
 def fma_loading(builder: Builder, address: Value, at: Value, y: Value, z: Value) -> Value:
     """load(address, at) * y + z"""
     return _fma(builder, _load(builder, address, at), y, z)
 
 
-@operation(lanes)
+@operation("lanes")
 def fma_reading(builder: Builder, address: Value, at: Value, y: Value, z: Value) -> Value:
     """splat(read(address, at)) * y + z"""
     return _fma(builder, _splat(builder, builder.load(pointer(builder, address, at, F32))), y, z)
 
 
-@operation(lanes, reduces=True)
+@operation("lanes", reduces=True)
 def exchange(builder: Builder, rows: Any, at: Any, g: Any, xs: Any) -> Any:
     """For each row w in turn, add sum_i g[w, i] * xs[i] to it. Returns each sum_w g[w, i] * w."""
     changes = [None] * len(xs)
@@ -246,7 +240,7 @@ def exchange(builder: Builder, rows: Any, at: Any, g: Any, xs: Any) -> Any:
     return np.array(changes)
 
 
-@operation(lanes, reduces=True)
+@operation("lanes", reduces=True)
 def transposed(builder: Builder, square: Any) -> Any:
     """`square` is a tuple of one tuple of LANES registers. Swaps ever smaller blocks of it."""
     rows, span = list(square[0]), LANES // 2
@@ -271,7 +265,7 @@ def _power_of_two() -> Any:
     return fitted.convert(kind=np.polynomial.Polynomial).coef
 
 
-@operation(lanes)
+@operation("lanes")
 def exp(builder: Builder, x: Value) -> Value:
     """e^x = 2^whole * 2^fraction, the second by a polynomial: relative error under 1e-5."""
     x = _bound(builder, "<", _constant(EXP_LIMIT), _bound(builder, ">", _constant(-EXP_LIMIT), x))
@@ -301,7 +295,7 @@ def _totals(builder: Builder, registers: list[Value]) -> Value:
     return registers[0]
 
 
-@operation(types.void, reduces=True)
+@operation("void", reduces=True)
 def store_totals(builder: Builder, address: Any, xs: Any) -> None:
     """Store the sum of the lanes of each register in turn, and then up to LANES zeros."""
     registers = list(xs.flat)
@@ -310,7 +304,7 @@ def store_totals(builder: Builder, address: Any, xs: Any) -> None:
         _store(builder, address.item(), I64(first * FLOAT_BYTES), sums)
 
 
-@operation(types.float32)
+@operation("float32")
 def total(builder: Builder, x: Value) -> Value:
     """The sum of the lanes."""
     return builder.extract_element(_totals(builder, [x]), I32(0))

@@ -100,7 +100,8 @@ class Replicas:
             Worker(network, self._replicas[thread % own], size, Decaying.of({}))
             for thread in range(self._threads)
         ]
-        self._compiled, self._ids = self._workers[0].compile(), network.corpus.ids
+        self._workers[0].compile()
+        self._ids = network.corpus.ids
         decaying = Decaying.of(decaying_rows, weights, *self._replicas)
         self._decaying = decaying.split(self._running) if decaying_rows else []
         self._width = self._threads * transport.size  # chunks in a round
@@ -126,7 +127,7 @@ class Replicas:
         def train(own: range, thread: int) -> None:
             share = slice(thread, None, self._running)
             for worker, index in zip(self._workers[share], own[share], strict=False):
-                worker.run(self._compiled, chunks, new_cursor(index, index + 1), 1)
+                worker.run(chunks, new_cursor(index, index + 1), 1)
 
         with ThreadPoolExecutor(self._running) as pool:
             for start in range(done.chunks, count, self._width):

@@ -37,7 +37,7 @@ def fractions_trained(words, measure_every=10**9, **settings):
     network.corpus = one_word
     worker = Worker(network, weights, ids.length, Decaying.of({}))
     chunks = new_chunks([0], ids.length, LR, [3], 0, measure_every)
-    worker.run(worker.compile(), chunks, new_cursor(0, 1), 1)
+    worker.run(chunks, new_cursor(0, 1), 1)
     visits = np.abs(weights["nodes"][path >> 1, 0]) / (LR / 2)
     return visits / (TOKENS // 10), node_frequencies(paths, network.targets.frequencies)[path >> 1]
 

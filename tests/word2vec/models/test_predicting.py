@@ -36,7 +36,7 @@ def test_the_probabilities_are_the_trainer_s_and_the_top_k_is_exact(corpus, sett
 def test_predicting_needs_no_compiler(corpus):
     w2v.train(corpus, loss="hs", output="m.w2v", **QUICK)
     code = "m = w2v.load_model('m.w2v'); m.predictor.top(m.input_rows[0], 3)"
-    check = "assert 'numba' not in sys.modules"
+    check = "assert 'llvmlite' not in sys.modules"
     subprocess.run([sys.executable, "-c", f"import sys, w2v; {code}; {check}"], check=True)
 
 

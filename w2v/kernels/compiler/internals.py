@@ -1,26 +1,18 @@
 """Every private part of Numba that we use. Check these before raising its bound in setup.cfg."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from llvmlite import binding
-from numba import config, types
-from numba.core import caching, cgutils, codegen, compiler, event, imputils
-from numba.core import serialize as pickling
-from numba.extending import typeof_impl
-from numba.np import numpy_support
+import numba
+from numba import types
+from numba.core import cgutils, codegen, compiler, imputils
+from numba.core.registry import cpu_target
 
-# No reference counting, and no entry point for C callers.
-LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+# No reference counting, and no entry points for Python or C: `machine_code` calls a kernel itself.
+LEAN: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-NoCache: Any = caching.NullCache
-declare_function = cgutils.get_or_insert_function
 pack_tuple, variable = cgutils.pack_array, cgutils.alloca_once_value
 as_iternext = imputils.iternext_impl(imputils.RefType.UNTRACKED)
-
-_features = config.CPU_FEATURES
-CPU_FEATURES: str = codegen.get_host_cpu_features() if _features is None else _features
 
 
 class _NothingToRun:
@@ -39,9 +31,7 @@ class _Whole(codegen.JITCodeLibrary):
 
     def add_ir_module(self, module: Any) -> None:
         for function in (function for function in module.functions if function.blocks):
-            is_wrapper = function.name.startswith("_ZN7cpython")  # large, and run once a call
-            for attribute in ("noinline", "optnone") if is_wrapper else ("optsize",):
-                function.attributes.add(attribute)
+            function.attributes.add("optsize")
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
@@ -74,82 +64,41 @@ class _FragmentCompiler(compiler.Compiler):
         super().__init__(typing, target, library, *rest)
 
 
-FOR_PYTHON: dict[str, Any] = {"pipeline_class": _WholeCompiler}
-ONLY_FOR_KERNELS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _FragmentCompiler}
+FRAGMENT: dict[str, Any] = {"pipeline_class": _FragmentCompiler}
 
 
-_usual_type_of = typeof_impl.dispatch(np.ndarray)
+def compile_whole(function: Callable[..., Any], argument: Any, options: dict[str, Any]) -> Any:
+    dispatcher = numba.njit(pipeline_class=_WholeCompiler, **options)(function)
+    dispatcher.compile((argument,))
+    return dispatcher.overloads[argument,]
 
 
-@typeof_impl.register(np.ndarray)
-def _type_of_array(array: Any, context: Any) -> Any:
-    """The same type as Numba's, which imports all of `numpy.ma` to see if an array is masked."""
-    if (
-        type(array) is not np.ndarray
-        or array.dtype.char not in "?bBiIlLqQfd"
-        or not array.dtype.isnative
-    ):
-        return _usual_type_of(array, context)
-    kind, layout = numpy_support.from_dtype(array.dtype), numpy_support.map_layout(array)
-    return types.Array(kind, array.ndim, layout, readonly=not array.flags.writeable)
+def object_file_of(compiled: Any) -> tuple[bytes, str, bool]:
+    """With the function's name there, and whether it is free of this process's addresses."""
+    library, entry = compiled.library, compiled.fndesc.llvm_func_name
+    library.get_pointer_to_function(entry)  # which has LLVM make the code
+    return library._get_compiled_object(), entry, not library.has_dynamic_globals
 
 
-def describe_cpu() -> tuple[str, ...]:
-    name = config.CPU_NAME or binding.get_host_cpu_name()
-    return binding.get_process_triple(), name, CPU_FEATURES
+def type_of(function: Any) -> Any:
+    """Numba's type for one of its own functions, which may be newer than its last look at them."""
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(function)
 
 
-def set_cache(function: Any, cache: Any) -> None:
-    function._cache = cache
+def array_at(context: Any, builder: Any, kind: Any, address: Any, shape: Any, strides: Any) -> Any:
+    """Emit the code for an array in memory that someone else owns."""
+    array = context.make_array(kind)(context, builder)
+    data = builder.inttoptr(address, array.data.type)
+    itemsize = context.get_constant(
+        types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype))
+    )
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=itemsize, meminfo=None
+    )
+    return array._getvalue()
 
 
-def signature_of(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(map(function.typeof_pyval, arguments))
-
-
-def entry_point(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
-    """The code for arguments of these very types. It skips finding them out on every call."""
-    return function.compile(signature_of(function, arguments))
-
-
-def serialize(compiled: Any) -> bytes | None:
-    """None for code that holds addresses of this process."""
-    if compiled.library.has_dynamic_globals:
-        return None
-    (name, kind, (machine_code, _)), *rest = compiled._reduce()
-    # The bitcode would let a kernel be inlined into another, and parsing it would slow every start.
-    # Numba needs only the name of the entry point from it.
-    named = f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
-    code = machine_code, binding.parse_assembly(named).as_bitcode()
-    return pickling.dumps(((name, kind, code), *rest))
-
-
-def rebuild(context: Any, parts: Any) -> Any:
-    """Unlike Numba's cache, this skips the 0.4 s of imports that only compiling needs."""
-    return compiler.CompileResult._rebuild(context, *parts)
-
-
-def modules_of(kinds: Any) -> Iterator[str]:
-    """Where each named tuple among these types, at any depth, is defined."""
-    for kind in kinds:
-        if isinstance(kind, types.BaseNamedTuple):
-            yield kind.instance_class.__module__
-        if isinstance(kind, types.BaseTuple):
-            yield from modules_of(kind.types)
-
-
-def describe_types(kinds: Any) -> str:
-    return repr([*map(str, kinds), *modules_of(kinds)])
-
-
-def on_compiling(notify: Callable[[str], None]) -> None:
-    """Call `notify` with a function's module, whenever Numba starts to compile one."""
-
-    class Listener(event.Listener):
-        def on_start(self, started: Any) -> None:
-            notify(started.data["dispatcher"].__module__)
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    event.register("numba:compile", Listener())
+def add_missing_functions() -> None:
+    """Numba tells LLVM of its own mathematical functions when it sets up its target."""
+    _ = cpu_target.target_context

@@ -40,7 +40,7 @@ class Examples(NamedTuple):
         return cls(
             is_pooled,
             input_starts=np.zeros(batch + 1, np.int64),
-            inputs=np.zeros(batch * inputs + 2 * LIST_PADDING, np.int64),
+            inputs=np.zeros(batch * inputs + LIST_PADDING, np.int64),
             target_starts=np.zeros(batch + 1, np.int64),
             targets=np.zeros(batch * targets + LOOKAHEAD, np.int32),
             repeats=np.zeros(batch),

@@ -50,7 +50,7 @@ class PositionWeights(NamedTuple):
         plan = HotRowPlan.of(position_matrix(side).updates * batch, side.sharers)
         table = HotRows.allocate(scratch, Rows.of(weights[POSITIONS]), plan)
         padding = [scratch.rows(1, side.config.dim).address] * len(_FIVE)
-        addresses = [locate.py_func(table, row) for row in range(2 * side.reach)]  # type: ignore[attr-defined]
+        addresses = [locate(table, row) for row in range(2 * side.reach)]
         return cls(table, np.array(addresses + padding, np.int64), side.reach)
 
     @method

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v.kernels.compiler import internals
 from w2v.kernels.rows import Scratch
 from w2v.runtime.arrays import Weights
 from w2v.word2vec.training.chunks import Totals, new_chunks
@@ -33,17 +32,14 @@ class Worker:
         inputs = network.embedding.bind(weights, self._scratch, len(self.source.words))
         examples = network.allocate_examples(len(self.source.words))
         learner = network.loss.bind(weights, self._scratch)
-        self._arguments = learner, inputs, self.source, examples, decaying
+        self._train = train_chunks.bind(learner, inputs, self.source, examples, decaying)
 
-    def compile(self) -> Callable[..., Any]:
+    def compile(self) -> None:
         """Call this on the main thread, where Ctrl-C can stop it. It serves all alike workers."""
-        idle_call = *self._arguments, new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0
-        return internals.entry_point(train_chunks, idle_call)
+        self._train.prepare(new_chunks([], 0, 0.0, [], 0, 1), new_cursor(0, 0), 0)
 
-    def run(
-        self, compiled: Callable[..., Any], chunks: Chunks, cursor: NDArray[np.int64], most: int
-    ) -> "Worker":
-        compiled(*self._arguments, chunks, cursor, most)
+    def run(self, chunks: Chunks, cursor: NDArray[np.int64], most: int) -> "Worker":
+        self._train(chunks, cursor, most)
         return self
 
 
@@ -60,8 +56,8 @@ class Hogwild:
     ) -> None:
         decaying = Decaying.of(decaying_rows, weights)
         self._workers = [Worker(network, weights, size, decaying) for _ in range(threads)]
-        self._compiled, self._ids = self._workers[0].compile(), network.corpus.ids
-        self._pool = ThreadPoolExecutor(threads)
+        self._workers[0].compile()
+        self._ids, self._pool = network.corpus.ids, ThreadPoolExecutor(threads)
 
     def run(self, chunks: Chunks, done: Totals, pause: Callable[[], bool]) -> Iterator[Totals]:
         """Train the chunks that are left, or stop once `pause()`. None is left half done."""
@@ -71,7 +67,7 @@ class Hogwild:
             while True:
                 cursor[HALT] = cursor[HALT] or pause()
                 if not cursor[HALT] and cursor[NEXT] < count:
-                    call = self._compiled, chunks, cursor, most
+                    call = chunks, cursor, most
                     running |= {self._pool.submit(Worker.run, worker, *call) for worker in idle}
                 if not running:
                     return
