@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from w2v.corpus import interning
 from w2v.corpus.idfile import Ids
-from w2v.corpus.interning import Bytes, Table
+from w2v.corpus.interning import Bytes, Int64s, Table
 from w2v.tokens import ASCII_SPACES, SEQUENCE_END, TOKEN_END
 
 _OWN_COUNTS = 1 << 16  # each thread counts the lowest ids privately, to avoid contention
@@ -61,7 +61,7 @@ class TokenCounter:
     def encode(self, blocks: Iterable[bytes], roles: Bytes) -> Iterator[list[Ids]]:
         """The ids of the blocks, each of which ends with a separator, a few blocks at a time."""
 
-        def look_up(text: Bytes, own_counts: NDArray[np.int64]) -> tuple[Bytes, Ids, Ids]:
+        def look_up(text: Bytes, own_counts: NDArray[np.int64]) -> tuple[Bytes, Ids, Int64s]:
             return text, *self._look_up(text, roles, own_counts)
 
         texts = map(padded, blocks)
@@ -76,8 +76,8 @@ class TokenCounter:
                     self.size = interning.insert(self.table, self.size, text, roles, ids, misses)
                 yield [ids for _, ids, _ in found]
 
-    def _look_up(self, text: Bytes, roles: Bytes, counts: NDArray[np.int64]) -> tuple[Ids, Ids]:
-        ids, misses = np.empty(len(text), np.int32), np.empty(len(text) // 2, np.int32)
+    def _look_up(self, text: Bytes, roles: Bytes, counts: NDArray[np.int64]) -> tuple[Ids, Int64s]:
+        ids, misses = np.empty(len(text), np.int32), np.empty(len(text) // 2, np.int64)
         ends = np.empty(interning.STRETCH, np.int64)
         count, missed = interning.look_up(
             self.table, text, roles, self.longest, ids, misses, counts, ends

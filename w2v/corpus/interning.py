@@ -26,6 +26,7 @@ IN_TOKEN, ENDS_TOKEN, ENDS_LINE = 0, 1, 2  # the values of `roles`, which is ind
 PADDING = 64  # bytes that must follow a text's last separator, and the last spelling
 STRETCH = 4096  # bytes that are cut into tokens before those are looked up
 _AHEAD = 8  # how many tokens ahead a hash slot is prefetched
+_HASH_BITS = (1 << 31) - 1
 _SPELLING_END = 0x1E
 _MIXER = uint64(0x9E3779B97F4A7C15)  # 2^64 / the golden ratio
 
@@ -80,6 +81,11 @@ def _find(table: Table, text: int, start: int, end: int, code: int) -> int:
 
 
 @inlined
+def _preread_slot(table: Table, code: int) -> None:
+    simd.preread(address_of(table.slots), 8 * (code & len(table.slots) - 1))
+
+
+@inlined
 def id_of(table: Table, text: Bytes, start: int, end: int) -> int:
     """That of the token text[start:end], or -1."""
     address = address_of(text)
@@ -110,11 +116,11 @@ def look_up(
     roles: Bytes,
     longest: int,
     ids: Int32s,
-    misses: Int32s,
+    misses: Int64s,
     own_counts: Int64s,
     ends: Int64s,
 ) -> tuple[int, int]:
-    """Write the block's ids, and in `misses` the indices of the new ones. Returns both lengths.
+    """Write the block's ids, and `index << 31 | hash` of each new one. Returns both lengths.
 
     Frequent tokens occur early and get low ids. They are counted in the thread's `own_counts`,
     so that no counter is contended. `ends` is scratch for a STRETCH of separators.
@@ -123,16 +129,15 @@ def look_up(
     for first in range(0, len(text) - PADDING, STRETCH):
         found = _cut(text, roles, first, start, ends)
         for index in range(found):
-            upcoming = ends[uint64(min(index + _AHEAD, found - 1))] & len(table.slots) - 1
-            simd.preread(address_of(table.slots), 8 * upcoming)
-            end, code = ends[uint64(index)] >> 31, ends[uint64(index)] & 0x7FFFFFFF
+            _preread_slot(table, ends[uint64(min(index + _AHEAD, found - 1))])
+            end, code = ends[uint64(index)] >> 31, ends[uint64(index)] & _HASH_BITS
             token = TOO_LONG
             if start < end <= start + longest:
                 slot = _find(table, address_of(text), start, end, code)
                 token = (table.slots[uint64(slot)] & 0xFFFFFFFF) - 1
                 if token < 0:
                     token = _NEW - start
-                    misses[uint64(missed)] = count
+                    misses[uint64(missed)] = count << 31 | code
                     missed += 1
                 elif token < len(own_counts):
                     own_counts[uint64(token)] += 1
@@ -148,14 +153,15 @@ def look_up(
 
 
 @kernel
-def insert(table: Table, size: int, text: Bytes, roles: Bytes, ids: Int32s, misses: Int32s) -> int:
+def insert(table: Table, size: int, text: Bytes, roles: Bytes, ids: Int32s, misses: Int64s) -> int:
     """Give ids to what `look_up` missed, in a table with room for them. Returns its new size."""
     for miss in range(len(misses)):
-        start = _NEW - ids[misses[miss]]
+        _preread_slot(table, misses[uint64(min(miss + _AHEAD, len(misses) - 1))])
+        index, code = misses[miss] >> 31, misses[miss] & _HASH_BITS
+        start = _NEW - ids[index]
         end = start + 1
         while roles[text[end]] == IN_TOKEN:
             end += 1
-        code = _hash(address_of(text), start, end)
         slot = _find(table, address_of(text), start, end, code)
         if not table.slots[slot]:
             table.slots[slot] = code << 32 | size + 1
@@ -166,7 +172,7 @@ def insert(table: Table, size: int, text: Bytes, roles: Bytes, ids: Int32s, miss
             size += 1
             table.starts[size] = shift + end + 1
         token = (table.slots[slot] & 0xFFFFFFFF) - 1
-        ids[misses[miss]] = token
+        ids[index] = token
         table.counts[token] += 1
     return size
 
