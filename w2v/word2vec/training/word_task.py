@@ -15,6 +15,7 @@ from w2v.corpus.reader import Corpus
 from w2v.kernels.compiler.jit import kernel
 from w2v.runtime.errors import NothingToLearnError
 from w2v.runtime.machine import usable_cores
+from w2v.runtime.threads import map_in_order
 from w2v.word2vec.models.parts import Parts, with_parts
 from w2v.word2vec.models.words import WordModel
 from w2v.word2vec.training import summary
@@ -107,14 +108,17 @@ class WordTask(Task):
 def trained_words(corpus: Corpus, direction: str) -> Mask:
     """Whether each word's input vector has another word to predict. Forward, one must follow it."""
     has_next, has_previous = np.zeros((2, len(corpus.vocabulary)), np.bool_)
-    for _, ids in corpus.ids.overlapping_blocks():
-        _mark_neighbours(ids, has_next, has_previous)
+    blocks = (ids for _, ids in corpus.ids.overlapping_blocks())
+    list(map_in_order(_mark_neighbours.bind(has_next, has_previous), blocks))
     return has_next if direction == "forward" else has_next | has_previous
 
 
 @kernel
-def _mark_neighbours(ids: Ids, has_next: Mask, has_previous: Mask) -> None:
+def _mark_neighbours(has_next: Mask, has_previous: Mask, ids: Ids) -> None:
     for place in range(1, len(ids)):
         first, second = ids[uint64(place - 1)], ids[uint64(place)]
-        if first != second and min(first, second) >= 0:  # a line's end is negative
+        if first == second or min(first, second) < 0:  # a line's end is negative
+            continue
+        # Threads that only read a mark do not fight over its cache line.
+        if not (has_next[uint64(first)] and has_previous[uint64(second)]):
             has_next[uint64(first)] = has_previous[uint64(second)] = True
