@@ -13,6 +13,7 @@ from w2v.runs.replicas import APPLY, COLLECT, merge_rows
 
 DIMS = [1, 7, 8, 9, 17, 33, 48, 100, 130]
 GUARD = 7.0
+OFFSETS = np.random.default_rng(2).normal(size=tiles.MAX_OUTPUTS + simd.LANES).astype(np.float32)
 
 
 class Guarded:
@@ -37,15 +38,15 @@ class Guarded:
 
 
 @numba.njit
-def _logistic(inputs, outputs, weights, rate, steps, size):
+def _logistic(inputs, outputs, weights, to_offset, rate, steps, size):
     nothing = Fetches(outputs.address, outputs.address)
-    tiles.logistic_update(inputs, outputs, weights, rate, steps, size, nothing)
+    tiles.logistic_update(inputs, outputs, weights, to_offset, rate, steps, size, nothing)
 
 
 @numba.njit
-def _single(x, outputs, weights, rate, steps, size):
+def _single(x, outputs, weights, to_offset, rate, steps, size):
     nothing = Fetches(outputs.address, outputs.address)
-    single_tiles.single_update(x, outputs, weights, rate, steps, size, nothing)
+    single_tiles.single_update(x, outputs, weights, to_offset, rate, steps, size, nothing)
 
 
 @numba.njit
@@ -93,14 +94,15 @@ def _row_arithmetic(matrix):
     return rows.dot(a, b, matrix.size)
 
 
-def logistic_update(dim, input_picks, output_picks, weights, rate):
+def logistic_update(dim, input_picks, output_picks, weights, rate, offsets=None):
     generator = np.random.default_rng(0)
     x, w = (Guarded(generator, max(picks) + 1, dim) for picks in (input_picks, output_picks))
     lists = x.addresses(input_picks), w.addresses(output_picks)
     padded = np.append(weights, np.zeros(simd.LANES)).astype(np.float32)
     steps = new_matrix(tiles.MAX_INPUTS // 2, tiles.STEP_FLOATS)
     inputs, outputs = (RowList(listed.ctypes.data, len(listed)) for listed in lists)
-    _logistic(inputs, outputs, padded.ctypes.data, rate, steps.ctypes.data, x.rows.size)
+    to_offset = None if offsets is None else offsets.ctypes.data - padded.ctypes.data
+    _logistic(inputs, outputs, padded.ctypes.data, to_offset, rate, steps.ctypes.data, x.rows.size)
     return x, w
 
 
@@ -109,10 +111,11 @@ def logistic_update(dim, input_picks, output_picks, weights, rate):
     ("count", "widths"),
     [(1, [2]), (1, [6]), (2, [4]), (3, [4, 4]), (5, [6, 4]), (11, [6, 4, 4]), (12, [6, 6, 6])],
 )
-def test_logistic_update(dim, count, widths):
+@pytest.mark.parametrize("offsets", [None, OFFSETS], ids=["plain", "offsets"])
+def test_logistic_update(dim, count, widths, offsets):
     a, rate = np.random.default_rng(1).choice([-1.5, 1, 1, -1, 0], sum(widths)), 0.1
-    x, w = logistic_update(dim, range(count), range(len(a)), a, rate)
-    g = steps_of(a, x, w, rate)
+    x, w = logistic_update(dim, range(count), range(len(a)), a, rate, offsets)
+    g = steps_of(a, x, w, rate, 0 if offsets is None else offsets[: len(a)])
     want_x, want_w = x.before.copy(), w.before.copy()
     for tile in starmap(slice, pairwise(np.cumsum([0, *widths]))):
         for pair in (slice(start, start + 2) for start in range(0, count, 2)):
@@ -123,8 +126,8 @@ def test_logistic_update(dim, count, widths):
     w.check(want_w)
 
 
-def steps_of(a, x, w, rate):
-    return rate * (np.maximum(a, 0) - np.abs(a) / (1 + np.exp(-x.before @ w.before.T)))
+def steps_of(a, x, w, rate, offsets=0):
+    return rate * (np.maximum(a, 0) - np.abs(a) / (1 + np.exp(-x.before @ w.before.T - offsets)))
 
 
 @pytest.mark.parametrize("dim", [1, 17, 100])
@@ -135,7 +138,7 @@ def test_one_input_against_many_outputs(dim, widths):
     a = generator.choice([-1.5, 1, -1, 0], count + simd.LANES).astype(np.float32)
     own, outputs, steps = x.addresses([0]), w.addresses(range(count)), scratch.rows(1, 64).address
     lists = RowList(own.ctypes.data, 1), RowList(outputs.ctypes.data, count)
-    _single(*lists, a.ctypes.data, 0.1, steps, x.rows.size)
+    _single(*lists, a.ctypes.data, None, 0.1, steps, x.rows.size)
     g, want_x, want_w = steps_of(a[:count], x, w, 0.1), x.before.copy(), w.before.copy()
     for tile in starmap(slice, pairwise(np.cumsum([0, *widths]))):
         want_w[tile] += g[:, tile].T @ want_x

@@ -44,11 +44,18 @@ def _single(
 
 @inlined
 def single_update(
-    x: RowList, outputs: RowList, weights: int, lr: float, steps: int, size: int, fetches: Fetches
+    x: RowList,
+    outputs: RowList,
+    weights: int,
+    to_offset: int | None,
+    lr: float,
+    steps: int,
+    size: int,
+    fetches: Fetches,
 ) -> Fetches:
     """As `logistic_update`."""
     fetches = _single_tiles(NO, x, outputs, steps, size, fetches)
-    gradient(steps, int64(1), weights, outputs.length, lr)
+    gradient(steps, int64(1), weights, to_offset, outputs.length, lr)
     # The update must wait for the sigmoids, which leaves time to ask for more rows.
     start = catch_up(fetches.start, min(fetches.stop, fetches.start + 2 * ADDRESS_BYTES), size)
     fetches = Fetches(start, fetches.stop)

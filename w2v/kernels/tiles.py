@@ -1,9 +1,9 @@
 """Logistic regression on a window, as a small matrix product held in registers.
 
-With input rows X, output rows W, and a weight a for each output, which says how often the
-answer is yes (a > 0) or no (a < 0):
+With input rows X and output rows W, each output has a weight a, which says how often the answer is
+yes (a > 0) or no (a < 0). It may also have an offset b.
 
-    G = lr * (max(a, 0) - |a| * sigmoid(X W'))      X += G W      W += G' X
+    G = lr * (max(a, 0) - |a| * sigmoid(X W' + b))      X += G W      W += G' X
 
 A tile is two inputs by up to six outputs: twelve multiply-adds for eight loads. Threads update
 shared rows with no locks. Two seldom hold the same row at once, and then one small step is lost,
@@ -135,7 +135,22 @@ def to_steps(scores: int, at: int, a: Lanes) -> None:
 
 
 @inlined
-def gradient(steps: int, inputs: int, weights: int, outputs: int, lr: float) -> None:
+def _add_offsets(steps: int, inputs: int, offsets: int, outputs: int) -> None:
+    last = steps + (inputs >> 1) * _STEP_BYTES
+    for pair in range(steps, last, _STEP_BYTES):
+        for at in vectors(2 * outputs * FLOAT_BYTES):
+            simd.accumulate(pair, at, simd.twice(simd.load(offsets, at >> 1)))
+    for at in vectors(outputs * FLOAT_BYTES if inputs & 1 else 0):
+        simd.accumulate(last, at, simd.load(offsets, at))
+
+
+@inlined
+def gradient(
+    steps: int, inputs: int, weights: int, to_offset: int | None, outputs: int, lr: float
+) -> None:
+    """Turn the scores at `steps` into G."""
+    if to_offset is not None:  # settled when this is compiled
+        _add_offsets(steps, inputs, weights + to_offset, outputs)
     last = steps + (inputs >> 1) * _STEP_BYTES
     for at in vectors(2 * outputs * FLOAT_BYTES if inputs > 1 else 0):
         a = simd.multiply(simd.twice(simd.load(weights, at >> 1)), simd.splat(lr))
@@ -152,6 +167,7 @@ def logistic_update(
     inputs: RowList,
     outputs: RowList,
     weights: int,
+    to_offset: int | None,
     lr: float,
     steps: int,
     size: int,
@@ -159,9 +175,10 @@ def logistic_update(
 ) -> Fetches:
     """Train the inputs against an even number of outputs, up to MAX_OUTPUTS.
 
-    `weights` has a float for each output, and must be readable for a register past its end. `steps`
-    is scratch. Rows that later windows will need are fetched on the way.
+    `weights` has a float for each output, and must be readable for a register past its end. Any
+    offsets lie `to_offset` bytes after the weights. `steps` is scratch. Rows that later
+    windows will need are fetched on the way.
     """
     fetches = _tiles(NO, inputs, outputs, steps, size, fetches)
-    gradient(steps, inputs.length, weights, outputs.length, lr)
+    gradient(steps, inputs.length, weights, to_offset, outputs.length, lr)
     return _tiles(YES, inputs, outputs, steps, size, fetches)

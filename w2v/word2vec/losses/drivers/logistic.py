@@ -71,6 +71,7 @@ class LogisticLoss(Loss):
     takes_many_inputs = is_sampled = keeps_hot_rows = True
     batch, curvature = BATCH, MIN_CURVATURE
     matrix = "output"  # its name among the weights
+    has_offsets = False  # whether the formula gives `set_term` any
 
     def __init__(self, side: TargetSide, updates: Frequencies, usual: float, most: int) -> None:
         """The formula lists `usual` terms for a target, and never over `most`.
@@ -98,7 +99,8 @@ class LogisticLoss(Loss):
 
     def bind(self, weights: Weights, scratch: Scratch) -> LogisticLearner:
         outputs = HotRows.allocate(scratch, Rows.of(weights[self.matrix]), self._hot_row_plan)
-        terms = Terms.allocate(outputs, scratch, BATCH, self._most * self.side.most_targets)
+        most = self._most * self.side.most_targets
+        terms = Terms.allocate(outputs, scratch, BATCH, most, self.has_offsets)
         gradients = scratch.rows(1, MAX_INPUTS // 2 * STEP_FLOATS).address
         return LogisticLearner(
             self.formula(), (outputs,), terms, gradients, self.sharing(outputs, scratch)
@@ -163,14 +165,18 @@ def _update(
     step: BatchStep,
     fetches: Fetches,
 ) -> Fetches:
-    size = terms.table.shared.size
+    size, to_offset = terms.table.shared.size, terms.to_offset
     while start < end:
         count = min(MAX_OUTPUTS, end - start)
         outputs = RowList(address_of(terms.rows) + start * ADDRESS_BYTES, count)
         weights = address_of(terms.weights) + start * FLOAT_BYTES
         if is_single:
-            fetches = single_update(inputs, outputs, weights, step.lr, gradients, size, fetches)
+            fetches = single_update(
+                inputs, outputs, weights, to_offset, step.lr, gradients, size, fetches
+            )
         else:
-            fetches = logistic_update(inputs, outputs, weights, step.lr, gradients, size, fetches)
+            fetches = logistic_update(
+                inputs, outputs, weights, to_offset, step.lr, gradients, size, fetches
+            )
         start += MAX_OUTPUTS
     return fetches

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from w2v.kernels import simd
 from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
 from w2v.kernels.hot_rows import HotRows
-from w2v.kernels.rows import Scratch, address_of, clear, prefetch_row, row
+from w2v.kernels.rows import Scratch, address_of, clear, dot, prefetch_row, row
 from w2v.kernels.shared_tiles import (
     CELLS,
     EACH_INPUT,
@@ -35,9 +35,8 @@ from w2v.word2vec.losses.drivers.terms import Terms, first_measured, term_loss
 STREAMS = INPUTS
 _ROWS_BYTES, _CELLS_BYTES = ROWS * ADDRESS_BYTES, CELLS * FLOAT_BYTES  # of one tile
 _TURNS_AHEAD = 2  # whose new input rows are prefetched
-_WARM_UP = (
-    9  # examples before a stream, whose upcoming rows are its first inputs at the usual window
-)
+# Examples before a stream, whose upcoming rows are its first inputs at the usual window.
+_WARM_UP = 9
 
 
 class SharedFormula(Protocol):
@@ -68,10 +67,8 @@ class Sharing(NamedTuple):
     ) -> "Sharing":
         parts = math.ceil(shared / SHARED)
         tiles = parts * (math.ceil(batch / STREAMS) + 1)  # a turn reads the next one's, to prefetch
-        terms, cells = (
-            Terms.allocate(table, scratch, tiles, ROWS),
-            np.zeros((tiles + 1) * CELLS, np.float32),
-        )
+        terms = Terms.allocate(table, scratch, tiles, ROWS)
+        cells = np.zeros((tiles + 1) * CELLS, np.float32)
         return cls(formula, shared, parts, terms, cells, scratch.rows(1, 2 * CELLS).address)
 
 
@@ -194,8 +191,7 @@ def _measure(
             for column in range(SHARED + 1):
                 output = terms.rows[tile * ROWS + column + stream * (column == SHARED)]
                 cell = column_of(address_of(sharing.cells) + tile * _CELLS_BYTES, column)[stream]
-                loss += term_loss(
-                    pooling.means.address, output, simd.read(cell, 0), terms.table.shared.size
-                )
+                score = dot(pooling.means.address, output, terms.table.shared.size)
+                loss += term_loss(score, simd.read(cell, 0))
         pairs += 1
     return loss, pairs

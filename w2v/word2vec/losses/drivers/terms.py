@@ -1,9 +1,10 @@
 """A batch's loss as a list of binary logistic terms.
 
 For a target, a loss lists some output rows w, each with a weight a: above zero if the answer is
-yes, and below if it is no. Each input x of the example then descends
+yes, and below if it is no. A term may also have an offset b, a fixed number that is added to its
+score. Each input x of the example then descends
 
-    -sum |a| log sigmoid(sign(a) w . x)
+    -sum |a| log sigmoid(sign(a) (w . x + b))
 
 A batch's terms are all listed before any is trained, so that their rows can be prefetched in time.
 """
@@ -16,10 +17,10 @@ from numpy.typing import NDArray
 
 from w2v.kernels import simd
 from w2v.kernels.compiler.intrinsics import LANES
-from w2v.kernels.compiler.jit import inlined, int64, routine, uint64
+from w2v.kernels.compiler.jit import float32, inlined, int64, routine, uint64
 from w2v.kernels.hot_rows import HotRows, locate
 from w2v.kernels.rows import LIST_PADDING, RowList, Scratch, address_of, copy_list, dot
-from w2v.kernels.simd import ADDRESS_BYTES
+from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES
 from w2v.word2vec.batches.batch import BatchStep, Examples, input_count
 
 
@@ -30,20 +31,24 @@ class Terms(NamedTuple):
     zeros: int  # a row that pads a list of terms, with weight 0
     rows: NDArray[np.int64]
     weights: NDArray[np.float32]
+    to_offset: int | None  # bytes from a term's weight to its offset; None compiles no code for it
     starts: NDArray[np.int64]
     cold: NDArray[np.int64]  # how many of each example's first rows may not be in the cache
     prefetches: NDArray[np.int64]  # rows to prefetch, in order
     prefetch_ends: NDArray[np.int64]  # the address in that list at which each example's end
 
     @classmethod
-    def allocate(cls, table: HotRows, scratch: Scratch, batch: int, most: int) -> "Terms":
+    def allocate(
+        cls, table: HotRows, scratch: Scratch, batch: int, most: int, has_offsets: bool = False
+    ) -> "Terms":
         """For `batch` examples, of up to `most` terms each."""
         length = batch * (most + 1) + max(LANES, LIST_PADDING)
         return cls(
             table,
             zeros=scratch.rows(1, table.shared.width).address,
             rows=np.zeros(length, np.int64),
-            weights=np.zeros(length, np.float32),
+            weights=np.zeros(length * (1 + has_offsets), np.float32),
+            to_offset=length * FLOAT_BYTES if has_offsets else None,
             starts=np.zeros(batch + 1, np.int64),
             cold=np.zeros(batch, np.int64),
             prefetches=np.zeros(length, np.int64),
@@ -52,9 +57,28 @@ class Terms(NamedTuple):
 
 
 @inlined
-def set_term(terms: Terms, place: int, row: int, weight: float) -> None:
+def set_term(
+    terms: Terms, place: int, row: int, weight: float, offset: float | None = None
+) -> None:
     """Have every input of the example answer for this output row: yes if `weight` > 0, else no."""
     terms.rows[uint64(place)], terms.weights[uint64(place)] = locate(terms.table, row), weight
+    _set_offset(address_of(terms.weights) + place * FLOAT_BYTES, terms.to_offset, offset)
+
+
+# Numba leaves out the code for an argument that is None, though not for a field.
+
+
+@inlined
+def _set_offset(weight_at: int, to_offset: int | None, offset: float | None) -> None:
+    if offset is not None:
+        simd.write(weight_at, to_offset, offset)  # this needs a loss with `has_offsets = True`
+    elif to_offset is not None:
+        simd.write(weight_at, to_offset, 0.0)
+
+
+@inlined
+def _offset_of(weight_at: int, to_offset: int | None) -> float:
+    return float32(0) if to_offset is None else simd.read(weight_at, to_offset)
 
 
 class Formula(Protocol):
@@ -118,14 +142,15 @@ def measure(terms: Terms, inputs: RowList, start: int, end: int) -> float:
     loss = 0.0
     for index in range(start, end):
         output, weight = terms.rows[index], terms.weights[index]
+        offset = _offset_of(address_of(terms.weights) + index * FLOAT_BYTES, terms.to_offset)
         for i in range(inputs.length if weight else 0):
-            loss += term_loss(simd.pick(inputs.address, i), output, weight, terms.table.shared.size)
+            score = dot(simd.pick(inputs.address, i), output, terms.table.shared.size)
+            loss += term_loss(score + offset, weight)
     return loss
 
 
 @inlined
-def term_loss(x: int, w: int, weight: float, size: int) -> float:
-    score = dot(x, w, size)
+def term_loss(score: float, weight: float) -> float:
     margin = score if weight > 0 else -score
     # -log sigmoid(margin), in a form that cannot overflow
     return abs(weight) * (math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2)
