@@ -9,15 +9,14 @@ import pytest
 
 import w2v
 from tests.support import OneChunk, may_warn
+from tests.word2vec.losses import oracle
 from w2v.classify import starts
 from w2v.classify.network import LabelNetwork
 from w2v.classify.shipping.budget import Target
 from w2v.classify.weighted import INPUT_LR_SCALE
-from w2v.config.catalogue import LABEL_LOSSES
 from w2v.config.request import Request
 from w2v.word2vec.models.layouts import Clusters
 from w2v.word2vec.models.parts import with_parts
-from w2v.word2vec.models.predicting import predictor_of
 from w2v.word2vec.training.trainer import Trainer
 
 RATE = 1e-5
@@ -35,20 +34,19 @@ def task_of(**settings):
     return start.task(features)
 
 
-def loss_of(name, weights, parts, bags):
+def loss_of(name, network, weights, bags):
     total, shares = 0.0, bags.weights.mapped().view(np.float32).astype(np.float64)
+    count = network.targets.words
+    model = oracle.reference_model(network, weights, "ns" if name == "ova" else name)
     for document in range(bags.lines):
         own = slice(*bags.starts[document : document + 2])
         x = np.append(1, (shares[own] @ weights["input"][bags.ids.mapped()[own]])[1:])
         labels = bags.labels[slice(*bags.label_starts[document : document + 2])].tolist()
-        if name == "ova":
-            scores = weights["output"] @ x
-            total += (
-                np.logaddexp(0, scores).sum() - scores[[each for each in labels if each >= 0]].sum()
-            )
-            continue
-        predictor = predictor_of(LABEL_LOSSES[name])(weights, parts, np.ones(5), None)
-        total -= predictor.log_probabilities(x, labels).sum()
+        if name == "ova":  # a question for every label
+            model.questions = lambda labels: (np.arange(count), np.isin(np.arange(count), labels))
+            total += model.loss(x[None], labels)
+        else:
+            total += sum(model.loss(x[None], label) for label in labels)
     return total
 
 
@@ -66,14 +64,14 @@ def test_the_update_is_the_gradient(loss):
         )
     before = {name: matrix.astype(np.float64) for name, matrix in weights.items()}
     totals = OneChunk(network, weights, bags).train(RATE)
-    assert totals.loss == pytest.approx(loss_of(loss, before, parts, bags), rel=1e-3)
+    assert totals.loss == pytest.approx(loss_of(loss, network, before, bags), rel=1e-3)
     for name, matrix in before.items():
         gradient = np.zeros_like(matrix)
         for place in np.ndindex(matrix.shape):
             matrix[place] += 1e-5
-            above = loss_of(loss, before, parts, bags)
+            above = loss_of(loss, network, before, bags)
             matrix[place] -= 2e-5
-            gradient[place] = (above - loss_of(loss, before, parts, bags)) / 2e-5
+            gradient[place] = (above - loss_of(loss, network, before, bags)) / 2e-5
             matrix[place] += 1e-5
         moved = (matrix - weights[name]) / (RATE * (INPUT_LR_SCALE if name == "input" else 1))
         assert np.abs(gradient).max() > 0.1

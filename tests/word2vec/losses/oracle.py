@@ -1,41 +1,51 @@
-"""Each model's formula in float64 NumPy, with no kernel in it."""
+"""A network's loss, in float64, by the formulas of `w2v.reference` on the network's own weights."""
+
+from itertools import product
 
 import numpy as np
 
-
-def log_sigmoid(x):
-    return -np.logaddexp(0, -x)
+from w2v import reference
 
 
-def log_softmax(x):
-    return x - np.logaddexp.reduce(x)
+def reference_model(network, weights, loss):
+    """The reference's model for this loss, with the network's weights, tree and clusters."""
+    counts = network.targets.counts
+    model = reference.LOSSES[loss](counts, np.random.default_rng(0))
+    if loss == "adaptive":
+        layout, model.head = network.loss.layout, weights["head"]
+        model.cutoffs = layout.starts[1:]  # with the end, which a head of all the words needs
+        model.clusters = [
+            (rows, np.eye(rows.shape[1]) if projection is None else projection)
+            for rows, projection in layout.clusters(weights)
+        ]
+    elif loss == "hs":
+        model.rows, model.paths = weights["nodes"], paths_in(network.layout["tree"], len(counts))
+    else:
+        model.rows = weights["output"]
+    return model
 
 
-def log_probabilities(network, weights, x, targets=None):
-    """log P(word | x) for each target, or else for every word."""
-    loss, words = network.loss, len(network.corpus.vocabulary)
-    targets = range(words) if targets is None else targets
-    if network.config.loss == "softmax":
-        return log_softmax(weights["output"] @ x)[targets]
-    if "hs" in network.config.loss:
-        tree, scores = network.layout["tree"], weights["nodes"] @ x
+def paths_in(tree, words):
+    """Entry i of a stored tree is `2 * parent + branch`. The words come first, then the nodes."""
 
-        def walk(child):
-            node, branch = divmod(tree[child], 2)
-            return (
-                0
-                if child == words
-                else log_sigmoid((2 * branch - 1) * scores[node]) + walk(words + node)
-            )
+    def path(child):
+        return [] if child == words else [step := divmod(tree[child], 2), *path(words + step[0])]
 
-        return np.array([walk(word) for word in targets])
-    head = log_softmax(weights["head"] @ x)
-    parts = [head[: loss.layout.head_words]]
-    for entry, (rows, projection) in zip(
-        head[loss.layout.head_words :], loss.layout.clusters(weights), strict=True
-    ):
-        parts.append(entry + log_softmax(rows @ (x if projection is None else projection @ x)))
-    return np.concatenate(parts)[targets]
+    return [np.array(path(word)) for word in range(words)]
+
+
+def log_probabilities(network, weights, x):
+    """log P(word | x) for every word."""
+    model = reference_model(network, weights, network.config.loss.partition("+")[0])
+    return -np.array([model.loss(x[None], word) for word in range(len(network.corpus.vocabulary))])
+
+
+def noise_loss(model, xs, centre, negatives, k):
+    """However many negatives are drawn, they count as k."""
+    model.draw = lambda: np.array([], int)
+    alone = model.loss(xs, centre)
+    model.draw = lambda: np.array(negatives)
+    return alone + k / len(negatives) * (model.loss(xs, centre) - alone)
 
 
 def undivided_mean(rows, rows_at_start, share=1):
@@ -62,26 +72,25 @@ def word_vectors(network, weights, start):
 def total_loss(network, weights, start, windows, noise):
     """`windows` are (centre, context) word ids, and `noise` has each one's negatives."""
     vectors, at_start = word_vectors(network, weights, start), word_vectors(network, start, start)
-    loss, total = network.config.loss, 0.0
+    config, total = network.config, 0.0
+    models = {loss: reference_model(network, weights, loss) for loss in config.loss.split("+")}
     for (centre, context), negatives in zip(windows, noise, strict=True):
         if not len(context):
             continue
-        if network.config.arch == "cbow":
+        if config.arch == "cbow":
             rows = vectors[context], at_start[context]
-            if network.config.positions:
-                places = network.config.window - context.before + np.arange(len(context))
+            if config.positions:
+                places = config.window - context.before + np.arange(len(context))
                 sides = zip(rows, (weights, start), strict=True)
                 rows = [x * side["positions"][places] for x, side in sides]
-            examples = [(undivided_mean(*rows, share_of_gradient(context)), [centre])]
-        elif loss in ("ns", "hs", "hs+ns"):
-            examples = [(vectors[word], [centre]) for word in context]
-        else:
-            examples = [(vectors[centre], context)]
-        for x, targets in examples:
-            if "ns" in loss:
-                wrong = weights["output"][[word for word in negatives if word != centre]]
-                total -= log_sigmoid(weights["output"][centre] @ x)
-                total -= network.config.negative / len(negatives) * log_sigmoid(-wrong @ x).sum()
-            if loss != "ns":
-                total -= log_probabilities(network, weights, x, targets).sum()
+            examples = [(undivided_mean(*rows, share_of_gradient(context))[None], centre)]
+        elif config.loss in ("ns", "hs", "hs+ns"):
+            examples = [(vectors[context], centre)]
+        else:  # the same pairs, each from its other end
+            examples = [(vectors[[centre]], word) for word in context]
+        for (xs, target), (loss, model) in product(examples, models.items()):
+            if loss == "ns":
+                total += noise_loss(model, xs, target, negatives, config.negative)
+            else:
+                total += model.loss(xs, target)
     return total
