@@ -109,6 +109,7 @@ def compare(
     corpus: Source,
     *,
     losses: Sequence[str] = ...,
+    max_vocab: int | Sequence[int] | None = None,
     valid: Source | None = None,
     questions: StrPath = ...,
     softmax_seconds: float = 120.0,
@@ -137,7 +138,6 @@ def compare(
     preset: str | None = None,
     subwords: tuple[int, int] | str | None = None,
     buckets: int | None = 2000000,
-    max_vocab: int | None = None,
     shrink_windows: bool | None = True,
     positions: bool | None = False,
     adaptive_input: bool | None = False,
@@ -164,7 +164,8 @@ def compare(
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
     "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
-    softmax that would take over `softmax_seconds` is only timed, on a slice. `on_result` is
+    softmax that would take over `softmax_seconds` is only timed, on a slice. With several
+    `max_vocab`, the losses are compared at each size, the smallest first. `on_result` is
     given each result as soon as it is ready.
 
     Keywords:
@@ -194,7 +195,6 @@ def compare(
             as long.
         subwords: Also learn character n-grams of these lengths, as in fastText.
         buckets: Hash buckets for the n-grams.
-        max_vocab: Maximum vocabulary size.
         shrink_windows: Give each window a random radius, so that near words count more.
         positions: Learn position weights for CBOW's context.
         adaptive_input: Give rarer words fewer input dimensions.

@@ -57,6 +57,12 @@ def test_eval_commands_print_their_fields(corpus, held_out):
     assert float(dict(rows("eval", "perplexity", "m.w2v", held_out))["perplexity"]) < 13
     table = rows("compare", corpus, *QUICK_FLAGS, "--losses", "ns,hs", "--plot", "p.png")
     assert [(row[0], 9 < float(row[4]) < 14) for row in table] == [("ns", True), ("hs", True)]
+    sized = rows("compare", corpus, *QUICK_FLAGS, "--losses=ns", "--max-vocab=9", "--max-vocab=99")
+    assert (len(table[0]), [row[6] for row in sized], float(sized[0][7]) > 0) == (
+        6,
+        ["9", "72"],
+        True,
+    )
 
 
 def test_tokenize_vocab_and_phrases_agree():

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import tracemalloc
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -70,6 +71,24 @@ def test_compare_trains_each_loss_and_draws_them(corpus):
     )
     w2v.plot_comparison(results, "losses.svg")
     assert "adaptive" in Path("losses.svg").read_text()
+
+
+@may_warn("answer no question")
+def test_compare_reads_a_stream_once_for_several_sizes_and_draws_their_cost(held_out):
+    settings = {"losses": "hs,softmax", "valid": held_out, **QUICK}
+    results = w2v.compare(iter(topic_lines()), max_vocab=[500, 30, 72], **settings)
+    assert [(r.vocabulary, r.loss) for r in results] == [*product([30, 72], ["hs", "softmax"])]
+    alone = w2v.compare(topic_lines(), max_vocab=30, **settings)
+    for ours, theirs in zip(results[:2], alone, strict=True):
+        assert ours.parameters == theirs.parameters
+        assert ours.unigram_perplexity == pytest.approx(theirs.unigram_perplexity)
+        assert ours.perplexity == pytest.approx(theirs.perplexity, rel=0.02)
+    # Each of 2,000 lines of ten words has 46 pairs on average, in each of 3 epochs.
+    assert results[-1].seconds / results[-1].seconds_per_pair == pytest.approx(276_000, rel=0.02)
+    w2v.plot_comparison(results, "cost.svg")
+    assert "Words in the vocabulary" in Path("cost.svg").read_text()
+    with pytest.raises(w2v.SettingsError, match="--max-vocab must be"):
+        w2v.compare(topic_lines(), max_vocab=[30, 1])
 
 
 @may_warn("answer no question")

@@ -28,10 +28,11 @@ _LOSS_COLUMNS = {
     "perplexity": 10,
     "analogies": 9,
 }
+_SIZE_COLUMNS = {"vocabulary": 10, "us_per_pair": 11}  # added for several --max-vocab
 
 _by = click.option("--by", metavar="COL", help="Each value of this column of a table is a corpus.")
 _training = options.settings(
-    *settings.LEARNING, "positions", "weight_decay", *settings.COUNTING, *READING,
+    *settings.LEARNING, "positions", "weight_decay", "min_count", *READING,
     "subwords", "buckets", "phrases", "threads", "seed",
 )  # fmt: skip
 
@@ -44,7 +45,17 @@ _training = options.settings(
 @click.option(
     "--softmax-seconds", default=120.0, help="Only estimate a full softmax that would take longer."
 )
-@click.option("--plot", type=PLOT, help="Plot quality against time to this .png, .svg or .pdf.")
+@click.option(
+    "--max-vocab",
+    type=int,
+    multiple=True,
+    help="Maximum vocabulary size; repeat it to compare sizes.",
+)
+@click.option(
+    "--plot",
+    type=PLOT,
+    help="Plot quality against time, or cost against several sizes, to this .png, .svg or .pdf.",
+)
 @_training
 @options.settings("cutoffs", "div", *settings.LOG_COLUMNS, "temp_dir")
 @options.as_json
@@ -55,12 +66,15 @@ def compare(
     paths = options.or_stdin(corpus)
     names = losses.replace(",", " ").split()
     results: list[w2v.LossResult] = []
+    columns = _LOSS_COLUMNS | (_SIZE_COLUMNS if len(chosen["max_vocab"]) > 1 else {})
 
     def show(result: "w2v.LossResult") -> None:
         results.append(result)
         with suppress(BrokenPipeError) if plot else nullcontext():  # the plot is still wanted
             if not as_json:
-                print_row_now(_LOSS_COLUMNS, _loss_row(result), is_first=len(results) == 1)
+                print_row_now(
+                    columns, _loss_row(result)[: len(columns)], is_first=len(results) == 1
+                )
 
     try:
         progress, given = progress_display(), options.given(chosen)
@@ -76,7 +90,7 @@ def _loss_row(result: Any) -> list[object]:
     seconds = f"~{result.seconds:.0f} (estimate)" if result.estimated else f"{result.seconds:.1f}"
     cost = [seconds, format_bytes(result.memory), result.parameters]
     quality = [result.perplexity and f"{result.perplexity:.1f}", percent(result.analogies)]
-    return [result.loss, *cost, *quality]
+    return [result.loss, *cost, *quality, result.vocabulary, f"{1e6 * result.seconds_per_pair:.3f}"]
 
 
 @command("w2v measure speeches.csv --text body --by era --pair health care")
@@ -91,6 +105,7 @@ def _loss_row(result: Any) -> list[object]:
 @options.k
 @click.option("--plot", type=PLOT, help="Plot the intervals to this .png, .svg or .pdf.")
 @_training
+@options.settings("max_vocab")
 @options.settings("loss", "deterministic")
 @options.as_json
 def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: Any) -> None:
@@ -124,6 +139,7 @@ def measure(corpus: tuple[str, ...], plot: str | None, as_json: bool, **chosen: 
 )
 @click.option("--fdr", default=0.05, help="False discovery rate for the `significant` column.")
 @_training
+@options.settings("max_vocab")
 @options.settings("loss", "deterministic")
 @options.as_json
 def diff(

@@ -18,6 +18,7 @@ from w2v.corpus.idfile import IdFile
 from w2v.corpus.interning import LINE_END
 from w2v.corpus.reader import Corpus, CountedText
 from w2v.corpus.sources import Source
+from w2v.corpus.vocabulary import Vocabulary
 from w2v.evaluate import datasets
 from w2v.evaluate.analogies import evaluate_analogies
 from w2v.evaluate.questions import read_questions
@@ -56,6 +57,8 @@ class LossResult(Scores):
     """One row of `compare`: a loss's cost, its final scores, and its scores along the way."""
 
     loss: str
+    vocabulary: int  # words
+    seconds_per_pair: float  # to train one prediction: the cost that grows with the vocabulary
     memory: int  # bytes of weights, tables and scratch
     parameters: int
     curve: list[Scores]
@@ -63,11 +66,12 @@ class LossResult(Scores):
     unigram_perplexity: float | None = None  # the baseline: that of the training counts alone
 
 
-@takes(SETTINGS)
+@takes({name: each for name, each in SETTINGS.items() if name != "max_vocab"})
 def compare(
     corpus: Source,
     *,
     losses: Sequence[str] = COMPARED,
+    max_vocab: int | Sequence[int] | None = None,
     valid: Source | None = None,
     questions: StrPath = datasets.BUILT_IN,
     softmax_seconds: float = 120.0,
@@ -79,7 +83,8 @@ def compare(
     """Train each loss under the same settings, and score it on `valid` or on 5% held out.
 
     "hs-learned" is hs with a learned tree, and its seconds include the pilot run. A full
-    softmax that would take over `softmax_seconds` is only timed, on a slice. `on_result` is
+    softmax that would take over `softmax_seconds` is only timed, on a slice. With several
+    `max_vocab`, the losses are compared at each size, the smallest first. `on_result` is
     given each result as soon as it is ready.
     """
     losses = losses.replace(",", " ").split() if isinstance(losses, str) else losses
@@ -88,36 +93,66 @@ def compare(
     refuse_settings("compare", settings, "early_stop", "freeze", "preset")
     if not losses:
         raise SettingsError("--losses names no loss")
+    listed = (
+        [*max_vocab] if np.iterable(max_vocab) and not isinstance(max_vocab, str) else [max_vocab]
+    )
+    limits = [SETTINGS["max_vocab"].check("max_vocab", limit) for limit in listed or [None]]
+    settings["max_vocab"] = None if None in limits else max(limits)
     configs = [_config_for(loss, losses, settings) for loss in dict.fromkeys(losses)]
     read_questions(datasets.locate(questions, datasets.ANALOGY_SETS))  # fail before the long work
-    text = CountedText(corpus, configs[0], temp_dir, progress)
-    vocabulary = starts.choose_vocabulary(text, configs[0], None)
-    training = starts.encode_for_training(text, vocabulary, configs[0])
-    WordTask.of(configs[0], training)  # which refuses a corpus with nothing to learn
-    summary.describe_corpus(training, configs[0])
-    if valid is None:
-        training, held_out = _hold_out(training)
-    else:
-        held_out = CountedText(valid, configs[0], temp_dir).encode(vocabulary)
-    log.info(f"Training on {training.tokens:,} tokens, with {held_out.tokens:,} held out")
-    require_pairs(held_out)
+    training, held_out = _read(corpus, valid, configs[0], temp_dir, progress)
     epochs = min(WordTask.of(config, training).config.epochs for config in configs)
-    alike = [WordTask.of(replace(config, epochs=epochs), training) for config in configs]
-    for task in alike:
-        _ = task.network  # which refuses bad cut-offs before any loss is trained
-    progress = progress or Progress()
-    baseline = HeldOut(alike[0].config, held_out, {}).unigram_perplexity()
-    log.info(f"The unigram model, which knows only the counts, has a perplexity of {baseline:,.1f}")
+    words = len(training.vocabulary)
     if any(LOSSES[config.loss].is_estimated for config in configs):
         log.info("The perplexity of ns is an estimate, from its scores and its noise distribution")
     results = []
-    for task in alike:
-        result = _trial(task, held_out, questions, softmax_seconds, progress)
-        results.append(replace(result, unigram_perplexity=baseline))
-        on_result(results[-1])
+    for size in sorted({min(limit or words, words) for limit in limits}):
+        trained, scored = _top(training, size), _top(held_out, size)
+        log.info(
+            f"Training {size:,} words on {trained.tokens:,} tokens, with {scored.tokens:,} held out"
+        )
+        require_pairs(scored)
+        alike = [WordTask.of(replace(config, epochs=epochs), trained) for config in configs]
+        for task in alike:
+            _ = task.network  # which refuses bad cut-offs before any loss is trained
+        unigram = HeldOut(alike[0].config, scored, {}).unigram_perplexity()
+        log.info(f"The unigram model, which knows only counts, has a perplexity of {unigram:,.1f}")
+        for task in alike:
+            result = _trial(task, scored, questions, softmax_seconds, progress or Progress())
+            results.append(replace(result, unigram_perplexity=unigram))
+            on_result(results[-1])
     if all(result.analogies is None for result in results if not result.estimated):
         warn(f"this corpus can answer no question of {questions}; name a set with --questions")
     return results
+
+
+def _read(
+    corpus: Source,
+    valid: Source | None,
+    config: Config,
+    temp_dir: StrPath | None,
+    progress: Progress | None,
+) -> tuple[Corpus, Corpus]:
+    """The text to train on, and the text to score."""
+    text = CountedText(corpus, config, temp_dir, progress)
+    vocabulary = starts.choose_vocabulary(text, config, None)
+    whole = starts.encode_for_training(text, vocabulary, config)
+    WordTask.of(config, whole)  # which refuses a corpus with nothing to learn
+    summary.describe_corpus(whole, config)
+    if valid is None:
+        return _hold_out(whole)
+    return whole, CountedText(valid, config, temp_dir).encode(vocabulary)
+
+
+def _top(corpus: Corpus, size: int) -> Corpus:
+    """With only so many of the most frequent words, which have the lowest ids."""
+    if size == len(corpus.vocabulary):
+        return corpus
+    kept = IdFile(corpus.ids.folder)
+    for ids in corpus.ids.blocks():
+        kept.append(ids[ids < size])  # a line's end is negative
+    vocabulary = Vocabulary(corpus.vocabulary.words[:size], corpus.vocabulary.counts[:size])
+    return replace(corpus, ids=kept, vocabulary=vocabulary)
 
 
 def _config_for(loss: str, losses: Sequence[str], settings: dict[str, Any]) -> Config:
@@ -152,10 +187,12 @@ def _trial(
     trainer, memory = _measured_trainer(task)
     parameters = sum(math.prod(shape) for shape in trainer.network.shapes.values())
     facts: dict[str, Any] = {"loss": name, "memory": memory, "parameters": parameters}
+    facts["vocabulary"] = len(task.corpus.vocabulary)
     if LOSSES[loss].is_baseline:
-        if (seconds := _estimate_seconds(trainer)) > most_seconds:
+        seconds, per_pair = _estimate_seconds(trainer)
+        if seconds > most_seconds:
             log.info(f"{loss}: about {seconds:,.0f} s, estimated from a slice")
-            return LossResult(seconds, estimated=True, curve=[], **facts)
+            return LossResult(seconds, seconds_per_pair=per_pair, estimated=True, curve=[], **facts)
         trainer = Trainer(replace(task), team_for(task.config))
     scorer = HeldOut(for_perplexity(task.config), held_out, trainer.network.layout)
     curve: list[Scores] = []
@@ -167,7 +204,8 @@ def _trial(
     trainer.announce()
     with silenced():
         trainer.train(progress, score_some_epochs)
-    return LossResult(**vars(curve[-1]), curve=curve, **facts)
+    per_pair = curve[-1].seconds / max(1, sum(epoch["pairs"] for epoch in trainer.state.epochs))
+    return LossResult(**vars(curve[-1]), seconds_per_pair=per_pair, curve=curve, **facts)
 
 
 def _measured_trainer(task: WordTask) -> tuple[Trainer, int]:
@@ -185,13 +223,17 @@ def _measured_trainer(task: WordTask) -> tuple[Trainer, int]:
     return trainer, memory
 
 
-def _estimate_seconds(trainer: Trainer) -> float:
+def _estimate_seconds(trainer: Trainer) -> tuple[float, float]:
+    """Those of the whole run, and of one pair, from a slice."""
     chunks = epoch_chunks(trainer.network, trainer.state.chunk_size, 0, (0, 0))
     started = time.perf_counter()
     deadline = started + _SLICE_SECONDS
     *_, done = trainer.crew.run(chunks, Totals(), lambda: time.perf_counter() > deadline)
-    all_tokens = trainer.corpus.tokens * trainer.config.epochs
-    return (time.perf_counter() - started) * all_tokens / done.tokens
+    seconds, all_tokens = (
+        time.perf_counter() - started,
+        trainer.corpus.tokens * trainer.config.epochs,
+    )
+    return seconds * all_tokens / done.tokens, seconds / max(1, done.pairs)
 
 
 def _score(trainer: Trainer, scorer: HeldOut, questions: StrPath, head_start: float) -> Scores:

@@ -1,6 +1,7 @@
-"""The figure of `compare`: each loss's quality against its training time."""
+"""The figures of `compare`: quality against time, or cost against the vocabulary's size."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from w2v.config.catalogue import COMPARED, LOSSES
 from w2v.files import StrPath
@@ -14,8 +15,37 @@ _PANELS = {
 
 
 def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
-    """Draw a curve for each loss, with a point for each epoch scored, to a PNG, SVG or PDF."""
+    """Draw a curve for each loss, to a PNG, SVG or PDF.
+
+    It is of quality against time; or for several sizes of vocabulary, of cost against size.
+    """
     figures.check_figure_path(path)
+    has_sizes = len({result.vocabulary for result in results}) > 1
+    figures.save_figure(_costs(results) if has_sizes else _qualities(results), path)
+
+
+def _style(loss: str) -> dict[str, Any]:
+    return figures.line_style([*COMPARED, *LOSSES].index(loss))
+
+
+def _costs(results: Sequence[LossResult]) -> figures.Figure:
+    figure = figures.new_figure(6, 4)
+    axes = figure.subplots()
+    for loss in dict.fromkeys(result.loss for result in results):
+        points = [(r.vocabulary, 1e6 * r.seconds_per_pair) for r in results if r.loss == loss]
+        axes.loglog(*zip(*points, strict=True), label=loss, **_style(loss))
+    axes.set(xlabel="Words in the vocabulary", ylabel="Microseconds to train one pair")
+    axes.set_xticks(sorted({result.vocabulary for result in results}))
+    axes.set_xticks([], minor=True)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.yaxis.set_major_formatter("{x:,g}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+    return figure
+
+
+def _qualities(results: Sequence[LossResult]) -> figures.Figure:
     from matplotlib.ticker import LogLocator
 
     keys = [key for key in _PANELS if any(getattr(r, key) is not None for r in results)]
@@ -25,7 +55,7 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
     for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
         quantity, scale = _PANELS[key]
         for result in results:
-            style = figures.line_style([*COMPARED, *LOSSES].index(result.loss))
+            style = _style(result.loss)
             if result.estimated:
                 label = f"{result.loss} (time estimated)"
                 axes.axvline(result.seconds, color=style["color"], linestyle=":", label=label)
@@ -46,4 +76,4 @@ def plot_comparison(results: Sequence[LossResult], path: StrPath) -> None:
         lines |= zip(names, handles, strict=True)
     columns = 2 * len(keys) + 1
     figure.legend(lines.values(), lines, frameon=False, loc="outside upper center", ncols=columns)
-    figures.save_figure(figure, path)
+    return figure
