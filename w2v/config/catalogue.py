@@ -1,7 +1,7 @@
 """The losses, the file formats and the applications, as the rest of the code knows them.
 
 Each is named by a string, "module:name", and imported only when it is used. So the core imports no
-application, and a query waits for no loss, nor for Numba.
+application, and a query waits for no loss, nor for LLVM.
 """
 
 import re

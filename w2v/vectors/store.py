@@ -24,7 +24,7 @@ Word = str | float  # a number stands for its decimal spelling
 Query = Word | NDArray[np.floating[Any]] | Sequence[float]  # a word, or a vector
 
 _BATCH, _BATCH_OF_TEXTS = 1 << 12, 1 << 15
-_WORTH_COMPILED_CODE = 2_000_000  # characters, which take as long as importing Numba
+_WORTH_COMPILED_CODE = 1_000_000  # characters, which take as long as loading the kernel
 _SUGGEST_FROM = 100_000  # close spellings are sought among this many of the most frequent words
 
 

@@ -18,7 +18,7 @@ from w2v.vectors.search import slices
 _NUMBER = re.compile(rb"(?i)[-+]?([.,]?\d[-+.,\de]*|nan?|inf)")
 _NAME_OF_THE_KEYS = re.compile(rb'(?i)"?(|word|token|term|key|item|id|index|name|label)s?"?')
 _DOUBLED_QUOTES = re.compile(rb'"(?:[^"]|"")*"')
-_WORTH_COMPILING = 12_000_000  # bytes of text that take as long to parse as Numba takes to load
+_WORTH_COMPILING = 3_000_000  # bytes of text that take as long to parse as the kernel takes to load
 _NUMBERS_PER_BLOCK = 1 << 17
 
 
