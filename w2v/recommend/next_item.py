@@ -79,7 +79,7 @@ class Ranking:
 
 @dataclass(frozen=True)
 class NextItemScores:
-    """The result of `evaluate_next_item`. docs/recommendations.md describes the `methods`."""
+    """The result of `evaluate_next_item`. docs/items.md describes the `methods`."""
 
     k: int
     steps: int  # how many were scored
