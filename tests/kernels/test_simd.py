@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from w2v.kernels import products, rows, shared_tiles, simd, single_tiles, sums, tiles
+from w2v.kernels import products, rows, shared_tiles, simd, sums, tiles
 from w2v.kernels.rows import RowList, Rows, Scratch, new_matrix
 from w2v.kernels.tiles import Fetches
 from w2v.runs.replicas import APPLY, COLLECT, merge_rows
@@ -46,7 +46,7 @@ def _logistic(inputs, outputs, weights, to_offset, rate, steps, size):
 @numba.njit
 def _single(x, outputs, weights, to_offset, rate, steps, size):
     nothing = Fetches(outputs.address, outputs.address)
-    single_tiles.single_update(x, outputs, weights, to_offset, rate, steps, size, nothing)
+    tiles.single_update(x, outputs, weights, to_offset, rate, steps, size, nothing)
 
 
 @numba.njit

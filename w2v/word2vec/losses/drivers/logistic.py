@@ -9,7 +9,6 @@ from w2v.kernels.compiler.jit import NO, YES, inlined, int64, method, routine, u
 from w2v.kernels.hot_rows import MIN_CURVATURE, HotRowPlan, HotRows
 from w2v.kernels.rows import RowList, Rows, Scratch, address_of
 from w2v.kernels.simd import ADDRESS_BYTES, FLOAT_BYTES
-from w2v.kernels.single_tiles import single_update
 from w2v.kernels.tiles import (
     MAX_INPUTS,
     MAX_OUTPUTS,
@@ -18,6 +17,7 @@ from w2v.kernels.tiles import (
     catch_up,
     logistic_update,
     next_row,
+    single_update,
 )
 from w2v.runtime.arrays import Weights
 from w2v.word2vec.batches.batch import MAX_REPEATS, BatchStep, Examples, inputs_of, target_count
