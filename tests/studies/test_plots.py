@@ -64,7 +64,19 @@ def test_thousands_of_corpora_get_a_few_ticks():
 def test_a_short_comparison_has_plain_seconds():
     curve = [Scores(seconds, 900 / seconds) for seconds in (0.4, 3)]
     w2v.plot_comparison(
-        [LossResult(3, 300, loss="hs", memory=1, parameters=1, curve=curve)], "c.svg"
+        [
+            LossResult(
+                3,
+                300,
+                loss="hs",
+                vocabulary=9,
+                seconds_per_pair=1,
+                memory=1,
+                parameters=1,
+                curve=curve,
+            )
+        ],
+        "c.svg",
     )
     assert {"0.5", "1", "2", "hs"} <= texts("c.svg")
 
