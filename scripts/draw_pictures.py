@@ -1,18 +1,25 @@
-"""Draw the tutorial's pictures from two tiny trained models: python -m scripts.draw_pictures"""
+"""Draw the tutorial's trees and clusters: python -m scripts.draw_pictures CORPUS
 
+Two pictures are of tiny models, and one of the tree that `--loss hs` builds for the corpus.
+"""
+
+import sys
 import warnings
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
 
 import w2v
-from w2v.word2vec.models.layouts import Clusters
+from w2v.corpus.vocabulary import keep_probabilities
+from w2v.word2vec.models.layouts import Clusters, children_of
 from w2v.word2vec.models.parts import part_in
 
 DOCS = Path(__file__).parents[1] / "docs"
 COUNTS = {"the": 42, "of": 19, "cat": 15, "dog": 11, "owl": 7, "yak": 4, "gnu": 2}
 TARGET = "dog"
 DIM = 8
+REAL_INPUT, REAL_TARGET, LEVELS = "prime", "minister", 3
 # The fill and the outline of what is computed to predict the target, and of what is not.
 USED, UNUSED = ("#ffe2b8", "#c25e00"), ("#f3f3f3", "#8a8a8a")
 
@@ -63,6 +70,39 @@ def draw_tree(axes, model: w2v.Model) -> None:
     axes.margins(0.07, 0.1)
 
 
+def draw_top(axes, model: w2v.Model) -> None:
+    """The first levels of a real tree, and the words below them."""
+    words, children = len(model.words), children_of(model.parts["tree"])
+    kept = model.counts * keep_probabilities(model.counts, model.config.sample)
+    x, target = model.input_rows[model.words.index(REAL_INPUT)], model.words.index(REAL_TARGET)
+
+    def below(child: int) -> list[int]:
+        if child < words:
+            return [child]
+        return sorted(
+            below(children[2 * (child - words)]) + below(children[2 * (child - words) + 1])
+        )
+
+    def draw(child: int, place: tuple[float, int]) -> None:
+        node, leaves, depth = child - words, below(child), -place[1]
+        if depth == LEVELS:
+            sizes = f"{len(leaves):,} words\n{kept[leaves].sum() / kept.sum():.0%} of text"
+            examples = "\n".join(model.words[word] for word in leaves[:3])
+            return box(axes, (place[0], -depth - 0.35), f"{sizes}\n\n{examples}", target in leaves)
+        right = 1 / (1 + np.exp(-model.weights["nodes"][node] @ x))
+        for branch, probability in enumerate([1 - right, right]):
+            end = place[0] + (2 * branch - 1) * 2.0 ** (LEVELS - depth - 2), -depth - 1
+            line(axes, place, end, target in below(children[2 * node + branch]))
+            middle, plain = np.mean([place, end], axis=0), {"facecolor": "white", "linewidth": 0}
+            axes.text(*middle, f"{probability:.2f}", ha="center", va="center", bbox=plain)
+            draw(children[2 * node + branch], end)
+        box(axes, place, f"$w_{node}$", target in leaves, "circle,pad=0.35")
+
+    with plt.rc_context({"font.size": 7.5}):
+        draw(words, (0, 0))
+    axes.set(xlim=(-4, 4), ylim=(-LEVELS - 0.9, 0.25))
+
+
 def draw_clusters(axes, model: w2v.Model) -> None:
     cutoffs = part_in(model.parts, Clusters).cutoffs.tolist()
     widths = part_in(model.parts, Clusters).widths(DIM).tolist()
@@ -93,3 +133,5 @@ def save(name: str, height: float, draw, model: w2v.Model) -> None:
 if __name__ == "__main__":
     save("tree.png", 4.5, draw_tree, train(loss="hs"))
     save("clusters.png", 2.8, draw_clusters, train(loss="adaptive", cutoffs="2,4", div=2))
+    real = w2v.train(sys.argv[1], tokenize="words", lowercase=True, loss="hs")
+    save("real-tree.png", 4.2, draw_top, real)

@@ -105,13 +105,55 @@ def test_python_examples(code, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["../README.md", "tutorial.md", "classifying.md"])
+@pytest.mark.parametrize("page", ["../README.md", "classifying.md"])
 def test_a_newcomer_s_first_pages(page, capsys):
     for script in blocks(page, "sh"):  # one that ends by training prints nothing, and writes a file
         assert run_script(script) or Path(re.findall(r"-o (\S+)\s*\Z", script)[0]).stat().st_size
     (code,) = blocks(page, "python")
     exec(code, {})
     assert blocks(page, "sh") and capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("page", "script"),
+    [(p, s) for p in ("items.md", "measuring.md", "serving.md") for s in blocks(p, "sh")],
+    ids=lambda text: text.split()[0],
+)
+def test_a_page_s_commands(page, script):
+    assert run_script(script) or Path(re.findall(r"-o (\S+)\s*\Z", script)[0]).stat().st_size
+
+
+def test_the_tutorial():
+    first, tree, compared, plain = blocks("tutorial.md", "sh")
+    assert "police" in run_script(first) and "node 0" in run_script(tree)
+    assert len(run_script(compared).splitlines()) == 8 and Path("cost.png").stat().st_size
+    assert "Epoch 3" in run_script(plain)
+
+
+def test_nce_trains_as_written_and_normalises_itself():
+    loss, script = blocks("adding-a-loss.md", "python")
+    Path("nce.py").write_text(loss)
+    checks = """
+assert 1 / 1.5 < np.percentile(sums, 5) and np.percentile(sums, 95) < 1.5
+assert np.exp(scores).std(axis=1).min() > 1  # untrained, every score would be 0
+# Without its offsets it learns as much, but does not normalise itself.
+made = nce.NoiseTerms
+nce.NCE.formula = lambda self: made(self.terms.noise, 0 * self.terms.offsets)
+plain = w2v.train("corpus.txt", loss="nce", tokenize="words", lowercase=True)
+assert np.median(np.exp(plain.input_rows[:200] @ plain.output_rows.T).mean(axis=1)) < 0.3
+
+settings = {"arch": "cbow", "threads": 2, "deterministic": True, "valid": "held-out.txt"}
+w2v.train("corpus.txt", loss="nce", checkpoint="m.w2v", epochs=2, **settings)
+assert w2v.train("corpus.txt", resume="m.w2v").config.loss == "nce"
+"""
+    subprocess.run([sys.executable, "-c", script + checks], check=True)
+
+
+def test_the_manual_is_short_and_no_paragraph_hides_in_a_table():
+    pages = [page.read_text() for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
+    assert sum(len(page.split()) for page in pages) <= 15_000
+    rows = [line for page in pages for line in page.splitlines() if line.startswith("|")]
+    assert [cell for row in rows for cell in row.split("|") if len(cell.split()) > 25] == []
 
 
 def run_recipe(mark):
@@ -171,7 +213,7 @@ def test_a_graph_s_communities_are_neighbours():
 
 
 def test_every_link_between_pages_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("d*/*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("[dtw]*/**/*.md")]:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             linked = page.parent / target if target else page
             assert linked.exists(), (page, target)

@@ -1,4 +1,9 @@
-"""What is chosen from the corpus: the settings that were left open, and the features."""
+"""What is chosen from the corpus: the settings that were left open, and the features.
+
+Character n-grams serve misspellings and new words. The longer and the more plentiful the documents,
+the less they add, so the frequent words go without. Lengths that the user gives apply to every
+word. A --dim that the user gives is the width of `embed`, padded with zeros if need be.
+"""
 
 import math
 from dataclasses import replace

@@ -4,6 +4,9 @@ The n-grams are hashed into buckets exactly as fastText does, so that its classi
 weights differ. fastText takes the mean of the features' rows. Ours are TF-IDF:
 
     weight = (1 + log of the count in the document) x idf, scaled so that the bag has length 1
+
+A word n-gram weighs 0.6 of a word, and a character n-gram 0.35. In scripts with no spaces, each
+character is a token, and word n-grams are one token longer.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""Short runs before the real one, which find the features worth keeping and the calibration."""
+"""Short runs before the real one, which find the features worth keeping and the calibration.
+
+The calibration is fitted on the documents of --valid, if there are any. Otherwise, up to about
+50,000 documents, a fifth of them, at most 1,000, are held out of a pilot run; a small corpus gets
+up to five such runs. A larger corpus keeps 1,000 out of the real run, and has a pilot only if most
+of those have copies among the rest. A pilot never scores a label that it has not seen.
+"""
 
 import math
 from collections.abc import Iterable

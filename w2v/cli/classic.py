@@ -1,4 +1,9 @@
-"""`w2v classic`: word2vec.c's flags and defaults."""
+"""`w2v classic`: word2vec.c's flags and defaults.
+
+Its learning rate is 0.05, or 0.025 for skip-gram. Like word2vec.c it has no weight decay. A
+repeated flag takes its last value, where word2vec.c takes the first. -read-vocab passes over </s>,
+and over words that are only whitespace or were cut inside a character.
+"""
 
 from typing import Any
 

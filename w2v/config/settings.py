@@ -41,7 +41,7 @@ LEARNING = ("arch", "dim", "window", "epochs", "lr", "sample", "negative", "ns_e
 COUNTING = ("min_count", "max_vocab")
 LOG_COLUMNS = ("group_by", "item", "order_by", "date_format")
 
-# --preset best. docs/quality.md has the reasons.
+# --preset best. `runs/best.py` says how they were chosen.
 _BEST: dict[str, Any] = {"window": 8, "weight_decay": 6.0}
 
 _BASKET_CONTEXT = 10  # the default --max-context

@@ -2,6 +2,9 @@
 
 Other whitespace is made ASCII before tokens are counted, so the no-break space is free to stand
 for the spaces within an item. One is also appended, which marks the token as an item.
+
+A line's items are separated by tabs, if the file's first lines have any. Otherwise it is by commas
+or semicolons, if as many lines have those as have only spaces; and else by spaces.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,9 @@
-"""Refusing, as running text, a file that is plainly something else: JSON, a table or vectors."""
+"""Refusing, as running text, a file that is plainly something else: JSON, a table or vectors.
+
+A file is a table if its first 25 rows all have the same number of cells, cut at tabs, commas or
+semicolons. But a comma before a space is prose. And tabs between single words are only spaces,
+unless a header stands over a column of numbers.
+"""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Analogy files: `: section` lines, then four words a line, or pairs that share one relation."""
+"""Analogy files: `: section` lines, then four words a line, or pairs that share one relation.
+
+Under a header, the last word's column may also be named target, expected or answer, and the
+section's column category, relation or type. Of alternatives such as bark/woof, the first known one
+is used in questions, and any is a right answer.
+"""
 
 import os
 import re

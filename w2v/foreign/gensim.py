@@ -3,6 +3,11 @@
 Over the releases the same things have had other names and other holders. Until 1.0 a model held
 its vectors itself; from 3.3 until 4.0 its `vocabulary` and `trainables` held the rest; and until
 4.0 each word had an object for its count and its path in the tree.
+
+Keys that are not strings are spelt as Python prints them. Of a Doc2Vec, of CBOW with cbow_mean=0,
+or where output rows are missing, only the words' vectors are read. A FastText from before 3.7
+hashed n-grams in its own way, so an out-of-vocabulary word gets gensim's vector only if it is
+ASCII.
 """
 
 from dataclasses import replace

@@ -2,6 +2,9 @@
 
 Both take the mean of the rows of a text's tokens. Their tokenizer is described in tokenizer.json,
 as steps of Hugging Face's `tokenizers`, so each step of ours is given there in those terms.
+
+The last row is zeros, for unknown words, and the tokenizer drops those so that the mean is of the
+known ones. That step makes loading and encoding two to three times as slow.
 """
 
 import json

@@ -2,6 +2,10 @@
 
 That is each item's most frequent neighbours, with their counts. They are counted one item at a
 time, so that no V x V table is needed.
+
+An item keeps its 100 commonest companions in the window, and its 50 commonest followers. A follower
+counts 1 / its distance. Past 33 million tokens, the counts come from an even sample of that size.
+After --init they are added to the earlier model's.
 """
 
 from typing import NamedTuple

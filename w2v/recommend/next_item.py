@@ -1,4 +1,9 @@
-"""How often `recommend` finds the next item of held-out sequences, beside the baselines."""
+"""How often `recommend` finds the next item of held-out sequences, beside the baselines.
+
+A step is an item that follows a different one. In baskets each item is left out in turn, so the
+order of the rows cannot matter. An item that the model lacks is a miss. A method's `, history` form
+weights the history as `recommend` does, with each item's counts scaled to add up to 1.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

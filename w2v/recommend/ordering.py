@@ -1,4 +1,9 @@
-"""The cells of an --order-by column as sort keys. A date becomes the time since 1970."""
+"""The cells of an --order-by column as sort keys. A date becomes the time since 1970.
+
+Times count to the nanosecond, and ties keep the file's order. A value such as 03/04/2024 or 1,500
+is refused as ambiguous. Under --date-format, a cell with only that format's date is at midnight,
+and a column may hold only its time.
+"""
 
 import re
 from collections.abc import Sequence

@@ -2,6 +2,11 @@
 
 CBOW with positions learns grammar, and skip-gram learns topic. The second view carries what the
 blend needs of the first among its parts, so a checkpoint of either is an ordinary one.
+
+In the blend, the skip-gram's input rows count for half, and the CBOW's input and output rows for a
+quarter each. Neither model wins on every corpus, and skip-gram's output rows add nothing. These
+weights, the window and the decay were chosen mainly on the MSR analogies, MEN, MTurk and Rare
+Words, and not on the sets that the manual reports.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""The transport between the ranks of `mpiexec`."""
+"""The transport between the ranks of `mpiexec`.
+
+Ranks that share cores divide them, and all take the smallest such count unless --threads is given.
+A rank's threads share one replica, or with --deterministic have one each. A signal to any rank
+checkpoints the job.
+"""
 
 import os
 import sys

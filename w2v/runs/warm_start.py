@@ -1,4 +1,16 @@
-"""Starting from earlier vectors: --init and --freeze."""
+"""Starting from earlier vectors: --init and --freeze.
+
+What becomes of the output side:
+
+- With ns or softmax, earlier words keep their rows.
+- With hs, every node stays. Each new word splits a leaf at about the depth that its count deserves.
+- With hs+ns, both of those. Going to or from hs or ns alone keeps the half that they share.
+- With adaptive, every row stays. New words fill the last cluster, and then new ones.
+- After a vector file, --preset best or another loss, it starts afresh.
+
+Weight decay skips the words that the new text lacks. With subwords, a frozen word's n-grams are
+frozen too.
+"""
 
 import os
 from collections.abc import Iterable, Mapping

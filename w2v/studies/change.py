@@ -8,6 +8,11 @@ two sides, several times. These control splits show the distances that chance al
     score = (residual - its mean in the control splits) / the spread for words of such counts
 
 Scoring each control split against the others gives the null distribution, and so the p-values.
+
+The Benjamini-Hochberg procedure then holds the false-discovery rate. The real pair is trained 4
+times, or 16 times if a side is small, and its scores are averaged. Where chance explains over half
+of the scores' variance, their order is mostly noise: see `signal` and `mostly_noise`. That can
+happen even when seeds agree, since other documents would give another order.
 """
 
 import os

@@ -1,4 +1,16 @@
-"""Cosines, neighbours and bias scores, with confidence intervals from a bootstrap of documents."""
+"""Cosines, neighbours and bias scores, with confidence intervals from a bootstrap of documents.
+
+Each of the runs has its own seed, and its own resample of the documents. s is the standard
+deviation of their results. A resample repeats some documents and lacks a third of them, which
+biases the cosine of related words. So for every seven runs one more model is trained on the
+original documents, and the mean is of those. The JSON lists both groups, as `resamples` and `runs`.
+
+The interval runs from t s below the lower of the two groups' means to t s above the higher. t is
+Student's quantile for the number of runs or of documents, whichever is smaller.
+
+WEAT's effect size uses the sample standard deviation. It and its interval stay within what the
+sizes of X and Y allow: under 2 either way, if they are equal.
+"""
 
 import math
 import os

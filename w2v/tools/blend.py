@@ -1,4 +1,8 @@
-"""Blending any sets of vectors into one, by PCA."""
+"""Blending any sets of vectors into one, by PCA.
+
+Each set is centred, its rows are scaled to length 1, and the sets are joined side by side. The
+principal components are those of the first 20,000 words.
+"""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,11 @@
-"""Reading a file of words and their vectors: rows of text or binary, or a bare matrix."""
+"""Reading a file of words and their vectors: rows of text or binary, or a bare matrix.
+
+Headers, trailing spaces, CRLF, a BOM and the newline after a binary row are all optional. In a text
+row the last D fields are the numbers, and the rest is the key, spaces included. A line of column
+names, from pandas or R, is a header; the keys then lose their quotes, and any column of row
+numbers. GloVe writes a last row, <unk>, that its header does not count, and it is kept. A
+projector's words may also be in a plain metadata.tsv.
+"""
 
 import mmap
 import tempfile

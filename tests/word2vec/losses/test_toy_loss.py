@@ -1,4 +1,4 @@
-"""A new loss is one file and one line. This is the file."""
+"""A loss from outside the package is treated like any other."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,11 @@
-"""The rows of some files, in order and in their own format, written whole or not at all."""
+"""The rows of some files, in order and in their own format, written whole or not at all.
+
+Every other field keeps its bytes, or in Parquet its type. A short row is filled up to the header's
+width, a table's blank lines are left out, and UTF-16 comes out as UTF-8. A Parquet folder such as
+country=FR becomes a column of text. Where rows are dropped or files joined, a pandas index that was
+held only as a range becomes a column too. Text is compressed as the output's name says, and Parquet
+as its input was.
+"""
 
 import sys
 from collections.abc import Iterator

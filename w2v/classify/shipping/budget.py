@@ -4,6 +4,10 @@ They buy three things: dimensions, features, and exact numbers. The width is set
 training. The other two are weighed by their effect on the scores:
 
     a feature's effect = how often new text has it x the square of what it then adds
+
+So the dimensions are cut until the labels' rows take about half of the budget. A short run finds
+each feature's effect, and the classifier is trained on those that do most for their bytes. Each row
+is then stored in a byte for each number, or by product quantisation in a byte for 2 to 16 of them.
 """
 
 import json

@@ -7,6 +7,9 @@ So such a classifier is trained on that mean, with each feature's idf as a facto
 
 Afterwards the idf is multiplied into the row. Every row also gets a last number of 1, whose mean
 is 1 in any document, so the output rows' last numbers are the biases.
+
+A .bin of floats has three buckets for each n-gram, up to 2 million. It has a row for every bucket,
+so no text is unknown to it.
 """
 
 from collections.abc import Mapping

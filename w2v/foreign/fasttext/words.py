@@ -1,4 +1,9 @@
-"""fastText's models of words: as vectors that are composed on demand, or whole, to train on."""
+"""fastText's models of words: as vectors that are composed on demand, or whole, to train on.
+
+As in fastText, nothing is normalised, a word too short to have an n-gram gets zeros, and a
+__label__ token is not among the words. A -maxn over 1,000 is refused. A query for one word reads
+only its rows; a search for neighbours first composes every word.
+"""
 
 import copy
 import struct

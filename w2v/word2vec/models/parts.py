@@ -1,6 +1,6 @@
 """A model's parts: the arrays that give its weights their meaning, such as a tree.
 
-They are kept by the names that they are stored under, which docs/formats.md lists. A part of
+They are kept by the names that they are stored under, which files/FORMAT.md lists. A part of
 several arrays is a NamedTuple whose fields are those names, and is defined beside its feature.
 """
 

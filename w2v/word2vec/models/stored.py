@@ -1,4 +1,4 @@
-"""Reading a `.w2v` container: a whole model, or vectors alone. docs/formats.md has the names."""
+"""Reading a `.w2v` container: a whole model, or vectors alone. files/FORMAT.md has the names."""
 
 from dataclasses import fields
 from typing import Any, TypeVar

@@ -80,7 +80,7 @@ class HierarchicalSoftmax(LogisticLoss):
 
     def __init__(self, side: TargetSide, saved: Parts) -> None:
         if "tree" not in saved:
-            self.tree = huffman_tree(side.frequencies)
+            self.tree = huffman_tree(side.frequencies)  # those after subsampling: shorter paths
         else:
             self.tree = grow_tree(saved["tree"], side.frequencies)
         paths = paths_of(self.tree, side.words)
