@@ -180,7 +180,7 @@ def compare(
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or hs and ns at
             once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
@@ -339,7 +339,7 @@ def diff(
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or hs and ns at
             once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
@@ -593,7 +593,7 @@ def measure(
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or hs and ns at
             once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.
@@ -844,7 +844,7 @@ def train(
         encoding: Character encoding of the text.
         encoding_errors: Refuse invalid bytes, or replace them.
         arch: Skip-gram or CBOW.
-        loss: Negative sampling; hierarchical, adaptive or full softmax; or the first two at
+        loss: Negative sampling; hierarchical, adaptive or full softmax; or hs and ns at
             once.
         dim: Dimension of the vectors.
         window: Context words on each side, or all. Default: 5; all for unordered items.

@@ -42,7 +42,7 @@ def analogies(
     """
     store = open_vectors(vectors, top=top, encoding=encoding)
     scores = w2v.evaluate_analogies(store, questions, top=top, **chosen)
-    note = " (w2v's own English set, model-written)" if questions == "builtin" else ""
+    note = " (w2v's own English set, written by an AI model)" if questions == "builtin" else ""
     log.info(
         f"Question set: {questions}{note}. Answered {scores.answered:,} of {scores.total:,} asked."
     )

@@ -127,7 +127,7 @@ def predict(
     if target is not None:
         loaded.target_id(target)  # which refuses an unknown one before any input is read
     if _is_estimated(loaded):
-        log.info("These probabilities are an estimate: negative sampling gives no exact ones")
+        log.info(f"These probabilities are an estimate: {loaded.config.loss} gives no exact ones")
     if is_classifier and not (explain or as_json or sys.stdout.isatty()):
         return _stream(loaded, blocks, question, threads)
     _print_each(loaded, blocks, question, explain, as_json)

@@ -103,7 +103,7 @@ class Config(Reading):
         COMMON,
         "ns",
         choice(LOSSES),
-        "Negative sampling; hierarchical, adaptive or full softmax; or the first two at once.",
+        "Negative sampling; hierarchical, adaptive or full softmax; or hs and ns at once.",
     )
     dim: int = setting(COMMON, 100, whole(1, MAX_DIM), "Dimension of the vectors.")
     window: int | str | None = setting(

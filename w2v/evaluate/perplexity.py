@@ -68,8 +68,8 @@ def evaluate_perplexity(
     config = for_perplexity(model.config.resolved())
     if not LOSSES[config.loss].is_normalised:
         raise W2VError(
-            "negative sampling gives no exact probabilities, so it has no perplexity. `w2v "
-            "compare` estimates one, and `w2v train --valid` reports its own held-out loss."
+            f"--loss {config.loss} gives no exact probabilities, so it has no perplexity. `w2v "
+            "train --valid` reports its held-out loss, and for ns `w2v compare` estimates one."
         )
     held_out = read_as_trained(model, corpus, settings, progress)
     scorer = HeldOut(config, held_out, model.parts)

@@ -29,7 +29,7 @@ from w2v.runs.transport import team_for
 from w2v.runtime.errors import SettingsError, W2VError, warn
 from w2v.runtime.progress import Progress, log, silenced
 from w2v.studies.ns_perplexity import estimated_loss
-from w2v.word2vec.models.predicting import NoisePredictor
+from w2v.word2vec.models.predicting import NoisePredictor, predictor_of
 from w2v.word2vec.training import summary
 from w2v.word2vec.training.chunks import Totals, epoch_chunks
 from w2v.word2vec.training.heldout import HeldOut, for_perplexity, perplexity_of, require_pairs
@@ -103,7 +103,7 @@ def compare(
     training, held_out = _read(corpus, valid, configs[0], temp_dir, progress)
     epochs = min(WordTask.of(config, training).config.epochs for config in configs)
     words = len(training.vocabulary)
-    if any(LOSSES[config.loss].is_estimated for config in configs):
+    if any(predictor_of(LOSSES[config.loss]) is NoisePredictor for config in configs):
         log.info("The perplexity of ns is an estimate, from its scores and its noise distribution")
     results = []
     for size in sorted({min(limit or words, words) for limit in limits}):
