@@ -3,11 +3,12 @@
     python -m w2v.reference small.txt --loss hs
 
 Every word has an input vector x. Training makes x good at predicting the words near it, and the
-four losses are four ways to predict. The rest of w2v computes the same updates far faster, and its
-tests compare them with this file.
+four losses are four ways to predict. The rest of w2v follows the same gradients far faster, with
+some shortcuts, and its tests compare it with this file.
 
-`xs` is a matrix of input vectors, one in each row, which all predict the same target word. `lr` is
-the learning rate. A `loss` is a formula, and the `learn` beside it is one step down its gradient.
+`xs` holds the inputs that predict one target, one in each row: the window's other words, or in CBOW
+just their mean. `lr` is the learning rate. Each `loss` measures the error, and the `learn` beside
+it takes one step of gradient descent to lower that error.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 DIM, WINDOW, MIN_COUNT, SAMPLE, FIRST_LR = 50, 5, 5, 1e-3, 0.05
-PROJECTION_LR = 0.02  # as a share of lr, since every word of a cluster moves its one projection
+PROJECTION_LR = 0.02  # times lr: smaller steps, since a whole cluster shares one projection
 
 
 def vocabulary(lines: list[list[str]], limit: int) -> tuple[list[str], Array]:
@@ -38,13 +39,13 @@ def vocabulary(lines: list[list[str]], limit: int) -> tuple[list[str], Array]:
 def keep_probabilities(counts: Array) -> Array:
     """Subsampling: skip most uses of very frequent words, which say little of their neighbours."""
     ratio = SAMPLE / (counts / counts.sum())
-    return np.minimum(1, np.sqrt(ratio) + ratio)
+    return np.minimum(1, np.sqrt(ratio) + ratio)  # word2vec.c's rule of thumb
 
 
 def windows(line: Array, keep: Array, rng: Generator) -> Iterator[tuple[int, Array]]:
     """Each word that subsampling keeps, and its context: the kept words on either side."""
     line = line[rng.random(len(line)) < keep[line]]
-    radii = rng.integers(1, WINDOW + 1, len(line))  # so nearer words are in more contexts
+    radii = rng.integers(1, WINDOW + 1, len(line))  # random widths, so near words count more often
     for place, radius in enumerate(radii if len(line) > 1 else []):
         before, after = line[max(0, place - radius) : place], line[place + 1 : place + 1 + radius]
         yield line[place], np.concatenate([before, after])
@@ -57,7 +58,7 @@ def softmax(scores: Array) -> Array:
 
 
 def softmax_loss(xs: Array, rows: Array, answer: int) -> float:
-    """Which of these rows is it? -log P(answer | x), where P is the softmax of the scores w . x."""
+    """Which row is the right one? -log P(answer | x), with P the softmax of the scores w . x."""
     return -np.log(softmax(xs @ rows.T)[:, answer]).sum()
 
 
@@ -78,7 +79,7 @@ def sigmoid(scores: Array) -> Array:
 
 
 class FullSoftmax:
-    """Which of all V words is it? Exact, but every step reads and moves V rows."""
+    """Which of all V words is the target? Exact, but every step reads and moves V rows."""
 
     def __init__(self, counts: Array, rng: Generator) -> None:
         self.rows = np.zeros((len(counts), DIM), np.float32)
@@ -114,7 +115,7 @@ class YesOrNo:
 
 
 class NegativeSampling(YesOrNo):
-    """Is it this word? Yes for the target, and no for k random words. That is k + 1 rows."""
+    """Is this word the target? Ask the target, and k random words. That is k + 1 rows."""
 
     def __init__(self, counts: Array, rng: Generator, k: int = 5) -> None:
         self.rows = np.zeros((len(counts), DIM), np.float32)
@@ -139,13 +140,14 @@ class HierarchicalSoftmax(YesOrNo):
 
 
 def huffman_paths(counts: Array) -> list[Array]:
-    """For each word, the pairs (a node above it, whether its path goes right there).
+    """Each word's path, from its leaf up. A step of it is (node, whether it goes right).
 
     Join the two rarest subtrees under a new node until one is left. So frequent words are joined
     last, and get the shortest paths.
     """
     paths: list[list[tuple[int, int]]] = [[] for _ in counts]
-    subtrees = sorted((count, [word]) for word, count in enumerate(counts))  # sorted, so a heap
+    subtrees = [(count, [word]) for word, count in enumerate(counts)]
+    heapq.heapify(subtrees)
     for node in range(len(counts) - 1):
         left, right = heapq.heappop(subtrees), heapq.heappop(subtrees)
         for goes_right, (_, words) in enumerate([left, right]):
@@ -156,10 +158,10 @@ def huffman_paths(counts: Array) -> list[Array]:
 
 
 class AdaptiveSoftmax:
-    """Which frequent word, or which cluster of rare words, is it? If a cluster, which word there?
+    """Choose a frequent word or a cluster of rare words; and in a cluster, choose the word.
 
-    The first softmax is the head. Clusters are seldom needed, and they see a projection of x to
-    fewer numbers, so they are cheap.
+    The first softmax is the head. Clusters are seldom needed, and a projection shortens x
+    for them, so they are cheap.
     """
 
     def __init__(self, counts: Array, rng: Generator) -> None:
@@ -182,13 +184,13 @@ class AdaptiveSoftmax:
             return softmax_learn(xs, self.head, target, lr)
         entry, rows, projection, place = self.find(target)
         narrow_change = softmax_learn(xs @ projection.T, rows, place, lr)
-        # The chain rule takes that change back through the projection, and into it.
+        # Turn the change to the short x into changes to x itself and to the projection.
         change = softmax_learn(xs, self.head, entry, lr) + narrow_change @ projection
         projection += PROJECTION_LR * narrow_change.T @ xs
         return change
 
     def find(self, word: int) -> tuple[int, Array, Array, int]:
-        """Its cluster's entry in the head, rows and projection, and its place in the cluster."""
+        """Returns (the cluster's row in the head, its rows, its projection, the word's place)."""
         cluster = np.count_nonzero(self.cutoffs <= word) - 1
         return self.cutoffs[0] + cluster, *self.clusters[cluster], word - self.cutoffs[cluster]
 
@@ -217,7 +219,7 @@ def train(lines: list[Array], counts: Array, loss: str, arch: str, epochs: int) 
         for done, (centre, context) in enumerate(examples):
             lr = FIRST_LR * (1 - (epoch + done / len(examples)) / epochs)
             change = model.learn(inputs_of(vectors[context], arch), centre, lr)
-            np.add.at(vectors, context, change)  # in CBOW each word gets the mean's whole change
+            np.add.at(vectors, context, change)  # in CBOW each word gets all of it, not a share
         some = [(inputs_of(vectors[context], arch), centre) for centre, context in examples[::20]]
         print(f"Epoch {epoch + 1}: loss {np.mean([model.loss(*e) / len(e[0]) for e in some]):.3f}")
     return vectors

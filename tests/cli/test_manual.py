@@ -125,7 +125,7 @@ def test_a_page_s_commands(page, script):
 
 def test_the_tutorial():
     first, tree, compared, plain = blocks("tutorial.md", "sh")
-    assert "police" in run_script(first) and "node 0" in run_script(tree)
+    assert "river" in run_script(first) and "node 0" in run_script(tree)
     assert len(run_script(compared).splitlines()) == 8 and Path("cost.png").stat().st_size
     assert "Epoch 3" in run_script(plain)
 
