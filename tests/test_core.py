@@ -13,6 +13,7 @@ APPLICATIONS = ["classify", "compat", "foreign", "recommend", "studies"]
 
 
 def test_plain_training_loads_few_modules_and_no_application(corpus):
+    w2v.train(corpus, output="v.vec")  # so that its machine code is kept
     code = f"import sys, w2v; w2v.train({str(corpus)!r}, output='v.vec'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = [name.split(".") for name in loaded if name.split(".")[0] == "w2v"]
