@@ -219,7 +219,8 @@ def train(lines: list[Array], counts: Array, loss: str, arch: str, epochs: int) 
         for done, (centre, context) in enumerate(examples):
             lr = FIRST_LR * (1 - (epoch + done / len(examples)) / epochs)
             change = model.learn(inputs_of(vectors[context], arch), centre, lr)
-            np.add.at(vectors, context, change)  # in CBOW each word gets all of it, not a share
+            # CBOW adds the whole change to each context word, without dividing by their number.
+            np.add.at(vectors, context, change)
         some = [(inputs_of(vectors[context], arch), centre) for centre, context in examples[::20]]
         print(f"Epoch {epoch + 1}: loss {np.mean([model.loss(*e) / len(e[0]) for e in some]):.3f}")
     return vectors
