@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from w2v.config.settings import Config
 from w2v.word2vec.inputs.bands import DECADES, PAPER_DIV, given_cutoffs, narrowed
 from w2v.word2vec.inputs.sides import Frequencies, Matrices, MatrixSpec, TargetSide
-from w2v.word2vec.losses.adaptive.subsampling import HeadSampling
+from w2v.word2vec.losses.adaptive.subsampling import head_row_cost
 from w2v.word2vec.models.layouts import Clusters, Ranks
 
 # The cost model counts multiply-adds, and two overheads in the same unit.
@@ -62,10 +62,6 @@ class ClusterLayout:
             f"(cut-offs {shown}; widths {widths}); predicted saving {saving:.1f}x over the full "
             "softmax"
         )
-
-
-def head_row_cost(side: TargetSide) -> float:
-    return side.config.dim / HeadSampling.of(side).parts
 
 
 def choose_clusters(side: TargetSide, batch: int) -> Clusters:

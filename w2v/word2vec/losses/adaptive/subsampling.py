@@ -10,24 +10,34 @@ from w2v.kernels.compiler.jit import inlined
 from w2v.kernels.random import below, random_bits
 from w2v.word2vec.batches.batch import BatchStep
 from w2v.word2vec.inputs.sides import TargetSide
-from w2v.word2vec.losses.hierarchical.subsampling import MIN_WORDS
+from w2v.word2vec.losses.hierarchical.subsampling import skipping_strength
 
+_PARTS = 2  # 4 would cost 12% of perplexity
 # Of the initial learning rate. Below it the head sees every example, which wins back perplexity.
 _WHOLE_BELOW = 0.2
 _MIN_EPOCHS = 3  # a shorter run needs every update: one epoch would lose over a point of analogies
 
 
+def _strength(side: TargetSide) -> float:
+    """CBOW predicts much from the head, and would lose several times as much."""
+    config = side.config
+    is_whole = side.is_pooled or config.cutoffs != "auto" or config.epochs < _MIN_EPOCHS
+    return 0.0 if is_whole else skipping_strength(side)
+
+
+def head_row_cost(side: TargetSide) -> float:
+    return side.config.dim / _PARTS ** _strength(side)
+
+
 class HeadSampling(NamedTuple):
-    parts: int  # the head trains on one of so many parts of a batch. 4 costs 12% of perplexity.
+    parts: int  # the head trains on one of so many parts of a batch
     whole_below: float  # a learning rate
 
     @classmethod
     def of(cls, side: TargetSide) -> "HeadSampling":
-        """CBOW predicts much from the head, and would lose several times as much."""
-        config = side.config
-        is_whole = side.is_pooled or config.sample == 0 or side.words < MIN_WORDS
-        is_whole = is_whole or config.cutoffs != "auto" or config.epochs < _MIN_EPOCHS
-        return cls(1 if is_whole else 2, _WHOLE_BELOW * config.lr)
+        """The lower the strength, the sooner in the run the head sees every example."""
+        strength = _strength(side)
+        return cls(_PARTS if strength else 1, side.config.lr * _WHOLE_BELOW**strength)
 
 
 @inlined

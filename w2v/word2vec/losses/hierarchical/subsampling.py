@@ -18,15 +18,22 @@ from w2v.word2vec.inputs.sides import Frequencies, TargetSide
 
 # These raise perplexity by about 1%. CBOW predicts more from the top nodes: 0.01 would cost it 4%.
 THRESHOLD, POOLED_THRESHOLD = 0.01, 0.04
-MIN_WORDS = 5_000  # in a smaller tree, the top nodes are much of what tells words apart
+# In a small tree, the top nodes are much of what tells words apart. So between these sizes of
+# vocabulary, skipping sets in by degrees.
+NONE_UP_TO, WHOLLY_FROM = 5_000, 10_000
 _DRAWS = 512
+
+
+def skipping_strength(side: TargetSide) -> float:
+    """From 0, where every update is made, to 1."""
+    if side.config.sample == 0:
+        return 0.0
+    return float(np.interp(side.words, (NONE_UP_TO, WHOLLY_FROM), (0, 1)))
 
 
 def node_keep_probabilities(side: TargetSide, frequencies: Frequencies) -> Frequencies:
     """They never fall from one node to the next, even in a tree that has grown."""
-    if side.config.sample == 0 or side.words < MIN_WORDS:
-        return np.ones(len(frequencies))
-    threshold = POOLED_THRESHOLD if side.is_pooled else THRESHOLD
+    threshold = (POOLED_THRESHOLD if side.is_pooled else THRESHOLD) ** skipping_strength(side)
     return threshold / np.maximum(np.minimum.accumulate(frequencies), threshold)
 
 
